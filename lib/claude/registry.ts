@@ -1,0 +1,88 @@
+/** The live registry: one `<config>/sessions/<pid>.json` for each running client. */
+
+import { join } from "node:path";
+import { latest, MINUTE } from "../system/clock.ts";
+import { listNames, readText } from "../system/files.ts";
+import { asNumber, asText, parseObject } from "../system/json.ts";
+import type { Places } from "../system/places.ts";
+import { probe, probeSync } from "../system/probe.ts";
+import { type ProcessTable, readProcessTable } from "../system/process_table.ts";
+
+/** What a client says of itself. A killed one leaves this behind. */
+export interface RegistryEntry {
+  pid: number;
+  /** The transcript's id. It follows `/clear`. */
+  sessionId?: string;
+  /** The desktop record's id. */
+  hostSessionId?: string;
+  cwd?: string;
+  name?: string;
+  /** `busy`, `idle` or `waiting`. */
+  status?: string;
+  startedAt?: number;
+  /** When it last did or reported anything. */
+  updatedAt?: number;
+  /** Which system's processes the pid counts among. */
+  pidDomain?: string;
+  /** The file could not be read, so only the pid in its name is known. */
+  damaged: boolean;
+}
+
+/** A client that is running, or that could not be shown to have ended. */
+export interface LiveSession extends RegistryEntry {
+  /** Why it is not certain, if it is not. */
+  doubt?: string;
+}
+
+/** Reads the registry, dead clients included. */
+export function readRegistry(places: Places): RegistryEntry[] {
+  return listNames(places.sessions).filter((name) => /^\d+\.json$/.test(name)).flatMap((name) => {
+    const text = probeSync(() => readText(join(places.sessions, name)));
+    if (text.ok && text.value === undefined) return [];
+    const fields = text.ok ? parseObject(text.value ?? "") : undefined;
+    return [{
+      pid: asNumber(fields?.pid) ?? parseInt(name),
+      sessionId: asText(fields?.sessionId),
+      hostSessionId: asText(fields?.hostSessionId),
+      cwd: asText(fields?.cwd),
+      name: asText(fields?.name),
+      status: asText(fields?.status),
+      startedAt: asNumber(fields?.startedAt),
+      updatedAt: latest([fields?.updatedAt, fields?.promptedAt, fields?.startedAt].map(asNumber)),
+      pidDomain: asText(fields?.pidDomain),
+      damaged: fields === undefined,
+    }];
+  });
+}
+
+// `ps` gives whole seconds, and the clock may have been set since.
+const START_TOLERANCE = 2 * MINUTE;
+
+/** Whether the entry's process is still there. One that started after it has reused its pid. */
+export function isRunning(entry: RegistryEntry, processes: ProcessTable): boolean {
+  const process = processes.get(entry.pid);
+  if (!process) return false;
+  if (process.startedAt === undefined || entry.startedAt === undefined) return true;
+  return process.startedAt <= entry.startedAt + START_TOLERANCE;
+}
+
+/** The clients that may be running. Starts `ps`, unless the registry is empty. */
+export async function readLiveSessions(places: Places): Promise<LiveSession[]> {
+  const entries = readRegistry(places);
+  if (entries.length === 0) return [];
+  const processes = await probe(readProcessTable);
+  return entries.flatMap((entry): LiveSession[] => {
+    if (!processes.ok) return [{ ...entry, doubt: processes.reason }];
+    // A container that shares this folder counts its pids apart.
+    if (entry.pidDomain?.startsWith("linux:") && Deno.build.os !== "linux") {
+      return [{ ...entry, doubt: "it runs on another system" }];
+    }
+    return isRunning(entry, processes.value) ? [entry] : [];
+  });
+}
+
+/** The process that holds a worktree's lock, if the lock is Claude Code's own. */
+export function lockOwner(reason: string): number | undefined {
+  const pid = /^claude (?:session|agent) .*\(pid (\d+)(?: start [^)]*)?\)$/s.exec(reason)?.[1];
+  return pid === undefined ? undefined : Number(pid);
+}

@@ -1,0 +1,88 @@
+/** Finding the checkout that a path is in, from the files alone: no process is started. */
+
+import { basename, dirname, join, resolve } from "node:path";
+import { StewardError } from "../system/errors.ts";
+import { exists, readText, unlessAbsent } from "../system/files.ts";
+import { ancestry, realPath } from "../system/paths.ts";
+
+/** A working tree of a repository. All paths are real ones. */
+export interface Checkout {
+  /** The top folder. For a bare repository, the repository itself. */
+  root: string;
+  /** Where its own HEAD and index are. */
+  gitDir: string;
+  /** Where the objects and branches are. The same for all checkouts of one repository. */
+  commonDir: string;
+  /** The first entry of git's worktree list, which may be a bare repository. */
+  primary: string;
+  /** Whether it was made by `git worktree add`. */
+  linked: boolean;
+}
+
+/** What a path is in. */
+export type Location =
+  | { kind: "checkout"; checkout: Checkout }
+  /** A worktree's folder that git no longer knows. The repository around it says nothing of it. */
+  | { kind: "leftover"; folder: string; reason: string }
+  | { kind: "outside" };
+
+/** Finds what a path is in, the same from a subfolder or through a link. */
+export function locate(path: string): Location {
+  for (const folder of ancestry(realPath(path))) {
+    const found = locateAt(folder);
+    if (found.kind !== "outside") return found;
+    if (isManagedWorktreePath(folder)) {
+      return { kind: "leftover", folder, reason: exists(folder) ? "it has no .git" : "it is gone" };
+    }
+  }
+  return { kind: "outside" };
+}
+
+/** The checkout that a path is in, if any. */
+export function findCheckout(path: string): Checkout | undefined {
+  const found = locate(path);
+  return found.kind === "checkout" ? found.checkout : undefined;
+}
+
+/** The checkout that a path is in. `action` begins the error if there is none: `Cannot park`. */
+export function requireCheckout(path: string, action: string): Checkout {
+  const found = locate(path);
+  if (found.kind === "checkout") return found.checkout;
+  const state = found.kind === "leftover"
+    ? `"${found.folder}" is no longer a worktree: ${found.reason}`
+    : `"${path}" is not in a git repository`;
+  throw new StewardError(`${action}: ${state}`, { fix: "Run it in a checkout of a repository." });
+}
+
+/** Whether the folder is where Claude Code puts a worktree: `.claude/worktrees/<name>`. */
+export function isManagedWorktreePath(folder: string): boolean {
+  const parent = dirname(folder);
+  return basename(parent) === "worktrees" && basename(dirname(parent)) === ".claude";
+}
+
+/** Whether the folder is itself a git directory, as a bare repository is. */
+export function isGitDirectory(folder: string): boolean {
+  return ["HEAD", "objects", "refs"].every((name) => exists(join(folder, name)));
+}
+
+/** Like {@linkcode locate}, for this very folder and none above it. */
+export function locateAt(root: string): Location {
+  const marker = join(root, ".git");
+  const info = unlessAbsent(() => Deno.statSync(marker));
+  if (!info) {
+    const bare = basename(root) !== ".git" && isGitDirectory(root);
+    return bare ? checkoutAt(root, root) : { kind: "outside" };
+  }
+  const named = info.isDirectory ? marker : readText(marker)?.match(/^gitdir: (.+?)\s*$/s)?.[1];
+  const gitDir = named && realPath(resolve(root, named));
+  if (gitDir && exists(join(gitDir, "HEAD"))) return checkoutAt(root, gitDir);
+  return { kind: "leftover", folder: root, reason: "its .git leads to no repository" };
+}
+
+function checkoutAt(root: string, gitDir: string): Location {
+  const common = readText(join(gitDir, "commondir"))?.trim();
+  const commonDir = common ? realPath(resolve(gitDir, common)) : gitDir;
+  const linked = commonDir !== gitDir;
+  const primary = !linked ? root : basename(commonDir) === ".git" ? dirname(commonDir) : commonDir;
+  return { kind: "checkout", checkout: { root, gitDir, commonDir, primary, linked } };
+}

@@ -1,0 +1,161 @@
+/** A checkout's files against its commit, including what `git status` does not show. */
+
+import { join } from "node:path";
+import { StewardError } from "../system/errors.ts";
+import { exists, listNames, lstat } from "../system/files.ts";
+import { sha256OfFile } from "../system/hash.ts";
+import { type GitConfig, withoutFilters } from "./config.ts";
+import { nulFields, outputLines, readGit } from "./read.ts";
+import { type ChangedPath, readStatus, type Status } from "./status.ts";
+
+/** One entry of the index. */
+export interface IndexEntry {
+  path: string;
+  mode: string;
+  id: string;
+  assumeUnchanged: boolean;
+  skipWorktree: boolean;
+}
+
+/** A {@linkcode Status} that hides nothing. */
+export interface WorkingTree extends Status {
+  /** Tracked folders that have a `.git` of their own: submodules, and stray `git init`s. */
+  repositories: string[];
+}
+
+const SUBMODULE = "160000";
+const LINK = "120000";
+
+/** Reads everything by which a checkout differs from its commit. */
+export async function readWorkingTree(root: string, config: GitConfig): Promise<WorkingTree> {
+  const [status, index] = await Promise.all([
+    readStatus(root, config),
+    // Summed up at once, so that a whole index is not held while the status is awaited.
+    readIndex(root).then((entries) => lookBehindIndex(root, entries)),
+  ]);
+  const shown = new Set(status.changed.map(({ path }) => path));
+  const flagged = index.flagged.filter(({ path }) => !shown.has(path));
+  const changed = [...status.changed, ...await findHiddenEdits(root, config, flagged)];
+  return {
+    ...status,
+    changed: await withoutIntactLfsFiles(root, config, changed),
+    untracked: [...status.untracked, ...index.strays],
+    repositories: index.repositories,
+  };
+}
+
+/** Lists the index. */
+export async function readIndex(root: string): Promise<IndexEntry[]> {
+  const flags = ["-z", "-v", "--stage", "--full-name"];
+  return parseIndex((await readGit(root, "ls-files", { flags })).stdout);
+}
+
+/** Parses `git ls-files -z -v --stage`. */
+export function parseIndex(output: string): IndexEntry[] {
+  return nulFields(output).map((line) => {
+    const tab = line.indexOf("\t");
+    const tag = line.charAt(0);
+    return {
+      path: line.slice(tab + 1),
+      mode: line.slice(2, 8),
+      id: line.slice(9, tab - 2),
+      assumeUnchanged: tag >= "a",
+      skipWorktree: tag === "S" || tag === "s",
+    };
+  });
+}
+
+function lookBehindIndex(
+  root: string,
+  entries: readonly IndexEntry[],
+): { flagged: IndexEntry[]; repositories: string[]; strays: string[] } {
+  const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
+  const folders = new Set(submodules);
+  for (const { path } of entries) {
+    for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const folder = path.slice(0, end);
+      if (folders.has(folder)) break;
+      folders.add(folder);
+    }
+  }
+  const isFolder = (path: string): boolean => lstat(join(root, path))?.isDirectory === true;
+  const repositories = [...folders]
+    .filter((folder) => exists(`${root}/${folder}/.git`) && isFolder(folder));
+  // Git never looks into the folder of a submodule that is not checked out.
+  const strays = submodules.filter((path) => !repositories.includes(path) && isFolder(path))
+    .flatMap((path) => listNames(join(root, path)).map((name) => `${path}/${name}`));
+  const flagged = entries
+    .filter((entry) => (entry.assumeUnchanged || entry.skipWorktree) && entry.mode !== SUBMODULE);
+  return { flagged, repositories, strays };
+}
+
+/** Compares by content the files that index flags tell git not to look at. */
+async function findHiddenEdits(
+  root: string,
+  config: GitConfig,
+  flagged: readonly IndexEntry[],
+): Promise<ChangedPath[]> {
+  const edits: ChangedPath[] = [];
+  const files: IndexEntry[] = [];
+  const edited = ({ path, id }: IndexEntry, code = ".M"): number =>
+    edits.push({ path, code, indexed: id });
+  for (const entry of flagged) {
+    if (entry.path.includes("\ufffd")) {
+      throw new StewardError(`Cannot compare "${entry.path}": its name is not UTF-8`);
+    }
+    const info = lstat(join(root, entry.path));
+    if (!info) {
+      // Outside a sparse checkout, a file is meant to be missing.
+      if (!entry.skipWorktree) edited(entry, ".D");
+    } else if (info.isFile) files.push(entry);
+    else if (!info.isSymlink || entry.mode !== LINK) edited(entry, ".T");
+    else if (await readBlob(root, entry.id) !== Deno.readLinkSync(join(root, entry.path))) {
+      edited(entry);
+    }
+  }
+  const ids = await hashFiles(root, config, files.map(({ path }) => path));
+  for (const [index, entry] of files.entries()) if (ids[index] !== entry.id) edited(entry);
+  return edits;
+}
+
+/** The ids that the files would have as blobs. Nothing is stored. */
+async function hashFiles(root: string, config: GitConfig, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const quoted = (path: string): string =>
+    `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"\n`;
+  const { stdout } = await readGit(root, "hash-object", {
+    flags: ["--stdin-paths"],
+    input: paths.map(quoted).join(""),
+    config: withoutFilters(config),
+  });
+  return outputLines(stdout);
+}
+
+async function readBlob(root: string, id: string): Promise<string> {
+  return (await readGit(root, "cat-file", { names: ["blob", id] })).stdout;
+}
+
+const MAX_POINTER_BYTES = 1024;
+
+/** With filters off, a large file that was merely touched differs from its pointer in the index. */
+async function withoutIntactLfsFiles(
+  root: string,
+  config: GitConfig,
+  changed: ChangedPath[],
+): Promise<ChangedPath[]> {
+  const suspects = changed.filter(({ code, indexed }) => code === ".M" && indexed);
+  if (!config.has("filter.lfs.clean") || suspects.length === 0) return changed;
+  const sizes = await readGit(root, "cat-file", {
+    flags: ["--batch-check=%(objectsize)"],
+    input: suspects.map(({ indexed }) => `${indexed}\n`).join(""),
+  });
+  const small = outputLines(sizes.stdout).map((size) => Number(size) <= MAX_POINTER_BYTES);
+  const intact = new Set<ChangedPath>();
+  for (const suspect of suspects.filter((_, index) => small[index])) {
+    const pointer = await readBlob(root, suspect.indexed ?? "");
+    const wanted = pointer.match(/^version https:\/\/git-lfs\S+\noid sha256:(\w{64})$/m)?.[1];
+    const path = join(root, suspect.path);
+    if (wanted && lstat(path)?.isFile && await sha256OfFile(path) === wanted) intact.add(suspect);
+  }
+  return changed.filter((change) => !intact.has(change));
+}

@@ -1,0 +1,72 @@
+/** Asking gh. A command that only reads can reach it only for the calls listed here. */
+
+import { readEnv } from "../system/env.ts";
+import { StewardError } from "../system/errors.ts";
+import { run, type RunOptions } from "../system/process.ts";
+import type { HostedRepository } from "../git/remote_url.ts";
+
+const READ_ONLY_CALLS = [
+  "pr list",
+  "pr view",
+  "issue view",
+  "api user",
+  "auth status",
+  "version",
+] as const;
+
+/** A gh call that changes nothing. */
+export type ReadOnlyGhCall = typeof READ_ONLY_CALLS[number];
+
+/** The arguments of one gh call. No value can pass as an option. */
+export interface GhArguments {
+  /** The pull request or issue. */
+  number?: number;
+  /** Long options, by name without the dashes. */
+  options?: Readonly<Record<string, string | number>>;
+}
+
+/** How every gh process is run: it never prompts, and writes no file of its own. */
+export const GH_RUN_OPTIONS: RunOptions = {
+  network: true,
+  env: {
+    GH_PROMPT_DISABLED: "1",
+    GH_NO_UPDATE_NOTIFIER: "1",
+    GH_NO_EXTENSION_UPDATE_NOTIFIER: "1",
+    GH_TELEMETRY: "false",
+    GH_FORCE_TTY: "",
+    CLICOLOR_FORCE: "0",
+    NO_COLOR: "1",
+  },
+};
+
+/** The words after `gh`. */
+export function ghCommandLine(call: string, { number, options = {} }: GhArguments): string[] {
+  return [
+    ...call.split(" "),
+    ...number === undefined ? [] : [String(Math.abs(number))],
+    ...Object.entries(options).map(([name, value]) => `--${name}=${value}`),
+  ];
+}
+
+/** Asks gh a question, and gives what it printed. */
+export async function readGh(call: ReadOnlyGhCall, args: GhArguments = {}): Promise<string> {
+  // Any of these turns `gh api` into a write.
+  const writes = ["method", "field", "raw-field", "input"].some((name) => args.options?.[name]);
+  if (!READ_ONLY_CALLS.includes(call) || writes) {
+    throw new StewardError(`Cannot run gh ${call}: it is not read-only`);
+  }
+  const label = `gh ${call}`;
+  return (await run("gh", ghCommandLine(call, args), { ...GH_RUN_OPTIONS, label })).stdout;
+}
+
+/** The repository as gh's `--repo` takes it, in lower case, or undefined if it is not on GitHub. */
+export function githubName(hosted: HostedRepository | undefined): string | undefined {
+  if (!hosted) return undefined;
+  const name = `${hosted.owner}/${hosted.name}`.toLowerCase();
+  if (!/^\w[\w.-]*\/[\w.-]+$/.test(name)) return undefined;
+  // People with several accounts give github.com aliases in ssh's config: `github.com-work`.
+  if (/^((ssh|www)\.)?github(\.com)?([-_][\w-]+)?$/.test(hosted.host)) return `github.com/${name}`;
+  const enterprise = hosted.host === readEnv("GH_HOST")?.toLowerCase() ||
+    /^github\.|\.ghe\.com$/.test(hosted.host);
+  return enterprise ? `${hosted.host}/${name}` : undefined;
+}

@@ -1,0 +1,183 @@
+/**
+ * What each command may do. The launcher, the shebangs, the tasks, `hooks.json` and the docs all
+ * come from this table.
+ */
+
+import type { Places } from "./places.ts";
+
+/** A program that Steward may run. */
+export type Program = "git" | "gh" | "ps" | "kill";
+
+/** A folder of Steward's own, whose path is known before anything is read. */
+export type OwnFolder = keyof Pick<Places, "steward" | "handoffs">;
+
+/** What one process may do. Reading is not limited unless `read` says so. */
+export interface Grants {
+  read?: "config";
+  write: readonly OwnFolder[];
+  run: readonly Program[];
+  /** Paths known only after a look: a read-only run names them, and a second is granted them. */
+  planned?: string;
+}
+
+/** The grants of a command when it is called in a certain way. */
+export interface Mode extends Grants {
+  /** Subcommands or flags, any of which selects this mode. The default mode has none. */
+  when?: readonly string[];
+}
+
+/** One file in `scripts/`. Of its `modes` the first that matches wins, else the default. */
+export interface CommandGrants {
+  summary: string;
+  default: Mode;
+  modes?: readonly Mode[];
+}
+
+const LOOKS = ["git", "gh", "ps"] as const;
+
+const TABLE = {
+  sweep: {
+    summary: "Tell which sessions can go without losing work",
+    default: { write: [], run: LOOKS },
+    modes: [
+      {
+        when: ["--archive-orphaned"],
+        write: ["steward"],
+        planned: "the orphaned workspaces of the store",
+        run: LOOKS,
+      },
+      { when: ["--write-resume"], write: [], planned: "nothing: the mailbox writes", run: LOOKS },
+    ],
+  },
+  unarchive: {
+    summary: "Undo sweep --archive-orphaned",
+    default: { write: ["steward"], planned: "the workspaces of those records", run: [] },
+  },
+  park: {
+    summary: "Save a worktree whole, then remove it",
+    default: { write: ["steward"], planned: "the named worktrees", run: LOOKS },
+    modes: [{ when: ["--list"], write: [], run: ["git"] }],
+  },
+  restore: {
+    summary: "Bring a parked worktree back",
+    default: { write: ["steward"], planned: "the restored worktree", run: LOOKS },
+  },
+  mailbox: {
+    summary: "Carry a note across /clear and /compact",
+    default: { write: ["handoffs"], run: ["git"] },
+    modes: [
+      { when: ["list", "show"], write: [], run: ["git"] },
+      { when: ["stubs"], write: [], planned: "the rows' handoff directories", run: [] },
+    ],
+  },
+  end: {
+    summary: "Gather, check and write the record of a session",
+    default: { write: [], run: LOOKS },
+    modes: [
+      { when: ["write", "amend"], write: [], planned: "the handoff directory", run: ["git"] },
+    ],
+  },
+  pickup: {
+    summary: "Find the handoff for this branch and check it against the repository",
+    default: { write: [], run: ["git"] },
+  },
+  health: {
+    summary: "Measure how healthy sessions are",
+    default: { write: [], run: ["git", "ps"] },
+    modes: [
+      { when: ["mark"], write: ["steward"], run: ["git"] },
+      {
+        when: ["reset"],
+        write: ["steward", "handoffs"],
+        planned: "that session's files",
+        run: ["git", "ps"],
+      },
+    ],
+  },
+  budget: {
+    summary: "Tell whether to compact or clear a session",
+    default: { write: [], run: ["git"] },
+  },
+  sds: {
+    summary: "Shut a session down in one go",
+    default: { write: [], run: LOOKS },
+    modes: [
+      {
+        when: ["run"],
+        write: ["steward", "handoffs"],
+        planned: "the repository's event log",
+        run: [...LOOKS, "kill"],
+      },
+      { when: ["exit"], write: ["steward"], run: ["git", "ps", "kill"] },
+    ],
+  },
+  siblings: {
+    summary: "List the other clones and worktrees of this repository",
+    default: { write: [], run: ["git"] },
+  },
+  learn: {
+    summary: "Log and search what sessions have learnt",
+    default: { write: ["steward"], run: ["git"] },
+    modes: [{ when: ["list", "search"], write: [], run: ["git"] }],
+  },
+  startup: {
+    summary: "Show what a new session should know",
+    default: { write: [], run: LOOKS },
+  },
+  doctor: {
+    summary: "Show what Steward found on this machine, and how to mend the rest",
+    default: { write: [], run: LOOKS },
+  },
+  completions: {
+    summary: "Print shell completions",
+    default: { read: "config", write: [], run: [] },
+  },
+} as const satisfies Record<string, CommandGrants>;
+
+/** The name of a file in `scripts/`, the launcher aside. */
+export type CommandName = keyof typeof TABLE;
+
+export const COMMANDS: Readonly<Record<CommandName, CommandGrants>> = TABLE;
+
+/** The grants of each file in `hooks/`. */
+export const HOOKS: Readonly<Record<"session_start" | "budget" | "observe" | "guard", Grants>> = {
+  session_start: { write: ["steward", "handoffs"], run: ["git", "ps"] },
+  budget: { write: ["steward"], run: [] },
+  observe: { read: "config", write: ["steward"], run: [] },
+  guard: { write: [], run: LOOKS },
+};
+
+/** The variables that Steward can see. To it and to its packages, any other is unset. */
+export const VISIBLE_ENV: readonly string[] = [
+  "HOME",
+  "CLAUDE_*",
+  "STEWARD_*",
+  "SESSION_SWEEP_*",
+  "XDG_CONFIG_HOME",
+  "GIT_*",
+  "GH_HOST",
+  "LD_*",
+  "DYLD_*",
+  "TERM",
+  "DISABLE_*",
+];
+
+/** Further variables on Windows, which has no shebangs to keep short. */
+export const VISIBLE_ENV_ON_WINDOWS: readonly string[] = ["USERPROFILE", "APPDATA", "LOCALAPPDATA"];
+
+export function isCommandName(name: string): name is CommandName {
+  return Object.hasOwn(COMMANDS, name);
+}
+
+/** The mode that these arguments select. Help and dry runs lose every write grant. */
+export function selectMode(command: CommandName, args: readonly string[]): Mode {
+  const end = args.indexOf("--");
+  const words = end < 0 ? args : args.slice(0, end);
+  const subcommand = words.find((word) => !word.startsWith("-"));
+  const given = (word: string): boolean =>
+    word.startsWith("-") ? words.includes(word) : word === subcommand;
+  const { modes = [], default: usual } = COMMANDS[command];
+  const mode = modes.find(({ when = [] }) => when.some(given)) ?? usual;
+  if (!["--dry-run", "--help", "-h"].some(given)) return mode;
+  return { read: mode.read, write: [], run: mode.run.filter((program) => program !== "kill") };
+}

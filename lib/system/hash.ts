@@ -1,0 +1,25 @@
+import { readChunks } from "./files.ts";
+
+/** The SHA-256 of some text or bytes, in hex. */
+export async function sha256(content: string | Uint8Array): Promise<string> {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content.slice();
+  return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+}
+
+/** The SHA-256 of a file of any size, in hex. */
+export async function sha256OfFile(path: string): Promise<string> {
+  // Only node:crypto hashes a stream, and loading it takes longer than starting Deno.
+  const hash = (await import("node:crypto")).createHash("sha256");
+  using file = Deno.openSync(path);
+  for (const chunk of readChunks(file)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+/** Random hex digits, for a name that must not clash. */
+export function randomToken(length = 8): string {
+  return toHex(crypto.getRandomValues(new Uint8Array(length))).slice(0, length);
+}
+
+function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

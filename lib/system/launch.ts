@@ -1,0 +1,105 @@
+/**
+ * Starts a script with exactly the grants of its mode.
+ *
+ * Where the paths are known only after a look, the script first runs with no write grant, and may
+ * hand over steps: further runs, each granted just the paths that it names.
+ */
+
+import { extname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { StewardError } from "./errors.ts";
+import { type CommandName, type Mode, selectMode } from "./grants.ts";
+import { avoidCommas, permissionFlags } from "./permissions.ts";
+import { findPlaces } from "./places.ts";
+import { ENDING_SIGNALS, feed, start, stop } from "./process.ts";
+import { writeAll } from "./write.ts";
+
+/** The exit code with which a script says that its output is a list of {@linkcode Step}s. */
+export const HANDED_OVER = 75;
+
+/** A run that applies a plan. It reads a {@linkcode StepInput} on standard input. */
+export interface Step {
+  command: CommandName;
+  args: readonly string[];
+  /** Granted on top of the mode's own folders. */
+  write: readonly string[];
+  plan: unknown;
+}
+
+/** What a step is given: its plan, and the output of the step before it. */
+export interface StepInput<Plan> {
+  plan: Plan;
+  previous: string;
+}
+
+/** The value of `STEWARD_STAGE`: how the launcher started this script. */
+export type Stage = "only" | "plan" | "apply";
+
+/** The path of a file in `scripts/`. A packed Steward has `.js` files in place of `.ts`. */
+export function scriptPath(name: CommandName | "steward"): string {
+  return fileURLToPath(
+    new URL(`../../scripts/${name}${extname(import.meta.url)}`, import.meta.url),
+  );
+}
+
+/** Runs a command to its end, and gives its exit code. Needs the grant to run `deno`. */
+export async function launch(command: CommandName, args: readonly string[]): Promise<number> {
+  const mode = selectMode(command, args);
+  const first = { command, args, write: [] };
+  if (!mode.planned) return (await runScript(first, mode, { stage: "only" })).code;
+
+  const readOnly = { write: [], run: mode.run.filter((program) => program !== "kill") };
+  let last = await runScript(first, readOnly, { stage: "plan", capture: true });
+  if (last.code === HANDED_OVER) {
+    const steps: Step[] = JSON.parse(last.output);
+    last = { code: 0, output: "" };
+    for (const [index, step] of steps.entries()) {
+      const input: StepInput<unknown> = { plan: step.plan, previous: last.output };
+      const stepMode = selectMode(step.command, step.args);
+      if (!stepMode.planned) {
+        throw new StewardError(`Cannot apply a plan: ${step.command} takes none`);
+      }
+      const capture = index < steps.length - 1;
+      last = await runScript(step, stepMode, { stage: "apply", input, capture });
+      if (last.code !== 0) break;
+    }
+  }
+  writeAll(Deno.stdout, last.output);
+  return last.code;
+}
+
+async function runScript(
+  { command, args, write }: Omit<Step, "plan">,
+  mode: Mode,
+  options: { stage: Stage; input?: StepInput<unknown>; capture?: boolean },
+): Promise<{ code: number; output: string }> {
+  const child = start("deno", {
+    ...invocation({ command, args, write }, mode, options.stage),
+    stdin: options.input ? "piped" : "inherit",
+    stdout: options.capture ? "piped" : "inherit",
+  });
+  for (const [signal] of ENDING_SIGNALS) Deno.addSignalListener(signal, () => stop(child, signal));
+  if (options.input) feed(child, JSON.stringify(options.input));
+  const output = options.capture ? await new Response(child.stdout).text() : "";
+  return { code: (await child.status).code, output };
+}
+
+function invocation(step: Omit<Step, "plan">, mode: Mode, stage: Stage): Deno.CommandOptions {
+  const places = findPlaces();
+  const granted = [...mode.write.map((folder) => places[folder]), ...step.write];
+  const { startIn, spell } = avoidCommas(mode.read ? [places.config, ...granted] : granted);
+  const flags = permissionFlags(
+    { ...mode, write: [] },
+    { ...places, config: mode.read ? spell(places.config) : places.config },
+    { planned: granted.map(spell) },
+  );
+  return {
+    args: ["run", "--quiet", ...flags, scriptPath(step.command), ...step.args],
+    cwd: startIn,
+    env: {
+      DENO_NO_UPDATE_CHECK: "1",
+      STEWARD_STAGE: stage,
+      STEWARD_CWD: startIn && !mode.read ? Deno.cwd() : "",
+    },
+  };
+}

@@ -1,0 +1,60 @@
+/** Turns rows of the table of grants into Deno's flags. */
+
+import { relative } from "node:path";
+import { StewardError } from "./errors.ts";
+import { type Grants, type Program, VISIBLE_ENV, VISIBLE_ENV_ON_WINDOWS } from "./grants.ts";
+import { ancestry } from "./paths.ts";
+import type { Places } from "./places.ts";
+
+const ON_WINDOWS: Partial<Record<string, string>> = { ps: "tasklist", kill: "taskkill" };
+
+/** The places that a grant can name, spelt as paths or as a shell's expressions for them. */
+export type GrantedPlaces = Pick<Places, "config" | "steward" | "handoffs">;
+
+/** Deno's permission flags for some grants, plus any paths that a plan has named. */
+export function permissionFlags(
+  grants: Omit<Grants, "run"> & { run: readonly (Program | "deno")[] },
+  places: GrantedPlaces,
+  options: { planned?: readonly string[]; os?: string } = {},
+): string[] {
+  const windows = (options.os ?? Deno.build.os) === "windows";
+  const write = [...grants.write.map((folder) => places[folder]), ...options.planned ?? []];
+  const run = grants.run.map((program) => (windows && ON_WINDOWS[program]) || program);
+  const env = windows ? [...VISIBLE_ENV, ...VISIBLE_ENV_ON_WINDOWS] : VISIBLE_ENV;
+  return [
+    "--no-prompt",
+    grants.read ? `--allow-read=${places[grants.read]}` : "--allow-read",
+    `--allow-env=${env.join(",")}`,
+    "--ignore-env",
+    ...write.length > 0 ? [`--allow-write=${write.join(",")}`] : [],
+    ...run.length > 0 ? [`--allow-run=${run.join(",")}`] : [],
+  ];
+}
+
+/**
+ * Deno splits a grant at every comma and has no escape for one. So a path with a comma is granted
+ * relative to the folder that has it, and Deno is started there.
+ */
+export function avoidCommas(paths: readonly string[]): {
+  startIn: string | undefined;
+  spell: (path: string) => string;
+} {
+  const deepest = paths.find((path) => path.includes(","));
+  const startIn = deepest && [...ancestry(deepest)]
+    .findLast((folder) => !relative(folder, deepest).includes(","));
+  const spell = (path: string): string => {
+    const spelt = startIn && path.includes(",") ? relative(startIn, path) || "." : path;
+    if (!spelt.includes(",")) return spelt;
+    throw new StewardError(`Cannot grant "${path}": Deno can take only one folder with a comma`, {
+      fix: "Name one such path at a time, or take the comma out of the folder's name.",
+    });
+  };
+  return { startIn, spell };
+}
+
+/** Whether this process may write at all of the paths. */
+export function mayWrite(paths: readonly string[]): boolean {
+  return paths.every((path) =>
+    Deno.permissions.querySync({ name: "write", path }).state === "granted"
+  );
+}

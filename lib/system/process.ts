@@ -1,0 +1,194 @@
+/** The one place that starts a program: never through a shell, and always with a time limit. */
+
+import { SECOND } from "./clock.ts";
+import { createLimiter } from "./concurrency.ts";
+import { dropEnv, readEnv } from "./env.ts";
+import { StewardError } from "./errors.ts";
+import { concatBytes, exists } from "./files.ts";
+import { redactUrls } from "./text.ts";
+
+/** Options for {@linkcode run}. */
+export interface RunOptions {
+  cwd?: string;
+  /** Added to this process's environment. */
+  env?: Record<string, string>;
+  input?: string | Uint8Array;
+  /** Exit codes that are answers, besides 0. Any other throws. */
+  accept?: readonly number[] | "any";
+  /** Waits on a network, not on this machine: more run side by side, with a shorter limit. */
+  network?: boolean;
+  /** Replaces the usual time limit. `STEWARD_TIMEOUT_SECONDS` replaces both. */
+  timeout?: number;
+  /** Names the call in an error, such as `git status`. */
+  label?: string;
+}
+
+/** What a program left behind. `stderr` has had any credentials in URLs removed. */
+export interface Finished {
+  code: number;
+  stdout: string;
+  bytes: Uint8Array;
+  stderr: string;
+}
+
+/** The program is not installed, or not on `PATH`. */
+export class MissingProgramError extends StewardError {
+  constructor(program: string) {
+    super(`Cannot run ${program}: it is not installed, or not on PATH`, {
+      fix: `Install ${program}, or add its folder to PATH.`,
+    });
+  }
+}
+
+const LOCAL = { timeout: 120 * SECOND, limit: createLimiter(navigator.hardwareConcurrency * 2) };
+const NETWORK = { timeout: 30 * SECOND, limit: createLimiter(16) };
+const GRACE = 2 * SECOND;
+
+/** Runs a program to its end and collects its output. */
+export function run(
+  program: string,
+  args: readonly string[],
+  options: RunOptions = {},
+): Promise<Finished> {
+  const kind = options.network ? NETWORK : LOCAL;
+  const label = options.label ?? program;
+  const chosen = Number(readEnv("STEWARD_TIMEOUT_SECONDS")) * SECOND;
+  const timeout = chosen > 0 ? chosen : options.timeout ?? kind.timeout;
+  return kind.limit(async () => {
+    const child = start(program, {
+      args: [...args],
+      cwd: options.cwd,
+      env: options.env,
+      stdin: options.input === undefined ? "null" : "piped",
+      stdout: "piped",
+      stderr: "piped",
+    });
+    if (options.input !== undefined) feed(child, options.input);
+    const finished = await collect(child, timeout);
+    if (!finished) {
+      throw new StewardError(`${label} gave no answer within ${timeout / SECOND} s`, {
+        fix: "Try again, or allow longer with STEWARD_TIMEOUT_SECONDS.",
+      });
+    }
+    const { accept = [] } = options;
+    if (finished.code === 0 || accept === "any" || accept.includes(finished.code)) return finished;
+    throw new StewardError(`${label} failed: ${complaintOf(finished)}`);
+  });
+}
+
+/** The gist of why a program failed, on one line. */
+export function complaintOf({ code, stderr }: Finished): string {
+  const lines = stderr.split(/[\r\n]+/).map((line) => line.trim()).filter(Boolean);
+  return lines.slice(0, 2).join(" ").slice(0, 400) || `exit code ${code}`;
+}
+
+let loaderPathsDropped = false;
+
+/** Starts a program. Prefer {@linkcode run}: this is for a child that shares the terminal. */
+export function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess {
+  // Deno refuses a scoped run grant while these could load other code into the program.
+  if (!loaderPathsDropped) dropEnv(/^(LD|DYLD)_/);
+  loaderPathsDropped = true;
+  try {
+    return new Deno.Command(program, options).spawn();
+  } catch (error) {
+    if (typeof options.cwd === "string" && !exists(options.cwd)) {
+      throw new StewardError(`Cannot run ${program} in "${options.cwd}": there is no such folder`);
+    }
+    // A grant for a program that is not installed grants nothing.
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotCapable) {
+      throw new MissingProgramError(program);
+    }
+    throw error;
+  }
+}
+
+/** Sends a child its whole input. */
+export function feed(child: Deno.ChildProcess, input: string | Uint8Array): void {
+  const bytes = typeof input === "string" ? new TextEncoder().encode(input) : input.slice();
+  // A child that stops reading says why with its exit code.
+  ReadableStream.from([bytes]).pipeTo(child.stdin).catch(() => {});
+}
+
+/** Signals a child, which may have ended a moment ago. */
+export function stop(child: Deno.ChildProcess, signal: Deno.Signal = "SIGTERM"): void {
+  try {
+    child.kill(signal);
+  } catch {
+    // It had.
+  }
+}
+
+async function collect(child: Deno.ChildProcess, timeout: number): Promise<Finished | undefined> {
+  const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
+  let timedOut = false;
+  let timer = setTimeout(() => {
+    timedOut = true;
+    stop(child);
+    timer = setTimeout(() => stop(child, "SIGKILL"), GRACE);
+    // A grandchild, such as ssh, may hold the pipes open long after the child has gone.
+    for (const reader of readers) reader.cancel().catch(() => {});
+  }, timeout);
+  watch(child);
+  try {
+    const [bytes, errors, { code }] = await Promise.all([
+      drain(readers[0]),
+      drain(readers[1]),
+      child.status,
+    ]);
+    if (timedOut) return undefined;
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    return {
+      code,
+      bytes,
+      stdout: decoder.decode(bytes),
+      stderr: redactUrls(decoder.decode(errors)),
+    };
+  } finally {
+    clearTimeout(timer);
+    unwatch(child);
+  }
+}
+
+async function drain(reader: ReadableStreamDefaultReader<Uint8Array>): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    // Each chunk is a view of a much larger buffer, which the copy lets go of.
+    chunks.push(next.value.slice());
+  }
+  return concatBytes(chunks);
+}
+
+const running = new Set<Deno.ChildProcess>();
+
+/** The signals that ask a process to end, with the exit code that reports each. */
+export const ENDING_SIGNALS: readonly (readonly [Deno.Signal, number])[] =
+  Deno.build.os === "windows"
+    ? [["SIGINT", 130]]
+    : [["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 129]];
+
+const listeners = ENDING_SIGNALS.map(([signal, code]) => ({
+  signal,
+  listener: () => exitWithChildren(code),
+}));
+
+/** Ends this process, and leaves no child behind. */
+export function exitWithChildren(code: number): never {
+  for (const child of running) stop(child);
+  Deno.exit(code);
+}
+
+// Listen only while there are children: a listener cannot interrupt work that never yields.
+function watch(child: Deno.ChildProcess): void {
+  if (running.size === 0) {
+    for (const { signal, listener } of listeners) Deno.addSignalListener(signal, listener);
+  }
+  running.add(child);
+}
+
+function unwatch(child: Deno.ChildProcess): void {
+  running.delete(child);
+  if (running.size === 0) {
+    for (const { signal, listener } of listeners) Deno.removeSignalListener(signal, listener);
+  }
+}

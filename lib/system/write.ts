@@ -1,0 +1,127 @@
+/** Writing files so that a crash or a full disk leaves the old content or the new, never half. */
+
+import { dirname, join } from "node:path";
+import { StewardError } from "./errors.ts";
+import { lstat, unlessAbsent } from "./files.ts";
+import { randomToken } from "./hash.ts";
+import { ancestry, isWithin } from "./paths.ts";
+
+const PRIVATE_FILE = 0o600;
+const PRIVATE_FOLDER = 0o700;
+
+type Content = string | Uint8Array;
+
+/** Creates a folder, and any above it, that only the user can enter. */
+export function makePrivateFolder(path: string): void {
+  Deno.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+}
+
+/** Refuses a path that goes through a link below `base`: a write grant would follow it out. */
+export function refuseLinksBelow(base: string, path: string): void {
+  if (!isWithin(base, path)) {
+    throw new StewardError(`Cannot write "${path}": it is outside "${base}"`);
+  }
+  for (const step of ancestry(path)) {
+    if (isWithin(step, base)) return;
+    if (lstat(step)?.isSymlink) {
+      throw new StewardError(`Cannot write "${path}": "${step}" is a symbolic link`, {
+        fix: "Put a real folder or file in the link's place.",
+      });
+    }
+  }
+}
+
+/** Writes all of the content, however many calls that takes. */
+export function writeAll(target: Pick<Deno.FsFile, "writeSync">, content: Content): void {
+  let rest = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  while (rest.length > 0) rest = rest.subarray(target.writeSync(rest));
+}
+
+/** Writes a temporary file beside `path`, hands it to `publish`, and leaves no trace of it. */
+function viaTemporary<T>(
+  path: string,
+  content: Content,
+  mode: number,
+  publish: (temporary: string) => T,
+): T {
+  makePrivateFolder(dirname(path));
+  // The desktop app promotes `local_*.json.tmp` to a record, so this name owes nothing to `path`.
+  const temporary = join(dirname(path), `.steward-${randomToken(12)}.partial`);
+  try {
+    {
+      using file = Deno.openSync(temporary, { write: true, createNew: true, mode: PRIVATE_FILE });
+      writeAll(file, content);
+      file.syncSync();
+    }
+    if (mode !== PRIVATE_FILE) Deno.chmodSync(temporary, mode);
+    return publish(temporary);
+  } finally {
+    unlessAbsent(() => Deno.removeSync(temporary));
+  }
+}
+
+/** Options for {@linkcode replaceFile}. */
+export interface ReplaceOptions {
+  /** Permission bits. Private to the user unless given. */
+  mode?: number;
+  /** Called at the last moment. If it throws, the old file stays. */
+  beforeReplace?: () => void;
+}
+
+/** Puts the content at `path` in one step. A link there is replaced, not followed. */
+export function replaceFile(path: string, content: Content, options: ReplaceOptions = {}): void {
+  viaTemporary(path, content, options.mode ?? PRIVATE_FILE, (temporary) => {
+    options.beforeReplace?.();
+    Deno.renameSync(temporary, path);
+  });
+}
+
+/** Creates a private file, whole or not at all. Gives false if the name is taken. */
+export function createFile(path: string, content: Content): boolean {
+  return viaTemporary(path, content, PRIVATE_FILE, (temporary) => {
+    try {
+      Deno.linkSync(temporary, path);
+      return true;
+    } catch (error) {
+      if (error instanceof Deno.errors.AlreadyExists) return false;
+    }
+    // No hard links on this file system: claim the name first, then fill it.
+    try {
+      Deno.openSync(path, { write: true, createNew: true, mode: PRIVATE_FILE }).close();
+    } catch (error) {
+      if (error instanceof Deno.errors.AlreadyExists) return false;
+      throw error;
+    }
+    Deno.renameSync(temporary, path);
+    return true;
+  });
+}
+
+/** Adds one whole line to a private log, whoever else is adding to it. */
+export function appendLine(path: string, line: string): void {
+  makePrivateFolder(dirname(path));
+  refuseLinksBelow(dirname(path), path);
+  using file = Deno.openSync(path, { read: true, append: true, create: true, mode: PRIVATE_FILE });
+  file.lockSync(true);
+  // A writer that died in mid-line must not spoil this line too.
+  const last = Uint8Array.of(0x0a);
+  if (file.statSync().size > 0) {
+    file.seekSync(-1, Deno.SeekMode.End);
+    file.readSync(last);
+  }
+  writeAll(file, `${last[0] === 0x0a ? "" : "\n"}${line}\n`);
+  file.syncDataSync();
+}
+
+/**
+ * Runs `work` while holding the lock file at `path`, waiting for any other holder.
+ *
+ * The system drops the lock when its process dies, so there is never a stale one.
+ */
+export async function withLock<T>(path: string, work: () => T | Promise<T>): Promise<T> {
+  makePrivateFolder(dirname(path));
+  refuseLinksBelow(dirname(path), path);
+  using file = Deno.openSync(path, { write: true, create: true, mode: PRIVATE_FILE });
+  await file.lock(true);
+  return await work();
+}

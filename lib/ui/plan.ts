@@ -1,0 +1,71 @@
+/** The script's half of planning with no write grant and applying with a narrow one. */
+
+import { readEnv } from "../system/env.ts";
+import { StewardError } from "../system/errors.ts";
+import { readInput } from "../system/files.ts";
+import type { CommandName } from "../system/grants.ts";
+import { HANDED_OVER, scriptPath, type Step, type StepInput } from "../system/launch.ts";
+import { mayWrite } from "../system/permissions.ts";
+import { exitWithChildren } from "../system/process.ts";
+import { shellCommand } from "../system/text.ts";
+import { emit } from "./output.ts";
+
+const MAX_PLAN_BYTES = 256_000_000;
+
+/** A change in two halves, which the launcher runs as two processes. */
+export interface Change<Plan> {
+  /**
+   * Looks, shows and asks, with no write grant. It prints only to stderr, unless it has nothing to
+   * do and gives undefined. The plan must survive JSON.
+   */
+  plan(): Promise<Plan | undefined> | Plan | undefined;
+  /** The paths that applying needs, besides the mode's own folders. */
+  paths(plan: Plan): readonly string[];
+  /** Checks the facts again, since time has passed, then changes things and prints the result. */
+  apply(plan: Plan): Promise<void> | void;
+}
+
+/** Runs whichever half of a change this process was started for. */
+export async function planThenApply<Plan>(
+  command: CommandName,
+  change: Change<Plan>,
+): Promise<void> {
+  const given = receivedStep<Plan>();
+  if (given) return await change.apply(given.plan);
+
+  const plan = await change.plan();
+  if (plan === undefined) return;
+  const write = change.paths(plan);
+  if (readEnv("STEWARD_STAGE") === "plan") {
+    handOver(command, [{ command, args: Deno.args, write, plan }]);
+  }
+  requireWriteGrant(command, write);
+  await change.apply(plan);
+}
+
+/** The plan that the launcher started this process to apply, if it did. */
+export function receivedStep<Plan>(): StepInput<Plan> | undefined {
+  if (readEnv("STEWARD_STAGE") !== "apply") return undefined;
+  return JSON.parse(readInput("-", MAX_PLAN_BYTES));
+}
+
+/** Ends this read-only run, and has the launcher run the steps. */
+export function handOver(command: CommandName, steps: readonly Step[]): never {
+  if (readEnv("STEWARD_STAGE") !== "plan") throw needsLauncher(command);
+  emit(Deno.stdout, JSON.stringify(steps));
+  exitWithChildren(HANDED_OVER);
+}
+
+/** Refuses to go on without a grant for the paths, and gives the command that has one. */
+export function requireWriteGrant(command: CommandName, paths: readonly string[]): void {
+  if (!mayWrite(paths)) throw needsLauncher(command);
+}
+
+function needsLauncher(command: CommandName): StewardError {
+  const launcher = Deno.build.standalone ? "steward" : scriptPath("steward");
+  return new StewardError(`Cannot go on: run directly, ${command} may not write there`, {
+    fix: `The launcher grants just what is needed:\n  ${
+      shellCommand(launcher, command, ...Deno.args)
+    }`,
+  });
+}

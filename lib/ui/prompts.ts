@@ -1,0 +1,58 @@
+/** Questions, asked on stderr so that stdout stays data. */
+
+import { StewardError } from "../system/errors.ts";
+import { harmless } from "../system/text.ts";
+
+/** Whether somebody is there to answer. */
+export function canAsk(): boolean {
+  return Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
+}
+
+/** The prompts take longer to load than Deno does to start, so they load only when needed. */
+async function loadPrompts() {
+  const [clack, { stderr }] = await Promise.all([import("@clack/prompts"), import("node:process")]);
+  return { clack, output: stderr };
+}
+
+function cancelled(): StewardError {
+  return new StewardError("Cancelled: nothing was changed");
+}
+
+/** Returns only if the user agrees, here or in advance with `--yes`. */
+export async function requireConsent(question: string, yes: boolean | undefined): Promise<void> {
+  if (yes) return;
+  if (!canAsk()) {
+    throw new StewardError(`Cannot ask "${question}": there is no terminal`, {
+      fix: "Nothing was changed. Add --yes to agree, or --dry-run to look first.",
+    });
+  }
+  const { clack, output } = await loadPrompts();
+  const answer = await clack.confirm({ message: harmless(question), initialValue: false, output });
+  if (answer !== true) throw cancelled();
+}
+
+/** One thing that {@linkcode pickMany} offers. */
+export interface Choice<T> {
+  value: T;
+  label: string;
+  hint?: string;
+  picked: boolean;
+}
+
+/** Lets the user tick any of the choices. Needs a terminal: see {@linkcode canAsk}. */
+export async function pickMany<T>(question: string, choices: readonly Choice<T>[]): Promise<T[]> {
+  const { clack, output } = await loadPrompts();
+  const answer = await clack.multiselect<number>({
+    message: harmless(question),
+    options: choices.map(({ label, hint }, index) => ({
+      value: index,
+      label: harmless(label),
+      hint: hint && harmless(hint),
+    })),
+    initialValues: choices.flatMap(({ picked }, index) => picked ? [index] : []),
+    required: false,
+    output,
+  });
+  if (!Array.isArray(answer)) throw cancelled();
+  return choices.filter((_, index) => answer.includes(index)).map(({ value }) => value);
+}
