@@ -1,42 +1,125 @@
 /**
- * Rewrites what derives from the table of grants. With `--check` it only says what is out of date.
+ * Rewrites what derives from the table of grants, and from the version in `deno.json`. With
+ * `--check` it only says what is out of date.
  *
  * @module
  */
 
-import { fileURLToPath } from "node:url";
-import { readText } from "../lib/system/files.ts";
-import { COMMANDS, type Mode } from "../lib/system/grants.ts";
+import manifest from "../deno.json" with { type: "json" };
+import { exists, readText } from "../lib/system/files.ts";
+import { COMMANDS, type Grants, HOOKS, type Mode } from "../lib/system/grants.ts";
 import { permissionFlags } from "../lib/system/permissions.ts";
+import { codeSpan, shellWord } from "../lib/system/text.ts";
+import { launcherFlags, pathOf, placesIn } from "./project.ts";
 
-const IN_HOME = {
-  config: "${HOME}/.claude",
-  steward: "${HOME}/.claude/steward",
-  handoffs: "${HOME}/.claude/handoffs",
+type Rewrite = (text: string) => string;
+
+const NAMES = Object.keys(COMMANDS);
+
+function shebang(flags: readonly string[]): Rewrite {
+  return (text) =>
+    `#!/usr/bin/env -S deno run -q ${flags.join(" ")}\n${text.replace(/^#!.*\n/, "")}`;
+}
+
+function directFlags(mode: Mode): string[] {
+  // A plan is applied by the launcher, so run directly, such a script may only look.
+  const own = mode.planned ? { ...mode, write: [] } : mode;
+  return permissionFlags(own, placesIn("${HOME}/.claude"), { os: "linux" });
+}
+
+/** Replaces the lines between the two that hold `generated:start` and `generated:end`. */
+function section(lines: readonly string[]): Rewrite {
+  return (text) =>
+    text.replace(
+      /(generated:start.*\n)[^]*?(^.*generated:end)/m,
+      (_, before: string, after: string) => `${before}${lines.join("\n")}\n${after}`,
+    );
+}
+
+function shellGrants(): string[] {
+  const arm = (name: string, flagsOn: (os: string) => string[]): string[] =>
+    [["windows", "Windows_NT"], ["linux", "*"]].map(([os = "", pattern]) => {
+      const flags = flagsOn(os).map((flag) => flag.includes("=") ? `"${flag}"` : flag);
+      return `    ${name}:${pattern}) set -- ${flags.join(" ")} "$@" ;;`;
+    });
+  return [
+    ...arm("steward", launcherFlags),
+    ...Object.entries(HOOKS).flatMap(([name, grants]) =>
+      arm(name, (os) => permissionFlags(grants, placesIn("$config"), { os }))
+    ),
+  ];
+}
+
+function denoJson(text: string): string {
+  // One task serves every system, and Windows needs the most variables.
+  const flags = launcherFlags("windows").map((flag) => shellWord(flag, "linux")).join(" ");
+  const whereCalled = (file: string): string =>
+    `root="$PWD" && cd "$INIT_CWD" && deno run -q ${flags} "$root/${file}"`;
+  const config = JSON.parse(text);
+  config.exports = {
+    ".": "./mod.ts",
+    ...Object.fromEntries(
+      ["steward", ...NAMES].filter((name) => exists(pathOf(`scripts/${name}.ts`)))
+        .map((name) => [`./${name}`, `./scripts/${name}.ts`]),
+    ),
+    "./install": "./tools/install.ts",
+  };
+  config.tasks = {
+    ...config.tasks,
+    install: whereCalled("tools/install.ts"),
+    compile: whereCalled("tools/compile.ts"),
+    steward: whereCalled("scripts/steward.ts"),
+    ...Object.fromEntries(NAMES.map((name) => [name, `deno task -q steward ${name}`])),
+  };
+  return `${JSON.stringify(config, null, 2)}\n`;
+}
+
+function grantsTable(): string[] {
+  const row = (what: string, { read, write, planned, run }: Grants): string => {
+    const folders = write.map((folder) => codeSpan(`<config>/${folder}`));
+    const writes = [...folders, ...planned ? [`*planned:* ${planned}`] : []];
+    const reads = read ? codeSpan("<config>") : "anywhere";
+    return `| ${what} | ${reads} | ${writes.join(", ") || "nothing"} | ${
+      run.join(", ") || "nothing"
+    } |`;
+  };
+  const commands = Object.entries(COMMANDS).flatMap(([name, command]) => [
+    row(codeSpan(name), command.default),
+    ...(command.modes ?? []).map((mode) =>
+      row((mode.when ?? []).map((word) => codeSpan(`${name} ${word}`)).join(", "), mode)
+    ),
+  ]);
+  const hooks = Object.entries(HOOKS).map(([name, grants]) =>
+    row(`hook ${codeSpan(name)}`, grants)
+  );
+  return [
+    "",
+    "<!-- deno-fmt-ignore -->",
+    "| Command | Deno may read | Deno may write | May run |",
+    "| --- | --- | --- | --- |",
+    ...commands,
+    ...hooks,
+    "",
+  ];
+}
+
+const withVersion: Rewrite = (text) =>
+  text.replace(/"\d+\.\d+\.\d+[^"]*"/, `"${manifest.version}"`);
+
+const rewrites: Record<string, Rewrite> = {
+  "scripts/steward.ts": shebang(launcherFlags("linux")),
+  ...Object.fromEntries(
+    Object.entries(COMMANDS)
+      .map(([name, command]) => [`scripts/${name}.ts`, shebang(directFlags(command.default))]),
+  ),
+  "hooks/grants.sh": section(shellGrants()),
+  "docs/grants.md": section(grantsTable()),
+  "deno.json": denoJson,
+  ".claude-plugin/plugin.json": withVersion,
+  "lib/system/version.ts": withVersion,
 };
 
-const LAUNCHER = { write: [], run: ["deno"] } as const;
-
-function pathOf(name: string): string {
-  return fileURLToPath(new URL(`../${name}`, import.meta.url));
-}
-
-function withShebang(text: string, grants: Mode | typeof LAUNCHER): string {
-  // A plan is applied by the launcher, so run directly, such a script may only look.
-  const own = "planned" in grants ? { ...grants, write: [] } : grants;
-  const flags = permissionFlags(own, IN_HOME, { os: "linux" }).join(" ");
-  return `#!/usr/bin/env -S deno run -q ${flags}\n${text.replace(/^#!.*\n/, "")}`;
-}
-
-const rewrites: [string, (text: string) => string][] = [
-  ["scripts/steward.ts", (text) => withShebang(text, LAUNCHER)],
-  ...Object.entries(COMMANDS).map(([name, command]): [string, (text: string) => string] => [
-    `scripts/${name}.ts`,
-    (text) => withShebang(text, command.default),
-  ]),
-];
-
-for (const [name, rewrite] of rewrites) {
+for (const [name, rewrite] of Object.entries(rewrites)) {
   const text = readText(pathOf(name));
   if (text === undefined || rewrite(text) === text) continue;
   if (Deno.args.includes("--check")) {

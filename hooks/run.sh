@@ -1,0 +1,93 @@
+#!/bin/sh
+# Usage: run.sh HOOK [REFUSAL]
+# Starts hooks/HOOK.ts with its own grants. This is shell because it must also answer when Deno
+# cannot. REFUSAL is for the guard: `deny` or `ask`, its answer when it could not look.
+
+hook=$1
+refusal=$2
+root=$CLAUDE_PLUGIN_ROOT
+
+# Whether a shell command may remove a worktree. lib/guard/removals.ts has the last word.
+may_remove_worktree() {
+  case $1 in *'"tool_input"'*worktree* | *'"tool_input"'*.claude*) ;; *) return 1 ;; esac
+  text='([^"\]|\\.)*'
+  gap="([ '\\]|\\\\[\"tn])+"
+  remover='([^"\]|\\.)*([^[:alnum:]_."\-]|\\[tn"])'
+  printf '%s' "$1" | grep -Eq \
+    -e "\"command\": ?\"${text}worktree${gap}remove" \
+    -e "\"command\": ?\"($remover)?(rm|Remove-Item)$gap$text(worktree|\.claude[/\\]*[ \";&'])" \
+    -e "\"command\": ?\"${text}worktree${remover}rm$gap"
+  [ $? -ne 1 ]
+}
+
+# Leaves the user's project, so that nothing in it is read as configuration or left behind.
+enter_config() {
+  cd "${CLAUDE_CONFIG_DIR:-${USERPROFILE:-$HOME}/.claude}" >/dev/null || return
+  config=$PWD
+  # Deno splits a grant at a comma, and Git Bash spells paths its own way. `.` has neither fault.
+  case $OS$PWD in Windows_NT* | *,*) cd -P . && config=. ;; esac
+  export CLAUDE_CONFIG_DIR="$PWD"
+}
+
+start() {
+  exec_granted "$hook" "$root/hooks/$hook.ts"
+}
+
+refuse() {
+  printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"%s","permissionDecisionReason":"Steward cannot tell whether this would lose work: %s"}}\n' "$refusal" "$1"
+  exit 0
+}
+
+# The client lets a call through when its hook crashes or runs out of time, so neither may happen.
+guard() {
+  has_deno || refuse "Deno is missing. $GET_DENO"
+  printf '%s' "$payload" | start &
+  checker=$!
+  (
+    trap 'kill $!' TERM
+    sleep 100 &
+    wait $! && kill "$checker"
+  ) >/dev/null 2>&1 &
+  watchdog=$!
+  wait "$checker"
+  status=$?
+  kill "$watchdog" 2>/dev/null
+  [ "$status" -eq 0 ] || refuse "its check failed or took too long. Run steward doctor."
+}
+
+# Puts `steward` on the Bash tool's PATH, so that allow rules can name it across plugin versions.
+offer_command() {
+  [ -n "$CLAUDE_ENV_FILE" ] || return 0
+  folder=$(cd "$root/hooks/bin" && pwd)
+  case $folder in *\'*) folder=$(printf '%s' "$folder" | sed "s/'/'\\\\''/g") ;; esac
+  printf "export PATH='%s':\"\$PATH\"\n" "$folder" >>"$CLAUDE_ENV_FILE"
+}
+
+tell_once() {
+  [ "$CLAUDE_CODE_SESSION_ATTENDED" != 0 ] || return 0
+  umask 077
+  mkdir -p steward && mkdir steward/told-deno-missing 2>/dev/null || return 0
+  printf '{"systemMessage":"%s"}\n' "$GET_DENO"
+}
+
+if [ "$hook" = guard ]; then
+  payload=$(cat)
+  case $payload in
+    *'"tool_name":"Bash"'* | *'"tool_name":"PowerShell"'*) may_remove_worktree "$payload" || exit 0 ;;
+  esac
+fi
+
+. "$root/hooks/grants.sh"
+
+case $hook in
+  guard)
+    enter_config || refuse "the configuration folder of Claude Code is missing."
+    guard
+    ;;
+  session_start)
+    offer_command
+    enter_config || exit 1
+    if has_deno; then start; else tell_once; fi
+    ;;
+  *) if has_deno && enter_config; then start; fi ;;
+esac

@@ -1,0 +1,26 @@
+/** What the tools that generate, install and compile Steward share. */
+
+import { fileURLToPath } from "node:url";
+import { type GrantedPlaces, permissionFlags } from "../lib/system/permissions.ts";
+import { start } from "../lib/system/process.ts";
+
+/** The path of a file of the project, named from its root. */
+export function pathOf(name: string): string {
+  return fileURLToPath(new URL(`../${name}`, import.meta.url));
+}
+
+/** The folders that a grant can name, below a path or a shell's expression for one. */
+export function placesIn(config: string): GrantedPlaces {
+  return { config, steward: `${config}/steward`, handoffs: `${config}/handoffs` };
+}
+
+/** The launcher's own grants. It names no folder, so they are the same for every user. */
+export function launcherFlags(os: string): string[] {
+  return permissionFlags({ write: [], run: ["deno"] }, placesIn(""), { os });
+}
+
+/** Runs Deno on this terminal. If it fails, having said why, this process ends with its code. */
+export async function runDeno(args: string[], cwd?: string): Promise<void> {
+  const { code } = await start("deno", { args, cwd }).status;
+  if (code !== 0) Deno.exit(code);
+}
