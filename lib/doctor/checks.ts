@@ -1,0 +1,162 @@
+/** What Steward depends on, and whether it is there. */
+
+import { allRecords, readDesktopStores } from "../claude/desktop_store.ts";
+import { findInstalledPlugin } from "../claude/plugins.ts";
+import { readLiveSessions } from "../claude/registry.ts";
+import { listTranscripts } from "../claude/transcript_files.ts";
+import { denylistPath, readOwnership } from "../git/ownership.ts";
+import { readGit } from "../git/read.ts";
+import { readGh } from "../github/gh.ts";
+import { messageOf, StewardError } from "../system/errors.ts";
+import { asText, parseObject } from "../system/json.ts";
+import type { Places, StoreLocations } from "../system/places.ts";
+import { probe } from "../system/probe.ts";
+import { readProcessTable } from "../system/process_table.ts";
+import { plural, shellCommand } from "../system/text.ts";
+import { VERSION } from "../system/version.ts";
+
+/** `limited`: Steward works, with less. `fault`: something will fail until it is mended. */
+export type CheckStatus = "ok" | "limited" | "fault";
+
+/** One thing that was looked for. */
+export interface Check {
+  subject: string;
+  status: CheckStatus;
+  found: string;
+  fix: string | null;
+}
+
+type Outcome = Omit<Check, "subject">;
+
+const OLDEST_TESTED = { deno: "2.9", git: "2.39" };
+
+const ok = (found: string): Outcome => ({ status: "ok", found, fix: null });
+const limited = (found: string, fix: string): Outcome => ({ status: "limited", found, fix });
+const fault = (found: string, fix: string): Outcome => ({ status: "fault", found, fix });
+
+/** Looks for everything. A check that throws is a fault, and stops no other. */
+export function examine(places: Places, stores: StoreLocations): Promise<Check[]> {
+  const checks: Record<string, () => Outcome | Promise<Outcome>> = {
+    deno: () => checkVersion("deno", Deno.version.deno),
+    git: checkGit,
+    gh: checkGh,
+    processes: () => checkProcesses(places),
+    transcripts: () => checkTranscripts(places),
+    stores: () => checkStores(stores),
+    plugin: () => checkPlugin(places),
+    owner: () => checkOwner(places),
+  };
+  return Promise.all(
+    Object.entries(checks).map(async ([subject, check]) => {
+      try {
+        return { subject, ...await check() };
+      } catch (error) {
+        const fix = error instanceof StewardError ? error.fix : undefined;
+        return { subject, ...fault(messageOf(error), fix ?? "Mend that, and run this again.") };
+      }
+    }),
+  );
+}
+
+function versionIn(text: string): string | undefined {
+  return /\d+\.\d+(\.\d+)?/.exec(text)?.[0];
+}
+
+function checkVersion(program: keyof typeof OLDEST_TESTED, said: string): Outcome {
+  const version = versionIn(said);
+  const fix = `Install ${program} ${OLDEST_TESTED[program]} or newer.`;
+  if (!version) return fault("it did not tell its version", fix);
+  const older = version.localeCompare(OLDEST_TESTED[program], "en", { numeric: true }) < 0;
+  return older ? limited(`${version}, older than Steward was tested with`, fix) : ok(version);
+}
+
+async function checkGit(): Promise<Outcome> {
+  return checkVersion("git", (await readGit(".", "version")).stdout);
+}
+
+async function checkGh(): Promise<Outcome> {
+  const [version, user] = await Promise.all([
+    probe(() => readGh("version")),
+    probe(() => readGh("api user")),
+  ]);
+  const loss = "pull requests and issues go unchecked";
+  if (!version.ok) {
+    return limited(version.reason, `Install it from https://cli.github.com. Until then ${loss}.`);
+  }
+  const found = versionIn(version.value) ?? "an unknown version";
+  const login = user.ok ? asText(parseObject(user.value)?.login) : undefined;
+  if (login) return ok(`${found}, signed in as ${login}`);
+  return limited(
+    `${found}, but not signed in, or GitHub cannot be reached`,
+    `Run gh auth login, or check the network. Until then ${loss}.`,
+  );
+}
+
+async function checkProcesses(places: Places): Promise<Outcome> {
+  await readProcessTable();
+  return ok(plural((await readLiveSessions(places)).length, "live session"));
+}
+
+function checkTranscripts(places: Places): Outcome {
+  const { files, unreadable: [first] } = listTranscripts(places);
+  if (first) return fault(first.reason, `Give your user access to "${first.folder}".`);
+  if (files.length > 0) return ok(`${files.length} in ${places.projects}`);
+  return limited(
+    `none in ${places.projects}`,
+    "If Claude Code keeps its files elsewhere, set CLAUDE_CONFIG_DIR.",
+  );
+}
+
+function checkStores(locations: StoreLocations): Outcome {
+  const stores = readDesktopStores(locations);
+  if (stores.length === 0) {
+    return limited(
+      `none at ${locations.paths.join(", ")}`,
+      "If you use the desktop app, set SESSION_SWEEP_STORE to its claude-code-sessions folder.",
+    );
+  }
+  const found = stores.map((store) =>
+    `${plural(allRecords([store]).length, "record")} in ${
+      plural(store.workspaces.length, "workspace")
+    } at ${store.path}`
+  ).join("; ");
+  const damaged = allRecords(stores).filter(({ damage }) => damage).length;
+  if (damaged === 0) return ok(found);
+  return limited(`${found}; ${damaged} damaged`, "Run steward sweep, which names them.");
+}
+
+function checkPlugin(places: Places): Outcome {
+  const plugin = findInstalledPlugin(places, "steward");
+  if (!plugin) {
+    return limited(
+      "not installed, so there are no skills, hooks or guard",
+      "Run claude plugin marketplace add with Steward's folder or git URL, " +
+        "then claude plugin install steward@steward.",
+    );
+  }
+  const found = `${plugin.id} ${plugin.version ?? "of an unknown version"}`;
+  const run = (action: string): string =>
+    `Run ${shellCommand("claude", "plugin", action, plugin.id)}`;
+  if (plugin.disabled) return limited(`${found}, disabled`, `${run("enable")}.`);
+  if (plugin.hooksDisabled) {
+    return limited(
+      `${found}, but its hooks and guard do not run`,
+      "Take disableAllHooks out of Claude Code's settings.json.",
+    );
+  }
+  if (plugin.version === VERSION) return ok(found);
+  return limited(
+    `${found}, while this command is ${VERSION}`,
+    `${run("update")}, or update the command, whichever is older.`,
+  );
+}
+
+function checkOwner(places: Places): Outcome {
+  const { owners, denylist } = readOwnership(places);
+  const denied = `${plural(denylist.length, "line")} in ${denylistPath(places)}`;
+  if (owners.length > 0) return ok(`${owners.join(", ")}; ${denied}`);
+  return limited(
+    `none set, so only the denylist marks a repository as third-party; ${denied}`,
+    "Set SESSION_SWEEP_OWNER to your users and organisations, separated by commas.",
+  );
+}
