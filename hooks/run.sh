@@ -7,22 +7,25 @@ hook=$1
 refusal=$2
 root=$CLAUDE_PLUGIN_ROOT
 
-# Whether a shell command may remove a worktree. lib/guard/removals.ts has the last word.
+# Whether a payload's shell command may remove a worktree. lib/guard/removals.ts has the last word.
 may_remove_worktree() {
-  case $1 in *'"tool_input"'*worktree* | *'"tool_input"'*.claude*) ;; *) return 1 ;; esac
-  text='([^"\]|\\.)*'
-  gap="([ '\\]|\\\\[\"tn])+"
-  remover='([^"\]|\\.)*([^[:alnum:]_."\-]|\\[tn"])'
-  printf '%s' "$1" | grep -Eq \
-    -e "\"command\": ?\"${text}worktree${gap}remove" \
-    -e "\"command\": ?\"($remover)?(rm|Remove-Item)$gap$text(worktree|\.claude[/\\]*[ \";&'])" \
-    -e "\"command\": ?\"${text}worktree${remover}rm$gap"
-  [ $? -ne 1 ]
+  case $1 in *'"tool_input"'*remove* | *'"tool_input"'*rm* | *Remove-Item*) ;; *) return 1 ;; esac
+  words=$(
+    export LC_ALL=C
+    printf '%s\n' "$1" | tr A-Z a-z | sed -E \
+      -e 's/.*"command":"(([^"\]|\\.)*)".*/\1/' \
+      -e 's/\\[nt]/ /g' -e 's/[^a-z0-9._-]+/ /g' -e 's/remove-item/rm -/g'
+  ) || return 0
+  case " $words " in
+    *" worktree remove "* | *" rm -"*worktree* | *worktree*" rm -"* | *" rm -"*" .claude "*) ;;
+    *) return 1 ;;
+  esac
 }
 
 # Leaves the user's project, so that nothing in it is read as configuration or left behind.
 enter_config() {
-  cd "${CLAUDE_CONFIG_DIR:-${USERPROFILE:-$HOME}/.claude}" >/dev/null || return
+  if [ "$OS" = Windows_NT ]; then home=$USERPROFILE; else home=$HOME; fi
+  cd "${CLAUDE_CONFIG_DIR:-$home/.claude}" >/dev/null || return
   config=$PWD
   # Deno splits a grant at a comma, and Git Bash spells paths its own way. `.` has neither fault.
   case $OS$PWD in Windows_NT* | *,*) cd -P . && config=. ;; esac

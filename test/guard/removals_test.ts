@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { basename, join } from "node:path";
+import { findRemovals } from "../../lib/guard/removals.ts";
+import { WINDOWS, World } from "../support/world.ts";
+import { LOOK_ALIKES, REMOVING, UNCLEAR, UNRELATED } from "./commands.ts";
+
+function twoWorktrees(world) {
+  const repo = world.repo();
+  for (const name of ["one", "two"]) world.worktree(repo, name);
+  return { repo, read: (command) => findRemovals(command, { cwd: repo.path, home: world.home }) };
+}
+
+Deno.test("a removal is found however the command spells it", () => {
+  using world = new World();
+  const { read } = twoWorktrees(world);
+  for (const [command, names] of REMOVING) {
+    const { removals, unclear } = read(command);
+    const found = [...new Set(removals.map(({ path }) => basename(path)))].sort();
+    assert.deepEqual({ found, unclear }, { found: names, unclear: [] }, command);
+  }
+});
+
+Deno.test("a removal whose target only a run could tell is unclear", () => {
+  using world = new World();
+  const { read } = twoWorktrees(world);
+  for (const command of UNCLEAR) assert.notDeepEqual(read(command).unclear, [], command);
+});
+
+Deno.test("other commands remove nothing", () => {
+  using world = new World();
+  const { read } = twoWorktrees(world);
+  for (const command of [...LOOK_ALIKES, ...UNRELATED]) {
+    assert.deepEqual(read(command), { removals: [], unclear: [] }, command);
+  }
+});
+
+Deno.test("force, and the loss of the branch, are read from the command", () => {
+  using world = new World();
+  const { read } = twoWorktrees(world);
+  for (
+    const [rest, forced, deletesBranch] of [
+      ["", false, false],
+      ["--force", true, false],
+      ["-ff && git branch -d claude/one", true, false],
+      ["&& git branch -D claude/one", false, true],
+      ["; git branch --delete --force claude/one", false, true],
+    ]
+  ) {
+    const [{ path: _, ...how }] = read(`git worktree remove one ${rest}`).removals;
+    assert.deepEqual(how, { forced, deletesBranch }, rest);
+  }
+});
+
+Deno.test({
+  name: "removing a link to a worktree removes no worktree, unless a slash follows it",
+  ignore: WINDOWS,
+  fn() {
+    using world = new World();
+    const { repo, read } = twoWorktrees(world);
+    Deno.symlinkSync(".claude/worktrees/one", join(repo.path, "worktree"));
+    assert.equal(read("rm -rf worktree").removals.length, 0);
+    assert.equal(read("rm -rf worktree/").removals.length, 1);
+  },
+});

@@ -1,0 +1,88 @@
+// hooks/run.sh: what happens before, and without, Deno.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { REMOVING, UNCLEAR, UNRELATED } from "../guard/commands.ts";
+import { ARCHIVE_TOOL, askGuard, fireHook } from "../support/hooks.ts";
+import { findProgram, PROJECT, WINDOWS, World } from "../support/world.ts";
+
+const test = (name, fn) => Deno.test({ name, ignore: WINDOWS, fn });
+const REMOVAL = { command: "git worktree remove one" };
+
+function withoutDeno(world) {
+  Deno.mkdirSync(world.bin, { recursive: true });
+  for (const name of ["sh", "cat", "tr", "sed", "mkdir"]) {
+    Deno.symlinkSync(findProgram(name), join(world.bin, name));
+  }
+  world.env.PATH = world.bin;
+}
+
+test("Deno starts for every removal of a worktree, and for no unrelated command", async () => {
+  using world = new World();
+  world.shadow("deno", "exit 1");
+  // The words are all around the command, as they are in a session that works in a worktree.
+  const transcript_path = "/p/-app--claude-worktrees-remove/caller.jsonl";
+  const description = "See which worktree remove or rm -rf .claude would take";
+  const starts = async (command) =>
+    (await askGuard(world, "Bash", { command, description }, { transcript_path })).decision !==
+      "pass";
+  for (const command of [...REMOVING.map(([command]) => command), ...UNCLEAR]) {
+    assert.ok(await starts(command), command);
+  }
+  for (const command of UNRELATED) assert.ok(!await starts(command), command);
+});
+
+test("the guard fails closed when Deno crashes, hangs or is missing", async () => {
+  const faults = {
+    crash: (world) => world.shadow("deno", "kill -9 $$"),
+    hang(world) {
+      world.shadow("deno", `exec ${findProgram("sleep")} 600`);
+      world.shadow("sleep", "exit 0");
+    },
+    missing: withoutDeno,
+  };
+  for (const [name, cause] of Object.entries(faults)) {
+    using world = new World();
+    cause(world);
+    const archive = await askGuard(world, ARCHIVE_TOOL, { session_id: "local_1" });
+    assert.equal(archive.decision, "deny", name);
+    assert.match(archive.reason, /cannot tell/);
+    assert.equal((await askGuard(world, "Bash", REMOVAL)).decision, "ask", name);
+  }
+});
+
+test("a plugin folder that has gone blocks archiving, and nothing else", async () => {
+  using world = new World();
+  const fire = async (event, tool_name) =>
+    (await fireHook(world, event, { tool_name }, { root: join(world.root, "gone") })).code;
+  assert.equal(await fire("PreToolUse", ARCHIVE_TOOL), 2);
+  assert.equal(await fire("PreToolUse", "Bash"), 1);
+  assert.equal(await fire("UserPromptSubmit"), 1);
+  assert.equal(await fire("Stop"), 1);
+});
+
+test("with Deno missing, a user who is there is told once how to get it", async () => {
+  using world = new World();
+  withoutDeno(world);
+  const start = (env) => fireHook(world, "SessionStart", { source: "startup" }, { env });
+  assert.equal((await start({ CLAUDE_CODE_SESSION_ATTENDED: "0" })).stdout, "");
+  assert.match((await start()).answer.systemMessage, /deno\.com/);
+  for (const event of ["SessionStart", "UserPromptSubmit", "Stop"]) {
+    const { code, stdout, stderr } = await fireHook(world, event, {});
+    assert.deepEqual([code, stdout, stderr], [0, "", ""], event);
+  }
+  const command = await world.spawn(join(PROJECT, "hooks/bin/steward"), ["sweep"]).finished;
+  assert.equal(command.code, 1);
+  assert.match(command.stderr, /deno\.com/);
+});
+
+test("Deno is found where its installer puts it, though PATH lacks that folder", async () => {
+  using world = new World();
+  withoutDeno(world);
+  Deno.mkdirSync(join(world.home, ".deno", "bin"), { recursive: true });
+  Deno.symlinkSync(Deno.execPath(), join(world.home, ".deno", "bin", "deno"));
+  const { stdout } = await world.spawn(join(PROJECT, "hooks/bin/steward"), ["-V"]).finished;
+  assert.match(stdout, /^\d+\.\d+\.\d+/);
+  assert.ok(!existsSync(world.places.steward));
+});

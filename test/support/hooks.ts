@@ -1,0 +1,38 @@
+// Runs the plugin's hooks as the client does: the commands in hooks.json, under sh.
+
+import { join } from "node:path";
+import { PROJECT } from "./world.ts";
+
+const { hooks } = JSON.parse(Deno.readTextFileSync(join(PROJECT, "hooks", "hooks.json")));
+
+/**
+ * Fires an event at the one hook that matches it. Gives `{ code, stdout, stderr, answer }`, where
+ * `answer` is what it printed, parsed.
+ */
+export async function fireHook(world, event, fields, { env, root = PROJECT } = {}) {
+  const cwd = fields.cwd ?? world.home;
+  const payload = { session_id: "caller", cwd, hook_event_name: event, ...fields };
+  const { command } = hooks[event]
+    .find(({ matcher = ".*" }) => new RegExp(`^(${matcher})$`).test(fields.tool_name ?? ""))
+    .hooks[0];
+  const finished = await world.spawn("sh", ["-c", command], {
+    cwd,
+    env: { CLAUDE_PLUGIN_ROOT: root, CLAUDE_CODE_SESSION_ID: payload.session_id, ...env },
+    input: JSON.stringify(payload),
+  }).finished;
+  return { ...finished, answer: finished.stdout ? JSON.parse(finished.stdout) : undefined };
+}
+
+/** Asks the guard about a tool call. Gives `{ decision, reason }`; with no objection, `pass`. */
+export async function askGuard(world, tool, input, { cwd, env, ...fields } = {}) {
+  const call = { cwd, ...fields, tool_name: tool, tool_input: input };
+  const { code, stderr, answer } = await fireHook(world, "PreToolUse", call, { env });
+  if (code !== 0) throw new Error(`the guard exited with ${code}: ${stderr}`);
+  const output = answer?.hookSpecificOutput;
+  return {
+    decision: output?.permissionDecision ?? "pass",
+    reason: output?.permissionDecisionReason,
+  };
+}
+
+export const ARCHIVE_TOOL = "mcp__ccd_session_mgmt__archive_session";
