@@ -2,7 +2,7 @@
 
 import { parseObject } from "../system/json.ts";
 import { type Entry, toEntry } from "./transcript_entry.ts";
-import { type Line, linesBackwards, linesForwards } from "./transcript_lines.ts";
+import { lastLines, type Line, linesBackwards, linesForwards } from "./transcript_lines.ts";
 
 /** A tally that the reader adds to. */
 export interface Damage {
@@ -16,6 +16,17 @@ export function readEntries(
   options: { from?: number; damage?: Damage } = {},
 ): Generator<Entry> {
   return parseLines(linesForwards(path, options.from), options.damage);
+}
+
+/** How far back a question about a session's present state looks: several full contexts. */
+const RECENT_BYTES = 64_000_000;
+
+/** The entries that the last `maxBytes` of a transcript hold whole, oldest first. */
+export function readLastEntries(
+  path: string,
+  { maxBytes = RECENT_BYTES, damage }: { maxBytes?: number; damage?: Damage } = {},
+): Generator<Entry> {
+  return parseLines(lastLines(path, maxBytes), damage);
 }
 
 /** A transcript's entries, newest first. It reads no further than asked, nor than `maxBytes`. */

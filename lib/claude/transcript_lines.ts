@@ -74,6 +74,14 @@ export function* linesForwards(path: string, from = 0): Generator<Line> {
   if (line.size > 0) yield { offset, bytes: line.take("forwards") };
 }
 
+/** The lines that begin after the first of the last `maxBytes`, first to last. */
+export function* lastLines(path: string, maxBytes: number): Generator<Line> {
+  const floor = Math.max(0, Deno.statSync(path).size - maxBytes);
+  for (const line of linesForwards(path, floor)) {
+    if (floor === 0 || line.offset > floor) yield line;
+  }
+}
+
 /** The lines that are not empty, last to first, as far as the last `maxBytes` hold them whole. */
 export function* linesBackwards(path: string, maxBytes = Infinity): Generator<Line> {
   using file = Deno.openSync(path);

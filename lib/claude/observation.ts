@@ -1,0 +1,59 @@
+/** What the client tells only its hooks, kept for the commands: one small file per session. */
+
+import { join } from "node:path";
+import { asList, asNumber, asObject, asText, type JsonObject } from "../system/json.ts";
+import type { Places } from "../system/places.ts";
+import { readVersioned } from "../system/versioned.ts";
+
+export const OBSERVATION_VERSION = 1;
+
+/** Work that goes on after the turn that started it. */
+export interface BackgroundTask {
+  id: string;
+  /** `shell`, `subagent`, or whatever else the client calls it. */
+  kind: string;
+  description?: string;
+  command?: string;
+  outputFile?: string;
+}
+
+/** A session as it was at the end of its last turn. */
+export interface Observation {
+  observedAt: number;
+  model?: string;
+  /** The model's window, in tokens. */
+  modelWindow?: number;
+  /** Undefined if the event did not list them. */
+  background?: BackgroundTask[];
+}
+
+export function observationPath(places: Places, sessionId: string): string {
+  return join(places.steward, "observed", `${sessionId}.json`);
+}
+
+/** The running tasks in a list from a hook's payload, or from an observation. */
+export function toBackgroundTasks(list: unknown): BackgroundTask[] | undefined {
+  if (!Array.isArray(list)) return undefined;
+  return asList(list).map(asObject).flatMap((task: JsonObject = {}) => {
+    const id = asText(task.id);
+    if (!id || hasEnded(task.status)) return [];
+    const kind = asText(task.kind) ?? asText(task.type) ?? "unknown";
+    return [{ id, kind, description: asText(task.description), command: asText(task.command) }];
+  });
+}
+
+/** Whether a background task's status says that it is over. One that is not known does not. */
+export function hasEnded(status: unknown): boolean {
+  return ["completed", "failed", "killed", "stopped", "cancelled"].includes(String(status));
+}
+
+/** What was last observed of a session, if the hook has seen it. */
+export function readObservation(places: Places, sessionId: string): Observation | undefined {
+  const fields = readVersioned(observationPath(places, sessionId), OBSERVATION_VERSION);
+  return fields && {
+    observedAt: asNumber(fields.observedAt) ?? 0,
+    model: asText(fields.model),
+    modelWindow: asNumber(fields.modelWindow),
+    background: toBackgroundTasks(fields.background),
+  };
+}
