@@ -29,9 +29,9 @@ Deno.test("a backslash is part of a path in PowerShell", () => {
   assert.deepEqual(calls("git.exe log C:\\a\\b` c", "`"), ["git|log|C:\\a\\b c"]);
 });
 
-Deno.test("any text parses, however it is nested or cut short", () => {
+Deno.test("any text parses, however it is nested or cut short", async () => {
   const piece = fc.constantFrom(..."'\"\\`$(){}<>|&;#~= \na", "$(", "<<", "eval ", "sh -c ", "$a");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 40 }), (pieces) => {
       assert.ok(Array.isArray(calls(pieces.join(""))));
     }),
@@ -53,7 +53,7 @@ Deno.test({
       ][way]
     );
     const word = fc.array(piece, { minLength: 1, maxLength: 4 }).map((all) => all.join(""));
-    const line = [...fc.sample(word, { seed: 7, numRuns: 500 })].join(" ");
+    const line = (await fc.sample(word, { seed: 7, numRuns: 500 })).join(" ");
     const { stdout } = await world.spawn("sh", ["-c", `printf '%s\\n' ${line}`]).finished;
     assert.deepEqual(parseShell(line)[0].words.map(spell), stdout.split("\n").slice(0, -1));
   },

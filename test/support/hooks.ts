@@ -1,6 +1,7 @@
 // Runs the plugin's hooks as the client does: the commands in hooks.json, under sh.
 
 import { join } from "node:path";
+import { SECTIONS } from "../../lib/handoff/note.ts";
 import { PROJECT } from "./world.ts";
 
 const { hooks } = JSON.parse(Deno.readTextFileSync(join(PROJECT, "hooks", "hooks.json")));
@@ -36,3 +37,10 @@ export async function askGuard(world, tool, input, { cwd, env, ...fields } = {})
 }
 
 export const ARCHIVE_TOOL = "mcp__ccd_session_mgmt__archive_session";
+
+/** A mailbox note whose next steps are this text. */
+export function noteSaying(text) {
+  const sections = SECTIONS.map((name) => `## ${name}\n${name === "Next steps" ? text : "Some."}`);
+  return ["---\ntitle: Carry on\ngoal: Finish\n---", "# Handoff: Carry on", ...sections, ""]
+    .join("\n");
+}

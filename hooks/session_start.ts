@@ -1,0 +1,69 @@
+/** SessionStart: gives the model the command to use, the mailbox and the startup note. */
+
+import {
+  contextAnswer,
+  currentClient,
+  MAX_CONTEXT_CHARACTERS,
+  readHookPayload,
+} from "../lib/claude/hook.ts";
+import { reinit } from "../lib/handoff/reinit.ts";
+import { referenceNotice } from "../lib/health/marks.ts";
+import { startupNote } from "../lib/shutdown/startup_note.ts";
+import { readEnv } from "../lib/system/env.ts";
+import { messageOf, StewardError } from "../lib/system/errors.ts";
+import { asText } from "../lib/system/json.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { harmless, shellWord } from "../lib/system/text.ts";
+import { fail, printJson } from "../lib/ui/output.ts";
+
+const STARTUP_NOTE_CHARACTERS = 3500;
+const GAP = "\n\n";
+
+const context: string[] = [];
+const notices: string[] = [];
+
+/** Adds a part to the context. One that fails is shown to the user, and stops no other. */
+async function add(part: () => Promise<string | undefined> | string | undefined): Promise<void> {
+  try {
+    const text = await part();
+    if (text) context.push(text);
+  } catch (error) {
+    const fix = error instanceof StewardError && error.fix ? ` ${error.fix}` : "";
+    notices.push(harmless(`Steward: ${messageOf(error)}.${fix}`));
+  }
+}
+
+function commandLine(): string {
+  const path = shellWord(`${readEnv("CLAUDE_PLUGIN_ROOT")}/hooks/bin/steward`, "linux");
+  return "The Steward plugin's skills run the command `steward` in Bash. " +
+    `Only if that is not found, use ${path} in its place.`;
+}
+
+try {
+  const { event, sessionId, cwd = ".", raw } = readHookPayload();
+  const source = asText(raw.source) ?? "startup";
+  const places = findPlaces();
+  const now = Date.now();
+
+  await add(commandLine);
+  if (source === "resume") {
+    await add(() => {
+      const notice = referenceNotice(places, sessionId);
+      if (notice) notices.push(notice);
+      return notice;
+    });
+  }
+  // Any other start carries on a context that has had the note.
+  if (source === "startup" || source === "clear") {
+    await add(() => startupNote({ places, cwd, now, budget: STARTUP_NOTE_CHARACTERS }));
+  }
+  // Last, since a note that it loads is consumed.
+  await add(async () => {
+    const budget = MAX_CONTEXT_CHARACTERS - (context.join(GAP) + GAP).length - 1;
+    const client = { ...currentClient(), sessionId };
+    return (await reinit(places, { source, client, cwd, budget, now })).text;
+  });
+  printJson(contextAnswer(event, context.join(GAP), notices.join("\n") || undefined));
+} catch (error) {
+  fail(error);
+}
