@@ -6,10 +6,10 @@
  * @module
  */
 
-import manifest from "../deno.json" with { type: "json" };
 import { UsageError } from "../lib/system/errors.ts";
 import { COMMANDS, isCommandName } from "../lib/system/grants.ts";
 import { launch } from "../lib/system/launch.ts";
+import { VERSION } from "../lib/system/version.ts";
 import { fail, print } from "../lib/ui/output.ts";
 
 const HELP = `Usage: steward COMMAND [options]
@@ -32,7 +32,7 @@ try {
   if (isCommandName(name)) Deno.exit(await launch(name, args));
   else if (name === "help" && isCommandName(topic)) Deno.exit(await launch(topic, ["--help"]));
   else if (["--help", "-h", "help"].includes(name)) print(HELP);
-  else if (["--version", "-V"].includes(name)) print(manifest.version);
+  else if (["--version", "-V"].includes(name)) print(VERSION);
   else throw new UsageError(`There is no command "${name}"`, "Run steward --help for the list.");
 } catch (error) {
   fail(error);

@@ -77,7 +77,9 @@ function* sortPath(root: string, path: string, list: readonly Rebuildable[]): Ge
     if (isRepository(join(root, path))) yield { kind: "repository", path };
     else if (rule) yield* lookIntoRebuildable(root, path, rule, true);
     else {
-      for (const name of listNames(join(root, path))) yield* sortPath(root, `${path}/${name}`, list);
+      for (const name of listNames(join(root, path))) {
+        yield* sortPath(root, `${path}/${name}`, list);
+      }
     }
   }
 }

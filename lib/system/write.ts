@@ -2,7 +2,7 @@
 
 import { dirname, join } from "node:path";
 import { StewardError } from "./errors.ts";
-import { lstat, unlessAbsent } from "./files.ts";
+import { listNames, lstat, unlessAbsent } from "./files.ts";
 import { randomToken } from "./hash.ts";
 import { ancestry, isWithin } from "./paths.ts";
 
@@ -57,6 +57,13 @@ function viaTemporary<T>(
     return publish(temporary);
   } finally {
     unlessAbsent(() => Deno.removeSync(temporary));
+  }
+}
+
+/** Removes what killed writers left in a folder. The caller must hold a lock against live ones. */
+export function removeTemporaries(folder: string): void {
+  for (const name of listNames(folder).filter((name) => /^\.steward-\w+\.partial$/.test(name))) {
+    Deno.removeSync(join(folder, name));
   }
 }
 

@@ -21,8 +21,13 @@ export interface Change<Plan> {
   plan(): Promise<Plan | undefined> | Plan | undefined;
   /** The paths that applying needs, besides the mode's own folders. */
   paths(plan: Plan): readonly string[];
-  /** Checks the facts again, since time has passed, then changes things and prints the result. */
-  apply(plan: Plan): Promise<void> | void;
+  /** Other commands to run first, each with grants of its own. */
+  first?(plan: Plan): Step[];
+  /**
+   * Checks the facts again, since time has passed, then changes things and prints the result.
+   * `previous` is what the last of the `first` steps printed.
+   */
+  apply(plan: Plan, previous: string): Promise<void> | void;
 }
 
 /** Runs whichever half of a change this process was started for. */
@@ -31,29 +36,26 @@ export async function planThenApply<Plan>(
   change: Change<Plan>,
 ): Promise<void> {
   const given = receivedStep<Plan>();
-  if (given) return await change.apply(given.plan);
+  if (given) return await change.apply(given.plan, given.previous);
 
   const plan = await change.plan();
   if (plan === undefined) return;
   const write = change.paths(plan);
+  const first = change.first?.(plan) ?? [];
   if (readEnv("STEWARD_STAGE") === "plan") {
-    handOver(command, [{ command, args: Deno.args, write, plan }]);
+    const steps: Step[] = [...first, { command, args: Deno.args, write, plan }];
+    emit(Deno.stdout, JSON.stringify(steps));
+    exitWithChildren(HANDED_OVER);
   }
+  if (first.length > 0) throw needsLauncher(command);
   requireWriteGrant(command, write);
-  await change.apply(plan);
+  await change.apply(plan, "");
 }
 
 /** The plan that the launcher started this process to apply, if it did. */
 export function receivedStep<Plan>(): StepInput<Plan> | undefined {
   if (readEnv("STEWARD_STAGE") !== "apply") return undefined;
   return JSON.parse(readInput("-", MAX_PLAN_BYTES));
-}
-
-/** Ends this read-only run, and has the launcher run the steps. */
-export function handOver(command: CommandName, steps: readonly Step[]): never {
-  if (readEnv("STEWARD_STAGE") !== "plan") throw needsLauncher(command);
-  emit(Deno.stdout, JSON.stringify(steps));
-  exitWithChildren(HANDED_OVER);
 }
 
 /** Refuses to go on without a grant for the paths, and gives the command that has one. */

@@ -1,0 +1,150 @@
+/**
+ * Archiving records in the file. The order makes any interruption harmless:
+ *
+ * 1. Sweep again, and drop what is no longer SAFE or orphaned.
+ * 2. Back up every record, and write the journal, so that whatever follows can be undone.
+ * 3. Replace each record in one step, unless it has changed.
+ * 4. Mark the journal finished. The next run takes over one that is not.
+ */
+
+import { dirname, join } from "node:path";
+import { withArchivedFlag } from "../claude/desktop_edit.ts";
+import { readDesktopRecord } from "../claude/desktop_record.ts";
+import type { Sweep } from "../sweep/sweep.ts";
+import { StewardError } from "../system/errors.ts";
+import { sha256 } from "../system/hash.ts";
+import type { Places } from "../system/places.ts";
+import { probe, probeSync } from "../system/probe.ts";
+import { removeTemporaries, replaceFile } from "../system/write.ts";
+import {
+  archiveFolder,
+  backupPath,
+  type JournalEntry,
+  readRuns,
+  type Run,
+  saveRun,
+  withArchiveLock,
+} from "./journal.ts";
+import { findOrphans, type Skipped } from "./orphans.ts";
+import { CHANGED, readRecordBytes, replaceRecord } from "./record_file.ts";
+
+/** A record that was changed, or in a dry run would be. */
+export interface Changed {
+  sessionId: string;
+  title: string | null;
+  path: string;
+}
+
+/** What archiving or unarchiving did. */
+export interface Outcome {
+  dryRun: boolean;
+  changed: Changed[];
+  skipped: Skipped[];
+  /** Records that could not be written. */
+  failed: Skipped[];
+}
+
+/** What is to be archived. */
+export interface ArchivePlan {
+  records: (Changed & { store: string; before: string })[];
+  skipped: Skipped[];
+}
+
+/** Lists the SAFE records of orphaned workspaces, each with the hash of what was judged. */
+export async function planArchiving(sweep: Sweep, now: number): Promise<ArchivePlan> {
+  const { orphans, skipped } = findOrphans(sweep, now);
+  const records: ArchivePlan["records"] = [];
+  for (const { store, record } of orphans) {
+    const { sessionId, title = null, path, workspace } = record;
+    const before = await probe(async () => {
+      const hash = await sha256(readRecordBytes(path));
+      if (JSON.stringify(readDesktopRecord(path, workspace)) === JSON.stringify(record)) {
+        return hash;
+      }
+      throw new StewardError(CHANGED);
+    });
+    if (before.ok) records.push({ sessionId, title, path, store, before: before.value });
+    else skipped.push({ sessionId, title, path, reason: before.reason });
+  }
+  return { records, skipped };
+}
+
+/** The outcome that a plan would have. */
+export function rehearse(
+  { records, skipped }: { records: Changed[]; skipped: Skipped[] },
+): Outcome {
+  return { dryRun: true, changed: records.map(named), skipped, failed: [] };
+}
+
+/** Just the fields that name a record. */
+export function named({ sessionId, title, path }: Changed): Changed {
+  return { sessionId, title, path };
+}
+
+/** Archives the records of a plan that a fresh sweep still agrees with. */
+export function applyArchiving(
+  places: Places,
+  plan: ArchivePlan,
+  sweepAgain: () => Promise<Sweep>,
+): Promise<Outcome> {
+  return withArchiveLock(places, async () => {
+    const outcome: Outcome = { dryRun: false, changed: [], skipped: [...plan.skipped], failed: [] };
+    const skip = (record: Changed, reason: string): void => {
+      outcome.skipped.push({ ...named(record), reason });
+    };
+    const { orphans } = findOrphans(await sweepAgain(), Date.now());
+    const agreed = new Set(orphans.map(({ record }) => record.path));
+    const run = openRun(places);
+
+    const pending: JournalEntry[] = [];
+    for (const record of plan.records) {
+      const edit = await probe(() => prepareEdit(record, agreed));
+      if (!edit.ok) skip(record, edit.reason);
+      else {
+        replaceFile(backupPath(run, record), edit.value.bytes);
+        pending.push({ ...record, after: edit.value.after, undone: false });
+      }
+    }
+    const paths = new Set(pending.map(({ path }) => path));
+    const earlier = run.entries.filter(({ path }) => !paths.has(path));
+    if (earlier.length + pending.length === 0) return outcome;
+    saveRun({ ...run, entries: [...earlier, ...pending] });
+
+    for (const folder of new Set([...paths].map((path) => dirname(path)))) {
+      removeTemporaries(folder);
+    }
+    const applied = pending.filter((entry) => {
+      const written = probeSync(() => {
+        const bytes = readRecordBytes(backupPath(run, entry));
+        replaceRecord(entry.path, bytes, withArchivedFlag(bytes, true));
+      });
+      if (written.ok) outcome.changed.push(named(entry));
+      else if (written.reason === CHANGED) skip(entry, CHANGED);
+      else outcome.failed.push({ ...named(entry), reason: written.reason });
+      return written.ok;
+    });
+    saveRun({ ...run, finished: true, entries: [...earlier, ...applied] });
+    return outcome;
+  });
+}
+
+async function prepareEdit(
+  { path, before }: ArchivePlan["records"][number],
+  agreed: ReadonlySet<string>,
+): Promise<{ bytes: Uint8Array; after: string }> {
+  const bytes = readRecordBytes(path);
+  if (await sha256(bytes) !== before) throw new StewardError(CHANGED);
+  if (!agreed.has(path)) throw new StewardError("it is no longer SAFE in an orphaned workspace");
+  return { bytes, after: await sha256(withArchivedFlag(bytes, true)) };
+}
+
+/** The run that was interrupted, so that one undo covers both halves, or else a new one. */
+function openRun(places: Places): Run {
+  const runs = readRuns(places);
+  const last = runs.at(-1);
+  if (last && !last.finished) return last;
+  // Numbered, not dated: the last run must sort last whatever the clock has done.
+  const number = Number(last?.folder.match(/\d+$/)?.[0] ?? 0) + 1;
+  const folder = join(archiveFolder(places), String(number).padStart(6, "0"));
+  return { version: 1, finished: false, entries: [], folder };
+}

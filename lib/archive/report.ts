@@ -1,0 +1,60 @@
+import { dirname } from "node:path";
+import type { StubResult } from "../handoff/stub.ts";
+import { shortId } from "../sweep/report.ts";
+import { plural } from "../system/text.ts";
+import type { Screen } from "../ui/screen.ts";
+import { renderTable, wrap } from "../ui/table.ts";
+import type { Changed, Outcome } from "./archive.ts";
+import type { Skipped } from "./orphans.ts";
+
+/** The records, one a line. */
+export function renderRecords(records: readonly Changed[], screen: Screen): string {
+  const rows = records.map(({ sessionId, title }) => [shortId(sessionId), title ?? "(no title)"]);
+  return renderTable(screen, [{}, { shrinkTo: 12 }], rows, "  ").join("\n");
+}
+
+/** What was done, and what was not, grouped by the reason. */
+export function renderOutcome(
+  verb: "archive" | "unarchive",
+  outcome: Outcome,
+  screen: Screen,
+): string {
+  const { dryRun, changed, skipped, failed } = outcome;
+  const count = plural(changed.length, "record");
+  const done = verb === "archive" ? "Archived" : "Unarchived";
+  const grouped = (heading: string, records: readonly Skipped[]): string[] =>
+    [...Map.groupBy(records, ({ reason }) => reason)].flatMap(([reason, group]) => {
+      const which = group.length > 3
+        ? group.length
+        : group.map((one) => shortId(one.sessionId)).join(", ");
+      return wrap(screen, `${heading} ${which}: ${reason}.`, "", "  ");
+    });
+  return [
+    ...dryRun && changed.length > 0 ? [renderRecords(changed, screen)] : [],
+    dryRun ? `Would ${verb} ${count}.` : `${done} ${count}.`,
+    ...grouped("Skipped", skipped),
+    ...grouped("Failed for", failed),
+    ...verb === "archive" && !dryRun && changed.length > 0
+      ? ["To undo: steward unarchive --last"]
+      : [],
+  ].join("\n");
+}
+
+/** How many stubs came to what, and where they are. */
+export function renderStubs(stubs: readonly StubResult[], screen: Screen): string {
+  const words: Record<StubResult["outcome"], string> = {
+    "written": "written",
+    "updated": "updated",
+    "unchanged": "already there",
+    "kept-edited": "left as someone edited them",
+    "failed": "not written",
+  };
+  const counts = [...Map.groupBy(stubs, ({ outcome }) => outcome)]
+    .map(([outcome, group]) => `${group.length} ${words[outcome]}`);
+  const folders = new Set(stubs.flatMap(({ path }) => path === null ? [] : dirname(path)));
+  const reasons = new Set(stubs.flatMap(({ reason }) => reason ?? []));
+  return [
+    ...wrap(screen, `Resume stubs: ${counts.join(", ") || "none, as no row is SAFE"}.`),
+    ...[...folders, ...reasons].flatMap((line) => wrap(screen, line, "  ")),
+  ].join("\n");
+}

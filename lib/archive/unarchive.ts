@@ -1,0 +1,97 @@
+/** Undoing archiving, from the journal. */
+
+import { dirname } from "node:path";
+import { withArchivedFlag } from "../claude/desktop_edit.ts";
+import { readDesktopRecord } from "../claude/desktop_record.ts";
+import { readDesktopStores } from "../claude/desktop_store.ts";
+import { memoize } from "../system/concurrency.ts";
+import { StewardError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { sha256 } from "../system/hash.ts";
+import type { Places } from "../system/places.ts";
+import { probe } from "../system/probe.ts";
+import { type Changed, named, type Outcome } from "./archive.ts";
+import {
+  backupPath,
+  type JournalEntry,
+  readRuns,
+  type Run,
+  saveRun,
+  withArchiveLock,
+} from "./journal.ts";
+import { readRecordBytes, replaceRecord } from "./record_file.ts";
+
+/** Lists the records that Steward archived with these ids, or in its last run that still stands. */
+export function planUnarchiving(places: Places, ids: readonly string[] | "last"): Changed[] {
+  const standing = readRuns(places).map(({ entries }) => entries.filter(({ undone }) => !undone))
+    .filter((entries) => entries.length > 0);
+  const entries = ids === "last"
+    ? standing.at(-1)
+    : ids.flatMap((id) => findEntries(standing.flat(), id));
+  if (!entries) throw new StewardError("Cannot unarchive: the journal has nothing left to undo");
+  return [...new Map(entries.map((one) => [one.path, named(one)])).values()];
+}
+
+function findEntries(entries: readonly JournalEntry[], id: string): JournalEntry[] {
+  const wanted = id.replace(/^local_/, "");
+  const found = entries.filter(({ sessionId }) =>
+    sessionId === id || (wanted.length >= 8 && sessionId.replace(/^local_/, "").startsWith(wanted))
+  );
+  const sessions = new Set(found.map(({ sessionId }) => sessionId));
+  if (sessions.size === 1) return found;
+  const exact = found.filter(({ sessionId }) => sessionId === id);
+  if (exact.length > 0) return exact;
+  throw sessions.size === 0
+    ? new StewardError(`Cannot unarchive "${id}": Steward has not archived it`, {
+      fix: "What the app archived, the app unarchives. For the last run, use --last.",
+    })
+    : new StewardError(`Cannot unarchive "${id}": several ids begin so`, {
+      fix: "Give the whole id.",
+    });
+}
+
+/** Unarchives the records. One that is as Steward left it gets its old bytes back. */
+export function applyUnarchiving(places: Places, records: readonly Changed[]): Promise<Outcome> {
+  return withArchiveLock(places, async () => {
+    const outcome: Outcome = { dryRun: false, changed: [], skipped: [], failed: [] };
+    const paths = new Set(records.map(({ path }) => path));
+    const liveIn = memoize((store: string) =>
+      readDesktopStores({ paths: [store], named: false }).flatMap(({ workspaces }) => workspaces)
+        .filter(({ live }) => live).map(({ path }) => path)
+    );
+    for (const run of readRuns(places).reverse()) {
+      const entries = run.entries.filter(({ path, undone }) => !undone && paths.has(path));
+      for (const entry of entries) {
+        const result = await probe(() => undo(run, entry, liveIn(entry.store)));
+        entry.undone = result.ok;
+        if (!result.ok) outcome.failed.push({ ...named(entry), reason: result.reason });
+        else if (result.value) outcome.skipped.push({ ...named(entry), reason: result.value });
+        else outcome.changed.push(named(entry));
+      }
+      if (entries.length > 0) saveRun(run);
+    }
+    return outcome;
+  });
+}
+
+/** Gives the reason if there turns out to be nothing to undo. */
+async function undo(
+  run: Run,
+  entry: JournalEntry,
+  live: readonly string[],
+): Promise<string | undefined> {
+  const { path } = entry;
+  const backup = backupPath(run, entry);
+  const record = readDesktopRecord(path, dirname(path));
+  if (!record) return `its file is gone, and its backup is "${backup}"`;
+  if (record.damage) throw new StewardError(`its file is damaged, and its backup is "${backup}"`);
+  if (!record.isArchived) return "it is not archived";
+  if (live.includes(record.workspace)) {
+    throw new StewardError("its workspace is the live one now: unarchive it in the app");
+  }
+  const current = readRecordBytes(path);
+  const saved = await sha256(current) === entry.after && exists(backup) && readRecordBytes(backup);
+  const isIntact = saved && await sha256(saved) === entry.before;
+  replaceRecord(path, current, isIntact ? saved : withArchivedFlag(current, false));
+  return undefined;
+}

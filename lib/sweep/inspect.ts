@@ -1,0 +1,184 @@
+/** Gathering the facts about all of one repository's targets, with few processes, side by side. */
+
+import { join, relative } from "node:path";
+import { locateAt } from "../git/checkout.ts";
+import { listStashes, type Stash } from "../git/commits.ts";
+import { readConfig } from "../git/config.ts";
+import { nulFields, readGit } from "../git/read.ts";
+import { operationUnderWay } from "../git/worktrees.ts";
+import { githubName } from "../github/gh.ts";
+import { StewardError } from "../system/errors.ts";
+import { exists, readText } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { type Probe, probe } from "../system/probe.ts";
+import { type Contents, listModuleDirectories, readContents, type Twin } from "./contents.ts";
+import { proveKept } from "./kept.ts";
+import type { PullRequestBook } from "./pull_request_book.ts";
+import type { Rebuildable } from "./rebuildable.ts";
+import { openRepository, type RemoteAsker, type Repository } from "./repository.ts";
+import {
+  describeTip,
+  type Doomed,
+  type Evidence,
+  isFromOurRemote,
+  listDoomedRefs,
+  remoteNamesOf,
+} from "./tips.ts";
+import type { Nested, Target, Work } from "./work.ts";
+
+/** What one sweep shares among its repositories. */
+export interface Inspection {
+  places: Places;
+  rebuildable: readonly Rebuildable[];
+  remotes: RemoteAsker;
+  pullRequests: PullRequestBook;
+  /** Called when the files of a worktree have been read. */
+  onRead(root: string): void;
+}
+
+/** The facts about each target, in order. `within` is given for a repository inside a worktree. */
+export async function inspectTargets(
+  inspection: Inspection,
+  repository: Repository,
+  targets: readonly Target[],
+  within?: Twin,
+): Promise<Probe<Work>[]> {
+  const doomed = await Promise.all(
+    targets.map((one) => probe(() => listDoomedRefs(repository, one))),
+  );
+  const refs = doomed.flatMap((one) => one.ok ? [...one.value.refs] : []);
+  const survives = targets.every(({ whole }) => !whole);
+  const evidence = probe(() => gatherEvidence(inspection, repository, refs, survives, within));
+  const stashes = probe(async () =>
+    repository.refs.has("refs/stash") ? await listStashes(repository.root) : []
+  );
+  return await Promise.all(targets.map((target, index) =>
+    probe(async (): Promise<Work> => {
+      const own = valueOf(doomed[index]);
+      const twin = within ?? twinOf(repository, target);
+      const contents = await inspectFiles(inspection, repository, target, own, twin);
+      const { root, gitDir } = target;
+      if (root !== undefined && !within) inspection.onRead(root);
+      return {
+        folder: root ?? repository.root,
+        repositoryRoot: repository.root,
+        remote: repository.remotes[0]?.name,
+        branch: own.branch,
+        head: own.head,
+        contents,
+        parkedAs: undefined,
+        nested: await inspectNested(inspection, target, contents, twin),
+        tips: await probe(async () => {
+          const known = valueOf(await evidence);
+          return [...own.refs].map((ref) => describeTip(repository, known, ref));
+        }),
+        stashes: valueOf(await stashes).filter((stash) => belongsTo(stash, target, own)),
+        operation: gitDir ? operationUnderWay(gitDir) : undefined,
+        lock: gitDir ? readText(join(gitDir, "locked"))?.trim() : undefined,
+      };
+    })
+  ));
+}
+
+function valueOf<T>(answer: Probe<T> | undefined): T {
+  if (answer?.ok) return answer.value;
+  throw new StewardError(answer?.reason ?? "there was no answer");
+}
+
+function twinOf(repository: Repository, { root }: Target): Twin | undefined {
+  return root === undefined ? undefined : { root: repository.root, doomed: root };
+}
+
+async function gatherEvidence(
+  inspection: Inspection,
+  repository: Repository,
+  refs: readonly (readonly [string, string])[],
+  survives: boolean,
+  within: Twin | undefined,
+): Promise<Evidence> {
+  const branches = refs.flatMap(([ref]) => ref.match(/^refs\/heads\/(.+)/)?.[1] ?? [])
+    .flatMap((branch) => remoteNamesOf(repository, branch, []));
+  const hosts = new Set(repository.remotes.flatMap(({ hosted }) => githubName(hosted) ?? []));
+  const asked = refs.length > 0;
+  const [views, ...lists] = await Promise.all([
+    asked ? inspection.remotes.view(repository, within?.doomed) : [],
+    ...(asked && survives ? [...hosts] : []).map((name) =>
+      inspection.pullRequests
+        .listFor(name, [...new Set(branches)], (one) => isFromOurRemote(repository, one))
+    ),
+  ]);
+  const pullRequests = lists.flat();
+  const holders = { remotes: views, pullRequests, parked: [], survives };
+  const proofs = await proveKept(repository, refs.map(([, id]) => id), holders);
+  return { views, pullRequests, proofs };
+}
+
+function belongsTo(stash: Stash, target: Target, { refs, head }: Doomed): boolean {
+  if (target.whole) return true;
+  if (stash.branch === undefined) return refs.has("HEAD") && stash.base === head;
+  return refs.has(`refs/heads/${stash.branch}`) || target.branches.includes(stash.branch);
+}
+
+async function inspectFiles(
+  inspection: Inspection,
+  repository: Repository,
+  { root, gitDir }: Target,
+  { head }: Doomed,
+  twin: Twin | undefined,
+): Promise<Probe<Contents> | undefined> {
+  if (gitDir === undefined) return undefined;
+  if (root === undefined) {
+    const staged = head && exists(join(gitDir, "index"));
+    return staged ? await probe(() => readStaged(gitDir, head)) : undefined;
+  }
+  return await probe(async () => {
+    const hasOwnConfig = exists(join(gitDir, "config.worktree"));
+    const config = hasOwnConfig ? await readConfig(root) : repository.config;
+    const read = await readContents(root, config, inspection.rebuildable, twin);
+    if (read.head !== head) throw new StewardError("its HEAD moved while it was being read");
+    return read.contents;
+  });
+}
+
+/** What was staged in a worktree whose folder is gone is still in its index. */
+async function readStaged(gitDir: string, head: string): Promise<Contents> {
+  const { stdout } = await readGit(gitDir, "diff-index", {
+    flags: ["--cached", "--name-only", "--diff-filter=d", "-z"],
+    names: [head],
+    env: { GIT_DIR: gitDir },
+  });
+  return { dirty: nulFields(stdout), localOnly: [], copies: [], rebuildable: [], repositories: [] };
+}
+
+async function inspectNested(
+  inspection: Inspection,
+  { root, gitDir }: Target,
+  contents: Probe<Contents> | undefined,
+  twin: Twin | undefined,
+): Promise<Nested[]> {
+  const paths = root && contents?.ok ? contents.value.repositories : [];
+  const inner = paths.map((path) => ({ path, found: locateAt(join(root ?? "", path)) }));
+  const checkedOut = inner.map(({ found }) => found.kind === "checkout" && found.checkout.gitDir);
+  const putAside = (gitDir ? listModuleDirectories(gitDir) : [])
+    .filter((module) => !checkedOut.includes(module))
+    .map((module) => ({ path: relative(gitDir ?? "", module), found: locateAt(module) }));
+
+  return await Promise.all([...inner, ...putAside].map(async ({ path, found }) => ({
+    path,
+    work: await probe(async () => {
+      if (found.kind !== "checkout") throw new StewardError("its .git leads to no repository");
+      const { checkout } = found;
+      const doomed = twin?.doomed ?? gitDir ?? checkout.root;
+      const target = {
+        root: checkout.root === checkout.gitDir ? undefined : checkout.root,
+        gitDir: checkout.gitDir,
+        branches: [],
+        whole: !checkout.linked || isWithin(doomed, checkout.commonDir),
+      };
+      const within = { root: join(twin?.root ?? doomed, path), doomed };
+      const repository = await openRepository(checkout);
+      return valueOf((await inspectTargets(inspection, repository, [target], within))[0]);
+    }),
+  })));
+}

@@ -1,0 +1,62 @@
+/** Sweeping one session, named as a user would name it. */
+
+import { resolve } from "node:path";
+import { type Client, currentClient } from "../claude/hook.ts";
+import { locate } from "../git/checkout.ts";
+import { UsageError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { type Check, listChecks } from "./explain.ts";
+import type { Row } from "./row.ts";
+import { type Sweep, sweep, type SweepOptions } from "./sweep.ts";
+
+/** Rows with every check behind them, and what went unchecked. */
+export interface Explained {
+  rows: (Row & { checks: Check[] })[];
+  notes: string[];
+}
+
+/** The rows of the session with this id or the start of it, or of the worktree at this path. */
+export async function explainSession(name: string, options: SweepOptions): Promise<Explained> {
+  const worktrees = /[\\/]|^\.\.?$/.test(name) && !name.startsWith("worktree:")
+    ? [rootOf(name)]
+    : [];
+  const found = explained(
+    await sweep({ ...options, only: { ids: [name], worktrees, prefixes: true } }),
+  );
+  if (found.rows.length > 0) return found;
+  throw new UsageError(
+    `Cannot explain "${name}": no unarchived session or linked worktree goes by that name`,
+    "Give an id as the sweep shows it, or the path of a worktree.",
+  );
+}
+
+/** The row of the session that this runs in, as if it had been idle for long enough. */
+export async function explainSelf(
+  options: SweepOptions,
+  asker: Client = currentClient(),
+): Promise<Explained> {
+  if (asker.sessionId === undefined) {
+    throw new UsageError(
+      "Cannot check this session: CLAUDE_CODE_SESSION_ID is not set",
+      "Run it from inside Claude Code, or use --explain with an id or a path.",
+    );
+  }
+  const only = { ids: [asker.sessionId] };
+  const found = explained(await sweep({ ...options, only, asker, ignoreClocks: true }));
+  if (found.rows.length > 0) return found;
+  throw new UsageError(
+    `Cannot check this session: ${asker.sessionId} has no record, transcript or live process`,
+    "Check CLAUDE_CONFIG_DIR and SESSION_SWEEP_STORE with steward doctor.",
+  );
+}
+
+function rootOf(path: string): string {
+  const found = exists(path) ? locate(path) : undefined;
+  if (found?.kind === "checkout") return found.checkout.root;
+  return found?.kind === "leftover" ? found.folder : resolve(path);
+}
+
+function explained({ facts, notes }: Sweep): Explained {
+  const rows = [...facts].map(([row, known]) => ({ ...row, checks: listChecks(row, known) }));
+  return { rows, notes };
+}

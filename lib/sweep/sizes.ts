@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { listFolder, lstat } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
+import { probeSync } from "../system/probe.ts";
+import type { Row } from "./row.ts";
+
+/** The bytes of the files below a folder. No link is followed. */
+export function folderSize(folder: string): number {
+  return listFolder(folder).reduce((bytes, { name, isDirectory, isFile }) => {
+    const path = join(folder, name);
+    return bytes + (isDirectory ? folderSize(path) : isFile ? lstat(path)?.size ?? 0 : 0);
+  }, 0);
+}
+
+/** Fills in each row's `sizeBytes`. */
+export function addSizes(
+  rows: readonly Row[],
+  onProgress?: (done: number, total: number) => void,
+): void {
+  const byWorktree = Map.groupBy(rows, (row) => row.worktreeExists ? row.worktreePath : null);
+  let done = 0;
+  for (const [root, sharing] of byWorktree) {
+    const size = probeSync(() => root === null ? 0 : folderSize(root));
+    for (const row of sharing) row.sizeBytes = size.ok ? size.value : null;
+    onProgress?.(++done, byWorktree.size);
+  }
+}
+
+/** The bytes in the rows' worktrees, counting a shared or a nested one once. */
+export function totalSize(rows: readonly Row[]): number {
+  const sizes = new Map(
+    rows.map(({ worktreePath, sizeBytes }) => [worktreePath ?? "", sizeBytes ?? 0]),
+  );
+  const roots = [...sizes.keys()].filter(Boolean);
+  return roots.filter((root) => !roots.some((outer) => outer !== root && isWithin(outer, root)))
+    .reduce((bytes, root) => bytes + (sizes.get(root) ?? 0), 0);
+}

@@ -1,0 +1,197 @@
+/** The sweep: gather, then decide. It changes nothing. */
+
+import { readDesktopStores } from "../claude/desktop_store.ts";
+import type { Client } from "../claude/hook.ts";
+import { lockOwner, readLiveSessions } from "../claude/registry.ts";
+import { listTranscripts } from "../claude/transcript_files.ts";
+import { findCheckout, locate } from "../git/checkout.ts";
+import { type Ownership, readOwnership } from "../git/ownership.ts";
+import { UsageError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { abbreviateHome } from "../system/paths.ts";
+import {
+  findPlaces,
+  findStoreLocations,
+  type Places,
+  type StoreLocations,
+} from "../system/places.ts";
+import { type Probe, probe, probeSync } from "../system/probe.ts";
+import { type ProcessTable, readProcessTable } from "../system/process_table.ts";
+import { readActivity } from "./activity.ts";
+import { decide } from "./decide.ts";
+import { type Facts, gatherFacts, type Gathering } from "./facts.ts";
+import { gatherPresence } from "./presence.ts";
+import { PullRequestBook } from "./pull_request_book.ts";
+import { readRebuildable } from "./rebuildable.ts";
+import { RemoteAsker, type RepositoryPaths } from "./repository.ts";
+import type { Row } from "./row.ts";
+import { select, selectedPaths, type Selection, withNeighbours } from "./selection.ts";
+import { joinSessions, type Session, type Sources, worktreeOf } from "./sessions.ts";
+import { DEFAULT_THRESHOLDS, type Thresholds } from "./verdict.ts";
+import type { Work } from "./work.ts";
+
+/** Options for a sweep. What is left out comes from the environment and the defaults. */
+export interface SweepOptions {
+  places?: Places;
+  stores?: StoreLocations;
+  ownership?: Ownership;
+  now?: number;
+  /** The repository that this is in is searched for worktrees. */
+  cwd?: string;
+  /** So are these, each of which must be a repository. */
+  repositories?: readonly string[];
+  thresholds?: Partial<Thresholds>;
+  /** Ask neither the remotes nor GitHub, and trust only what was fetched of the default branch. */
+  offline?: boolean;
+  /** Give rows for these sessions alone. */
+  only?: Selection;
+  /** Count the sessions of `only` as idle for long enough. */
+  ignoreClocks?: boolean;
+  /** A client whose own process, transcript and lock are not in the way. */
+  asker?: Client;
+  onProgress?: (done: number, total: number) => void;
+}
+
+/** What a sweep found. */
+export interface Sweep {
+  rows: Row[];
+  /** What each row was decided from. */
+  facts: ReadonlyMap<Row, Facts>;
+  sources: Sources;
+  /** How many terminal sessions have no worktree, and so nothing to clear. */
+  withoutWorktree: number;
+  /** What went unchecked, each as a sentence. */
+  notes: string[];
+}
+
+/** Tells which sessions can go. Needs to read anywhere, and to run git, gh and ps. */
+export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
+  const { places = findPlaces(), now = Date.now(), offline = false, only } = options;
+  const locations = options.stores ?? findStoreLocations(places.home);
+  const thresholds = { ...DEFAULT_THRESHOLDS, ...options.thresholds };
+
+  const transcripts = listTranscripts(places);
+  const sources: Sources = {
+    repositories: repositoriesOf(options),
+    stores: readDesktopStores(locations),
+    transcripts: transcripts.files.flatMap((file) => readActivity(file) ?? []),
+    live: await readLiveSessions(places),
+  };
+  const sessions = joinSessions(sources);
+  const named = options.repositories?.length || only;
+  if (sessions.length === 0 && sources.stores.length === 0 && !named) {
+    throw nothingToSweep(places, locations, options.cwd);
+  }
+  const presence = gatherPresence(sources, transcripts.unreadable, now - thresholds.live);
+  const chosen = only ? select(sessions, only) : sessions.filter(mayHaveWorktree);
+  const needed = only ? withNeighbours(sessions, chosen, presence.leases) : chosen;
+  const roots = new Set(
+    needed.map(worktreeOf).flatMap((one) => one?.state === "present" ? one.root : []),
+  );
+  const read = new Set<string>();
+  const gathering: Gathering = {
+    places,
+    ownership: options.ownership ?? readOwnership(places),
+    rebuildable: readRebuildable(places),
+    remotes: new RemoteAsker(offline),
+    pullRequests: new PullRequestBook(offline),
+    onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
+  };
+  const facts = await gatherFacts(gathering, needed);
+  const decided = decide(facts, {
+    now,
+    thresholds,
+    presence,
+    processes: await processesBehindLocks(facts),
+    liveWorkspaces: new Set(
+      sources.stores.flatMap(({ workspaces }) => workspaces.filter(({ live }) => live))
+        .map(({ path }) => path),
+    ),
+    timeless: new Set(only && options.ignoreClocks ? chosen : []),
+    asker: options.asker,
+  });
+
+  const listed = [...decided].filter(([one]) => only ? chosen.includes(one.session) : hasRow(one));
+  const terminal = ({ source }: Pick<Session, "source">): boolean => source === "terminal";
+  const rows = listed.map(([, row]) => row);
+  return {
+    rows,
+    facts: new Map(listed.map(([one, row]) => [row, one])),
+    sources,
+    withoutWorktree: only ? 0 : sessions.filter(terminal).length - rows.filter(terminal).length,
+    notes: notesOf(gathering, offline, presence.unreadable),
+  };
+}
+
+function repositoriesOf({ repositories = [], cwd, only = {} }: SweepOptions): RepositoryPaths[] {
+  const named = repositories.map((path) => {
+    const checkout = exists(path) ? findCheckout(path) : undefined;
+    if (checkout) return checkout;
+    throw new UsageError(`Cannot sweep "${path}": it is not a git repository`, "Name a checkout.");
+  });
+  const around = [...cwd === undefined ? [] : [cwd], ...selectedPaths(only)].flatMap((path) => {
+    const found = probeSync(() => {
+      const location = locate(path);
+      return findCheckout(location.kind === "leftover" ? `${location.folder}/..` : path);
+    });
+    return found.ok && found.value || [];
+  });
+  return [...named, ...around];
+}
+
+function nothingToSweep(places: Places, locations: StoreLocations, cwd = "."): UsageError {
+  const looked = [...locations.paths, places.projects, places.sessions, `the worktrees of ${cwd}`];
+  return new UsageError(
+    `Cannot sweep: no sessions and no worktrees were found. Looked in:\n  ${looked.join("\n  ")}`,
+    "Name a repository with --repo PATH, or the app's store with SESSION_SWEEP_STORE.\n" +
+      "To see a sweep on made-up sessions, run deno task demo in Steward's folder.",
+  );
+}
+
+/** A transcript from another machine, or of a folder that cannot be read, names no worktree. */
+function mayHaveWorktree(session: Session): boolean {
+  return session.source !== "terminal" || worktreeOf(session) !== undefined;
+}
+
+/** A terminal session whose worktree and branch are both gone has nothing left to clear. */
+function hasRow({ session, work }: Facts): boolean {
+  if (session.source !== "terminal" || worktreeOf(session)?.state !== "gone") return true;
+  if (!session.site.ok || !session.site.value.repository) return false;
+  return !work?.ok || !work.value.tips.ok || work.value.tips.value.length > 0;
+}
+
+/** Lists processes only if some lock is Claude Code's, and so may be a dead one's. */
+async function processesBehindLocks(facts: readonly Facts[]): Promise<Probe<ProcessTable>> {
+  const isLockedByClient = (work: Probe<Work> | undefined): boolean =>
+    work?.ok === true && (lockOwner(work.value.lock ?? "") !== undefined ||
+      work.value.nested.some((nested) => isLockedByClient(nested.work)));
+  if (facts.some(({ work }) => isLockedByClient(work))) return await probe(readProcessTable);
+  return { ok: false, reason: "no lock names a process" };
+}
+
+function notesOf(
+  { ownership, remotes, pullRequests, places }: Gathering,
+  offline: boolean,
+  unreadable: readonly { reason: string }[],
+): string[] {
+  const byReason = Map.groupBy(pullRequests.failures, ([, reason]) => reason);
+  return [
+    ...ownership.owners.length === 0
+      ? ["SESSION_SWEEP_OWNER is not set, so only the denylist marks a repository as third-party."]
+      : [],
+    ...offline
+      ? ["Offline: pull requests went unchecked, and only the default branch counted as pushed."]
+      : [],
+    ...[...byReason].map(([reason, failed]) =>
+      `The pull requests of ${
+        failed.map(([name]) => name).sort().join(", ")
+      } went unchecked. ${reason}`
+    ),
+    ...remotes.failures.map(({ root, remote, reason }) =>
+      `Only the default branch of ${remote} counted as pushed in ${
+        abbreviateHome(root, places.home)
+      }. ${reason}`
+    ).sort(),
+    ...unreadable.map(({ reason }) => `Some transcripts could not be read. ${reason}`),
+  ];
+}

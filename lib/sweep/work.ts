@@ -1,0 +1,61 @@
+/** What exists only in a worktree and its branches: the facts, with no judgement. */
+
+import type { Stash } from "../git/commits.ts";
+import type { Operation } from "../git/worktrees.ts";
+import type { PullRequest } from "../github/pull_requests.ts";
+import type { Probe } from "../system/probe.ts";
+import type { Contents } from "./contents.ts";
+import type { Fate } from "./kept.ts";
+
+/** What archiving is assumed to destroy. */
+export interface Target {
+  /** The checkout's folder, if it is there. */
+  root?: string;
+  /** Its own HEAD and index, which stay in the repository when the folder is deleted. */
+  gitDir?: string;
+  /** Branches that go too, besides the one that is checked out. */
+  branches: readonly string[];
+  /** The repository is within the target, so all of its refs go. */
+  whole: boolean;
+}
+
+/** A ref that would go, and what would become of its commits. */
+export interface Tip {
+  /** `HEAD`, or a full ref name. */
+  ref: string;
+  branch: string | undefined;
+  id: string;
+  fate: Fate;
+  /** The remote branch of its name, as far as any remote could be asked. */
+  onRemote: "same" | "differs" | "absent" | "unknown";
+  /** Those whose head is this branch, and not merely a branch of the same name. */
+  pullRequests: PullRequest[];
+}
+
+/** A repository or worktree within a worktree. */
+export interface Nested {
+  /** From the outer root. */
+  path: string;
+  work: Probe<Work>;
+}
+
+/** The facts about a {@linkcode Target}. */
+export interface Work {
+  /** Where to run git to mend something: the checkout, or else the repository. */
+  folder: string;
+  repositoryRoot: string;
+  /** The remote to push to. */
+  remote: string | undefined;
+  branch: string | undefined;
+  head: string | undefined;
+  /** Undefined if there is no folder, and no index with anything staged. */
+  contents: Probe<Contents> | undefined;
+  /** The id of a verified park that holds everything in the folder. */
+  parkedAs: string | undefined;
+  tips: Probe<Tip[]>;
+  stashes: Stash[];
+  operation: Operation | undefined;
+  /** The reason given for its lock, if it is locked. */
+  lock: string | undefined;
+  nested: Nested[];
+}

@@ -1,0 +1,196 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
+/** `steward sweep`: which sessions can go, which hold work that exists nowhere else, and why. */
+
+import {
+  type Actions,
+  afterStubs,
+  planActions,
+  stubSteps,
+  workspacesOf,
+} from "../lib/archive/actions.ts";
+import { applyArchiving, rehearse } from "../lib/archive/archive.ts";
+import { renderOutcome, renderRecords, renderStubs } from "../lib/archive/report.ts";
+import type { StubResult } from "../lib/handoff/stub.ts";
+import { renderExplanation } from "../lib/sweep/explain.ts";
+import { explainSelf, explainSession } from "../lib/sweep/lookup.ts";
+import { renderReport, type Report } from "../lib/sweep/report.ts";
+import { addSizes } from "../lib/sweep/sizes.ts";
+import { type Sweep, sweep, type SweepOptions } from "../lib/sweep/sweep.ts";
+import { DAY, HOUR, MINUTE } from "../lib/system/clock.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { plural } from "../lib/system/text.ts";
+import {
+  type BulkFlags,
+  collect,
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  Option,
+  parseAmount,
+  show,
+  withBulkFlags,
+} from "../lib/ui/command.ts";
+import { inform, screenOf, warn } from "../lib/ui/output.ts";
+import { planThenApply } from "../lib/ui/plan.ts";
+import { startProgress } from "../lib/ui/progress.ts";
+import { requireConsent } from "../lib/ui/prompts.ts";
+
+interface Flags extends JsonFlag, BulkFlags {
+  repo?: string[];
+  mergedMinMinutes: number;
+  mergedMinHours?: number;
+  staleDays: number;
+  ephemeralDays: number;
+  liveMinutes: number;
+  offline?: boolean;
+  listExcluded?: boolean;
+  listUnfinished?: boolean;
+  sizes?: boolean;
+  explain?: string;
+  self?: boolean;
+  writeResume?: boolean;
+  archiveOrphaned?: boolean;
+}
+
+/** The command's flags and action. */
+export function program(): Command {
+  const changing = ["writeResume", "archiveOrphaned"];
+  const command = defineCommand("sweep", [
+    "steward sweep",
+    "steward sweep --repo ~/code/app --sizes",
+    "steward sweep --explain 1a2b3c4d",
+    "steward sweep --write-resume --archive-orphaned",
+  ])
+    .option("--repo <path>", "also sweep this repository's worktrees (repeatable)", collect)
+    .option(
+      "--merged-min-minutes <n>",
+      "idle time before a merged session is finished",
+      parseAmount,
+      30,
+    )
+    .addOption(
+      new Option("--merged-min-hours <n>", "the same in hours: the old spelling")
+        .argParser(parseAmount).conflicts("mergedMinMinutes"),
+    )
+    .option("--stale-days <n>", "idle time before any other session is", parseAmount, 14)
+    .option("--ephemeral-days <n>", "idle time before a scheduled run is", parseAmount, 2)
+    .option(
+      "--live-minutes <n>",
+      "how long an active transcript counts as in use",
+      parseAmount,
+      240,
+    )
+    .option("--offline", "ask neither the remotes nor GitHub")
+    .option("--list-excluded", "name the third-party and exempt sessions")
+    .option("--list-unfinished", "name the ACTIVE and PR-OPEN sessions")
+    .option("--sizes", "add the disk to be won")
+    .addOption(
+      new Option("--explain <id>", "show every check of a session, or of a worktree by its path")
+        .conflicts(["self", ...changing]),
+    )
+    .addOption(
+      new Option("--self", "check the current session, ignoring the clocks").conflicts(changing),
+    )
+    .option("--write-resume", "write a resume stub for each SAFE session")
+    .option("--archive-orphaned", "archive the SAFE records that the app cannot reach");
+  return withBulkFlags(command).action(async (flags: Flags) => {
+    if (flags.self || flags.explain !== undefined) await explain(flags);
+    else if (flags.writeResume || flags.archiveOrphaned) await act(flags);
+    else showReport(flags, await look(flags));
+  });
+}
+
+function optionsOf(flags: Flags): SweepOptions {
+  const { mergedMinHours: hours, mergedMinMinutes: minutes } = flags;
+  return {
+    cwd: Deno.cwd(),
+    repositories: flags.repo,
+    offline: flags.offline,
+    thresholds: {
+      merged: hours === undefined ? minutes * MINUTE : hours * HOUR,
+      stale: flags.staleDays * DAY,
+      ephemeral: flags.ephemeralDays * DAY,
+      live: flags.liveMinutes * MINUTE,
+    },
+  };
+}
+
+async function look(flags: Flags): Promise<Sweep> {
+  using progress = startProgress();
+  const counting = (what: string) => (done: number, total: number) =>
+    progress.update(`${what}: ${done} of ${total}`);
+  progress.update("Reading sessions");
+  const result = await sweep({ ...optionsOf(flags), onProgress: counting("Checking worktrees") });
+  if (flags.sizes) addSizes(result.rows, counting("Measuring"));
+  return result;
+}
+
+function showReport(flags: Flags, report: Report): void {
+  if (flags.json) report.notes.forEach(warn);
+  show(flags, report.rows, (_, screen) => renderReport({ ...report, ...flags }, screen));
+}
+
+async function explain(flags: Flags): Promise<void> {
+  const options = optionsOf(flags);
+  const { rows, notes } = flags.explain === undefined
+    ? await explainSelf(options)
+    : await explainSession(flags.explain, options);
+  if (flags.sizes) addSizes(rows);
+  notes.forEach(warn);
+  show(
+    flags,
+    rows,
+    (_, screen) => rows.map((row) => renderExplanation(row, row.checks, screen)).join("\n\n"),
+  );
+}
+
+function act(flags: Flags): Promise<void> {
+  const places = findPlaces();
+  return planThenApply<Actions>("sweep", {
+    async plan() {
+      const actions = await planActions(await look(flags), places, flags, Date.now());
+      if (flags.dryRun) return showRehearsal(flags, actions);
+      const records = actions.archive?.records ?? [];
+      if (records.length > 0) {
+        inform(renderRecords(records, screenOf(Deno.stderr)));
+        await requireConsent(`Archive ${plural(records.length, "record")}?`, flags.yes);
+      }
+      return actions;
+    },
+    first: stubSteps,
+    paths: ({ archive }) => workspacesOf(archive?.records ?? []),
+    async apply({ report, archive }, previous) {
+      const stubs: StubResult[] | undefined = flags.writeResume ? JSON.parse(previous) : undefined;
+      if (stubs?.some(({ outcome }) => outcome === "failed")) Deno.exitCode = 1;
+      if (archive) {
+        const outcome = await applyArchiving(
+          places,
+          afterStubs(archive, stubs ?? []),
+          () => look(flags),
+        );
+        if (outcome.failed.length > 0) Deno.exitCode = 1;
+        report.notes.forEach(warn);
+        show(
+          flags,
+          { ...outcome, stubs },
+          (_, screen) => renderOutcome("archive", outcome, screen),
+        );
+      } else {
+        const paths = new Map(stubs?.map(({ sessionId, path }) => [sessionId, path]));
+        for (const row of report.rows) row.resumeStub = paths.get(row.sessionId) ?? null;
+        showReport(flags, report);
+      }
+      if (stubs) inform(renderStubs(stubs, screenOf(Deno.stderr)));
+    },
+  });
+}
+
+function showRehearsal(flags: Flags, { report, stubs, archive }: Actions): undefined {
+  if (!archive) showReport(flags, report);
+  else {show(flags, rehearse(archive), (outcome, screen) =>
+      renderOutcome("archive", outcome, screen));}
+  if (stubs) inform(`Would write ${plural(stubs.length, "resume stub")}.`);
+}
+
+if (import.meta.main) await main(program());

@@ -1,0 +1,64 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env
+/** `steward unarchive`: undoes `sweep --archive-orphaned`, from its journal. */
+
+import { workspacesOf } from "../lib/archive/actions.ts";
+import { type Changed, type Outcome, rehearse } from "../lib/archive/archive.ts";
+import { renderOutcome, renderRecords } from "../lib/archive/report.ts";
+import { applyUnarchiving, planUnarchiving } from "../lib/archive/unarchive.ts";
+import { UsageError } from "../lib/system/errors.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { plural } from "../lib/system/text.ts";
+import {
+  type BulkFlags,
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  show,
+  withBulkFlags,
+} from "../lib/ui/command.ts";
+import { inform, screenOf } from "../lib/ui/output.ts";
+import { planThenApply } from "../lib/ui/plan.ts";
+import { requireConsent } from "../lib/ui/prompts.ts";
+
+interface Flags extends JsonFlag, BulkFlags {
+  last?: boolean;
+}
+
+/** The command's flags and action. */
+export function program(): Command {
+  const command = defineCommand("unarchive", [
+    "steward unarchive --last",
+    "steward unarchive 1a2b3c4d",
+  ])
+    .argument("[id...]", "sessions that Steward archived")
+    .option("--last", "every session of the last run");
+  return withBulkFlags(command).action(unarchive);
+}
+
+function unarchive(ids: string[], flags: Flags): Promise<void> {
+  if (ids.length > 0 === Boolean(flags.last)) {
+    throw new UsageError("Cannot tell what to unarchive", "Give either ids or --last.");
+  }
+  const places = findPlaces();
+  const showOutcome = (outcome: Outcome): undefined => {
+    show(flags, outcome, (_, screen) => renderOutcome("unarchive", outcome, screen));
+    if (outcome.failed.length > 0) Deno.exitCode = 1;
+  };
+  return planThenApply<Changed[]>("unarchive", {
+    async plan() {
+      const records = planUnarchiving(places, flags.last ? "last" : ids);
+      if (flags.dryRun) return showOutcome(rehearse({ records, skipped: [] }));
+      // Naming the sessions is consent enough.
+      if (flags.last) {
+        inform(renderRecords(records, screenOf(Deno.stderr)));
+        await requireConsent(`Unarchive ${plural(records.length, "record")}?`, flags.yes);
+      }
+      return records;
+    },
+    paths: workspacesOf,
+    apply: async (records) => showOutcome(await applyUnarchiving(places, records)),
+  });
+}
+
+if (import.meta.main) await main(program());
