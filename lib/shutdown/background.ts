@@ -1,0 +1,66 @@
+/** Phase 1: this session's background tasks, which end with its client. */
+
+import { type BackgroundTask, readBackgroundTasks } from "../claude/background.ts";
+import { findTranscript } from "../claude/transcript_files.ts";
+import { excerpt } from "../handoff/markdown.ts";
+import { MINUTE, SECOND } from "../system/clock.ts";
+import { unlessAbsent } from "../system/files.ts";
+import { redactSecrets } from "../system/secrets.ts";
+import { plural } from "../system/text.ts";
+import type { Outcome, Proposal, Shutdown } from "./phase.ts";
+import { ask } from "./questions.ts";
+
+/** A task that has written nothing for this long is not progressing. */
+const QUIET = 15 * SECOND;
+const BRIEF_WAIT = 20 * SECOND;
+const CHOSEN_WAIT = MINUTE;
+const POLL = SECOND / 2;
+
+export function proposeBackground({ places, client, journal }: Shutdown): Proposal {
+  const { sessionId } = client;
+  if (!sessionId) return { status: "skipped", summary: "not run from a session" };
+  const list = (): BackgroundTask[] =>
+    readBackgroundTasks(places, sessionId, findTranscript(places, sessionId));
+  const tasks = list();
+  if (tasks.length === 0) return { status: "nothing", summary: "no tasks running" };
+
+  const answer = journal.answers.tasks;
+  const counted = plural(tasks.length, "task");
+  const details = tasks.map(describe);
+  if (answer === "leave") return { status: "skipped", summary: `left ${counted} running`, details };
+  // The client tells no task's process, and Steward signals none that it would have to guess.
+  if (answer === "kill") return askAbout(tasks, "not stopped yet");
+  const awaited = answer === "wait" ? () => true : isProgressing;
+  if (!tasks.some(awaited)) return askAbout(tasks, "still running");
+  return {
+    status: "planned",
+    summary: `wait for ${counted}, and ask about any that go on`,
+    details,
+    async apply() {
+      const deadline = performance.now() + (answer === "wait" ? CHOSEN_WAIT : BRIEF_WAIT);
+      let left = tasks;
+      while (left.some(awaited) && performance.now() < deadline) {
+        await new Promise((resolve) => setTimeout(resolve, POLL));
+        left = list();
+      }
+      if (left.length > 0) return askAbout(left, "still running");
+      return { status: "done", summary: `waited for ${counted} to end`, details };
+    },
+  };
+}
+
+function isProgressing({ outputFile }: BackgroundTask): boolean {
+  // A subagent's output file is a link to its transcript.
+  const written = outputFile && unlessAbsent(() => Deno.statSync(outputFile))?.mtime;
+  return written ? Date.now() - written.getTime() < QUIET : false;
+}
+
+function describe({ id, kind, description, command }: BackgroundTask): string {
+  return `${id} (${kind}): ${excerpt(redactSecrets(description ?? command ?? "unnamed"), 60)}`;
+}
+
+function askAbout(tasks: readonly BackgroundTask[], state: string): Outcome {
+  const summary = `${plural(tasks.length, "task")} ${state}`;
+  const question = ask("tasks", `${summary}. Wait, kill or leave?`);
+  return { status: "asks", summary, details: tasks.map(describe), questions: [question] };
+}

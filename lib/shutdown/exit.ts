@@ -1,0 +1,74 @@
+/** The last step: ending the client, once it is certain that this is safe and whose it is. */
+
+import type { Client } from "../claude/hook.ts";
+import { readRegistry } from "../claude/registry.ts";
+import { MINUTE, SECOND } from "../system/clock.ts";
+import { messageOf, StewardError } from "../system/errors.ts";
+import type { Places } from "../system/places.ts";
+import { run } from "../system/process.ts";
+import { readProcessTable } from "../system/process_table.ts";
+import { findIdentity } from "./identity.ts";
+import { fingerprintTree, journalPath, readJournal } from "./journal.ts";
+import { stops } from "./phase.ts";
+
+// A client registers soon after it starts. Elsewhere, doubt makes a session count as live; here it
+// forbids the signal, so these are stricter than `isRunning`.
+const CLOCK_SLACK = 10 * SECOND;
+const SLOWEST_START = 10 * MINUTE;
+
+/** The pid of the client that may now be ended. Otherwise it throws, saying why not. */
+export async function clearForExit(places: Places, client: Client): Promise<number> {
+  try {
+    await requireFinished(places, client);
+    return await identifyClient(places, client);
+  } catch (error) {
+    throw refusal(error);
+  }
+}
+
+/** Asks the client to end as it does on `/exit`, running its SessionEnd hooks. */
+export async function endClient(pid: number): Promise<void> {
+  await run("kill", ["-s", "TERM", String(pid)]).catch((error: unknown) => {
+    throw refusal(error);
+  });
+}
+
+function refusal(cause: unknown): StewardError {
+  return new StewardError(`Cannot end the session: ${messageOf(cause)}`, {
+    fix: "The session stays open. To end it, run /exit.",
+    cause,
+  });
+}
+
+async function requireFinished(places: Places, client: Client): Promise<void> {
+  if (!client.sessionId) throw new Error("CLAUDE_CODE_SESSION_ID names none");
+  const journal = readJournal(await journalPath(places, client, ""));
+  if (!journal) throw new Error("steward sds run has not been run in it");
+  const stopped = journal.phases.find(stops);
+  if (stopped) throw new Error(`its shutdown stopped at ${stopped.name}: ${stopped.summary}`);
+  if (!journal.finished) throw new Error("its shutdown has not finished");
+  if (journal.answers.noExit) throw new Error("--no-exit was given");
+  if (client.pid && journal.finished.pid !== client.pid) {
+    throw new Error("its shutdown was run under another client");
+  }
+  if (journal.finished.tree !== await fingerprintTree(await findIdentity(journal.root))) {
+    throw new Error("the working tree has changed since its shutdown");
+  }
+}
+
+async function identifyClient(places: Places, { pid, sessionId }: Client): Promise<number> {
+  if (!pid) throw new Error("CLAUDE_PID names no process");
+  const entry = readRegistry(places).find((each) => each.pid === pid);
+  if (!entry) throw new Error(`the live registry has no process ${pid}`);
+  if (entry.sessionId !== sessionId) throw new Error(`process ${pid} is not this session's`);
+  const process = (await readProcessTable()).get(pid);
+  if (!process) throw new Error(`process ${pid} is not running`);
+  if (entry.startedAt === undefined || process.startedAt === undefined) {
+    throw new Error(`when process ${pid} started is not known`);
+  }
+  const delay = entry.startedAt - process.startedAt;
+  if (delay < -CLOCK_SLACK || delay > SLOWEST_START) {
+    throw new Error(`process ${pid} did not start when this session's client did`);
+  }
+  return pid;
+}

@@ -1,0 +1,146 @@
+/** The journal of a session's shutdown, by which a rerun resumes and the exit is allowed. */
+
+import { join } from "node:path";
+import type { Client } from "../claude/hook.ts";
+import { readStatus } from "../git/status.ts";
+import { DAY, HOUR } from "../system/clock.ts";
+import { listNames, modifiedAt, unlessAbsent } from "../system/files.ts";
+import { randomToken, sha256 } from "../system/hash.ts";
+import { pathKey } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { parseJsonAs, v } from "../system/schema.ts";
+import { readVersioned } from "../system/versioned.ts";
+import { replaceFile } from "../system/write.ts";
+import type { Identity } from "./identity.ts";
+import { LEARNING_TYPES } from "./learnings.ts";
+import { PHASE_NAMES, STATUSES } from "./phase.ts";
+import type { Answers } from "./questions.ts";
+import type { Words } from "./words.ts";
+
+const VERSION = 1;
+const RESUMES_FOR = DAY;
+const REPEATS_FOR = HOUR;
+const KEPT_FOR = 30 * DAY;
+
+const StoredWords: v.GenericSchema<unknown, Words> = v.object({
+  message: v.optional(v.string()),
+  handoff: v.optional(v.object({ title: v.string(), body: v.string(), next: v.string() })),
+  notes: v.optional(v.record(v.string(), v.string())),
+  learnings: v.optional(v.array(v.object({
+    type: v.picklist(LEARNING_TYPES),
+    content: v.string(),
+    tags: v.array(v.string()),
+    confidence: v.number(),
+  }))),
+});
+
+// An answer that is none of its question's choices agrees to nothing.
+const StoredAnswers: v.GenericSchema<unknown, Answers> = v.looseObject({
+  branch: v.optional(v.string()),
+  include: v.optional(v.array(v.string())),
+});
+
+const Stored = v.object({
+  id: v.string(),
+  root: v.string(),
+  /** The branch for which the answers were given. */
+  branch: v.optional(v.string()),
+  startedAt: v.number(),
+  words: StoredWords,
+  answers: StoredAnswers,
+  phases: v.array(v.object({
+    name: v.picklist(PHASE_NAMES),
+    status: v.picklist(STATUSES),
+    summary: v.string(),
+    details: v.array(v.string()),
+  })),
+  /** The open issues that the session worked on, and those that have its comment. */
+  issues: v.array(v.number()),
+  commented: v.array(v.number()),
+  /** There once every phase has run. */
+  finished: v.optional(v.object({ at: v.number(), pid: v.optional(v.number()), tree: v.string() })),
+});
+
+export type Journal = v.InferOutput<typeof Stored>;
+
+/** One phase in a journal or a result. */
+export type PhaseReport = Journal["phases"][number];
+
+/** Where the journals are, and the index from which a commit is made. */
+export function journalFolder(places: Places): string {
+  return join(places.steward, "shutdown");
+}
+
+/** The session's journal or, for a run from a terminal, the checkout's. */
+export async function journalPath(places: Places, client: Client, root: string): Promise<string> {
+  const name = client.sessionId ?? `checkout.${(await sha256(pathKey(root))).slice(0, 16)}`;
+  return join(journalFolder(places), `${name}.json`);
+}
+
+export function readJournal(path: string): Journal | undefined {
+  const fields = readVersioned(path, VERSION);
+  return fields && parseJsonAs(Stored, JSON.stringify(fields), `"${path}"`);
+}
+
+export function writeJournal(path: string, journal: Journal): void {
+  replaceFile(path, `${JSON.stringify({ version: VERSION, ...journal }, null, 2)}\n`);
+}
+
+/** Changes with the commit, the branch or the list of changed files. */
+export async function fingerprintTree({ root, git }: Identity): Promise<string> {
+  if (!git) return "";
+  const { head, branch, changed, untracked } = await readStatus(root, git.config);
+  return await sha256(JSON.stringify([head, branch, changed, untracked]));
+}
+
+/** A call of `sds`, and what it finds. */
+export interface Call {
+  identity: Identity;
+  client: Client;
+  now: number;
+  words: Words;
+  answers: Answers;
+}
+
+/**
+ * The journal for a call. One that stopped goes on, with its words and answers. One that has just
+ * finished is repeated, which does nothing twice. Otherwise this is a new shutdown.
+ */
+export async function continueJournal(
+  earlier: Journal | undefined,
+  { identity, client, now, words, answers }: Call,
+  branch: string | undefined,
+): Promise<Journal> {
+  const { root } = identity;
+  const given = { root, branch, words, answers, finished: undefined };
+  if (earlier?.root === root && earlier.branch === branch) {
+    const { finished } = earlier;
+    if (!finished && now - earlier.startedAt < RESUMES_FOR) {
+      return {
+        ...earlier,
+        words: overlay(earlier.words, words),
+        answers: overlay(earlier.answers, answers),
+      };
+    }
+    const recent = finished && finished.pid === client.pid && now - finished.at < REPEATS_FOR;
+    if (recent && finished.tree === await fingerprintTree(identity)) {
+      return { ...earlier, ...given };
+    }
+  }
+  return { id: randomToken(12), startedAt: now, phases: [], issues: [], commented: [], ...given };
+}
+
+function overlay<T extends object>(earlier: T, later: T): T {
+  const given = Object.entries(later).filter(([, value]) => value !== undefined);
+  return { ...earlier, ...Object.fromEntries(given) };
+}
+
+/** Deletes old journals, other than the one at `path`, with whatever a killed run left. */
+export function pruneJournals(places: Places, path: string, now: number): void {
+  for (const name of listNames(journalFolder(places))) {
+    const other = join(journalFolder(places), name);
+    if (!other.startsWith(path) && now - (modifiedAt(other) ?? now) > KEPT_FOR) {
+      unlessAbsent(() => Deno.removeSync(other));
+    }
+  }
+}

@@ -1,0 +1,45 @@
+/** The questions to the network that more than one phase has. Each is put once. */
+
+import { findDefaultBranch, readRefs } from "../git/refs.ts";
+import { askDefaultBranch, findPushRemote } from "../git/upstream.ts";
+import type { DetailedPullRequest } from "../github/pull_request_details.ts";
+import { memoize } from "../system/concurrency.ts";
+import { probe } from "../system/probe.ts";
+import { findForge, findPullRequest } from "./forge.ts";
+import type { Identity } from "./identity.ts";
+
+export interface Lookups {
+  /**
+   * The default branch as the remote has it now and as git last heard it, which differ after a
+   * rename. None if neither tells.
+   */
+  defaultBranches(remote: string | undefined): Promise<string[]>;
+  /** Throws if gh cannot tell. */
+  pullRequest(branch: string | undefined): Promise<DetailedPullRequest | undefined>;
+}
+
+export function createLookups({ root, git }: Identity): Lookups {
+  const config = git?.config ?? new Map();
+  const forge = findForge(config);
+  return {
+    defaultBranches: memoize(async (remote) => {
+      const [refs, asked] = await Promise.all([
+        readRefs(root),
+        probe(async () => remote && await askDefaultBranch(root, config, remote)),
+      ]);
+      const current = asked.ok ? asked.value : undefined;
+      const heard = findDefaultBranch(refs, config, remote) ??
+        findDefaultBranch(refs, config, undefined);
+      // Where git was never told, `heard` is only a guess.
+      const names = current && !refs.has(`refs/remotes/${remote}/HEAD`)
+        ? [current]
+        : [current, heard];
+      return [...new Set(names.flatMap((name) => name || []))];
+    }),
+    pullRequest: memoize(async (branch) =>
+      forge && branch
+        ? await findPullRequest(forge, branch, findPushRemote(config, branch)?.hosted?.owner)
+        : undefined
+    ),
+  };
+}

@@ -1,0 +1,113 @@
+/** How siblings, learnings and the startup screen are shown. Pure. */
+
+import { basename } from "node:path";
+import { excerpt } from "../handoff/markdown.ts";
+import { formatDuration } from "../system/clock.ts";
+import { listSome, plural } from "../system/text.ts";
+import { paint, type Screen, type Style } from "../ui/screen.ts";
+import { renderTable, wrap } from "../ui/table.ts";
+import type { Learning } from "./learnings.ts";
+import type { Neighbourhood } from "./siblings.ts";
+import type { GitState, Startup } from "./startup.ts";
+
+const LABEL_WIDTH = 15;
+const MOST_LINES = 4;
+
+/** Some texts beside a label, each on lines of its own. With no text there is no label either. */
+export function labelled(
+  screen: Screen,
+  label: string,
+  texts: readonly string[],
+  style?: Style,
+): string[] {
+  const margin = " ".repeat(LABEL_WIDTH);
+  return texts.flatMap((text) => wrap(screen, text, margin, `${margin}  `)).map((line, index) =>
+    index === 0 ? paint(screen, style, label) + line.slice(label.length) : line
+  );
+}
+
+export function renderNeighbourhood(found: Neighbourhood, screen: Screen): string {
+  const heading = wrap(screen, `${found.agent} of ${found.repo}, in ${found.clone_path}`);
+  if (found.siblings.length === 0) return [...heading, "No siblings."].join("\n");
+  const columns = [
+    { title: "AGENT" },
+    { title: "STATE" },
+    { title: "BRANCH", shrinkTo: 16 },
+    { title: "PATH" },
+  ];
+  const rows = found.siblings.map(({ agent, dirty, error, branch, path }) => [
+    agent,
+    dirty ? { text: error ? "unreadable" : "dirty", style: "yellow" as const } : "clean",
+    branch ?? "none",
+    path,
+  ]);
+  const errors = found.siblings.flatMap(({ error }) => error ? wrap(screen, error) : []);
+  return [...heading, ...renderTable(screen, columns, rows), ...errors].join("\n");
+}
+
+export function renderLearnings(
+  learnings: readonly Learning[],
+  screen: Screen,
+  now: number,
+): string {
+  return learnings.flatMap(({ id, type, confidence, verifiedAt, scope, tags, content }) => {
+    const facts = [
+      `${type}, confidence ${confidence}, verified ${formatDuration(now - verifiedAt)} ago`,
+      ...scope === "global" ? ["(global)"] : [],
+      ...tags.map((tag) => `#${tag}`),
+    ];
+    return [
+      ...wrap(screen, `${id}  ${facts.join(" ")}`).map((line) => paint(screen, "dim", line)),
+      ...wrap(screen, content, "  "),
+    ];
+  }).join("\n") || "No learnings.";
+}
+
+export function renderStartup(startup: Startup, screen: Screen, now: number): string {
+  const { agent, repo, path, git, pullRequests, handoffs, ended, live, learnings, unread } =
+    startup;
+  const ago = (time: number): string => `${formatDuration(now - time)} ago`;
+  const who = (name = "", where?: string | null): string =>
+    where === path ? "this checkout" : where ? `${name} in ${basename(where)}` : name;
+  const some = (label: string, texts: readonly string[] = []): string[] => {
+    const more = texts.length - MOST_LINES;
+    const shown = more > 0 ? [...texts.slice(0, MOST_LINES - 1), `and ${more + 1} more`] : texts;
+    const room = Math.min(200, screen.width - LABEL_WIDTH - 2);
+    return labelled(screen, label, shown.map((text) => excerpt(text, room)));
+  };
+  const inLine = (label: string, texts: readonly string[] = []): string[] =>
+    labelled(screen, label, texts.length > 0 ? [listSome(texts, MOST_LINES)] : []);
+  const isOwn = ({ headBranch }: { headBranch: string }): number =>
+    Number(headBranch === git?.branch);
+  return [
+    ...wrap(screen, `${repo}, as ${agent}`).map((line) => paint(screen, "bold", line)),
+    ...labelled(screen, "Git", git ? [describeGit(git)] : []),
+    ...some(
+      "Pull requests",
+      pullRequests?.toSorted((a, b) => isOwn(b) - isOwn(a))
+        .map((one) => `#${one.number}${isOwn(one) ? " (this branch)" : ""} ${one.title}`),
+    ),
+    ...some(
+      "Handoffs",
+      handoffs.map((one) => `${who(one.agent, one.worktree)}, ${ago(one.writtenAt)}: ${one.title}`),
+    ),
+    ...inLine("Ended cleanly", ended?.map((one) => `${who(one.agent, one.path)} (${ago(one.at)})`)),
+    ...inLine(
+      "Live",
+      live?.map((one) => `${who(one.agent, one.path)} (${one.status ?? "running"})`),
+    ),
+    ...some("Learnings", learnings?.map(({ type, content }) => `${type}: ${content}`)),
+    ...labelled(screen, "Not read", unread.slice(0, MOST_LINES), "yellow"),
+  ].join("\n");
+}
+
+function describeGit({ branch, changes, operation, upstream }: GitState): string {
+  return [
+    branch ?? "detached HEAD",
+    ...operation ? [`git ${operation} under way`] : [],
+    changes > 0 ? plural(changes, "changed file") : "clean",
+    upstream
+      ? `${upstream.ahead} ahead of ${upstream.name} and ${upstream.behind} behind`
+      : "no upstream",
+  ].join(", ");
+}

@@ -1,0 +1,134 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
+/**
+ * `steward sds`: shuts a session down in one go.
+ *
+ * @module
+ */
+
+import { dirname, relative, resolve, sep } from "node:path";
+import { currentClient } from "../lib/claude/hook.ts";
+import { eventLogPath } from "../lib/shutdown/events.ts";
+import { clearForExit, endClient } from "../lib/shutdown/exit.ts";
+import { findIdentity } from "../lib/shutdown/identity.ts";
+import { type Answers, flagOf, QUESTIONS } from "../lib/shutdown/questions.ts";
+import { planShutdown, runShutdown, type ShutdownResult } from "../lib/shutdown/sequence.ts";
+import { renderShutdown } from "../lib/shutdown/summary.ts";
+import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/shutdown/words.ts";
+import { readInput } from "../lib/system/files.ts";
+import { realPath } from "../lib/system/paths.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import {
+  collect,
+  type Command,
+  defineCommand,
+  defineSubcommand,
+  type JsonFlag,
+  main,
+  Option,
+  show,
+} from "../lib/ui/command.ts";
+import { planThenApply } from "../lib/ui/plan.ts";
+
+interface RunFlags extends JsonFlag, Omit<Answers, "noPush" | "noExit"> {
+  message?: string;
+  handoff?: string;
+  issueNote?: string[];
+  learning?: string[];
+  push: boolean;
+  exit: boolean;
+  dryRun?: boolean;
+}
+
+const RUN_HELP = `
+A handoff, of about 200 words:
+${HANDOFF_OUTLINE.replace(/^/gm, "  ")}
+
+A run that has to ask stops, and names the flag for each answer. Run again with
+that flag, and it resumes: the words and the earlier answers are remembered.`;
+
+export function program(): Command {
+  const running = 'steward sds run --message "Parse dates" --handoff handoff.md';
+  const sds = defineCommand("sds", ["steward sds plan", running, "steward sds exit"]);
+  defineSubcommand(sds, "plan", "Show what each phase would do, and change nothing", [
+    "steward sds plan",
+  ]).action(plan);
+  const run = defineSubcommand(sds, "run", "Commit, push, update issues and leave a handoff", [
+    running,
+    "steward sds run --on-default branch",
+  ])
+    .option("-m, --message <text>", "the commit's message, which gets WIP: before it")
+    .option("--handoff <file>", "the handoff, or - for standard input")
+    .option("--issue-note <note>", "such as '12: what is next'; may be repeated", collect)
+    .option(
+      "--learning <text>",
+      "such as 'pitfall 8 #ci: what was learnt'; may be repeated",
+      collect,
+    )
+    .option("--include <path>", "commit a file that looks secret or huge; may be repeated", collect)
+    .option("--no-push", "commit, and push nothing")
+    .option("--no-exit", "forbid sds exit")
+    .option("--dry-run", "show what would be done, and change nothing")
+    .addHelpText("afterAll", RUN_HELP)
+    .action(shutDown);
+  for (const [name, { when, choices }] of Object.entries(QUESTIONS)) {
+    run.addOption(
+      new Option(`${flagOf(name)} <answer>`, `if ${when}`).choices(Object.keys(choices)),
+    );
+  }
+  run.addOption(
+    new Option("--branch <name>", "the new branch for --on-default branch, which it implies")
+      .implies({ onDefault: "branch" }),
+  );
+  defineSubcommand(sds, "exit", "End this session's client, if its shutdown has finished", [
+    "steward sds exit",
+  ]).action(exit);
+  return sds;
+}
+
+async function thisSession() {
+  return { identity: await findIdentity(Deno.cwd()), client: currentClient(), now: Date.now() };
+}
+
+async function plan(flags: JsonFlag): Promise<void> {
+  const call = { ...await thisSession(), words: {}, answers: {} };
+  show(flags, await planShutdown(findPlaces(), call), renderShutdown);
+}
+
+async function shutDown(flags: RunFlags): Promise<void> {
+  const { json: _json, dryRun, message, handoff, issueNote, learning, push, exit, ...chosen } =
+    flags;
+  const places = findPlaces();
+  const session = await thisSession();
+  const fromRoot = (path: string): string =>
+    relative(session.identity.root, resolve(realPath(Deno.cwd()), path)).replaceAll(sep, "/");
+  const answers: Answers = {
+    ...chosen,
+    include: chosen.include?.map(fromRoot),
+    noPush: !push || undefined,
+    noExit: !exit || undefined,
+  };
+  const report = (result: ShutdownResult): void => {
+    show(flags, result, renderShutdown);
+    if (!result.ok) Deno.exitCode = 1;
+  };
+  await planThenApply("sds", {
+    async plan() {
+      const text = handoff === undefined ? undefined : readInput(handoff, MAX_WORDS_BYTES);
+      const words = toWords({ message, handoff: text, issueNote, learning });
+      if (!dryRun) return words;
+      show(flags, await planShutdown(places, { ...session, words, answers }), renderShutdown);
+      return undefined;
+    },
+    paths: () => [dirname(eventLogPath(places, session.identity))],
+    apply: async (words) => report(await runShutdown(places, { ...session, words, answers })),
+  });
+}
+
+async function exit(flags: JsonFlag): Promise<void> {
+  const pid = await clearForExit(findPlaces(), currentClient());
+  // First, since the client may take this process with it.
+  show(flags, { pid }, () => "Ending the session.");
+  await endClient(pid);
+}
+
+if (import.meta.main) await main(program());

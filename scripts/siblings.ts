@@ -1,0 +1,23 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git
+/**
+ * `steward siblings`: lists the other clones and worktrees of this repository.
+ *
+ * @module
+ */
+
+import { findIdentity } from "../lib/shutdown/identity.ts";
+import { renderNeighbourhood } from "../lib/shutdown/report.ts";
+import { readNeighbourhood } from "../lib/shutdown/siblings.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+
+export function program(): Command {
+  return defineCommand("siblings", ["steward siblings", "steward siblings --json"]).action(list);
+}
+
+async function list(flags: JsonFlag): Promise<void> {
+  const identity = await findIdentity(Deno.cwd());
+  show(flags, await readNeighbourhood(findPlaces(), identity), renderNeighbourhood);
+}
+
+if (import.meta.main) await main(program());

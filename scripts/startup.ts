@@ -1,0 +1,26 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
+/**
+ * `steward startup`: shows what a new session should know.
+ *
+ * @module
+ */
+
+import { currentClient } from "../lib/claude/hook.ts";
+import { findIdentity } from "../lib/shutdown/identity.ts";
+import { renderStartup } from "../lib/shutdown/report.ts";
+import { readStartup } from "../lib/shutdown/startup.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+
+export function program(): Command {
+  return defineCommand("startup", ["steward startup", "steward startup --json"]).action(greet);
+}
+
+async function greet(flags: JsonFlag): Promise<void> {
+  const now = Date.now();
+  const identity = await findIdentity(Deno.cwd());
+  const startup = await readStartup(findPlaces(), identity, { now, ownPid: currentClient().pid });
+  show(flags, startup, (_, screen) => renderStartup(startup, screen, now));
+}
+
+if (import.meta.main) await main(program());
