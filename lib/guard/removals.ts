@@ -11,8 +11,6 @@ import { type Call, listCalls, pathFrom, type Shell, type Value } from "./calls.
 /** The removal of one worktree's folder. */
 export interface Removal {
   path: string;
-  /** False if git would refuse a tree that it sees as dirty. */
-  forced: boolean;
   /** Whether its branch may go with it. */
   deletesBranch: boolean;
 }
@@ -39,14 +37,13 @@ export function findRemovals(source: string, shell: Shell): Removals {
     const { flags, operands } = splitArguments(byGit ? args.slice(2) : args);
     const byHand = /^(rm|remove-item)$/.test(program) && /(^| )(-[a-z]*r|--r)/i.test(flags);
     if (!byGit && !byHand) continue;
-    const forced = byHand || /(^| )--?f/.test(flags) || operands.some(({ known }) => !known);
     for (const operand of operands) {
       const path = pathFrom(cwd, operand);
       if (path) {
         const paths = byGit
           ? namedToGit(path, operand.text, cwd)
           : deleted(path, operand.text, cwd);
-        found.removals.push(...paths.map((path) => ({ path, forced, deletesBranch })));
+        found.removals.push(...paths.map((path) => ({ path, deletesBranch })));
       } else if (byGit || LIKE_A_WORKTREE.test(operand.text)) found.unclear.push(operand.text);
     }
   }

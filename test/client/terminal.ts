@@ -64,6 +64,14 @@ export class Terminal {
     await this.#tmux("send-keys", "Enter");
   }
 
+  /** Says yes to the question on the screen, which ignores keys just after it appears. */
+  agree(hasHappened) {
+    return this.until("what was agreed to", async () => {
+      await this.#tmux("send-keys", "Enter");
+      return hasHappened();
+    });
+  }
+
   async screen() {
     return (await this.#tmux("capture-pane", "-p")).stdout;
   }

@@ -34,20 +34,19 @@ Deno.test("other commands remove nothing", () => {
   }
 });
 
-Deno.test("force, and the loss of the branch, are read from the command", () => {
+Deno.test("the loss of the branch is read from the command", () => {
   using world = new World();
   const { read } = twoWorktrees(world);
   for (
-    const [rest, forced, deletesBranch] of [
-      ["", false, false],
-      ["--force", true, false],
-      ["-ff && git branch -d claude/one", true, false],
-      ["&& git branch -D claude/one", false, true],
-      ["; git branch --delete --force claude/one", false, true],
+    const [rest, deletesBranch] of [
+      ["", false],
+      ["-ff && git branch -d claude/one", false],
+      ["&& git branch -D claude/one", true],
+      ["; git branch --delete --force claude/one", true],
     ]
   ) {
-    const [{ path: _, ...how }] = read(`git worktree remove one ${rest}`).removals;
-    assert.deepEqual(how, { forced, deletesBranch }, rest);
+    const [removal] = read(`git worktree remove one ${rest}`).removals;
+    assert.equal(removal.deletesBranch, deletesBranch, rest);
   }
 });
 

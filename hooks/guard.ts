@@ -1,0 +1,24 @@
+/** PreToolUse: stops a call that would lose work. If this fails, run.sh stops the call itself. */
+
+import { currentClient, readHookPayload } from "../lib/claude/hook.ts";
+import { guard } from "../lib/guard/guard.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { fail, printJson } from "../lib/ui/output.ts";
+
+try {
+  const payload = readHookPayload();
+  const asker = { ...currentClient(), sessionId: payload.sessionId };
+  const objection = await guard(findPlaces(), payload, asker, Date.now());
+  // Silence leaves the call to the user's own rules, which `allow` would override.
+  if (objection) {
+    printJson({
+      hookSpecificOutput: {
+        hookEventName: payload.event,
+        permissionDecision: objection.decision,
+        permissionDecisionReason: objection.reason,
+      },
+    });
+  }
+} catch (error) {
+  fail(error);
+}

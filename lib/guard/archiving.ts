@@ -1,0 +1,72 @@
+/** Whether the app may archive a session. Archiving can take its worktree and branch along. */
+
+import type { Client } from "../claude/hook.ts";
+import { readRegistry } from "../claude/registry.ts";
+import type { Risk } from "../sweep/risk.ts";
+import type { Row } from "../sweep/row.ts";
+import { type Sweep, sweep } from "../sweep/sweep.ts";
+import { StewardError } from "../system/errors.ts";
+import type { Places } from "../system/places.ts";
+import { describeRisk, object, type Objection } from "./objection.ts";
+
+/** Checks the session afresh. `id` is the tool's argument, which may be `self`. */
+export async function judgeArchiving(
+  places: Places,
+  id: string,
+  asker: Client,
+  now: number,
+): Promise<Objection | undefined> {
+  const ownId = readRegistry(places).find(({ sessionId }) => sessionId === asker.sessionId)
+    ?.hostSessionId;
+  const isSelf = id === "self" || id === ownId;
+  const ids = [isSelf ? ownId ?? asker.sessionId ?? id : id];
+  // A session that archives another is in that one's way like anybody else.
+  const options = { places, now, asker: isSelf ? asker : undefined };
+  const found = await sweep({ ...options, only: { ids }, ignoreClocks: isSelf });
+  const [row] = found.rows;
+  if (!row) {
+    throw new StewardError(`Cannot find the session "${id}": no unarchived record has that id`, {
+      fix:
+        "Take the id from steward sweep. If the app's store is missing there, run steward doctor.",
+    });
+  }
+  if (found.rows.every(({ safe }) => safe)) return undefined;
+
+  const sides = row.risks.filter(({ kind }) => kind === "side-session").flatMap(({ items }) =>
+    items
+  );
+  const losses = [
+    found,
+    ...sides.length > 0 ? [await sweep({ ...options, only: { ids: sides } })] : [],
+  ]
+    .flatMap(describeLosses);
+  if (losses.length > 0) {
+    return object("deny", [
+      "Steward stopped this: archiving would lose work, or it cannot tell.",
+      ...losses,
+      "Tell the user. Once that is mended, the same call will go through.",
+    ]);
+  }
+  const standing = row.excludedBecause
+    ? `is excluded: ${row.excludedBecause}`
+    : `is ${row.state}: ${row.why}`;
+  return object("ask", [
+    `Steward: no work would be lost, but ${nameOf(row)} ${standing}.`,
+    ...row.risks.map(({ detail }) => `- ${detail}`),
+  ]);
+}
+
+function nameOf({ title, sessionId }: Row): string {
+  return title ? `"${title.slice(0, 120).toWellFormed()}"` : sessionId;
+}
+
+function describeLosses({ rows, facts }: Sweep): string[] {
+  return rows.flatMap((row) => {
+    const own = facts.get(row)?.session.transcriptIds ?? [];
+    const isOnlyUnfinished = ({ kind, items }: Risk): boolean =>
+      kind === "pr-unchecked" || kind === "side-session" ||
+      (kind === "in-use" && items.every((id) => own.includes(id)));
+    const losses = row.risks.filter((risk) => !isOnlyUnfinished(risk));
+    return losses.length > 0 ? [`In ${nameOf(row)}:`, ...losses.map(describeRisk)] : [];
+  });
+}

@@ -1,0 +1,27 @@
+/** What the guard says when it stops a call. */
+
+import type { Risk } from "../sweep/risk.ts";
+import { harmless, listSome, redactUrls } from "../system/text.ts";
+
+/** A call that may not simply go ahead. With `ask`, the user may still let it. */
+export interface Objection {
+  decision: "deny" | "ask";
+  reason: string;
+}
+
+const MAX_LINES = 24;
+const MAX_LINE_LENGTH = 600;
+
+/** An objection whose lines may hold anybody's text, and stay one line each. */
+export function object(decision: Objection["decision"], lines: readonly string[]): Objection {
+  const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
+  const reason = [...lines.slice(0, MAX_LINES), ...more]
+    .map((line) => harmless(redactUrls(line))).join("\n");
+  return { decision, reason };
+}
+
+/** A risk on one line, with its fix whole. */
+export function describeRisk({ label, detail, items, fix }: Risk): string {
+  const found = `${label}: ${detail}${items.length > 0 ? `: ${listSome(items)}` : ""}`;
+  return `- ${found.slice(0, MAX_LINE_LENGTH).toWellFormed()}. Fix: ${fix}`;
+}

@@ -1,0 +1,84 @@
+/** Whether worktrees may be removed: only what would be destroyed, and who else is there. */
+
+import type { Client } from "../claude/hook.ts";
+import { lockOwner } from "../claude/registry.ts";
+import { listBranchesContaining } from "../git/containing.ts";
+import type { Risk, RiskKind } from "../sweep/risk.ts";
+import type { Row } from "../sweep/row.ts";
+import { type Sweep, sweep } from "../sweep/sweep.ts";
+import type { Work } from "../sweep/work.ts";
+import { exists } from "../system/files.ts";
+import { pathKey } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { describeRisk, object, type Objection } from "./objection.ts";
+import type { Removal, Removals } from "./removals.ts";
+
+/** Risks of archiving a session that are none in removing its folder. A stash, for one, stays. */
+const UNTOUCHED: readonly RiskKind[] = [
+  "branch-not-on-remote",
+  "stashed",
+  "side-session",
+  "pr-unchecked",
+  "other-machine",
+  "damaged",
+];
+
+/** Never denies: the user may mean to discard the work. */
+export async function judgeRemoving(
+  places: Places,
+  { removals, unclear }: Removals,
+  asker: Client,
+  now: number,
+): Promise<Objection | undefined> {
+  const look = async (offline: boolean): Promise<string[]> => {
+    const only = { worktrees: removals.map(({ path }) => path) };
+    const timeless = { ignoreClocks: true, thresholds: { live: 0 } };
+    const found = await sweep({ places, now, asker, offline, only, ...timeless });
+    return (await Promise.all(removals.map((removal) => describeLosses(removal, found)))).flat();
+  };
+  // The network can only add proof that work is kept, so most removals need not wait for it.
+  const doubted = removals.length > 0 && (await look(true)).length > 0;
+  const lines = [
+    ...doubted ? await look(false) : [],
+    ...unclear.map((text) => `Cannot tell which worktree ${text} is. Write out its path.`),
+  ];
+  if (lines.length === 0) return undefined;
+  return object("ask", ["Steward: this may lose work. Go on only to discard it.", ...lines]);
+}
+
+async function describeLosses(removal: Removal, { rows, facts }: Sweep): Promise<string[]> {
+  const { path } = removal;
+  const own = rows.filter(({ worktreePath }) => pathKey(worktreePath ?? "") === pathKey(path));
+  if (own.length === 0 && exists(path)) return [`Cannot tell what is in ${path}.`];
+  const risks = await Promise.all(own.map((row) => {
+    const work = facts.get(row)?.work;
+    return risksOf(removal, row, work?.ok ? work.value : undefined);
+  }));
+  const lines = [...new Set(risks.flat().map(describeRisk))];
+  return lines.length > 0 ? [`In ${path}:`, ...lines] : [];
+}
+
+async function risksOf(removal: Removal, { risks }: Row, work: Work | undefined): Promise<Risk[]> {
+  const stranded = work ? await strandedBranches(removal, work) : [];
+  return risks.filter(({ kind, branch = null }) => {
+    if (kind === "unpushed") return stranded.includes(branch);
+    // Git itself honours a person's lock. A client's says that another session is there.
+    if (kind === "locked") return lockOwner(work?.lock ?? "") !== undefined;
+    return !UNTOUCHED.includes(kind);
+  });
+}
+
+/** The branches that would go with commits that no remaining one has. Null is a detached HEAD. */
+async function strandedBranches(
+  { deletesBranch }: Removal,
+  { tips, repositoryRoot }: Work,
+): Promise<(string | null)[]> {
+  const going = (tips.ok ? tips.value : []).filter(({ branch }) => deletesBranch || !branch);
+  const stays = (name: string): boolean => !going.some(({ ref }) => ref === name);
+  const stranded = await Promise.all(
+    going.filter(({ fate }) => !fate.kept).map(async ({ id, branch = null }) =>
+      (await listBranchesContaining(repositoryRoot, id)).some(stays) ? [] : [branch]
+    ),
+  );
+  return stranded.flat();
+}
