@@ -16,10 +16,6 @@ function asking(range: CommitRange, flags: readonly string[]): GitArguments & { 
   return { flags: [...flags, "--stdin"], input: `${revisions.join("\n")}\n` };
 }
 
-export async function countCommits(root: string, range: CommitRange): Promise<number> {
-  return Number((await readGit(root, "rev-list", asking(range, ["--count"]))).stdout);
-}
-
 /** The messages of the latest commits, merges aside, newest first. */
 export async function readMessages(
   root: string,

@@ -1,10 +1,12 @@
 /** Phase 1: this session's background tasks, which end with its client. */
 
 import { type BackgroundTask, readBackgroundTasks } from "../claude/background.ts";
+import { readRegistry } from "../claude/registry.ts";
 import { findTranscript } from "../claude/transcript_files.ts";
 import { excerpt } from "../handoff/markdown.ts";
 import { MINUTE, SECOND } from "../system/clock.ts";
-import { unlessAbsent } from "../system/files.ts";
+import { modifiedAt } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 import { redactSecrets } from "../system/secrets.ts";
 import { plural } from "../system/text.ts";
 import type { Outcome, Proposal, Shutdown } from "./phase.ts";
@@ -19,8 +21,11 @@ const POLL = SECOND / 2;
 export function proposeBackground({ places, client, journal }: Shutdown): Proposal {
   const { sessionId } = client;
   if (!sessionId) return { status: "skipped", summary: "not run from a session" };
+  // A resumed session's transcript still shows the tasks that ended with its earlier client.
+  const since = readRegistry(places).find(({ pid }) => pid === client.pid)?.startedAt ?? 0;
   const list = (): BackgroundTask[] =>
-    readBackgroundTasks(places, sessionId, findTranscript(places, sessionId));
+    readBackgroundTasks(places, sessionId, findTranscript(places, sessionId))
+      .filter((task) => (lastOutput(task) ?? since) >= since);
   const tasks = list();
   if (tasks.length === 0) return { status: "nothing", summary: "no tasks running" };
 
@@ -49,10 +54,13 @@ export function proposeBackground({ places, client, journal }: Shutdown): Propos
   };
 }
 
-function isProgressing({ outputFile }: BackgroundTask): boolean {
+function lastOutput({ outputFile }: BackgroundTask): number | undefined {
   // A subagent's output file is a link to its transcript.
-  const written = outputFile && unlessAbsent(() => Deno.statSync(outputFile))?.mtime;
-  return written ? Date.now() - written.getTime() < QUIET : false;
+  return outputFile ? modifiedAt(realPath(outputFile)) : undefined;
+}
+
+function isProgressing(task: BackgroundTask): boolean {
+  return Date.now() - (lastOutput(task) ?? 0) < QUIET;
 }
 
 function describe({ id, kind, description, command }: BackgroundTask): string {

@@ -1,7 +1,7 @@
 /** What should not be published unasked: likely secrets and huge files. */
 
-import { readBlobs, readBlobSizes } from "../git/blobs.ts";
 import { type CommitRange, readChanges } from "../git/commit_range.ts";
+import { describeObjects, readBlobs } from "../git/objects.ts";
 import { readGit } from "../git/read.ts";
 import { decodeText, splitLines } from "../system/files.ts";
 import { findSecrets, secretByName } from "../system/secrets.ts";
@@ -66,14 +66,16 @@ export async function screenCommits(
     after.mode.startsWith("100")
   );
   const byBlob = Map.groupBy(changes, ({ after }) => after.id);
-  const sizes = await readBlobSizes(root, [...byBlob.keys()]);
+  const blobs = await describeObjects(root, byBlob.keys());
+  const sizes = new Map(blobs.map(({ id, size }) => [id, size]));
   const reasons = new Map<string, string>();
   for (const { path, after } of changes) {
-    const reason = hazardOutside(path, sizes.get(after.id) ?? 0);
+    const size = sizes.get(after.id);
+    const reason = size === undefined ? "its content cannot be read" : hazardOutside(path, size);
     if (reason) reasons.set(path, reason);
   }
-  const searchable = [...sizes].filter(([, size]) => size <= MAX_FILE_BYTES);
-  for await (const [id, content] of readBlobs(root, searchable)) {
+  const searchable = blobs.filter(({ size }) => size <= MAX_FILE_BYTES);
+  for await (const [{ id }, content] of readBlobs(root, searchable)) {
     for (const { path, before } of byBlob.get(id) ?? []) {
       const reason = reasons.get(path) ??
         await hazardInside(content, () => readEarlierText(root, before.id));

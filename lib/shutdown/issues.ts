@@ -1,8 +1,7 @@
 /** Phase 3: each open issue that the work is about gets one comment. */
 
-import { countCommits, readMessages } from "../git/commit_range.ts";
 import { whyThirdParty } from "../git/ownership.ts";
-import { currentBranch, isAncestor, readRefs, resolveCommit } from "../git/refs.ts";
+import { currentBranch } from "../git/refs.ts";
 import { listRemotes } from "../git/remotes.ts";
 import { findPushRemote } from "../git/upstream.ts";
 import { type Issue, viewIssue } from "../github/issues.ts";
@@ -12,23 +11,14 @@ import { messageOf } from "../system/errors.ts";
 import { splitLines } from "../system/files.ts";
 import { probe } from "../system/probe.ts";
 import { listSome } from "../system/text.ts";
-import { describeState, findForge, type Forge, whyNoGh } from "./forge.ts";
+import { findForge, type Forge, whyNoGh } from "./forge.ts";
 import type { Repository } from "./identity.ts";
-import { type Progress, renderComment } from "./issue_comment.ts";
-import { findReferences, issueInBranch } from "./issue_numbers.ts";
+import { renderComment } from "./issue_comment.ts";
+import { readSubject, type Subject } from "./issue_subject.ts";
 import type { Outcome, Proposal, Shutdown } from "./phase.ts";
 import { ask } from "./questions.ts";
 
-const MAX_COMMITS = 200;
 const MAX_ISSUES = 20;
-
-/** The issues that the work names, and what there is to tell them. */
-interface Subject {
-  numbers: number[];
-  /** Those that a commit of the merged pull request says it closes. */
-  settled: number[];
-  progress: Progress;
-}
 
 /** What one number gets. */
 interface Update {
@@ -41,16 +31,18 @@ interface Update {
 }
 
 export async function proposeIssues(shutdown: Shutdown): Promise<Proposal> {
-  const { identity: { git }, journal } = shutdown;
+  const { identity: { git }, lookups, journal } = shutdown;
   const forge = git && findForge(git.config);
   if (!forge) return { status: "skipped", summary: "no remote is on GitHub" };
-  let subject: Subject;
+  const branch = await currentBranch(git.checkout);
+  let found: DetailedPullRequest | undefined;
   try {
-    subject = await readSubject(shutdown, git, forge);
+    found = await lookups.pullRequest(branch);
   } catch (error) {
-    if (!messageOf(error).includes("gh ") && !whyNoGh(error)) throw error;
     return { status: "skipped", summary: whyNoGh(error) ?? messageOf(error) };
   }
+  const subject = await readSubject(shutdown, git, forge, { branch, found });
+  journal.pullRequest = subject.progress.pullRequest?.number ?? null;
   if (subject.numbers.length === 0) return { status: "nothing", summary: "none is named" };
 
   const updates = await Promise.all(
@@ -66,7 +58,7 @@ export async function proposeIssues(shutdown: Shutdown): Promise<Proposal> {
   if (due.length === 0) return { status: "nothing", summary: "no comment posted", details: notes };
 
   const names = listSome(due.map(({ number }) => `#${number}`), MAX_ISSUES);
-  const why = whyNotOurs(shutdown, git, forge, subject.progress.branch);
+  const why = whyNotOurs(shutdown, git, forge, branch);
   const answer = journal.answers.onThirdParty;
   if (why && answer !== "send") {
     const summary = `no comment on ${names}. ${why}`;
@@ -85,69 +77,6 @@ export async function proposeIssues(shutdown: Shutdown): Promise<Proposal> {
 
 function isDue({ comment, close }: Update): boolean {
   return comment !== undefined || close === true;
-}
-
-async function readSubject(shutdown: Shutdown, git: Repository, forge: Forge): Promise<Subject> {
-  const { identity: { root, agent }, lookups, journal } = shutdown;
-  const branch = await currentBranch(git.checkout);
-  const [found, defaults, refs, tip] = await Promise.all([
-    lookups.pullRequest(branch),
-    lookups.defaultBranches(forge.remote.name),
-    readRefs(root),
-    resolveCommit(root, "HEAD"),
-  ]);
-  const onDefault = branch !== undefined && defaults.includes(branch);
-  const homes = listRemotes(git.config).map(({ name }) => `refs/remotes/${name}/`);
-  const beyond = [...homes, ...onDefault ? [] : ["refs/heads/"]]
-    .flatMap((home) => defaults.flatMap((name) => refs.get(home + name)?.id ?? []));
-  // With no default branch to stop at, the commits would be the whole history.
-  const messages = tip && beyond.length > 0
-    ? await readMessages(root, { tip, beyond }, MAX_COMMITS)
-    : [];
-  const remoteTips = [...refs].flatMap(([name, { id }]) =>
-    name.startsWith("refs/remotes/") ? id : []
-  );
-  const pushed = !tip || await countCommits(root, { tip, beyond: remoteTips }) === 0;
-
-  const pullRequest = !onDefault && found && await isOwn(root, found) ? found : undefined;
-  const referencesIn = (texts: readonly string[]) =>
-    texts.flatMap((text) => findReferences(text, forge.repository));
-  const landed = pullRequest?.state === "MERGED" && defaults.includes(pullRequest.baseBranch);
-  const settled = referencesIn(landed ? pullRequest.messages : [])
-    .filter(({ closes }) => closes).map(({ number }) => number);
-  const texts = [
-    ...messages,
-    // In a plan, the commit is yet to be made.
-    ...journal.phases.some(({ status }) => status === "planned")
-      ? [journal.words.message ?? ""]
-      : [],
-    ...pullRequest?.state === "OPEN" ? [pullRequest.title, pullRequest.body] : [],
-  ];
-  const numbers = new Set([
-    issueInBranch(branch ?? "") ?? [],
-    Object.keys(journal.words.notes ?? {}).map(Number),
-    referencesIn(texts).map(({ number }) => number),
-    settled,
-  ].flat());
-  return {
-    numbers: [...numbers],
-    settled,
-    progress: {
-      agent,
-      branch,
-      titles: messages.map((message) => splitLines(message)[0] ?? ""),
-      pushed: pushed || pullRequest?.headCommit === tip,
-      pullRequest: pullRequest && { number: pullRequest.number, state: describeState(pullRequest) },
-      next: journal.words.handoff?.next,
-    },
-  };
-}
-
-/** A finished pull request may be from an earlier branch of the same name. */
-async function isOwn(root: string, { state, headCommit }: DetailedPullRequest): Promise<boolean> {
-  if (state === "OPEN") return true;
-  const commit = headCommit && await resolveCommit(root, headCommit);
-  return commit ? await isAncestor(root, commit, "HEAD") : false;
 }
 
 async function planUpdate(

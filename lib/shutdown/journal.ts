@@ -54,6 +54,8 @@ const Stored = v.object({
     summary: v.string(),
     details: v.array(v.string()),
   })),
+  /** Null if the branch is known to have none. */
+  pullRequest: v.nullish(v.number()),
   /** The open issues that the session worked on, and those that have its comment. */
   issues: v.array(v.number()),
   commented: v.array(v.number()),
@@ -113,13 +115,17 @@ export async function continueJournal(
 ): Promise<Journal> {
   const { root } = identity;
   const given = { root, branch, words, answers, finished: undefined };
-  if (earlier?.root === root && earlier.branch === branch) {
+  if (earlier?.root === root) {
     const { finished } = earlier;
     if (!finished && now - earlier.startedAt < RESUMES_FOR) {
+      const { noExit, noPush } = earlier.answers;
+      // What was agreed to for one branch does not hold for another.
+      const standing = earlier.branch === branch ? earlier.answers : { noExit, noPush };
       return {
         ...earlier,
+        branch,
         words: overlay(earlier.words, words),
-        answers: overlay(earlier.answers, answers),
+        answers: overlay(standing, answers),
       };
     }
     const recent = finished && finished.pid === client.pid && now - finished.at < REPEATS_FOR;

@@ -1,9 +1,12 @@
 /** Phases 4 to 6: what the session leaves for those that follow. */
 
+import { readEntries } from "../claude/transcript.ts";
+import { findTranscript } from "../claude/transcript_files.ts";
 import { currentBranch, resolveCommit } from "../git/refs.ts";
 import { listShutdownHandoffs, shutdownFolder, writeShutdownHandoff } from "../handoff/shutdown.ts";
 import { SECOND } from "../system/clock.ts";
-import { probe } from "../system/probe.ts";
+
+import type { Places } from "../system/places.ts";
 import { codeSpan, plural } from "../system/text.ts";
 import { broadcastEnding, eventLogPath } from "./events.ts";
 import { logLearning } from "./learn.ts";
@@ -45,7 +48,7 @@ export function proposeHandoff(shutdown: Shutdown): Proposal {
 
 /** Gives the path, which is the same again for the same words in one shutdown. */
 async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): Promise<string> {
-  const { places, identity, client: { sessionId }, lookups, journal, now } = shutdown;
+  const { places, identity, client: { sessionId }, journal, now } = shutdown;
   const { agent, repo, remote, primary, root, git } = identity;
   const heading = `# Handoff — ${title}\n`;
   const written = listShutdownHandoffs(places, identity, { since: journal.startedAt - SECOND })
@@ -57,19 +60,28 @@ async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): 
 
   const branch = git && await currentBranch(git.checkout);
   const head = git && await resolveCommit(root, "HEAD");
-  const found = await probe(() => lookups.pullRequest(branch));
-  const pullRequest = found.ok ? found.value?.number : undefined;
+  const pullRequest = journal.pullRequest ?? undefined;
   const { issues } = journal;
   const facts = [
     `Agent: ${codeSpan(agent)}`,
     `Repo: ${codeSpan(repo)}`,
     `Branch: ${branch ? codeSpan(branch) : "none"}`,
-    `Pull request: ${pullRequest ? `#${pullRequest}` : found.ok ? "none" : "unknown"}`,
+    `Pull request: ${
+      pullRequest ? `#${pullRequest}` : journal.pullRequest === null ? "none" : "not known"
+    }`,
     `Issue: ${issues.map((number) => `#${number}`).join(", ") || "none"}`,
   ];
+  const startedAt = sessionId ? sessionStart(places, sessionId) : undefined;
   const stamp = { agent, repo, remote, primary, branch, head, pullRequest, issues, sessionId };
   const text = `${heading}\n${facts.join(" · ")}\n\n${body}`;
-  return writeShutdownHandoff(places, text, { ...stamp, worktreePath: root }, now);
+  return writeShutdownHandoff(places, text, { ...stamp, worktreePath: root, startedAt }, now);
+}
+
+function sessionStart(places: Places, sessionId: string): number | undefined {
+  const transcript = findTranscript(places, sessionId);
+  return transcript
+    ? readEntries(transcript).find(({ time }) => time !== undefined)?.time
+    : undefined;
 }
 
 export async function proposeBroadcast(shutdown: Shutdown): Promise<Proposal> {

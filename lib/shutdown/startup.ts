@@ -1,7 +1,7 @@
 /** What a new session should know. A part that cannot be read is named, and the rest is shown. */
 
 import { readLiveSessions } from "../claude/registry.ts";
-import { countCommits } from "../git/commit_range.ts";
+import { listCommits } from "../git/commits.ts";
 import { readRefs } from "../git/refs.ts";
 import { readStatus } from "../git/status.ts";
 import { upstreamOf } from "../git/upstream.ts";
@@ -90,8 +90,8 @@ async function readGitState({ root, git }: Identity): Promise<GitState | null> {
     operation: operationUnderWay(git.checkout.gitDir) ?? null,
     upstream: !name || !tip ? null : {
       name,
-      ahead: await countCommits(root, { tip: "HEAD", beyond: [tip] }),
-      behind: await countCommits(root, { tip, beyond: ["HEAD"] }),
+      ahead: (await listCommits(root, ["HEAD"], [tip])).length,
+      behind: (await listCommits(root, [tip], ["HEAD"])).length,
     },
   };
 }

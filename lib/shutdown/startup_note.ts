@@ -21,6 +21,8 @@ const LEARNINGS_SHOWN = 3;
 const LEARNING_CHARACTERS = 240;
 /** With less room than this each, fewer handoffs are shown. */
 const LEAST_SHARE = 600;
+/** For the blank line between two texts, and for what the fence escapes in one. */
+const SLACK = 50;
 
 /** The latest recent handoff from each checkout of the repository: this one's, then by age. */
 export function listLatestHandoffs(places: Places, identity: Identity, now: number): Listing {
@@ -60,7 +62,7 @@ export async function startupNote(
     .map((handoff) => `- ${excerpt(handoff.title, 80)} (${origin(handoff)}): ${handoff.path}`);
   const lists = [...titled("Other handoffs:", named), ...titled("Learnt earlier:", learnings)];
   const room = budget - fence(lists.join("\n\n")).length;
-  const share = Math.max(LEAST_SHARE, Math.floor(room / shown.length) - 2);
+  const share = Math.max(LEAST_SHARE, Math.floor(room / shown.length) - SLACK);
   const texts = shown.map((handoff) =>
     shorten(`Handoff from ${origin(handoff)}: ${handoff.path}\n\n${handoff.text}`, share)
   );

@@ -9,7 +9,7 @@ import type { Repository } from "./identity.ts";
 import { journalFolder } from "./journal.ts";
 import { failure, type Outcome, type Proposal, type Shutdown } from "./phase.ts";
 import { decidePush, decideTree, type Decision } from "./tree_decision.ts";
-import { doubtCommits, readDoubts, readWork, type Work } from "./tree_facts.ts";
+import { doubtCommits, isLanded, readDoubts, readWork, type Work } from "./tree_facts.ts";
 
 export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
   const { identity: { git, leftover }, journal } = shutdown;
@@ -20,7 +20,7 @@ export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
   const work = await readWork(git, journal.answers.include);
   const { included, leftOut } = work.selection;
   const details = leftOut.map(describeLeftOut);
-  if (included.length === 0 && work.ahead === 0) {
+  if (included.length === 0 && (work.ahead === 0 || await isLanded(shutdown, work))) {
     return { status: "nothing", summary: "nothing to commit or push", details };
   }
 

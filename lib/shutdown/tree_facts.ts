@@ -1,7 +1,7 @@
 /** What the working-tree phase needs to know. It only reads. */
 
 import { readLiveSessions } from "../claude/registry.ts";
-import { countCommits } from "../git/commit_range.ts";
+import { listCommits } from "../git/commits.ts";
 import { whyThirdParty } from "../git/ownership.ts";
 import { readRefs, type Refs, resolveCommit } from "../git/refs.ts";
 import type { Remote } from "../git/remotes.ts";
@@ -9,6 +9,7 @@ import { findPushRemote } from "../git/upstream.ts";
 import { readWorkingTree } from "../git/working_tree.ts";
 import { operationUnderWay } from "../git/worktrees.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
+import { probe } from "../system/probe.ts";
 import { listSome } from "../system/text.ts";
 import { describeState, whyNoGh } from "./forge.ts";
 import { MAX_NEW_FILES, screenCommits } from "./hazards.ts";
@@ -19,6 +20,7 @@ import { worksIn } from "./siblings.ts";
 
 /** The work in a checkout that no remote has. */
 export interface Work {
+  head: string | undefined;
   branch: string | undefined;
   selection: Selection;
   remote: Remote | undefined;
@@ -64,16 +66,24 @@ export async function readWork(
   const pushed = branch && refs.get(`refs/remotes/${remote?.name}/${branch}`)?.id;
   const beyond = pushed ? [pushed] : tipsUnder(refs, branch ? "refs/remotes/" : "refs/");
   return {
+    head,
     branch,
     remote,
     selection: await selectChanges(root, tree, include),
-    ahead: head && (remote || !branch) ? await countCommits(root, { tip: head, beyond }) : 0,
+    ahead: head && (remote || !branch) ? (await listCommits(root, [head], beyond)).length : 0,
     published: Boolean(pushed),
   };
 }
 
-function tipsUnder(refs: Refs, prefix: string): string[] {
+/** The commits that the refs with a prefix name. */
+export function tipsUnder(refs: Refs, prefix: string): string[] {
   return [...refs].filter(([name]) => name.startsWith(prefix)).map(([, { id }]) => id);
+}
+
+/** Whether a pull request has merged every commit, whose branch may since have been deleted. */
+export async function isLanded({ lookups }: Shutdown, { branch, head }: Work): Promise<boolean> {
+  const found = await probe(() => lookups.pullRequest(branch));
+  return found.ok && found.value?.state === "MERGED" && found.value.headCommit === head;
 }
 
 export async function readDoubts(shutdown: Shutdown, work: Work): Promise<Doubts> {
