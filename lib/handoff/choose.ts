@@ -1,12 +1,14 @@
 /** The one way of choosing among handoffs. Being the newest never wins by itself. */
 
+import type { Role } from "../health/marks.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Handoff, Origin } from "./model.ts";
 
 /** What is left after choosing. Anything but exactly one `chosen` is for a person to settle. */
 export interface Choice<T> {
   chosen: T[];
-  superseded: T[];
+  /** As close, but superseded or marked as not the one. */
+  passedOver: T[];
 }
 
 export function sameWorktree(a: Origin, b: Origin): boolean {
@@ -31,18 +33,32 @@ export function rank<T extends Handoff>(handoffs: readonly T[], here: Origin): T
   );
 }
 
-/** Chooses the closest handoffs, less those that another of them supersedes. */
-export function choose<T extends Handoff>(handoffs: readonly T[], here: Origin): Choice<T> {
+/**
+ * Chooses the closest handoffs, less those that another of them supersedes. The user's marks put
+ * a reference or an orphan behind any other session, and settle a tie for the canonical one.
+ */
+export function choose<T extends Handoff>(
+  handoffs: readonly T[],
+  here: Origin,
+  roleOf: (handoff: T) => Role | undefined = () => undefined,
+): Choice<T> {
   const ranked = rank(handoffs, here);
   const least = ranked[0] ? distance(ranked[0], here) : Infinity;
   const closest = least < Infinity ? ranked.filter((one) => distance(one, here) === least) : [];
+  const current = prefer(closest, (one) => (roleOf(one) ?? "canonical") === "canonical");
   // A session's record says more than the few lines that it left on shutting down.
-  const recorded = new Set(closest.flatMap((one) => one.kind === "record" && one.sessionId || []));
-  const fullest = closest.filter((one) =>
+  const recorded = new Set(current.flatMap((one) => one.kind === "record" && one.sessionId || []));
+  const fullest = current.filter((one) =>
     one.kind === "record" || !recorded.has(one.sessionId ?? "")
   );
-  const chosen = fullest.filter((one) => !fullest.some((other) => supersedes(other, one)));
-  return { chosen, superseded: closest.filter((one) => !chosen.includes(one)) };
+  const standing = fullest.filter((one) => !fullest.some((other) => supersedes(other, one)));
+  const chosen = prefer(standing, (one) => roleOf(one) === "canonical");
+  return { chosen, passedOver: closest.filter((one) => !chosen.includes(one)) };
+}
+
+/** Those that pass the test, or all if none does. */
+function prefer<T>(items: T[], test: (item: T) => boolean): T[] {
+  return items.some(test) ? items.filter(test) : items;
 }
 
 function supersedes(later: Handoff, earlier: Handoff): boolean {

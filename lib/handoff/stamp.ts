@@ -1,4 +1,4 @@
-/** The stamp: a comment on a handoff's last line, which holds what Steward knew as JSON. */
+/** The stamp: a comment after a handoff's text, which holds what Steward knew as JSON. */
 
 import { isSessionId } from "../claude/transcript_files.ts";
 import { parseTime } from "../system/clock.ts";
@@ -31,6 +31,11 @@ export function splitStamp(content: string): { text: string; line: string | unde
     text: (index < 0 ? lines : lines.with(index, "")).join("\n").trimEnd(),
     line: lines[index],
   };
+}
+
+/** Text that can go after a stamp, since none that it quotes will pass for one. */
+export function disarmStamps(text: string): string {
+  return text.replaceAll(OPENING, "<!-- quoted steward:handoff ");
 }
 
 /** Reads a stamp's line. `path` names the file in an error. */

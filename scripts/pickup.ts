@@ -1,0 +1,65 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git
+/**
+ * `steward pickup`: finds the handoff for this branch, and checks it against the repository.
+ *
+ * @module
+ */
+
+import { findTranscript } from "../lib/claude/transcript_files.ts";
+import { fence } from "../lib/handoff/fence.ts";
+import { NO_BRANCH } from "../lib/handoff/header.ts";
+import { formatNote, formatNoteTime } from "../lib/handoff/note.ts";
+import { pickUp } from "../lib/handoff/pickup.ts";
+import { renderPickup } from "../lib/handoff/pickup_report.ts";
+import { recoverSession } from "../lib/handoff/recover.ts";
+import { UsageError } from "../lib/system/errors.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+
+export function program(): Command {
+  return defineCommand("pickup", [
+    "steward pickup",
+    "steward pickup login-retry",
+    "steward pickup --from-session 0e8a9acf-6443-4643-9695-306d5a95d58d",
+  ])
+    .argument("[path-or-slug]", "one handoff, in place of the one for this branch")
+    .option(
+      "--from-session <id>",
+      "build a handoff from the transcript of a session that left none",
+    )
+    .action(async (wanted: string | undefined, flags: JsonFlag & { fromSession?: string }) => {
+      if (flags.fromSession === undefined) {
+        const pickup = await pickUp(findPlaces(), Deno.cwd(), wanted);
+        show(flags, pickup, (_, screen) => renderPickup(pickup, screen, Date.now()));
+      } else if (wanted === undefined) await recover(flags.fromSession, flags);
+      else throw new UsageError("Cannot pick up: give a handoff or --from-session, not both");
+    });
+}
+
+async function recover(sessionId: string, flags: JsonFlag): Promise<void> {
+  const transcript = findTranscript(findPlaces(), sessionId);
+  if (!transcript) {
+    throw new UsageError(
+      `Cannot pick up session "${sessionId}": it has no transcript`,
+      "Give its whole id, as steward health --all --json does. A transcript expires after 30 days.",
+    );
+  }
+  const { note, cwd = null, trail } = await recoverSession(transcript);
+  const writtenAt = formatNoteTime(trail.endedAt ?? Date.now());
+  const text = formatNote({ ...note, writtenAt, branch: note.branch ?? NO_BRANCH });
+  const { title, goal } = note;
+  const result = {
+    status: "none",
+    path: null,
+    findings: [],
+    sessionId,
+    transcript,
+    cwd,
+    title,
+    goal,
+    text,
+  };
+  show(flags, result, () => fence(text));
+}
+
+if (import.meta.main) await main(program());
