@@ -5,7 +5,7 @@
  * @module
  */
 
-import { dirname, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { currentClient } from "../lib/claude/hook.ts";
 import { eventLogPath } from "../lib/shutdown/events.ts";
 import { clearForExit, endClient } from "../lib/shutdown/exit.ts";
@@ -100,7 +100,10 @@ async function shutDown(flags: RunFlags): Promise<void> {
   const places = findPlaces();
   const session = await thisSession();
   const fromRoot = (path: string): string =>
-    relative(session.identity.root, resolve(realPath(Deno.cwd()), path)).replaceAll(sep, "/");
+    relative(session.identity.root, join(realPath(dirname(path)), basename(path))).replaceAll(
+      sep,
+      "/",
+    );
   const answers: Answers = {
     ...chosen,
     include: chosen.include?.map(fromRoot),

@@ -40,7 +40,7 @@ export async function findIdentity(cwd: string): Promise<Identity> {
     ...identifyRepository(named ?? { primary: root }, listRemotes(config)),
     agent: agentOf(root),
     root,
-    git: own && { checkout: own, config },
+    git: own && hasFiles(own) ? { checkout: own, config } : undefined,
     leftover: leftover?.reason,
   };
 }
@@ -89,6 +89,10 @@ export function listSiblingCheckouts(identity: Identity): Checkout[] {
     .filter((root) => pathKey(root) !== pathKey(own.root))
     .map(locateAt)
     .flatMap((found) => found.kind === "checkout" ? found.checkout : [])
-    // A bare repository has no files to work in.
-    .filter(({ root, gitDir }) => root !== gitDir);
+    .filter(hasFiles);
+}
+
+/** A bare repository has none to work on. */
+function hasFiles({ root, gitDir }: Checkout): boolean {
+  return root !== gitDir;
 }

@@ -15,12 +15,12 @@ export const QUESTIONS = {
     choices: {
       commit: "commit here, and push nothing",
       branch: "move to a new branch, commit and push (--branch NAME names it)",
-      leave: "commit and push nothing",
+      leave: "neither commit nor push",
     },
   },
   onShared: {
     when: "another session works in this tree",
-    choices: { commit: "commit and push, its changes too", leave: "commit and push nothing" },
+    choices: { commit: "commit and push, its changes too", leave: "neither commit nor push" },
   },
   onMerged: {
     when: "the pull request is merged or set to merge itself",

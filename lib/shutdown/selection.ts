@@ -1,7 +1,8 @@
 /** Which of a checkout's changes go into the commit, and which are left out. */
 
 import { join } from "node:path";
-import { readConfig } from "../git/config.ts";
+import { type GitConfig, readConfig, setting, withoutFilters } from "../git/config.ts";
+import { nulFields, readGit } from "../git/read.ts";
 import { type ChangedPath, readStatus } from "../git/status.ts";
 import { type IndexEntry, readIndex, type WorkingTree } from "../git/working_tree.ts";
 import { messageOf } from "../system/errors.ts";
@@ -25,6 +26,7 @@ export interface Selection {
 /** Sorts the changes. The paths in `include` are not held back for their name, size or content. */
 export async function selectChanges(
   root: string,
+  config: GitConfig,
   tree: WorkingTree,
   include: readonly string[] = [],
 ): Promise<Selection> {
@@ -55,7 +57,24 @@ export async function selectChanges(
       reasons.set(path, `${NESTED}, with uncommitted changes`);
     }
   }
-  return { included, withheld, leftOut: [...reasons].map(([path, reason]) => ({ path, reason })) };
+  const leftOut = [...reasons].map(([path, reason]) => ({ path, reason }));
+  return { included: await withoutIgnoredModes(root, config, included), withheld, leftOut };
+}
+
+/** The status shows a changed mode even where git is told to ignore it, and would not commit it. */
+async function withoutIgnoredModes(
+  root: string,
+  config: GitConfig,
+  changes: ChangedPath[],
+): Promise<ChangedPath[]> {
+  const ignored = setting(config, "core.filemode") === "false";
+  if (!ignored || !changes.some(({ code }) => code === ".M")) return changes;
+  const { stdout } = await readGit(root, "diff", {
+    flags: ["--numstat", "-z", "--no-renames"],
+    config: withoutFilters(config),
+  });
+  const edited = new Set(nulFields(stdout).map((line) => line.split("\t").slice(2).join("\t")));
+  return changes.filter(({ path, code }) => code !== ".M" || edited.has(path));
 }
 
 async function whyLeftOut(

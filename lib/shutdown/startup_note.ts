@@ -1,5 +1,6 @@
 /** What the SessionStart hook tells a new session. It loads no package and uses no network. */
 
+import { basename } from "node:path";
 import { sameWorktree } from "../handoff/choose.ts";
 import { fence } from "../handoff/fence.ts";
 import { cut, excerpt } from "../handoff/markdown.ts";
@@ -14,14 +15,13 @@ import { readLearnings, storesOf } from "./learnings.ts";
 /** How long a handoff or an ending is news. */
 export const RECENT: number = 30 * DAY;
 
-const HANDOFFS_READ = 50;
-const HANDOFFS_SHOWN = 3;
-const HANDOFFS_NAMED = 5;
+const HANDOFFS_READ = 25;
+const HANDOFFS_SHOWN = 5;
+const HANDOFFS_QUOTED = 3;
 const LEARNINGS_SHOWN = 3;
 const LEARNING_CHARACTERS = 240;
-/** With less room than this each, fewer handoffs are shown. */
-const LEAST_SHARE = 600;
-/** For the blank line between two texts, and for what the fence escapes in one. */
+const GAP = "\n\n";
+/** For a gap, and for what the fence escapes in a text. */
 const SLACK = 50;
 
 /** The latest recent handoff from each checkout of the repository: this one's, then by age. */
@@ -53,20 +53,29 @@ export async function startupNote(
     .map(({ type, content }) => `- ${type}: ${excerpt(content, LEARNING_CHARACTERS)}`);
   if (handoffs.length === 0 && learnings.length === 0) return undefined;
 
-  const origin = ({ agent, branch, worktreePath, writtenAt }: Handoff): string =>
-    `${worktreePath === identity.root ? "this checkout" : `${agent} in ${worktreePath}`}, ` +
+  const origin = ({ agent, branch, worktreePath = "", writtenAt }: Handoff): string =>
+    `${
+      worktreePath === identity.root ? "this checkout" : `${agent} in ${basename(worktreePath)}`
+    }, ` +
     `on ${branch ?? "no branch"}, ${formatDuration(now - writtenAt)} ago`;
-  const count = Math.max(1, Math.min(HANDOFFS_SHOWN, Math.floor(budget / LEAST_SHARE) - 1));
-  const shown = handoffs.slice(0, count);
-  const named = handoffs.slice(count, count + HANDOFFS_NAMED)
-    .map((handoff) => `- ${excerpt(handoff.title, 80)} (${origin(handoff)}): ${handoff.path}`);
-  const lists = [...titled("Other handoffs:", named), ...titled("Learnt earlier:", learnings)];
-  const room = budget - fence(lists.join("\n\n")).length;
-  const share = Math.max(LEAST_SHARE, Math.floor(room / shown.length) - SLACK);
-  const texts = shown.map((handoff) =>
-    shorten(`Handoff from ${origin(handoff)}: ${handoff.path}\n\n${handoff.text}`, share)
-  );
-  return fence([...texts, ...lists].join("\n\n"), { budget, path: shown[0]?.path }) || undefined;
+  const quote = (handoff: Handoff): string =>
+    `Handoff from ${origin(handoff)}: ${handoff.path}\n\n${handoff.text}`;
+  const name = (handoff: Handoff): string =>
+    `- ${excerpt(handoff.title, 80)} (${origin(handoff)}): ${handoff.path}`;
+  const quoting = (count: number): string[] => [
+    ...handoffs.slice(0, count).map(quote),
+    ...titled("Other handoffs:", handoffs.slice(count, HANDOFFS_SHOWN).map(name)),
+    ...titled("Learnt earlier:", learnings),
+  ];
+  // What is next comes last in a handoff, so one is named sooner than cut.
+  for (let count = HANDOFFS_QUOTED; count > 0; count--) {
+    const note = fence(quoting(count).join(GAP));
+    if (note.length <= budget) return note;
+  }
+  const [first = "", ...lists] = quoting(1);
+  const room = Math.max(budget / 2, budget - fence(lists.join(GAP)).length - SLACK);
+  const parts = [shorten(first, Math.floor(room)), ...lists];
+  return fence(parts.join(GAP), { budget, path: handoffs[0]?.path }) || undefined;
 }
 
 function titled(title: string, lines: readonly string[]): string[] {

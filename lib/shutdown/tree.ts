@@ -14,7 +14,7 @@ import { doubtCommits, isLanded, readDoubts, readWork, type Work } from "./tree_
 export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
   const { identity: { git, leftover }, journal } = shutdown;
   if (!git) {
-    const state = leftover ? `no longer a worktree (${leftover})` : "not in a git repository";
+    const state = leftover ? `no longer a worktree (${leftover})` : "not in a working tree of git";
     return { status: "skipped", summary: `${state}: nothing is committed` };
   }
   const work = await readWork(git, journal.answers.include);

@@ -69,7 +69,7 @@ export async function readWork(
     head,
     branch,
     remote,
-    selection: await selectChanges(root, tree, include),
+    selection: await selectChanges(root, config, tree, include),
     ahead: head && (remote || !branch) ? (await listCommits(root, [head], beyond)).length : 0,
     published: Boolean(pushed),
   };
@@ -113,7 +113,9 @@ async function doubtBranch({ lookups }: Shutdown, work: Work): Promise<string | 
 
 async function doubtCompany({ places, identity, client }: Shutdown): Promise<string | undefined> {
   const others = (await readLiveSessions(places))
-    .filter((session) => session.pid !== client.pid)
+    .filter(({ pid, sessionId }) =>
+      client.pid ? pid !== client.pid : !sessionId || sessionId !== client.sessionId
+    )
     .filter((session) => session.cwd === undefined || worksIn(session, identity.root));
   if (others.length === 0) return undefined;
   const names = others.map(({ name, pid }) => name ? `"${name}", pid ${pid}` : `pid ${pid}`);

@@ -225,3 +225,19 @@ Deno.test("in a leftover folder with no .git, nothing is committed to the reposi
   assert.deepEqual([ok, snapshot(outer.cwd), outer.pushed()], [true, before, ""]);
   assert.equal(session.handoffs().length, 1);
 });
+
+Deno.test("a bare repository's own files are no work", async () => {
+  using world = new World();
+  const repo = world.repo();
+  assert.equal((await new Session(world, repo, repo.bare).run()).tree.status, "skipped");
+});
+
+Deno.test("a mode that git is told to ignore is no work", { ignore: WINDOWS }, async () => {
+  using world = new World();
+  const session = Session.on(world).write({ "package.json": "[]\n" });
+  session.git("config", "core.fileMode", "false");
+  Deno.chmodSync(join(session.cwd, "README.md"), 0o755);
+
+  assert.match((await session.run()).tree.summary, /^committed 1 file /);
+  assert.equal((await new Session(world, session.repo).run()).tree.status, "nothing");
+});
