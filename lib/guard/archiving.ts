@@ -24,7 +24,8 @@ export async function judgeArchiving(
   const options = { places, now, asker: isSelf ? asker : undefined };
   const found = await sweep({ ...options, only: { ids }, ignoreClocks: isSelf });
   const [row] = found.rows;
-  if (!row) {
+  // Without the app's record, its worktree and branch are only a guess.
+  if (row?.source !== "desktop") {
     throw new StewardError(`Cannot find the session "${id}": no unarchived record has that id`, {
       fix:
         "Take the id from steward sweep. If the app's store is missing there, run steward doctor.",

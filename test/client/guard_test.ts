@@ -1,19 +1,19 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { desktopSession } from "../guard/desktop.ts";
 import { ARCHIVE_TOOL } from "../support/hooks.ts";
+import { Desk } from "../support/sessions.ts";
 import { PROJECT, World, write } from "../support/world.ts";
 import { bash, call } from "./api.ts";
 import { Client } from "./client.ts";
 import { Terminal } from "./terminal.ts";
 
 Deno.test("the guard stops the archiving of a dirty worktree, and lets a safe one through", async () => {
-  await using world = new World();
+  await using world = new Desk();
   const client = await Client.withSteward(world);
   const repo = world.repo();
-  desktopSession(world, repo, "safe");
-  write(join(desktopSession(world, repo, "dirty"), "draft.md"), "unsaved");
+  world.pushed(repo, { sessionId: "local_safe" });
+  write(join(world.pushed(repo, { sessionId: "local_dirty" }).path, "draft.md"), "unsaved");
   const archived = write(join(world.root, "archived"), "");
   const server = {
     command: Deno.execPath(),

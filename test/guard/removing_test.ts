@@ -1,17 +1,16 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { askGuard } from "../support/hooks.ts";
-import { Transcript } from "../support/transcript.ts";
-import { WINDOWS, World, write } from "../support/world.ts";
-import { desktopSession } from "./desktop.ts";
+import { Desk } from "../support/sessions.ts";
+import { WINDOWS, write } from "../support/world.ts";
 
 const test = (name, fn) => Deno.test({ name, ignore: WINDOWS, fn });
 
-function setUp(world) {
-  const repo = world.repo();
-  const path = world.worktree(repo, "one");
+function setUp(desk) {
+  const repo = desk.repo();
+  const path = desk.worktree(repo, "one");
   const bash = (command = "git worktree remove --force one", options = {}) =>
-    askGuard(world, "Bash", { command }, { cwd: repo.path, ...options });
+    askGuard(desk, "Bash", { command }, { cwd: repo.path, ...options });
   return { repo, path, bash };
 }
 
@@ -25,20 +24,20 @@ function assertPasses({ decision, reason }) {
 }
 
 test("what survives the removal is not mentioned, and neither is any clock", async () => {
-  using world = new World();
-  const { repo, path, bash } = setUp(world);
-  desktopSession(world, repo, "one", { worktreePath: path, lastActivityAt: Date.now() });
-  new Transcript({ sessionId: "cli-one", cwd: path }).prompt("Go").say("Done.").save(world);
-  world.commit(path, { "a.js": "1" });
+  using desk = new Desk();
+  const { repo, path, bash } = setUp(desk);
+  const session = desk.record({ cwd: path, worktreePath: path, originCwd: repo.path, idle: 0 });
+  desk.transcript({ id: session.transcriptId, cwd: path, idle: 0 });
+  desk.commit(path, { "a.js": "1" });
   write(join(path, "a.js"), "2");
-  world.git(path, "stash");
+  desk.git(path, "stash");
   write(join(path, "node_modules", "x", "index.js"), "");
   assertPasses(await bash());
 });
 
 test("files that exist only there are named, and the user is asked", async () => {
-  using world = new World();
-  const { path, bash } = setUp(world);
+  using desk = new Desk();
+  const { path, bash } = setUp(desk);
   write(join(path, ".env"), "KEY=1");
   assertAsks(await bash("git worktree remove one"), /local-only\(1\).*\.env\. Fix: steward park/);
   write(join(path, "draft.md"), "unsaved");
@@ -46,52 +45,52 @@ test("files that exist only there are named, and the user is asked", async () =>
 });
 
 test("commits count only if nothing that stays has them", async () => {
-  using world = new World();
-  const { repo, path, bash } = setUp(world);
+  using desk = new Desk();
+  const { repo, path, bash } = setUp(desk);
   const withBranch = "git worktree remove one && git branch -D claude/one";
-  world.commit(path, { "a.js": "1" }, "Add a");
+  desk.commit(path, { "a.js": "1" }, "Add a");
   assertAsks(await bash(withBranch), /unpushed\(1\).*Add a/);
 
-  world.git(path, "switch", "-q", "--detach");
+  desk.git(path, "switch", "-q", "--detach");
   assertPasses(await bash());
-  world.commit(path, { "b.js": "1" }, "Add b");
+  desk.commit(path, { "b.js": "1" }, "Add b");
   assertAsks(await bash(), /unpushed\(2\).*on HEAD/);
-  world.git(path, "push", "-q", "origin", "HEAD:refs/heads/elsewhere");
+  desk.git(path, "push", "-q", "origin", "HEAD:refs/heads/elsewhere");
   assertPasses(await bash());
 
-  world.git(path, "switch", "-q", "claude/one");
-  world.commit(path, { "c.js": "1" });
-  world.git(repo.path, "merge", "-q", "claude/one");
+  desk.git(path, "switch", "-q", "claude/one");
+  desk.commit(path, { "c.js": "1" });
+  desk.git(repo.path, "merge", "-q", "claude/one");
   assertPasses(await bash(withBranch));
 });
 
 test("another session in the worktree is in the way, and the caller is not", async () => {
-  await using world = new World();
-  const { repo, path, bash } = setUp(world);
-  const { pid } = world.liveClient({ sessionId: "there", cwd: path });
-  world.git(repo.path, "worktree", "lock", "--reason", `claude session one (pid ${pid})`, path);
+  await using desk = new Desk();
+  const { repo, path, bash } = setUp(desk);
+  const { pid } = desk.liveClient({ sessionId: "there", cwd: path });
+  desk.git(repo.path, "worktree", "lock", "--reason", `claude session one (pid ${pid})`, path);
   assertAsks(await bash(), new RegExp(`locked: claude session[^]*running with pid ${pid}`));
   assertPasses(await bash(undefined, { session_id: "there", env: { CLAUDE_PID: String(pid) } }));
 });
 
 test("the client's own tool takes the branch along, unless it keeps the worktree", async () => {
-  using world = new World();
-  const { repo, path } = setUp(world);
-  const exit = (action, cwd) => askGuard(world, "ExitWorktree", { action }, { cwd });
+  using desk = new Desk();
+  const { repo, path } = setUp(desk);
+  const exit = (action, cwd) => askGuard(desk, "ExitWorktree", { action }, { cwd });
   assertPasses(await exit("remove", join(path, "src")));
-  world.commit(path, { "a.js": "1" }, "Add a");
+  desk.commit(path, { "a.js": "1" }, "Add a");
   assertAsks(await exit("remove", join(path, "src")), /unpushed\(1\)/);
   assertPasses(await exit("keep", path));
-  new Transcript({ sessionId: "caller", cwd: path }).prompt("Go").say("Done.").save(world);
+  desk.transcript({ id: "caller", cwd: path, idle: 0 });
   assertAsks(await exit("remove", repo.path), /unpushed\(1\)/);
 });
 
 test("what cannot be told is asked about", async () => {
-  using world = new World();
-  const { repo, bash } = setUp(world);
+  using desk = new Desk();
+  const { repo, bash } = setUp(desk);
   assertAsks(await bash('git worktree remove "$w"'), /which worktree \$w is/);
   write(join(repo.path, ".claude", "worktrees", "left", "note.md"), "unsaved");
   assertAsks(await bash("rm -rf .claude/worktrees/left"), /leftover.*note\.md/);
-  world.shadow("git", "exit 128");
+  desk.shadow("git", "exit 128");
   assertAsks(await bash(), /unreadable/);
 });
