@@ -41,7 +41,7 @@ function refusal(cause: unknown): StewardError {
 }
 
 async function requireFinished(places: Places, client: Client): Promise<void> {
-  if (!client.sessionId) throw new Error("CLAUDE_CODE_SESSION_ID names none");
+  if (!client.sessionId) throw new Error("CLAUDE_CODE_SESSION_ID is not set");
   const journal = readJournal(await journalPath(places, client, ""));
   if (!journal) throw new Error("steward sds run has not been run in it");
   const stopped = journal.phases.find(stops);

@@ -1,11 +1,11 @@
 /** How siblings, learnings and the startup screen are shown. Pure. */
 
 import { basename } from "node:path";
-import { excerpt } from "../handoff/markdown.ts";
+
 import { formatDuration } from "../system/clock.ts";
-import { listSome, plural } from "../system/text.ts";
+import { harmless, listSome, plural } from "../system/text.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
-import { renderTable, wrap } from "../ui/table.ts";
+import { renderTable, truncate, wrap } from "../ui/table.ts";
 import type { Learning } from "./learnings.ts";
 import type { Neighbourhood } from "./siblings.ts";
 import type { GitState, Startup } from "./startup.ts";
@@ -73,7 +73,7 @@ export function renderStartup(startup: Startup, screen: Screen, now: number): st
     const more = texts.length - MOST_LINES;
     const shown = more > 0 ? [...texts.slice(0, MOST_LINES - 1), `and ${more + 1} more`] : texts;
     const room = Math.min(200, screen.width - LABEL_WIDTH - 2);
-    return labelled(screen, label, shown.map((text) => excerpt(text, room)));
+    return labelled(screen, label, shown.map((text) => truncate(harmless(text), room)));
   };
   const inLine = (label: string, texts: readonly string[] = []): string[] =>
     labelled(screen, label, texts.length > 0 ? [listSome(texts, MOST_LINES)] : []);
@@ -106,8 +106,11 @@ function describeGit({ branch, changes, operation, upstream }: GitState): string
     branch ?? "detached HEAD",
     ...operation ? [`git ${operation} under way`] : [],
     changes > 0 ? plural(changes, "changed file") : "clean",
-    upstream
-      ? `${upstream.ahead} ahead of ${upstream.name} and ${upstream.behind} behind`
-      : "no upstream",
+    upstream ? describeUpstream(upstream) : "no upstream",
   ].join(", ");
+}
+
+function describeUpstream({ name, ahead, behind }: NonNullable<GitState["upstream"]>): string {
+  const gaps = [ahead > 0 && `${ahead} ahead of`, behind > 0 && `${behind} behind`].filter(Boolean);
+  return `${gaps.join(" and ") || "level with"} ${name}`;
 }

@@ -92,7 +92,7 @@ Deno.test("startup shows git, pull requests, handoffs, who ended, who is live an
   const { stdout } = await session.steward(["startup"]);
   assert.deepEqual(stdout.replace(/\d+[sm] ago/g, "just now").split("\n"), [
     "app, as agent-w1-c1",
-    "Git            dates, 1 changed file, 1 ahead of origin/dates and 0 behind",
+    "Git            dates, 1 changed file, 1 ahead of origin/dates",
     "Pull requests  #1 (this branch) Dates\\u202e",
     "               #2 Other",
     "Handoffs       agent-w1-c2 in app-w1-c2, just now: Parse dates",
