@@ -13,7 +13,7 @@ import { renderOutcome, renderRecords, renderStubs } from "../lib/archive/report
 import type { StubResult } from "../lib/handoff/stub.ts";
 import { renderExplanation } from "../lib/sweep/explain.ts";
 import { explainSelf, explainSession } from "../lib/sweep/lookup.ts";
-import { renderReport, type Report } from "../lib/sweep/report.ts";
+import { renderIds, renderReport, type Report } from "../lib/sweep/report.ts";
 import { addSizes } from "../lib/sweep/sizes.ts";
 import { type Sweep, sweep, type SweepOptions } from "../lib/sweep/sweep.ts";
 import { DAY, HOUR, MINUTE } from "../lib/system/clock.ts";
@@ -46,6 +46,7 @@ interface Flags extends JsonFlag, BulkFlags {
   offline?: boolean;
   listExcluded?: boolean;
   listUnfinished?: boolean;
+  listArchivable?: boolean;
   sizes?: boolean;
   explain?: string;
   self?: boolean;
@@ -84,6 +85,13 @@ export function program(): Command {
     .option("--offline", "ask neither the remotes nor GitHub")
     .option("--list-excluded", "name the third-party and exempt sessions")
     .option("--list-unfinished", "name the ACTIVE and PR-OPEN sessions")
+    .addOption(
+      new Option(
+        "--list-archivable",
+        "print only the whole ids of the SAFE rows in the app's reach",
+      )
+        .conflicts(["explain", "self", ...changing]),
+    )
     .option("--sizes", "add the disk to be won")
     .addOption(
       new Option("--explain <id>", "show every check of a session, or of a worktree by its path")
@@ -97,6 +105,7 @@ export function program(): Command {
   return withBulkFlags(command).action(async (flags: Flags) => {
     if (flags.self || flags.explain !== undefined) await explain(flags);
     else if (flags.writeResume || flags.archiveOrphaned) await act(flags);
+    else if (flags.listArchivable) showArchivable(flags, await look(flags));
     else showReport(flags, await look(flags));
   });
 }
@@ -129,6 +138,11 @@ async function look(flags: Flags): Promise<Sweep> {
 function showReport(flags: Flags, report: Report): void {
   if (flags.json) report.notes.forEach(warn);
   show(flags, report.rows, (_, screen) => renderReport({ ...report, ...flags }, screen));
+}
+
+function showArchivable(flags: Flags, { rows, notes }: Sweep): void {
+  notes.forEach(warn);
+  show(flags, rows.filter(({ safe, reachable }) => safe && reachable), renderIds);
 }
 
 async function explain(flags: Flags): Promise<void> {

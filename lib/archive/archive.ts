@@ -4,7 +4,7 @@
  * 1. Sweep again, and drop what is no longer SAFE or orphaned.
  * 2. Back up every record, and write the journal, so that whatever follows can be undone.
  * 3. Replace each record in one step, unless it has changed.
- * 4. Mark the journal finished. The next run takes over one that is not.
+ * 4. Mark the journal finished, if no write failed. The next run takes over one that is not.
  */
 
 import { dirname, join } from "node:path";
@@ -123,7 +123,7 @@ export function applyArchiving(
       else outcome.failed.push({ ...named(entry), reason: written.reason });
       return written.ok;
     });
-    saveRun({ ...run, finished: true, entries: [...earlier, ...applied] });
+    saveRun({ ...run, finished: outcome.failed.length === 0, entries: [...earlier, ...applied] });
     return outcome;
   });
 }

@@ -21,7 +21,7 @@ export interface JournalEntry {
 /** One run of `sweep --archive-orphaned`. */
 export interface Journal {
   version: 1;
-  /** False until every entry has been applied or dropped. */
+  /** False if the run was stopped, or a write failed. */
   finished: boolean;
   entries: JournalEntry[];
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { StewardError } from "../system/errors.ts";
 import { exists, listNames, lstat } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
-import { type GitConfig, withoutFilters } from "./config.ts";
+import { type GitConfig, setting, withoutFilters } from "./config.ts";
 import { nulFields, outputLines, readGit } from "./read.ts";
 import { type ChangedPath, readStatus, type Status } from "./status.ts";
 
@@ -31,7 +31,9 @@ export async function readWorkingTree(root: string, config: GitConfig): Promise<
   const [status, index] = await Promise.all([
     readStatus(root, config),
     // Summed up at once, so that a whole index is not held while the status is awaited.
-    readIndex(root).then((entries) => lookBehindIndex(root, entries)),
+    readIndex(root, { sparse: hasSparseIndex(config) }).then((entries) =>
+      lookBehindIndex(root, entries)
+    ),
   ]);
   const shown = new Set(status.changed.map(({ path }) => path));
   const flagged = index.flagged.filter(({ path }) => !shown.has(path));
@@ -44,9 +46,16 @@ export async function readWorkingTree(root: string, config: GitConfig): Promise<
   };
 }
 
-/** Lists the index. */
-export async function readIndex(root: string): Promise<IndexEntry[]> {
-  const flags = ["-z", "-v", "--stage", "--full-name"];
+function hasSparseIndex(config: GitConfig): boolean {
+  return setting(config, "index.sparse") === "true";
+}
+
+/**
+ * Lists the index. With `sparse`, a folder outside a sparse index stays one entry: to expand it,
+ * git touches its tree objects.
+ */
+export async function readIndex(root: string, { sparse = false } = {}): Promise<IndexEntry[]> {
+  const flags = ["-z", "-v", "--stage", "--full-name", ...sparse ? ["--sparse"] : []];
   return parseIndex((await readGit(root, "ls-files", { flags })).stdout);
 }
 

@@ -110,8 +110,10 @@ function siteRisks({ session, work }: Facts, { processes, asker }: Circumstances
   const root = worktree?.state === "present" ? worktree.root : undefined;
   const risks = work ? workRisks(work, { root, lookCloser, processes, ownPid: asker?.pid }) : [];
   if (worktree?.state !== "leftover") return risks;
-  const repair = repository &&
-    shellCommand("git", "-C", repository.primary, "worktree", "repair", worktree.root);
+  const repair = worktree.root.endsWith(".steward-transit")
+    ? "steward park --finish"
+    : repository &&
+      shellCommand("git", "-C", repository.primary, "worktree", "repair", worktree.root);
   const detail = `git cannot say what is in its folder: ${worktree.reason}`;
   return [risk("leftover", detail, repair ?? lookCloser, worktree.names), ...risks];
 }

@@ -43,7 +43,7 @@ export function listChecks(row: Row, facts: Facts): Check[] {
   const work = facts.work?.ok ? facts.work.value : undefined;
   const check = (name: string, kinds: RiskKind[], evidence: string[]): Check => {
     const found = row.risks.filter(({ kind }) => kinds.includes(kind));
-    const failures = found.map(({ label, detail }) => `${label} ${detail}`);
+    const failures = found.map(({ label, detail }) => `${label} - ${detail}`);
     return { name, passed: found.length === 0, evidence: found.length > 0 ? failures : evidence };
   };
   const time = (at: number | undefined): string =>

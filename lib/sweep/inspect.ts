@@ -7,6 +7,7 @@ import { readConfig } from "../git/config.ts";
 import { nulFields, readGit } from "../git/read.ts";
 import { operationUnderWay } from "../git/worktrees.ts";
 import { githubName } from "../github/gh.ts";
+import { matchingPark, parkedCommits } from "../park/copies.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, readText } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
@@ -63,11 +64,12 @@ export async function inspectTargets(
       return {
         folder: root ?? repository.root,
         repositoryRoot: repository.root,
+        gitDirLeft: root === undefined ? gitDir : undefined,
         remote: repository.remotes[0]?.name,
         branch: own.branch,
         head: own.head,
         contents,
-        parkedAs: undefined,
+        parkedAs: within ? undefined : await findPark(inspection, root, contents),
         nested: await inspectNested(inspection, target, contents, twin),
         tips: await probe(async () => {
           const known = valueOf(await evidence);
@@ -109,9 +111,35 @@ async function gatherEvidence(
     ),
   ]);
   const pullRequests = lists.flat();
-  const holders = { remotes: views, pullRequests, parked: [], survives };
+  const holders = {
+    remotes: views,
+    pullRequests,
+    parked: stillPinned(inspection, repository),
+    survives,
+  };
   const proofs = await proveKept(repository, refs.map(([, id]) => id), holders);
   return { views, pullRequests, proofs };
+}
+
+/** A park's word is not enough: somebody may have deleted its refs. */
+function stillPinned({ places }: Inspection, { commonDir, refs }: Repository): string[] {
+  const pins = [...refs].filter(([name]) => name.startsWith("refs/steward/"));
+  if (pins.length === 0) return [];
+  const pinned = new Set(pins.map(([, { id }]) => id));
+  return parkedCommits(places, commonDir).filter((id) => pinned.has(id));
+}
+
+async function findPark(
+  { places }: Inspection,
+  root: string | undefined,
+  contents: Probe<Contents> | undefined,
+): Promise<string | undefined> {
+  if (root === undefined || !contents?.ok) return undefined;
+  const { dirty, localOnly, repositories } = contents.value;
+  const found = dirty.length + localOnly.length + repositories.length > 0 && locateAt(root);
+  return found && found.kind === "checkout"
+    ? await matchingPark(places, found.checkout)
+    : undefined;
 }
 
 function belongsTo(stash: Stash, target: Target, { refs, head }: Doomed): boolean {

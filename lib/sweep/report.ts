@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { DAY, formatDuration } from "../system/clock.ts";
 import { formatBytes, harmless, listSome, plural } from "../system/text.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
-import { type Cell, type Column, renderTable, wrap } from "../ui/table.ts";
+import { type Cell, type Column, renderTable, truncate, wrap } from "../ui/table.ts";
 import type { Risk } from "./risk.ts";
 import type { Disposition, Row } from "./row.ts";
 import { totalSize } from "./sizes.ts";
@@ -77,6 +77,13 @@ export function renderReport(report: Report, screen: Screen): string {
   return parts.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
 }
 
+/** A line for each row, with its whole id. */
+export function renderIds(rows: readonly Row[], screen: Screen): string {
+  const cells = rows.map(({ sessionId, title }) => [sessionId, truncate(title ?? "", 60)]);
+  return renderTable(screen, [{}, { shrinkTo: 8 }], cells).join("\n") ||
+    "No row is SAFE and in reach.";
+}
+
 function repositoryOf({ primaryCheckout }: Row): string {
   return primaryCheckout === null ? "" : basename(primaryCheckout);
 }
@@ -145,7 +152,7 @@ function renderBlocked(rows: readonly Row[], screen: Screen): string[] {
 export function renderRisks(risks: readonly Risk[], screen: Screen, most: number): string[] {
   return risks.flatMap(({ label, detail, items, fix }, index) => {
     const named = items.length > 0 ? `: ${listSome(items, most)}` : "";
-    const [first = "", ...rest] = wrap(screen, `${label} ${detail}${named}`, "    ", "      ");
+    const [first = "", ...rest] = wrap(screen, `${label} - ${detail}${named}`, "    ", "      ");
     return [
       first.replace(label, paint(screen, "yellow", label)),
       ...rest,

@@ -43,9 +43,9 @@ export function risk(kind: RiskKind, detail: string, fix: string, items: string[
 export function counted(
   kind: RiskKind,
   detail: string,
-  fix: () => string,
+  fix: string,
   items: string[],
 ): Risk[] {
   if (items.length === 0) return [];
-  return [{ ...risk(kind, detail, fix(), items), label: `${kind}(${items.length})` }];
+  return [{ ...risk(kind, detail, fix, items), label: `${kind}(${items.length})` }];
 }

@@ -70,6 +70,10 @@ function branchTip({ refs, commonDir }: Repository, branch: string): string | un
   return id;
 }
 
+function isDefaultBranch(name: string, views: readonly RemoteView[]): boolean {
+  return views.some(({ defaultBranch }) => defaultBranch?.name === name);
+}
+
 /** The names that a branch may have on a remote: its own, and its upstream's. */
 export function remoteNamesOf(
   { config }: Repository,
@@ -77,10 +81,10 @@ export function remoteNamesOf(
   views: readonly RemoteView[],
 ): string[] {
   const upstream = setting(config, `branch.${branch}.merge`)?.replace(HEADS, "");
-  const isDefault = (name: string): boolean =>
-    views.some((view) => view.defaultBranch?.name === name);
   // A branch made from the default branch tracks it, and is not it.
-  return upstream && upstream !== branch && !isDefault(upstream) ? [branch, upstream] : [branch];
+  return upstream && upstream !== branch && !isDefaultBranch(upstream, views)
+    ? [branch, upstream]
+    : [branch];
 }
 
 /** Whether the pull request comes from one of the repository's remotes, not a stranger's fork. */
@@ -112,6 +116,7 @@ export function describeTip(
   return {
     ref,
     branch,
+    isDefault: branch !== undefined && isDefaultBranch(branch, views),
     id,
     fate,
     onRemote: theirs.includes(id)

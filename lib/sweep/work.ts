@@ -24,6 +24,7 @@ export interface Tip {
   /** `HEAD`, or a full ref name. */
   ref: string;
   branch: string | undefined;
+  isDefault: boolean;
   id: string;
   fate: Fate;
   /** The remote branch of its name, as far as any remote could be asked. */
@@ -44,6 +45,8 @@ export interface Work {
   /** Where to run git to mend something: the checkout, or else the repository. */
   folder: string;
   repositoryRoot: string;
+  /** The worktree's git directory, if that is all that is left of it. */
+  gitDirLeft: string | undefined;
   /** The remote to push to. */
   remote: string | undefined;
   branch: string | undefined;

@@ -35,7 +35,7 @@ export function workRisks(answer: Probe<Work>, context: WorkContext): Risk[] {
     ...counted(
       "stashed",
       "stashed on this branch",
-      () => git(work.folder, "stash", "pop", work.stashes[0]?.name ?? ""),
+      git(work.folder, "stash", "pop", work.stashes[0]?.name ?? ""),
       work.stashes.map(({ name, subject }) => `${name} ${subject}`),
     ),
     ...operationRisks(work),
@@ -53,12 +53,13 @@ function park({ root, lookCloser }: WorkContext): string {
 }
 
 function fileRisks(work: Work, { dirty, localOnly }: Contents, context: WorkContext): Risk[] {
-  const detail = work.folder === work.repositoryRoot && context.root === undefined
-    ? "staged in the index that outlived its folder"
-    : "modified, staged or untracked";
+  if (work.gitDirLeft !== undefined) {
+    const save = git(work.folder, `--git-dir=${work.gitDirLeft}`, "commit", "--message=WIP");
+    return counted("dirty", "staged in the index that outlived its folder", save, dirty);
+  }
   return [
-    ...counted("dirty", detail, () => park(context), dirty),
-    ...counted("local-only", "ignored, and found nowhere else", () => park(context), localOnly),
+    ...counted("dirty", "modified, staged or untracked", park(context), dirty),
+    ...counted("local-only", "ignored, and found nowhere else", park(context), localOnly),
   ];
 }
 
@@ -73,7 +74,7 @@ function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
   }[tip.onRemote];
   const fix = pushCommand(work, tip) ?? park(context);
   const commits = tip.fate.commits.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`);
-  const risks = counted("unpushed", `on ${name}, and on no remote${where}`, () => fix, commits);
+  const risks = counted("unpushed", `on ${name}, and on no remote${where}`, fix, commits);
   if (tip.branch && tip.onRemote === "absent") {
     risks.push(risk("branch-not-on-remote", `no remote has a branch ${name}`, fix));
   }
@@ -82,10 +83,11 @@ function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
 
 function pushCommand(
   { folder, remote }: Work,
-  { branch, ref, id, onRemote }: Tip,
+  { branch, ref, id, onRemote, isDefault }: Tip,
 ): string | undefined {
   if (remote === undefined) return undefined;
-  if (branch === undefined) {
+  // Nobody should be handed a command that pushes to the default branch.
+  if (branch === undefined || isDefault) {
     const destination = ref.startsWith("refs/tags/") ? ref : `refs/heads/rescued-${id.slice(0, 8)}`;
     return git(folder, "push", "--", remote, `${id}:${destination}`);
   }
@@ -108,7 +110,7 @@ function lockRisks({ lock, folder, repositoryRoot }: Work, context: WorkContext)
   const isDead = owner !== undefined && processes.ok && !processes.value.has(owner);
   if (isDead || (owner !== undefined && owner === ownPid)) return [];
   const fix = git(repositoryRoot, "worktree", "unlock", folder === repositoryRoot ? root : folder);
-  return [risk("locked", lock ? `locked: ${lock}` : "locked, with no reason given", fix)];
+  return [risk("locked", lock ? `the reason given is "${lock}"` : "no reason was given", fix)];
 }
 
 function nestedRisks({ path, work }: Nested, context: WorkContext, parked: boolean): Risk[] {
@@ -116,8 +118,6 @@ function nestedRisks({ path, work }: Nested, context: WorkContext, parked: boole
   const [first] = inner;
   if (!first) return [];
   const labels = inner.map(({ label }) => label).join(", ");
-  const items = inner.flatMap(({ label, detail, items }) =>
-    (items.length > 0 ? items : [detail]).map((item) => `${label} ${item}`)
-  );
-  return [risk("nested", `${path} holds work of its own: ${labels}`, first.fix, items)];
+  const items = inner.flatMap(({ detail, items }) => items.length > 0 ? items : [detail]);
+  return [risk("nested", `${path} is a repository with ${labels}`, first.fix, items)];
 }

@@ -141,7 +141,7 @@ export const COMMANDS: Readonly<Record<CommandName, CommandGrants>> = TABLE;
 
 /** The grants of each file in `hooks/`. */
 export const HOOKS: Readonly<Record<"session_start" | "budget" | "observe" | "guard", Grants>> = {
-  session_start: { write: ["steward", "handoffs"], run: ["git", "ps"] },
+  session_start: { write: ["handoffs"], run: ["git"] },
   budget: { write: ["steward"], run: [] },
   observe: { read: "config", write: ["steward"], run: [] },
   guard: { write: [], run: LOOKS },
