@@ -2,9 +2,11 @@
 
 import { join } from "node:path";
 import { StewardError } from "../system/errors.ts";
-import { exists, listNames, lstat } from "../system/files.ts";
+import { exists, listNames, lstat, readBytes } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
+import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, withoutFilters } from "./config.ts";
+import { plainIndexPaths } from "./index_file.ts";
 import { nulFields, outputLines, readGit } from "./read.ts";
 import { type ChangedPath, readStatus, type Status } from "./status.ts";
 
@@ -28,13 +30,8 @@ const LINK = "120000";
 
 /** Reads everything by which a checkout differs from its commit. */
 export async function readWorkingTree(root: string, config: GitConfig): Promise<WorkingTree> {
-  const [status, index] = await Promise.all([
-    readStatus(root, config),
-    // Summed up at once, so that a whole index is not held while the status is awaited.
-    readIndex(root, { sparse: hasSparseIndex(config) }).then((entries) =>
-      lookBehindIndex(root, entries)
-    ),
-  ]);
+  const status = await readStatus(root, config);
+  const index = await lookBehindIndex(root, config);
   const shown = new Set(status.changed.map(({ path }) => path));
   const flagged = index.flagged.filter(({ path }) => !shown.has(path));
   const changed = [...status.changed, ...await findHiddenEdits(root, config, flagged)];
@@ -44,10 +41,6 @@ export async function readWorkingTree(root: string, config: GitConfig): Promise<
     untracked: [...status.untracked, ...index.strays],
     repositories: index.repositories,
   };
-}
-
-function hasSparseIndex(config: GitConfig): boolean {
-  return setting(config, "index.sparse") === "true";
 }
 
 /**
@@ -74,13 +67,23 @@ export function parseIndex(output: string): IndexEntry[] {
   });
 }
 
-function lookBehindIndex(
+function readPlainIndex(root: string, config: GitConfig): string[] | undefined {
+  const found = locateAt(root);
+  if (found.kind !== "checkout" || config.has("extensions.objectformat")) return undefined;
+  const index = readBytes(join(found.checkout.gitDir, "index"), Infinity);
+  return index && plainIndexPaths(index);
+}
+
+async function lookBehindIndex(
   root: string,
-  entries: readonly IndexEntry[],
-): { flagged: IndexEntry[]; repositories: string[]; strays: string[] } {
+  config: GitConfig,
+): Promise<{ flagged: IndexEntry[]; repositories: string[]; strays: string[] }> {
+  const plain = readPlainIndex(root, config);
+  const sparse = setting(config, "index.sparse") === "true";
+  const entries = plain ? [] : await readIndex(root, { sparse });
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
   const folders = new Set(submodules);
-  for (const { path } of entries) {
+  for (const path of plain ?? entries.map(({ path }) => path)) {
     for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
       const folder = path.slice(0, end);
       if (folders.has(folder)) break;

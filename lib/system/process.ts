@@ -4,7 +4,7 @@ import { SECOND } from "./clock.ts";
 import { createLimiter } from "./concurrency.ts";
 import { dropEnv, readEnv } from "./env.ts";
 import { StewardError } from "./errors.ts";
-import { concatBytes, exists } from "./files.ts";
+import { exists } from "./files.ts";
 import { redactUrls } from "./text.ts";
 
 /** Options for {@linkcode run}. */
@@ -105,9 +105,10 @@ export function start(program: string, options: Deno.CommandOptions): Deno.Child
 
 /** Sends a child its whole input. */
 export function feed(child: Deno.ChildProcess, input: string | Uint8Array): void {
-  const bytes = typeof input === "string" ? new TextEncoder().encode(input) : input.slice();
+  const bytes = typeof input === "string" ? new TextEncoder().encode(input) : input;
+  const writer = child.stdin.getWriter();
   // A child that stops reading says why with its exit code.
-  ReadableStream.from([bytes]).pipeTo(child.stdin).catch(() => {});
+  writer.write(bytes).then(() => writer.close()).catch(() => {});
 }
 
 /** Signals a child, which may have ended a moment ago. */
@@ -119,44 +120,43 @@ export function stop(child: Deno.ChildProcess, signal: Deno.Signal = "SIGTERM"):
   }
 }
 
+/** Waits for a promise, and gives undefined if it takes longer than the limit. */
+async function within<T>(limit: number, promise: Promise<T>): Promise<T | undefined> {
+  // The first `setTimeout` of a process loads Node's timers, which a hook has no time for.
+  const signal = AbortSignal.timeout(Math.ceil(limit));
+  const expiry = Promise.withResolvers<undefined>();
+  const expire = (): void => expiry.resolve(undefined);
+  signal.addEventListener("abort", expire);
+  try {
+    return await Promise.race([promise, expiry.promise]);
+  } finally {
+    signal.removeEventListener("abort", expire);
+  }
+}
+
 async function collect(child: Deno.ChildProcess, timeout: number): Promise<Finished | undefined> {
-  const readers = [child.stdout.getReader(), child.stderr.getReader()] as const;
-  let timedOut = false;
-  let timer = setTimeout(() => {
-    timedOut = true;
-    stop(child);
-    timer = setTimeout(() => stop(child, "SIGKILL"), GRACE);
-    // A grandchild, such as ssh, may hold the pipes open long after the child has gone.
-    for (const reader of readers) reader.cancel().catch(() => {});
-  }, timeout);
   watch(child);
   try {
-    const [bytes, errors, { code }] = await Promise.all([
-      drain(readers[0]),
-      drain(readers[1]),
-      child.status,
-    ]);
-    if (timedOut) return undefined;
+    const output = await within(timeout, child.output());
+    if (!output) {
+      stop(child);
+      if (!await within(GRACE, child.status)) stop(child, "SIGKILL");
+      await child.status;
+      // A grandchild, such as ssh, may hold the pipes open long after the child has gone.
+      child.unref();
+      return undefined;
+    }
     const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    const { code, stdout: bytes, stderr } = output;
     return {
       code,
       bytes,
       stdout: decoder.decode(bytes),
-      stderr: redactUrls(decoder.decode(errors)),
+      stderr: redactUrls(decoder.decode(stderr)),
     };
   } finally {
-    clearTimeout(timer);
     unwatch(child);
   }
-}
-
-async function drain(reader: ReadableStreamDefaultReader<Uint8Array>): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  for (let next = await reader.read(); !next.done; next = await reader.read()) {
-    // Each chunk is a view of a much larger buffer, which the copy lets go of.
-    chunks.push(next.value.slice());
-  }
-  return concatBytes(chunks);
 }
 
 const running = new Set<Deno.ChildProcess>();

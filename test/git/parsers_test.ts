@@ -4,7 +4,8 @@ import * as fc from "fast-check";
 import { parseConfig, readConfig } from "../../lib/git/config.ts";
 import { isLocalUrl, parseRemoteUrl } from "../../lib/git/remote_url.ts";
 import { parseStatus } from "../../lib/git/status.ts";
-import { readWorkingTree } from "../../lib/git/working_tree.ts";
+import { plainIndexPaths } from "../../lib/git/index_file.ts";
+import { readIndex, readWorkingTree } from "../../lib/git/working_tree.ts";
 import { githubName } from "../../lib/github/gh.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 
@@ -51,6 +52,38 @@ Deno.test(
     ]);
   },
 );
+
+Deno.test("an index is read directly only if it is plain, and then as git reads it", {
+  ignore: WINDOWS,
+}, async () => {
+  using world = new World();
+  const names = await fc.sample(awkward, { seed: 2, numRuns: 80 });
+  const { path } = world.repo("app", {
+    files: Object.fromEntries(names.map((name) => [`a/${name}`, ""])),
+  });
+  const file = join(path, ".git", "index");
+  const plain = Deno.readFileSync(file);
+  assert.deepEqual(plainIndexPaths(plain), (await readIndex(path)).map((entry) => entry.path));
+
+  const head = world.git(path, "rev-parse", "HEAD");
+  for (
+    const flags of [
+      ["--assume-unchanged", "README.md"],
+      ["--skip-worktree", "README.md"],
+      ["--split-index"],
+      ["--index-version", "4"],
+      ["--add", "--cacheinfo", `160000,${head},lib`],
+    ]
+  ) {
+    write(file, plain);
+    world.git(path, "update-index", ...flags);
+    assert.equal(plainIndexPaths(Deno.readFileSync(file)), undefined, flags[0]);
+  }
+  const whole = plainIndexPaths(plain);
+  for (let length = 0; length < plain.length; length += 7) {
+    assert.deepEqual(plainIndexPaths(plain.subarray(0, length)) ?? whole, whole);
+  }
+});
 
 Deno.test("a status keeps an unmerged path whole, and refuses a line that it does not know", async () => {
   await fc.assert(
