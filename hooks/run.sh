@@ -47,7 +47,7 @@ guard() {
   printf '%s' "$payload" | start &
   checker=$!
   (
-    trap 'kill $!' TERM
+    trap 'kill $!; exit' TERM
     sleep 100 &
     wait $! && kill "$checker"
   ) >/dev/null 2>&1 &
@@ -66,17 +66,28 @@ offer_command() {
   printf "export PATH='%s':\"\$PATH\"\n" "$folder" >>"$CLAUDE_ENV_FILE"
 }
 
+tell() {
+  printf '{"systemMessage":"%s"}\n' "$GET_DENO"
+}
+
+# An old Deno complains only of a flag that it does not know.
+tell_if_old() {
+  case $(deno --version) in "deno "[01].* | "deno 2."[0-8].*) tell ;; *) return 1 ;; esac
+}
+
 tell_once() {
   [ "$CLAUDE_CODE_SESSION_ATTENDED" != 0 ] || return 0
   umask 077
   mkdir -p steward && mkdir steward/told-deno-missing 2>/dev/null || return 0
-  printf '{"systemMessage":"%s"}\n' "$GET_DENO"
+  tell
 }
 
 if [ "$hook" = guard ]; then
   payload=$(cat)
-  case $payload in
-    *'"tool_name":"Bash"'* | *'"tool_name":"PowerShell"'*) may_remove_worktree "$payload" || exit 0 ;;
+  case $refusal$payload in
+    ask*'"tool_name":"Bash"'* | ask*'"tool_name":"PowerShell"'*)
+      may_remove_worktree "$payload" || exit 0
+      ;;
   esac
 fi
 
@@ -90,7 +101,7 @@ case $hook in
   session_start)
     offer_command
     enter_config || exit 1
-    if has_deno; then start; else tell_once; fi
+    if has_deno; then (start) || tell_if_old; else tell_once; fi
     ;;
   *) if has_deno && enter_config; then start; fi ;;
 esac

@@ -30,7 +30,7 @@ interface Scope extends Shell {
 }
 
 const KEYWORDS = /^(if|then|elif|else|while|until|do|!|\{|export|local|readonly|declare)$/;
-const WRAPPERS = /^(sudo|env|command|builtin|exec|time|timeout|nohup|nice|xargs|find)$/;
+const WRAPPERS = /^(sudo|env|command|builtin|exec|time|timeout|nohup|nice|xargs|find|function)$/;
 const WRAPPED = /^(git|rm|cd|(ba|da|z)?sh)$/;
 const MAX_VALUES = 1000;
 

@@ -16,6 +16,7 @@ export const REMOVING = [
   [`git status\nw=${ONE}\ngit worktree remove "$w"`, ["one"]],
   ['for n in one two; do git worktree remove ".claude/worktrees/$n"; done', ["one", "two"]],
   [`sh -c "git worktree remove ~/code/app/${ONE}"`, ["one"]],
+  ["function tidy { git worktree remove two; }; tidy", ["two"]],
   [`rm -rf ${ONE}`, ["one"]],
   [`true\nrm -rf ${ONE}/*`, ["one"]],
   [`/bin/rm --recursive "$PWD/${ONE}"`, ["one"]],

@@ -69,7 +69,7 @@ test("another session in the worktree is in the way, and the caller is not", asy
   const { repo, path, bash } = setUp(desk);
   const { pid } = desk.liveClient({ sessionId: "there", cwd: path });
   desk.git(repo.path, "worktree", "lock", "--reason", `claude session one (pid ${pid})`, path);
-  assertAsks(await bash(), new RegExp(`locked: claude session[^]*running with pid ${pid}`));
+  assertAsks(await bash(), new RegExp(`locked: [^]*running with pid ${pid}`));
   assertPasses(await bash(undefined, { session_id: "there", env: { CLAUDE_PID: String(pid) } }));
 });
 

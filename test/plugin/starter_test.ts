@@ -77,6 +77,15 @@ test("with Deno missing, a user who is there is told once how to get it", async 
   assert.match(command.stderr, /deno\.com/);
 });
 
+test("a Deno that is too old is named as the cause, and no other failure is", async () => {
+  using world = new World();
+  for (const [version, told] of [["2.1.4", true], ["2.10.0", false]]) {
+    world.shadow("deno", `[ "$1" = --version ] && echo deno ${version}`);
+    const { code, stdout } = await fireHook(world, "SessionStart", {});
+    assert.deepEqual([code, stdout.includes("2.9 or newer")], [told ? 0 : 1, told], version);
+  }
+});
+
 test("Deno is found where its installer puts it, though PATH lacks that folder", async () => {
   using world = new World();
   withoutDeno(world);
