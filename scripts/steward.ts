@@ -7,10 +7,10 @@
  */
 
 import { UsageError } from "../lib/system/errors.ts";
-import { COMMANDS, isCommandName } from "../lib/system/grants.ts";
+import { type CommandName, COMMANDS, isCommandName } from "../lib/system/grants.ts";
 import { launch } from "../lib/system/launch.ts";
 import { VERSION } from "../lib/system/version.ts";
-import { fail, print } from "../lib/ui/output.ts";
+import { emit, fail, print } from "../lib/ui/output.ts";
 
 const HELP = `Usage: steward COMMAND [options]
 
@@ -26,11 +26,17 @@ Examples:
   steward park --help
   steward --version`;
 
+async function run(command: CommandName, args: readonly string[]): Promise<never> {
+  const { code, output } = await launch(command, args);
+  emit(Deno.stdout, output);
+  Deno.exit(code);
+}
+
 try {
   const [name = "--help", ...args] = Deno.args;
   const topic = args[0] ?? "";
-  if (isCommandName(name)) Deno.exit(await launch(name, args));
-  else if (name === "help" && isCommandName(topic)) Deno.exit(await launch(topic, ["--help"]));
+  if (isCommandName(name)) await run(name, args);
+  else if (name === "help" && isCommandName(topic)) await run(topic, ["--help"]);
   else if (["--help", "-h", "help"].includes(name)) print(HELP);
   else if (["--version", "-V"].includes(name)) print(VERSION);
   else throw new UsageError(`There is no command "${name}"`, "Run steward --help for the list.");

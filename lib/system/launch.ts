@@ -12,7 +12,6 @@ import { type CommandName, type Mode, selectMode } from "./grants.ts";
 import { avoidCommas, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "./places.ts";
 import { ENDING_SIGNALS, feed, start, stop } from "./process.ts";
-import { writeAll } from "./write.ts";
 
 /** The exit code with which a script says that its output is a list of {@linkcode Step}s. */
 export const HANDED_OVER = 75;
@@ -42,11 +41,17 @@ export function scriptPath(name: CommandName | "steward"): string {
   );
 }
 
-/** Runs a command to its end, and gives its exit code. Needs the grant to run `deno`. */
-export async function launch(command: CommandName, args: readonly string[]): Promise<number> {
+/** How a script ended, and whatever it printed that has not been shown. */
+export interface Ended {
+  code: number;
+  output: string;
+}
+
+/** Runs a command to its end. Needs the grant to run `deno`. */
+export async function launch(command: CommandName, args: readonly string[]): Promise<Ended> {
   const mode = selectMode(command, args);
   const first = { command, args, write: [] };
-  if (!mode.planned) return (await runScript(first, mode, { stage: "only" })).code;
+  if (!mode.planned) return await runScript(first, mode, { stage: "only" });
 
   const readOnly = { write: [], run: mode.run.filter((program) => program !== "kill") };
   let last = await runScript(first, readOnly, { stage: "plan", capture: true });
@@ -64,15 +69,14 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
       if (last.code !== 0) break;
     }
   }
-  writeAll(Deno.stdout, last.output);
-  return last.code;
+  return last;
 }
 
 async function runScript(
   { command, args, write }: Omit<Step, "plan">,
   mode: Mode,
   options: { stage: Stage; input?: StepInput<unknown>; capture?: boolean },
-): Promise<{ code: number; output: string }> {
+): Promise<Ended> {
   const child = start("deno", {
     ...invocation({ command, args, write }, mode, options.stage),
     stdin: options.input ? "piped" : "inherit",
