@@ -1,11 +1,12 @@
 /** What the client tells only its hooks, kept for the commands: one small file per session. */
 
 import { join } from "node:path";
-import { asList, asNumber, asObject, asText, type JsonObject } from "../system/json.ts";
+import { asNumber, asObject, asText, type JsonObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
-import { readVersioned } from "../system/versioned.ts";
+import { readVersioned, writeVersioned } from "../system/versioned.ts";
+import type { HookPayload } from "./hook.ts";
 
-export const OBSERVATION_VERSION = 1;
+const VERSION = 1;
 
 /** Work that goes on after the turn that started it. */
 export interface BackgroundTask {
@@ -19,6 +20,7 @@ export interface BackgroundTask {
 
 /** A session as it was at the end of its last turn. */
 export interface Observation {
+  /** When the background tasks were listed. */
   observedAt: number;
   model?: string;
   /** The model's window, in tokens. */
@@ -27,14 +29,14 @@ export interface Observation {
   background?: BackgroundTask[];
 }
 
-export function observationPath(places: Places, sessionId: string): string {
+function observationPath(places: Places, sessionId: string): string {
   return join(places.steward, "observed", `${sessionId}.json`);
 }
 
 /** The running tasks in a list from a hook's payload, or from an observation. */
-export function toBackgroundTasks(list: unknown): BackgroundTask[] | undefined {
+function toBackgroundTasks(list: unknown): BackgroundTask[] | undefined {
   if (!Array.isArray(list)) return undefined;
-  return asList(list).map(asObject).flatMap((task: JsonObject = {}) => {
+  return list.map(asObject).flatMap((task: JsonObject = {}) => {
     const id = asText(task.id);
     if (!id || hasEnded(task.status)) return [];
     const kind = asText(task.kind) ?? asText(task.type) ?? "unknown";
@@ -49,11 +51,27 @@ export function hasEnded(status: unknown): boolean {
 
 /** What was last observed of a session, if the hook has seen it. */
 export function readObservation(places: Places, sessionId: string): Observation | undefined {
-  const fields = readVersioned(observationPath(places, sessionId), OBSERVATION_VERSION);
+  const fields = readVersioned(observationPath(places, sessionId), VERSION, { damaged: "absent" });
   return fields && {
     observedAt: asNumber(fields.observedAt) ?? 0,
     model: asText(fields.model),
     modelWindow: asNumber(fields.modelWindow),
     background: toBackgroundTasks(fields.background),
   };
+}
+
+/** Records what a hook was told at the end of a turn. What it was not told stays as it was. */
+export function observe(places: Places, { sessionId, raw }: HookPayload, now: number): void {
+  // A subagent has a window of its own.
+  if (raw.agent_id !== undefined) return;
+  const before = readObservation(places, sessionId);
+  const modelWindow = asNumber(asObject(raw.context_window)?.context_window_size);
+  const background = toBackgroundTasks(raw.background_tasks);
+  const observation: Observation = {
+    observedAt: background ? now : before?.observedAt ?? now,
+    model: modelWindow ? asText(raw.model) : before?.model,
+    modelWindow: modelWindow || before?.modelWindow,
+    background: background ?? before?.background,
+  };
+  writeVersioned(observationPath(places, sessionId), VERSION, observation);
 }

@@ -1,8 +1,12 @@
 /** The one reader of transcripts. Nothing in a file stops it; what it cannot read, it counts. */
 
-import { parseObject } from "../system/json.ts";
+import { type JsonObject, parseObject } from "../system/json.ts";
 import { type Entry, toEntry } from "./transcript_entry.ts";
 import { lastLines, type Line, linesBackwards, linesForwards } from "./transcript_lines.ts";
+import { finderOf, skim } from "./transcript_skim.ts";
+
+/** How far back a question about a session's present state looks: several full contexts. */
+export const RECENT_BYTES = 64_000_000;
 
 /** A tally that the reader adds to. */
 export interface Damage {
@@ -10,43 +14,56 @@ export interface Damage {
   lines: number;
 }
 
+/** What every way of reading takes. */
+export interface ReadOptions {
+  damage?: Damage;
+  /** Leaves out the text and time of long results that are not errors. Several times as quick. */
+  skim?: boolean;
+  /** Passes over, unparsed and uncounted, each line that holds none of these. */
+  holding?: readonly string[];
+}
+
 /** A transcript's entries, oldest first, from the line that starts at the offset `from`. */
 export function readEntries(
   path: string,
-  options: { from?: number; damage?: Damage } = {},
+  options: ReadOptions & { from?: number } = {},
 ): Generator<Entry> {
-  return parseLines(linesForwards(path, options.from), options.damage);
+  return parseLines(linesForwards(path, options.from), options);
 }
-
-/** How far back a question about a session's present state looks: several full contexts. */
-const RECENT_BYTES = 64_000_000;
 
 /** The entries that the last `maxBytes` of a transcript hold whole, oldest first. */
 export function readLastEntries(
   path: string,
-  { maxBytes = RECENT_BYTES, damage }: { maxBytes?: number; damage?: Damage } = {},
+  options: ReadOptions & { maxBytes?: number } = {},
 ): Generator<Entry> {
-  return parseLines(lastLines(path, maxBytes), damage);
+  return parseLines(lastLines(path, options.maxBytes ?? RECENT_BYTES), options);
 }
 
 /** A transcript's entries, newest first. It reads no further than asked, nor than `maxBytes`. */
 export function readEntriesBackwards(
   path: string,
-  options: { maxBytes?: number; damage?: Damage } = {},
+  options: ReadOptions & { maxBytes?: number } = {},
 ): Generator<Entry> {
-  return parseLines(linesBackwards(path, options.maxBytes), options.damage);
+  return parseLines(linesBackwards(path, options.maxBytes), options);
 }
 
-function* parseLines(lines: Iterable<Line>, damage: Damage = { lines: 0 }): Generator<Entry> {
-  const decoder = new TextDecoder();
+const decoder = new TextDecoder();
+
+function* parseLines(lines: Iterable<Line>, options: ReadOptions): Generator<Entry> {
+  const { damage = { lines: 0 } } = options;
+  const finders = options.holding?.map(finderOf);
   for (const { offset, bytes } of lines) {
-    const text = bytes && decoder.decode(bytes);
-    let raw = text === undefined ? undefined : parseObject(text);
-    if (!raw && text?.trim() !== "") {
-      damage.lines++;
-      // After a crash the next line is written straight after the run of NULs.
-      raw = text?.includes("\0") ? parseObject(text.slice(text.lastIndexOf("\0") + 1)) : undefined;
-    }
+    if (!bytes) damage.lines++;
+    if (!bytes || finders?.every((finds) => !finds(bytes))) continue;
+    const raw = (options.skim && skim(bytes)) || parseLine(decoder.decode(bytes), damage);
     if (raw) yield toEntry(raw, offset);
   }
+}
+
+function parseLine(text: string, damage: Damage): JsonObject | undefined {
+  const raw = parseObject(text);
+  if (raw || text.trim() === "") return raw;
+  damage.lines++;
+  // After a crash the next line is written straight after the run of NULs.
+  return text.includes("\0") ? parseObject(text.slice(text.lastIndexOf("\0") + 1)) : undefined;
 }

@@ -21,6 +21,7 @@ export interface ToolResult {
   callId: string;
   text: string;
   isError: boolean;
+  images: number;
 }
 
 /** The worktree that a session has entered. */
@@ -143,6 +144,7 @@ function userContent(raw: JsonObject): Content {
     callId: asText(block.tool_use_id) ?? "",
     text: textOf(block.content),
     isError: block.is_error === true,
+    images: blocksOf(block.content, "image").length,
   }));
   if (results.length > 0) return { kind: "results", results, denied: "toolDenialKind" in raw };
   const text = textOf(content);
@@ -205,4 +207,20 @@ function systemContent(raw: JsonObject): Content {
 /** Whether the line shows somebody at work, as opposed to the client's bookkeeping. */
 export function isActivity(entry: Entry): boolean {
   return ["prompt", "results", "reply", "api-error"].includes(entry.kind);
+}
+
+/** What the client put in the context beside the conversation: a reminder, or a hook's words. */
+export function injectedText({ raw }: Entry): string {
+  return asList(raw.rendered).map((part) => textOf(asObject(part)?.content)).join("");
+}
+
+/** The session that a fork copied this line from. */
+export function originOf({ raw }: Entry): string | undefined {
+  const origin = asText(asObject(raw.forkedFrom)?.sessionId) ?? asText(raw.requestSessionId);
+  return origin === raw.sessionId ? undefined : origin;
+}
+
+/** What the client reckons that the session has cost, in US dollars, if this line says. */
+export function costOf({ raw }: Entry): number | undefined {
+  return raw.type === "cost-state" ? asNumber(raw.totalCostUSD) : undefined;
 }

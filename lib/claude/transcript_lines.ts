@@ -1,10 +1,9 @@
 /** Splitting a transcript into lines, forwards or from the tail, in bounded memory. */
 
-import { concatBytes } from "../system/files.ts";
+import { StewardError } from "../system/errors.ts";
 
 const NEWLINE = 0x0a;
-const FIRST_CHUNK_BYTES = 32 * 1024;
-const MAX_CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 
 /** A line longer than this is passed over, and counted as damage. */
 export const MAX_LINE_BYTES = 16_000_000;
@@ -13,68 +12,79 @@ export const MAX_LINE_BYTES = 16_000_000;
 export interface Line {
   /** Where it starts in the file. */
   offset: number;
-  /** Undefined if it is longer than {@linkcode MAX_LINE_BYTES}. */
+  /** Overwritten by later lines. Undefined if there are more than {@linkcode MAX_LINE_BYTES}. */
   bytes: Uint8Array | undefined;
 }
 
-/** The pieces of a line that spans chunks. Past the limit it keeps only the count. */
-class PartialLine {
-  #pieces: Uint8Array[] = [];
-  size = 0;
+// Fresh memory costs more than reading into it does, so each file takes over the last one's buffer.
+const spareBuffers: Uint8Array[] = [];
 
-  add(piece: Uint8Array): void {
-    this.size += piece.length;
-    if (this.size > MAX_LINE_BYTES) this.#pieces = [];
-    else if (piece.length > 0) this.#pieces.push(piece);
+/** An open file, and the one chunk of it that is in memory. */
+class ChunkedFile implements Disposable {
+  readonly size: number;
+  #file: Deno.FsFile;
+  #buffer = spareBuffers.pop() ?? new Uint8Array(CHUNK_BYTES);
+  #start = 0;
+  #end = 0;
+
+  constructor(path: string) {
+    const { isFile, size } = Deno.statSync(path);
+    // Opening a named pipe would wait for ever.
+    if (!isFile) throw new StewardError(`Cannot read "${path}": it is not a regular file`);
+    this.#file = Deno.openSync(path);
+    this.size = size;
   }
 
-  take(order: "forwards" | "backwards"): Uint8Array | undefined {
-    const pieces = order === "forwards" ? this.#pieces : this.#pieces.reverse();
-    const tooLong = this.size > MAX_LINE_BYTES;
-    this.#pieces = [];
-    this.size = 0;
-    return tooLong ? undefined : pieces.length === 1 ? pieces[0] : concatBytes(pieces);
+  /** Reads the next chunk, over the last. */
+  load(start: number, end: number): Uint8Array {
+    const chunk = this.#fill(this.#buffer.subarray(0, end - start), start);
+    this.#start = start;
+    this.#end = start + chunk.length;
+    return chunk;
   }
-}
 
-function readAt(file: Deno.FsFile, position: number, length: number): Uint8Array {
-  const chunk = new Uint8Array(length);
-  file.seekSync(position, Deno.SeekMode.Start);
-  let filled = 0;
-  while (filled < length) {
-    const size = file.readSync(chunk.subarray(filled));
-    if (size === null) break;
-    filled += size;
+  /** The line between two offsets. One that is not all in the chunk is read again. */
+  line(offset: number, end: number): Line {
+    if (end - offset > MAX_LINE_BYTES) return { offset, bytes: undefined };
+    const bytes = offset >= this.#start && end <= this.#end
+      ? this.#buffer.subarray(offset - this.#start, end - this.#start)
+      : this.#fill(new Uint8Array(end - offset), offset);
+    return { offset, bytes };
   }
-  return chunk.subarray(0, filled);
-}
 
-/** Chunks start small, since most readers want only a few lines. */
-function nextChunkSize(size: number): number {
-  return Math.min(size * 2, MAX_CHUNK_BYTES);
+  #fill(target: Uint8Array, position: number): Uint8Array {
+    this.#file.seekSync(position, Deno.SeekMode.Start);
+    let filled = 0;
+    while (filled < target.length) {
+      const size = this.#file.readSync(target.subarray(filled));
+      if (size === null) break;
+      filled += size;
+    }
+    return target.subarray(0, filled);
+  }
+
+  [Symbol.dispose](): void {
+    spareBuffers.push(this.#buffer);
+    this.#file.close();
+  }
 }
 
 /** The lines that are not empty, first to last, from the line that starts at `from`. */
 export function* linesForwards(path: string, from = 0): Generator<Line> {
-  using file = Deno.openSync(path);
-  const line = new PartialLine();
-  let offset = from;
-  for (let position = from, size = FIRST_CHUNK_BYTES;; size = nextChunkSize(size)) {
-    const chunk = readAt(file, position, size);
-    if (chunk.length === 0) break;
-    let start = 0;
-    for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
-      line.add(chunk.subarray(start, end));
-      if (line.size > 0) yield { offset, bytes: line.take("forwards") };
-      offset = position + end + 1;
+  using file = new ChunkedFile(path);
+  let start = from;
+  for (let position = from; position < file.size; position += CHUNK_BYTES) {
+    const chunk = file.load(position, Math.min(file.size, position + CHUNK_BYTES));
+    for (let index = -1; (index = chunk.indexOf(NEWLINE, index + 1)) >= 0;) {
+      const end = position + index;
+      if (end > start) yield file.line(start, end);
+      start = end + 1;
     }
-    line.add(chunk.subarray(start));
-    position += chunk.length;
   }
-  if (line.size > 0) yield { offset, bytes: line.take("forwards") };
+  if (file.size > start) yield file.line(start, file.size);
 }
 
-/** The lines that begin after the first of the last `maxBytes`, first to last. */
+/** The lines of {@linkcode linesBackwards}, first to last. */
 export function* lastLines(path: string, maxBytes: number): Generator<Line> {
   const floor = Math.max(0, Deno.statSync(path).size - maxBytes);
   for (const line of linesForwards(path, floor)) {
@@ -84,20 +94,19 @@ export function* lastLines(path: string, maxBytes: number): Generator<Line> {
 
 /** The lines that are not empty, last to first, as far as the last `maxBytes` hold them whole. */
 export function* linesBackwards(path: string, maxBytes = Infinity): Generator<Line> {
-  using file = Deno.openSync(path);
-  const line = new PartialLine();
-  let position = file.statSync().size;
-  const floor = Math.max(0, position - maxBytes);
-  for (let size = FIRST_CHUNK_BYTES; position > floor; size = nextChunkSize(size)) {
-    const length = Math.min(size, position - floor);
-    position -= length;
-    const chunk = readAt(file, position, length);
-    let end = chunk.length;
-    for (let start; end > 0 && (start = chunk.lastIndexOf(NEWLINE, end - 1)) >= 0; end = start) {
-      line.add(chunk.subarray(start + 1, end));
-      if (line.size > 0) yield { offset: position + start + 1, bytes: line.take("backwards") };
+  using file = new ChunkedFile(path);
+  const floor = Math.max(0, file.size - maxBytes);
+  let end = file.size;
+  for (let limit = file.size; limit > floor; limit -= CHUNK_BYTES) {
+    const position = Math.max(floor, limit - CHUNK_BYTES);
+    const chunk = file.load(position, limit);
+    for (let index = chunk.length; index > 0;) {
+      index = chunk.lastIndexOf(NEWLINE, index - 1);
+      if (index < 0) break;
+      const start = position + index + 1;
+      if (end > start) yield file.line(start, end);
+      end = start - 1;
     }
-    line.add(chunk.subarray(0, end));
   }
-  if (floor === 0 && line.size > 0) yield { offset: 0, bytes: line.take("backwards") };
+  if (floor === 0 && end > 0) yield file.line(0, end);
 }

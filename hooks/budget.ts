@@ -1,0 +1,23 @@
+/** UserPromptSubmit: when the context enters a higher band, asks the model to weigh its budget. */
+
+import { contextAnswer, readHookPayload } from "../lib/claude/hook.ts";
+import { enterBand } from "../lib/health/band_watch.ts";
+import { messageOf } from "../lib/system/errors.ts";
+import { exists } from "../lib/system/files.ts";
+import { asText } from "../lib/system/json.ts";
+import { findPlaces } from "../lib/system/places.ts";
+
+try {
+  const { event, sessionId, transcriptPath: path, cwd, raw } = readHookPayload();
+  const places = findPlaces();
+  const fill = path && exists(path) && enterBand(places, { sessionId, path, cwd });
+  if (fill) {
+    // Needed at most four times in a context, so not loaded for every prompt.
+    const { budgetNotice } = await import("../lib/health/budget_notice.ts");
+    const notice = budgetNotice(places, { sessionId, path }, fill, asText(raw.prompt));
+    console.log(JSON.stringify(contextAnswer(event, notice)));
+  }
+} catch (error) {
+  // With exit code 0 this goes to the client's log only, and the prompt goes ahead.
+  console.error(`Steward: ${messageOf(error)}`);
+}

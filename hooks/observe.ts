@@ -1,0 +1,13 @@
+/** Stop and StopFailure: records the window's size and the background tasks, which only hooks hear. */
+
+import { readHookPayload } from "../lib/claude/hook.ts";
+import { observe } from "../lib/claude/observation.ts";
+import { messageOf } from "../lib/system/errors.ts";
+import { findPlaces } from "../lib/system/places.ts";
+
+try {
+  observe(findPlaces(), readHookPayload(), Date.now());
+} catch (error) {
+  // With exit code 0 this goes to the client's log only: a fault here is not worth a word each turn.
+  console.error(`Steward: ${messageOf(error)}`);
+}

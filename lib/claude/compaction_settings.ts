@@ -1,0 +1,49 @@
+/** The user's settings that move the point at which the client compacts. */
+
+import { join } from "node:path";
+import { type Env, readEnv } from "../system/env.ts";
+import { readText } from "../system/files.ts";
+import { asObject, type JsonObject, parseObject } from "../system/json.ts";
+import type { Places } from "../system/places.ts";
+import { probeSync } from "../system/probe.ts";
+
+export interface CompactionSettings {
+  /** The client never compacts by itself. */
+  off: boolean;
+  /** `autoCompactWindow`, in tokens. */
+  window?: number;
+  /** Every model is held to the small window. */
+  smallWindow: boolean;
+}
+
+/** Like the client, this passes over a file that it cannot read. */
+function readSettingsFile(path: string): JsonObject {
+  const text = probeSync(() => readText(path));
+  return (text.ok && text.value && parseObject(text.value)) || {};
+}
+
+/** The settings in force in `cwd`: the user's, then the project's, then the environment. */
+export function readCompactionSettings(
+  places: Places,
+  cwd: string | undefined,
+  env: Env = readEnv,
+): CompactionSettings {
+  const ofProject = cwd
+    ? ["settings.json", "settings.local.json"].map((name) => join(cwd, ".claude", name))
+    : [];
+  const files = [join(places.config, "settings.json"), ...ofProject].map(readSettingsFile);
+  const setting = (name: string): unknown => files.findLast((file) => name in file)?.[name];
+  const variable = (name: string): unknown =>
+    files.map((file) => asObject(file.env)?.[name]).findLast((value) => value !== undefined) ??
+      env(name);
+  const isOn = (name: string): boolean => /^(1|true|yes|on)$/i.test(String(variable(name)));
+  const window = Number(
+    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW") ?? setting("autoCompactWindow"),
+  );
+  return {
+    off: setting("autoCompactEnabled") === false || isOn("DISABLE_AUTO_COMPACT") ||
+      isOn("DISABLE_COMPACT"),
+    window: window > 0 ? window : undefined,
+    smallWindow: isOn("CLAUDE_CODE_DISABLE_1M_CONTEXT"),
+  };
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git
+/**
+ * `steward budget`: should this session be compacted or cleared?
+ *
+ * @module
+ */
+
+import { currentClient } from "../lib/claude/hook.ts";
+import { type BudgetOptions, measureBudget } from "../lib/health/budget.ts";
+import { renderBudget } from "../lib/health/budget_report.ts";
+import { defaultTargets, parseWindow, requireTarget } from "../lib/health/targets.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+
+export function program(): Command {
+  return defineCommand("budget", [
+    "steward budget",
+    "steward budget 0e8a9acf --window 200k",
+    "steward budget --next 'Upgrade the billing service to Postgres 17'",
+  ])
+    .argument("[id-or-file]", "a session (default: this one, or else this project's latest)")
+    .option("--window <tokens>", "the size of context that counts as 100%", parseWindow)
+    .option("--next <text>", "the work that comes next: CLEAR needs it to be unrelated")
+    .action(async (name: string | undefined, flags: JsonFlag & BudgetOptions) => {
+      const places = findPlaces();
+      const file = name === undefined
+        ? defaultTargets(places, { ...currentClient(), cwd: Deno.cwd() }, 1)[0]
+        : requireTarget(places, name);
+      show(flags, await measureBudget(places, file, flags), renderBudget);
+    });
+}
+
+if (import.meta.main) await main(program());
