@@ -7,7 +7,7 @@ import type { Sweep } from "../sweep/sweep.ts";
 import { DAY, latest } from "../system/clock.ts";
 
 /** How long a workspace must have been cold, and how much colder than the live one. */
-export const COLD = 2 * DAY;
+const COLD = 2 * DAY;
 
 /** A record that was left alone, and why. */
 export interface Skipped {

@@ -53,7 +53,7 @@ export async function readIndex(root: string, { sparse = false } = {}): Promise<
 }
 
 /** Parses `git ls-files -z -v --stage`. */
-export function parseIndex(output: string): IndexEntry[] {
+function parseIndex(output: string): IndexEntry[] {
   return nulFields(output).map((line) => {
     const tab = line.indexOf("\t");
     const tag = line.charAt(0);

@@ -32,7 +32,7 @@ export interface Twin {
 }
 
 /** Enough to block a row. The files beyond this many are not counted. */
-export const MAX_LOCAL_ONLY = 10_000;
+const MAX_LOCAL_ONLY = 10_000;
 
 /** Sorts a checkout's files. Also gives the commit that it was on when they were read. */
 export async function readContents(

@@ -44,7 +44,7 @@ const BUILT_IN: readonly Rebuildable[] = [
 ];
 
 /** The file in which users add to the list: a name a line, in which `*` is any text. */
-export function rebuildableListPath(places: Places): string {
+function rebuildableListPath(places: Places): string {
   return join(places.config, "session-sweep-rebuildable.txt");
 }
 

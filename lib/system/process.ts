@@ -77,7 +77,7 @@ export function run(
 }
 
 /** The gist of why a program failed, on one line. */
-export function complaintOf({ code, stderr }: Finished): string {
+function complaintOf({ code, stderr }: Finished): string {
   const lines = stderr.split(/[\r\n]+/).map((line) => line.trim()).filter(Boolean);
   return lines.slice(0, 2).join(" ").slice(0, 400) || `exit code ${code}`;
 }
