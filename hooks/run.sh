@@ -47,9 +47,10 @@ guard() {
   printf '%s' "$payload" | start &
   checker=$!
   (
-    trap 'kill $!; exit' TERM
-    sleep 100 &
-    wait $! && kill "$checker"
+    # In short sleeps, since the one under way outlives this subshell.
+    waited=0
+    while [ $((waited += 1)) -le 100 ]; do sleep 1; done
+    kill "$checker"
   ) >/dev/null 2>&1 &
   watchdog=$!
   wait "$checker"

@@ -5,15 +5,13 @@
  * @module
  */
 
-import { exists } from "../lib/system/files.ts";
 import { scriptPath } from "../lib/system/launch.ts";
 import { fail } from "../lib/ui/output.ts";
 import { launcherFlags, pathOf, runDeno } from "./project.ts";
 
 try {
-  // A checkout has a lock file. A package has only its package.json.
-  const pinned = exists(pathOf("deno.lock")) ? ["--frozen"] : [];
-  await runDeno(["install", "--quiet", ...pinned], pathOf(""));
+  // A package needs its node_modules, and a checkout then works offline.
+  await runDeno(["install", "--quiet"], pathOf(""));
   await runDeno([
     ...["install", "--global", "--force", "--name", "steward", "--no-config"],
     ...launcherFlags(Deno.build.os),
