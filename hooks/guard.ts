@@ -8,7 +8,7 @@ import { fail, printJson } from "../lib/ui/output.ts";
 try {
   const payload = readHookPayload();
   const asker = { ...currentClient(), sessionId: payload.sessionId };
-  const objection = await guard(findPlaces(), payload, asker, Date.now());
+  const objection = await guard(payload, { places: findPlaces(), asker, now: Date.now() });
   // Silence leaves the call to the user's own rules, which `allow` would override.
   if (objection) {
     printJson({

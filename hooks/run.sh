@@ -50,7 +50,7 @@ guard() {
     # In short sleeps, since the one under way outlives this subshell.
     waited=0
     while [ $((waited += 1)) -le 100 ]; do sleep 1; done
-    kill "$checker"
+    kill "$checker" && sleep 2 && kill -9 "$checker"
   ) >/dev/null 2>&1 &
   watchdog=$!
   wait "$checker"

@@ -1,46 +1,39 @@
 /** Whether the app may archive a session. Archiving can take its worktree and branch along. */
 
-import type { Client } from "../claude/hook.ts";
 import { readRegistry } from "../claude/registry.ts";
 import type { Risk } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
 import { type Sweep, sweep } from "../sweep/sweep.ts";
 import { StewardError } from "../system/errors.ts";
-import type { Places } from "../system/places.ts";
-import { describeRisk, object, type Objection } from "./objection.ts";
+import { describeRisk, object, type Objection, type Occasion } from "./objection.ts";
 
 /** Checks the session afresh. `id` is the tool's argument, which may be `self`. */
 export async function judgeArchiving(
-  places: Places,
   id: string,
-  asker: Client,
-  now: number,
+  occasion: Occasion,
 ): Promise<Objection | undefined> {
+  const { places, asker } = occasion;
   const ownId = readRegistry(places).find(({ sessionId }) => sessionId === asker.sessionId)
     ?.hostSessionId;
   const isSelf = id === "self" || id === ownId;
   const ids = [isSelf ? ownId ?? asker.sessionId ?? id : id];
   // A session that archives another is in that one's way like anybody else.
-  const options = { places, now, asker: isSelf ? asker : undefined };
+  const options = { ...occasion, asker: isSelf ? asker : undefined };
   const found = await sweep({ ...options, only: { ids }, ignoreClocks: isSelf });
   const [row] = found.rows;
   // Without the app's record, its worktree and branch are only a guess.
   if (row?.source !== "desktop") {
     throw new StewardError(`Cannot find the session "${id}": no unarchived record has that id`, {
-      fix:
-        "Take the id from steward sweep. If the app's store is missing there, run steward doctor.",
+      fix: "Take the id from steward sweep. If that finds no store, run steward doctor.",
     });
   }
   if (found.rows.every(({ safe }) => safe)) return undefined;
 
-  const sides = row.risks.filter(({ kind }) => kind === "side-session").flatMap(({ items }) =>
-    items
-  );
-  const losses = [
-    found,
-    ...sides.length > 0 ? [await sweep({ ...options, only: { ids: sides } })] : [],
-  ]
-    .flatMap(describeLosses);
+  const losses = describeLosses(found);
+  const sides = row.risks.flatMap(({ kind, items }) => kind === "side-session" ? items : []);
+  if (sides.length > 0) {
+    losses.push(...describeLosses(await sweep({ ...options, only: { ids: sides } })));
+  }
   if (losses.length > 0) {
     return object("deny", [
       "Steward stopped this: archiving would lose work, or it cannot tell.",

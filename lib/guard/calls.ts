@@ -66,7 +66,7 @@ function followWords(words: readonly Word[], scope: Scope): Call[] {
   const { program, args } = unwrap(words.slice(start).flatMap((word) => expand(word, scope, true)));
   const operands = args.filter(({ text }) => !/^-./.test(text));
   if (program === "for") scope.variables.set(args[0]?.text ?? "", args.slice(2));
-  else if (program === "read") { for (const { text } of operands) scope.variables.delete(text); }
+  else if (program === "read") operands.forEach(({ text }) => scope.variables.delete(text));
   else if (/^(cd|pushd|popd|set-location)$/.test(program)) {
     const [to, ...more] = operands;
     scope.cwd = to && to.text !== "-" && more.length === 0 ? pathFrom(scope.cwd, to) : undefined;

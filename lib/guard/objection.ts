@@ -1,7 +1,16 @@
-/** What the guard says when it stops a call. */
+/** What the guard is given, and what it says when it stops a call. */
 
+import type { Client } from "../claude/hook.ts";
 import type { Risk } from "../sweep/risk.ts";
+import type { Places } from "../system/places.ts";
 import { harmless, listSome, redactUrls } from "../system/text.ts";
+
+/** Where, when and by whom a call is made. These are also options of a sweep. */
+export interface Occasion {
+  places: Places;
+  asker: Client;
+  now: number;
+}
 
 /** A call that may not simply go ahead. With `ask`, the user may still let it. */
 export interface Objection {

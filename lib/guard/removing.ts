@@ -1,6 +1,5 @@
 /** Whether worktrees may be removed: only what would be destroyed, and who else is there. */
 
-import type { Client } from "../claude/hook.ts";
 import { lockOwner } from "../claude/registry.ts";
 import { listBranchesContaining } from "../git/containing.ts";
 import type { Risk, RiskKind } from "../sweep/risk.ts";
@@ -9,8 +8,7 @@ import { type Sweep, sweep } from "../sweep/sweep.ts";
 import type { Work } from "../sweep/work.ts";
 import { exists } from "../system/files.ts";
 import { pathKey } from "../system/paths.ts";
-import type { Places } from "../system/places.ts";
-import { describeRisk, object, type Objection } from "./objection.ts";
+import { describeRisk, object, type Objection, type Occasion } from "./objection.ts";
 import type { Removal, Removals } from "./removals.ts";
 
 /** Risks of archiving a session that are none in removing its folder. A stash, for one, stays. */
@@ -25,15 +23,13 @@ const UNTOUCHED: readonly RiskKind[] = [
 
 /** Never denies: the user may mean to discard the work. */
 export async function judgeRemoving(
-  places: Places,
   { removals, unclear }: Removals,
-  asker: Client,
-  now: number,
+  occasion: Occasion,
 ): Promise<Objection | undefined> {
   const look = async (offline: boolean): Promise<string[]> => {
     const only = { worktrees: removals.map(({ path }) => path) };
     const timeless = { ignoreClocks: true, thresholds: { live: 0 } };
-    const found = await sweep({ places, now, asker, offline, only, ...timeless });
+    const found = await sweep({ ...occasion, offline, only, ...timeless });
     return (await Promise.all(removals.map((removal) => describeLosses(removal, found)))).flat();
   };
   // The network can only add proof that work is kept, so most removals need not wait for it.

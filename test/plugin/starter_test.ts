@@ -37,7 +37,7 @@ test("the guard fails closed when Deno crashes, hangs or is missing", async () =
   const faults = {
     crash: (world) => world.shadow("deno", "kill -9 $$"),
     hang(world) {
-      world.shadow("deno", `exec ${findProgram("sleep")} 600`);
+      world.shadow("deno", `trap '' TERM; exec ${findProgram("sleep")} 600`);
       world.shadow("sleep", "exit 0");
     },
     missing: withoutDeno,
