@@ -12,11 +12,13 @@ import type { SavedBranch } from "./store.ts";
 import type { SurveyedWorktree } from "./survey.ts";
 import { type Entry, readEntry } from "./tree.ts";
 
-/** Everything to pin for one worktree, besides its HEAD. */
+/** Everything to pin for one worktree. */
 export interface Needs {
+  head: string | undefined;
   branches: SavedBranch[];
-  /** Commits and tags that neither HEAD nor those branches reach. */
-  tips: string[];
+  /** The tips of what neither HEAD nor those branches reach: the reflog, an operation's commits. */
+  commits: string[];
+  tags: string[];
   /** Blobs and trees that HEAD's own tree lacks: what is staged, above all. */
   loose: GitObject[];
 }
@@ -59,8 +61,10 @@ export async function findNeeds(
   const others = await listCommits(root, idsOf("commit"), held);
   const parents = new Set(others.flatMap(({ parents }) => parents));
   return {
+    head,
     branches,
-    tips: [...others.map(({ id }) => id).filter((id) => !parents.has(id)), ...idsOf("tag")],
+    commits: others.map(({ id }) => id).filter((id) => !parents.has(id)),
+    tags: idsOf("tag"),
     loose: objects.filter(({ type }) => type === "blob" || type === "tree"),
   };
 }

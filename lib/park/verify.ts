@@ -31,7 +31,7 @@ export async function verifyPark(places: Places, park: Park, contents: Contents)
   }
 }
 
-function damaged({ path }: Entry): StewardError {
+export function damaged({ path }: Entry): StewardError {
   return new StewardError(`the copy of "${path}" is missing or damaged`);
 }
 

@@ -1,0 +1,183 @@
+/** The commands that change parks. Each takes the lock, and first takes up any unfinished work. */
+
+import { findCheckout } from "../git/checkout.ts";
+import { currentBranch } from "../git/refs.ts";
+import { StewardError } from "../system/errors.ts";
+import type { Places } from "../system/places.ts";
+import { probeSync } from "../system/probe.ts";
+import { chooseDestination, findPark, requireRoom } from "./destination.ts";
+import { parkWorktree } from "./gate.ts";
+import { withParksLock } from "./journal.ts";
+import { lfsFolder } from "./needs.ts";
+import { goneAlready, type ParkPlan, refusal, type Skipped } from "./plan.ts";
+import { describeLeftBehind, findUnfinished, recover, type Recovered } from "./recover.ts";
+import { restorePark } from "./restore.ts";
+import { discardPark } from "./save.ts";
+import { type Destination, listIds, type Park, readPark } from "./store.ts";
+import { grantsFor } from "./transit.ts";
+
+/** A worktree that was parked, or in a dry run would be. */
+export interface ParkedWorktree {
+  /** Null in a dry run. */
+  id: string | null;
+  path: string;
+  branch: string | null;
+  removed: boolean;
+  worktreeBytes: number;
+  /** The size of the copy. Null in a dry run. */
+  savedBytes: number | null;
+  warning: string | null;
+}
+
+/** What `steward park --json` prints. */
+export interface ParkOutcome {
+  dryRun: boolean;
+  parked: ParkedWorktree[];
+  skipped: Skipped[];
+  recovered: Recovered[];
+  /** The size of the removed worktrees, less that of their copies. */
+  bytesWon: number;
+}
+
+/** The outcome of a plan that is not applied. */
+export function rehearse({ targets, skipped }: ParkPlan, dryRun: boolean): ParkOutcome {
+  const parked = targets.map(({ path, branch, bytes }) => (
+    {
+      id: null,
+      path,
+      branch,
+      removed: false,
+      worktreeBytes: bytes,
+      savedBytes: null,
+      warning: null,
+    }
+  ));
+  return { dryRun, parked, skipped, recovered: [], bytesWon: 0 };
+}
+
+/** Parks each target in turn. One that fails stays as it was, and stops no other. */
+export function applyPlan(
+  places: Places,
+  plan: ParkPlan,
+  options: { keep: boolean; now: () => number; onProgress?: (path: string) => void },
+): Promise<ParkOutcome> {
+  return withParksLock(places, async () => {
+    const recovered = await recover(places);
+    const outcome = { ...rehearse({ targets: [], skipped: [...plan.skipped] }, false), recovered };
+    const { keep } = options;
+    for (const { path } of plan.targets) {
+      options.onProgress?.(path);
+      try {
+        const gone = goneAlready(places, path);
+        if (gone) {
+          outcome.skipped.push(gone);
+          continue;
+        }
+        const { park, leftBehind } = await parkWorktree(places, path, { keep, now: options.now() });
+        outcome.parked.push({
+          id: park.id,
+          path,
+          branch: park.worktrees[0]?.branch ?? null,
+          removed: !keep,
+          worktreeBytes: park.worktreeBytes,
+          savedBytes: park.bytes,
+          warning: describeLeftBehind(leftBehind) ?? null,
+        });
+        if (!keep) outcome.bytesWon += Math.max(0, park.worktreeBytes - park.bytes);
+      } catch (error) {
+        outcome.skipped.push(refusal(path, error));
+      }
+    }
+    return outcome;
+  });
+}
+
+/** Which park goes where. */
+export interface RestorePlan {
+  park: Park;
+  destination: Destination;
+}
+
+/** What `steward restore --json` prints. */
+export interface RestoreOutcome {
+  dryRun: boolean;
+  id: string;
+  path: string;
+  head: string | null;
+  /** Null on a detached HEAD. */
+  branch: string | null;
+  /** What is not as it was, each as a sentence. */
+  notes: string[];
+  /** What was not saved, because it can be rebuilt. */
+  rebuildable: string[];
+  recovered: Recovered[];
+}
+
+/** Plans to restore the park with this id or path, at its own path or at `to`. Read-only. */
+export function planRestore(places: Places, name: string, to: string | undefined): RestorePlan {
+  const park = findPark(places, name);
+  const destination = chooseDestination(park, to);
+  // What is in the way of a park that was interrupted may be its own worktree.
+  if (!findUnfinished(places).some(({ id }) => id === park.id)) requireRoom(park, destination);
+  return { park, destination };
+}
+
+/** What restoring may write, besides Steward's own folder. */
+export function restoreGrants({ park, destination }: RestorePlan): string[] {
+  return [
+    ...grantsFor(destination),
+    ...park.worktrees.map(({ commonDir }) => lfsFolder(commonDir)),
+  ];
+}
+
+/** The outcome of a restore, as far as its plan tells. */
+export function rehearseRestore({ park, destination }: RestorePlan): RestoreOutcome {
+  const { head = null, branch = null } = park.worktrees[0] ?? {};
+  const path = destination.root;
+  return {
+    dryRun: true,
+    id: park.id,
+    path,
+    head,
+    branch,
+    notes: [],
+    rebuildable: [],
+    recovered: [],
+  };
+}
+
+export function applyRestore(places: Places, plan: RestorePlan): Promise<RestoreOutcome> {
+  return withParksLock(places, async () => {
+    const { park: { id }, destination } = plan;
+    const recovered = await recover(places);
+    const outcome = { ...rehearseRestore(plan), dryRun: false, recovered };
+    const own = recovered.find((work) => work.id === id);
+    if (own?.outcome === "stuck") throw new StewardError(`its last run is stuck: ${own.detail}`);
+    const isBack = own?.path === destination.root &&
+      own.outcome === (own.was === "restore" ? "finished" : "undone") && own.was !== "copy";
+    if (isBack) {
+      const checkout = findCheckout(destination.root);
+      return { ...outcome, branch: (checkout && await currentBranch(checkout)) ?? null };
+    }
+    const restored = await restorePark(places, findPark(places, id), destination);
+    return { ...outcome, ...restored, branch: restored.branch ?? null };
+  });
+}
+
+/** Deletes a park for good. */
+export function dropPark(places: Places, id: string): Promise<Recovered[]> {
+  return withParksLock(places, async () => {
+    const recovered = await recover(places);
+    if (!listIds(places).includes(id)) return recovered;
+    const own = recovered.find((work) => work.id === id);
+    // What the user was shown, and agreed to, no longer holds.
+    if (own) {
+      throw new StewardError(`Cannot drop ${id}: a run on it had been interrupted`, {
+        fix: own.outcome === "stuck" ? own.detail : "That is settled now. Look at it again.",
+      });
+    }
+    const park = probeSync(() => readPark(places, id));
+    await discardPark(places, id, park.ok ? park.value : undefined);
+    return recovered;
+  });
+}

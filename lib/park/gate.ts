@@ -1,0 +1,157 @@
+/**
+ * The gate: no worktree is removed except through {@linkcode parkWorktree}.
+ *
+ * The order of its steps, and why:
+ *
+ * 1. Survey the worktree and ask the sweep, so that a refusal comes before any write.
+ * 2. Save (`partial`). The worktree is only read, so dying here costs just the copy.
+ * 3. Verify, by reading every byte back from where a restore would get it.
+ * 4. Ask the sweep again and look for changes, since saving may have taken minutes.
+ * 5. Move the git folders and then the worktree aside (`moving`). No path leads to them any more,
+ *    and a rename can be taken back. Git folders go first, since `git worktree prune` would take
+ *    one that had lost its worktree.
+ * 6. Compare what was moved with the copy, byte for byte. Only now is that free of a race with
+ *    whoever opens files by name. Any difference puts everything back.
+ * 7. Delete (`deleting`), file by file and only what the park lists, so that even a late write
+ *    through an open handle stays.
+ * 8. Record the park as finished (`saved`).
+ *
+ * A run that dies is taken up by {@linkcode settleRemoval}: back before step 7, onward from it.
+ * The caller holds the lock on the parks throughout.
+ */
+
+import { basename } from "node:path";
+import { StewardError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { randomToken } from "../system/hash.ts";
+import type { Places } from "../system/places.ts";
+import { probe, probeSync } from "../system/probe.ts";
+import { listSome, slugify } from "../system/text.ts";
+import { requireClearance, requireWorktree, rowsAt, sweepSurveyed } from "./clearance.ts";
+import { eraseSaved } from "./erase.ts";
+import { setState } from "./journal.ts";
+import { discardPark, savePark } from "./save.ts";
+import { type Contents, type Park, parkPath, readContents, readPark, readState } from "./store.ts";
+import { survey } from "./survey.ts";
+import {
+  closeTransit,
+  foldersOf,
+  isVacant,
+  type Move,
+  moveFolder,
+  type Moves,
+  movesOf,
+  openTransit,
+} from "./transit.ts";
+import { findChanges } from "./tree.ts";
+import { verifyPark } from "./verify.ts";
+
+/** A finished park. */
+export interface Parked {
+  park: Park;
+  /** Folders with something in them that was written late, or could not be deleted. */
+  leftBehind: string[];
+}
+
+/** Saves the worktree at `path` and, unless `keep`, removes it. A failure leaves it as it was. */
+export async function parkWorktree(
+  places: Places,
+  path: string,
+  { keep, now }: { keep: boolean; now: number },
+): Promise<Parked> {
+  const found = await survey(places, requireWorktree(places, path));
+  const rows = await sweepSurveyed(places, [found]);
+  requireClearance(found, rows);
+
+  const id = unusedId(places, found.root);
+  const claims = {
+    sessionIds: rows.filter(({ source }) => source !== "worktree").map((row) => row.sessionId),
+    branchesOf: (root: string) => rowsAt(rows, root).flatMap((row) => row.recordedBranches),
+  };
+  let moves: Moves | undefined;
+  try {
+    const { park, contents } = await savePark(places, id, found, claims, now);
+    await verifyPark(places, park, contents);
+
+    moves = movesOut(park, contents);
+    if (!keep) requireClearance(found, await sweepSurveyed(places, [found]));
+    for (const { place, tree } of moves) refuseChanges(findChanges(place, tree, "looks"));
+    if (keep) {
+      setState(places, id, "saved");
+      return { park, leftBehind: [] };
+    }
+
+    setState(places, id, "moving");
+    for (const { place, transit } of moves.toReversed()) {
+      openTransit(transit);
+      Deno.renameSync(place, transit);
+    }
+    for (const { transit, tree } of moves) refuseChanges(findChanges(transit, tree, "bytes"));
+    return deleteMoved(places, park, moves);
+  } catch (error) {
+    // If undoing fails too, the state on record has the next run take it up.
+    await probe(async () => {
+      const state = readState(places, id);
+      if (state === "partial" || (state === "moving" && moves && moveBack(moves))) {
+        await discardPark(places, id, readPark(places, id));
+      }
+    });
+    throw error;
+  }
+}
+
+/** Takes up a park that was left `moving` or `deleting`. Gives undefined if it was undone. */
+export async function settleRemoval(places: Places, park: Park): Promise<Parked | undefined> {
+  const contents = await readContents(places, park);
+  const moves = movesOut(park, contents);
+  if (readState(places, park.id) === "deleting" || !moveBack(moves)) {
+    // Days may have passed since the copy was verified.
+    await verifyPark(places, park, contents);
+    return deleteMoved(places, park, moves);
+  }
+  const isIntact = ({ place, tree }: Move): boolean => {
+    const changes = probeSync(() => findChanges(place, tree, "bytes"));
+    return changes.ok && changes.value.length === 0;
+  };
+  // Somebody may have cleared up the half-moved worktree, which leaves this the only copy.
+  if (moves.every(isIntact)) await discardPark(places, park.id, park);
+  else setState(places, park.id, "saved");
+  return undefined;
+}
+
+function movesOut(park: Park, contents: Contents): Moves {
+  return movesOf(park.id, contents, foldersOf(park), "out");
+}
+
+/** Puts back whatever was moved aside. Does nothing, and gives false, if a place has been taken. */
+function moveBack(moves: Moves): boolean {
+  const moved = moves.filter(({ transit }) => exists(transit));
+  if (!moved.every(({ place }) => isVacant(place))) return false;
+  for (const { transit, place } of moved) moveFolder(transit, place);
+  closeTransit(moves);
+  return true;
+}
+
+function deleteMoved(places: Places, park: Park, moves: Moves): Parked {
+  setState(places, park.id, "deleting");
+  for (const { transit, tree } of moves) eraseSaved(transit, tree);
+  closeTransit(moves);
+  setState(places, park.id, "saved");
+  return { park, leftBehind: moves.map(({ transit }) => transit).filter(exists) };
+}
+
+function refuseChanges(changed: readonly string[]): void {
+  if (changed.length === 0) return;
+  throw new StewardError(`it changed while it was being saved: ${listSome(changed)}`, {
+    fix: "Stop whatever is working in it, and park it again.",
+  });
+}
+
+/** Plain ASCII, since it names a folder and refs, and people type it. */
+function unusedId(places: Places, root: string): string {
+  const name = slugify(basename(root).replace(/[^ -~]/g, ""), 32) || "worktree";
+  for (;;) {
+    const id = `${name}-${randomToken(6)}`;
+    if (!exists(parkPath(places, id))) return id;
+  }
+}

@@ -1,0 +1,36 @@
+/** The writes by which a park passes from one state to the next, each of them one step. */
+
+import { join } from "node:path";
+import type { Places } from "../system/places.ts";
+import { makePrivateFolder, withLock } from "../system/write.ts";
+import { parkPath, parksFolder, readState, type State } from "./store.ts";
+
+/**
+ * Runs `work` while no other run changes any park. So a park that is found unfinished under this
+ * lock was left by a run that died.
+ */
+export function withParksLock<T>(places: Places, work: () => Promise<T>): Promise<T> {
+  return withLock(join(parksFolder(places), "lock"), work);
+}
+
+/** Records a park's state, so that not even a power cut takes it back. */
+export function setState(places: Places, id: string, state: State): void {
+  const before = readState(places, id);
+  const marker = parkPath(places, id, `state.${state}`);
+  if (before) Deno.renameSync(parkPath(places, id, `state.${before}`), marker);
+  else {
+    makePrivateFolder(parkPath(places, id));
+    Deno.writeFileSync(marker, new Uint8Array(), { createNew: true, mode: 0o600 });
+  }
+  syncFolder(parkPath(places, id));
+}
+
+/** Flushes a folder's list of names. Windows, and some file systems elsewhere, have no way to. */
+export function syncFolder(path: string): void {
+  try {
+    using folder = Deno.openSync(path);
+    folder.syncSync();
+  } catch {
+    // The names reach the disk when the system next writes them.
+  }
+}

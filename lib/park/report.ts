@@ -1,0 +1,130 @@
+/** What park and restore print. Pure. */
+
+import { DAY, formatDuration } from "../system/clock.ts";
+import { abbreviateHome } from "../system/paths.ts";
+import { formatBytes, harmless, harmlessLines, listSome, plural } from "../system/text.ts";
+import { paint, type Screen } from "../ui/screen.ts";
+import { renderTable, wrap } from "../ui/table.ts";
+import type { ParkOutcome, RestoreOutcome } from "./actions.ts";
+import type { Listed, OnlyThere } from "./holdings.ts";
+import type { Skipped, Target } from "./plan.ts";
+import type { Recovered } from "./recover.ts";
+
+const MOST_NAMED = 20;
+
+/** The worktrees that are about to be parked. */
+export function renderTargets(
+  targets: readonly Pick<Target, "path" | "branch" | "bytes">[],
+  home: string,
+  screen: Screen,
+): string {
+  return renderTable(
+    screen,
+    [{ shrinkTo: 30 }, { shrinkTo: 10 }, { align: "right" }],
+    targets.map(({ path, branch, bytes }) => [
+      abbreviateHome(path, home),
+      branch ?? "(detached)",
+      formatBytes(bytes),
+    ]),
+    "  ",
+  ).join("\n");
+}
+
+export function renderParked(outcome: ParkOutcome, home: string, screen: Screen): string {
+  const { dryRun, parked, skipped, recovered, bytesWon } = outcome;
+  const lines = recovered.flatMap((work) => renderRecovered(work, home, screen));
+  if (dryRun && parked.length > 0) {
+    const targets = parked.map((one) => ({ ...one, bytes: one.worktreeBytes }));
+    lines.push(`Would park ${plural(parked.length, "worktree")}:`);
+    lines.push(renderTargets(targets, home, screen));
+  }
+  for (const { id, path, removed, savedBytes, warning } of dryRun ? [] : parked) {
+    const verb = paint(screen, "green", removed ? "Parked" : "Saved");
+    const size = formatBytes(savedBytes ?? 0);
+    lines.push(`${verb} ${harmless(abbreviateHome(path, home))} as ${id} (${size})`);
+    if (warning) lines.push(...wrap(screen, warning, "  "));
+  }
+  lines.push(...skipped.flatMap((one) => renderSkipped(one, home, screen)));
+  const removed = parked.filter(({ removed }) => removed);
+  if (removed.length > 0) {
+    const id = removed.length === 1 ? removed[0]?.id : "ID";
+    lines.push(`Won ${formatBytes(bytesWon)}. To undo: steward restore ${id}`);
+  }
+  return lines.join("\n") || "Nothing to park.";
+}
+
+function renderSkipped(
+  { path, reason, fix, refused }: Skipped,
+  home: string,
+  screen: Screen,
+): string[] {
+  const verb = paint(screen, refused ? "red" : "dim", refused ? "Cannot park" : "Left out");
+  const advice = fix === null ? [] : harmlessLines(fix).split("\n").map((line) => `  ${line}`);
+  return [`${verb} ${harmless(`"${abbreviateHome(path, home)}": ${reason}`)}`, ...advice];
+}
+
+export function renderRecovered(work: Recovered, home: string, screen: Screen): string[] {
+  const verb = { finished: "Finished", undone: "Undid", stuck: "Cannot take up" }[work.outcome];
+  const subject = work.path === null ? work.id : abbreviateHome(work.path, home);
+  const detail = work.detail === undefined ? "" : `. ${work.detail}`;
+  return wrap(screen, `${verb} an interrupted ${work.was} of ${subject}${detail}`, "", "  ");
+}
+
+export function renderRestored(outcome: RestoreOutcome, home: string, screen: Screen): string {
+  const { dryRun, id, path, head, branch, notes, rebuildable, recovered } = outcome;
+  const standing = branch === null ? `detached at ${head?.slice(0, 8)}` : `on ${branch}`;
+  const verb = dryRun ? "Would restore" : paint(screen, "green", "Restored");
+  const missing = `Not saved, since it can be rebuilt: ${listSome(rebuildable)}`;
+  return [
+    ...recovered.flatMap((work) => renderRecovered(work, home, screen)),
+    `${verb} ${harmless(`${abbreviateHome(path, home)}, ${standing}`)}`,
+    ...[...notes, ...rebuildable.length > 0 ? [missing] : []]
+      .flatMap((note) => wrap(screen, note, "  ")),
+    ...dryRun ? [] : [`The copy stays until: steward park --drop ${harmless(id)}`],
+  ].join("\n");
+}
+
+export function renderList(parks: readonly Listed[], home: string, screen: Screen): string {
+  if (parks.length === 0) return "Nothing is parked.";
+  const table = renderTable(
+    screen,
+    [
+      { title: "ID" },
+      { title: "AGE", align: "right" },
+      { title: "SIZE", align: "right" },
+      { title: "STATE" },
+      { title: "WORKTREE", shrinkTo: 20 },
+    ],
+    parks.map(({ id, ageDays, sizeBytes, state, path, problem }) => [
+      id,
+      ageDays === null ? "?" : formatDuration(ageDays * DAY),
+      sizeBytes === null ? "?" : formatBytes(sizeBytes),
+      state,
+      problem ?? abbreviateHome(path ?? "", home),
+    ]),
+  );
+  const total = parks.reduce((sum, { sizeBytes }) => sum + (sizeBytes ?? 0), 0);
+  return [
+    ...table,
+    `${plural(parks.length, "park")}, ${formatBytes(total)}`,
+    ...parks.some(({ state }) => state === "unfinished")
+      ? ["To take up what was interrupted: steward park --finish"]
+      : [],
+  ].join("\n");
+}
+
+export function renderOnlyThere({ id, files, commits, other }: OnlyThere, screen: Screen): string {
+  const section = (items: readonly string[], noun: string): string[] =>
+    items.length === 0 ? [] : [
+      `  ${plural(items.length, noun)}:`,
+      ...items.slice(0, MOST_NAMED).flatMap((item) => wrap(screen, item, "    ")),
+      ...items.length > MOST_NAMED ? [`    and ${items.length - MOST_NAMED} more`] : [],
+    ];
+  const lines = [
+    ...section(files, "file"),
+    ...section(commits, "commit"),
+    ...other.flatMap((phrase) => wrap(screen, phrase, "  ")),
+  ];
+  if (lines.length === 0) return `No file or commit exists only in ${harmless(id)}.`;
+  return [`Only in ${harmless(id)}:`, ...lines].join("\n");
+}
