@@ -16,6 +16,7 @@ import { exists, listNames, modifiedAt } from "../system/files.ts";
 import { asText } from "../system/json.ts";
 import { realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
+import { probeSync } from "../system/probe.ts";
 import { listSome } from "../system/text.ts";
 
 const SHORTEST_PREFIX = 4;
@@ -89,12 +90,18 @@ function familyOf(folder: string): string {
 function listFamilies(places: Places, folders: readonly string[]): TranscriptFile[] {
   const families = new Set(folders.map(familyOf));
   return listNames(places.projects).filter((name) => families.has(familyOf(name)))
-    .flatMap((name) => listProjectTranscripts(join(places.projects, name)));
+    .map((name) => probeSync(() => listProjectTranscripts(join(places.projects, name))))
+    .flatMap((listed) => listed.ok ? listed.value : []);
 }
 
-/** The transcripts among which these may have relatives. */
-export function listNeighbours(places: Places, files: readonly TranscriptFile[]): TranscriptFile[] {
-  return listFamilies(places, files.map(({ path }) => dirname(path)));
+/** The transcripts, each once, and after them those among which they may have relatives. */
+export function withNeighbours(places: Places, files: readonly TranscriptFile[]): TranscriptFile[] {
+  const ids = new Set(files.map(({ sessionId }) => sessionId));
+  const neighbours = listFamilies(places, files.map(({ path }) => dirname(path)));
+  return [
+    ...new Map(files.map((file) => [file.path, file])).values(),
+    ...neighbours.filter(({ sessionId }) => !ids.has(sessionId)),
+  ];
 }
 
 /** The transcripts of the project that `cwd` is in, the last changed first. */

@@ -1,0 +1,69 @@
+/** How a session is in itself, apart from who owns it and what it is related to. Pure. */
+
+import { type Fill, reaches } from "./bands.ts";
+import {
+  type Drift,
+  findDrift,
+  findRepeatedFailure,
+  findRepeatedReply,
+  type Repeat,
+  REPEATS,
+} from "./decay.ts";
+import { findOutages, type Outages } from "./outages.ts";
+import type { Survey } from "./survey.ts";
+
+/** Every state with its actions in order, the worst first. */
+export const STATES = {
+  bloated: ["summarize_and_restart", "mark_reference_only"],
+  recovery_abandoned: ["choose_canonical_session"],
+  external_error: ["retry_after_external_error"],
+  orphaned: ["mark_orphan", "reassign_owner"],
+  handoff_ready: ["prepare_handoff"],
+  early_warning: ["summarize_and_continue"],
+  stale_reference: ["archive_reference"],
+  healthy: ["continue"],
+} as const;
+
+export type State = keyof typeof STATES;
+
+export type Action = typeof STATES[State][number] | "ask_user_to_switch_session";
+
+export interface Condition {
+  fill: Fill;
+  outages: Outages;
+  reply: Repeat;
+  failure: Repeat;
+  drift: Drift | undefined;
+  /** Empty if nothing is wrong. */
+  states: State[];
+}
+
+export function examine(survey: Survey, fill: Fill): Condition {
+  const outages = findOutages(survey);
+  const reply = findRepeatedReply(survey.steps);
+  const failure = findRepeatedFailure(survey.steps);
+  const drift = findDrift(survey.steps);
+  const repeats = Math.max(reply.times, failure.times);
+  const own: State[] = outages.tooLong
+    ? ["bloated"]
+    : ownStates(fill, repeats, drift?.wordy === true);
+  const states: State[] = outages.dominate ? ["external_error", ...own] : own;
+  return { fill, outages, reply, failure, drift, states };
+}
+
+function ownStates({ band, windowAssumed }: Fill, repeats: number, wordy: boolean): State[] {
+  const repeating = repeats >= REPEATS.starting;
+  const degraded = repeats >= REPEATS.loop || (repeating && wordy);
+  const decaying = repeating || wordy;
+  // On an assumed window, only plain degradation at the very edge is called bloat.
+  const bloated = windowAssumed
+    ? degraded && reaches(band, "prepare")
+    : (degraded && reaches(band, "watch")) || (repeating && reaches(band, "prepare")) ||
+      (wordy && reaches(band, "move"));
+  if (bloated) return ["bloated"];
+  const nearTheEdge = reaches(band, repeating ? "watch" : "prepare");
+  return [
+    ...nearTheEdge ? ["handoff_ready" as const] : [],
+    ...decaying ? ["early_warning" as const] : [],
+  ];
+}

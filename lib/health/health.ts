@@ -1,0 +1,186 @@
+/** `steward health`: gathers the facts of sessions, judges them, and gives a report on each. */
+
+import { type TranscriptFile, transcriptRetention } from "../claude/transcript_files.ts";
+import { DAY, formatDuration } from "../system/clock.ts";
+import { modifiedAt } from "../system/files.ts";
+import type { Places } from "../system/places.ts";
+import { shellCommand } from "../system/text.ts";
+import type { Fill } from "./bands.ts";
+import { type Action, type State, STATES } from "./condition.ts";
+import { type Facts, gatherFacts, type LookOptions } from "./facts.ts";
+import { actionsFor, isUnfinished, judge } from "./judge.ts";
+import type { Mark } from "./marks.ts";
+import { type Group, groupSessions } from "./relations.ts";
+import { describeHandoff, type SessionHandoff, titleOf } from "./session_handoff.ts";
+import { type Signal, signalsOf } from "./signals.ts";
+import { withNeighbours } from "./targets.ts";
+
+const EXPIRY_WARNING = 7 * DAY;
+const FEWEST_REQUESTS = 3;
+const CONFIDENCE = ["high", "medium", "low"] as const;
+
+/** How one session is, and what to do about it. */
+export interface HealthReport extends Fill {
+  sessionId: string;
+  path: string;
+  title: string | null;
+  cwd: string | null;
+  lastActiveAt: string | null;
+  live: boolean;
+  mark: Mark["role"] | null;
+  states: State[];
+  /** The first of `actions`. */
+  action: Action;
+  actions: Action[];
+  /** The healthy related session, if there is one to switch to. */
+  switchTo: string | null;
+  confidence: typeof CONFIDENCE[number];
+  /** What lowers the confidence. */
+  doubts: string[];
+  signals: Signal[];
+  assessment: string;
+  nextStep: string;
+  warnings: string[];
+  /** The size of the context at each recent request. */
+  growth: number[];
+  handoff: SessionHandoff | null;
+}
+
+/** Reports on sessions, in the order given. Their relatives are looked at too. Runs `ps`. */
+export async function checkHealth(
+  places: Places,
+  files: readonly TranscriptFile[],
+  now: number,
+  options: LookOptions = {},
+): Promise<{ reports: HealthReport[]; unreadable: { path: string; reason: string }[] }> {
+  const wanted = new Set(files.map(({ path }) => path));
+  const { sessions, unreadable } = await gatherFacts(
+    places,
+    withNeighbours(places, files),
+    options,
+  );
+  const retention = transcriptRetention(places);
+  const groups = groupSessions(sessions);
+  return {
+    reports: sessions.flatMap((session) => {
+      const group = groups.get(session);
+      return group && wanted.has(session.path) ? [reportOn(session, group, now, retention)] : [];
+    }),
+    unreadable: unreadable.filter(({ path }) => wanted.has(path)),
+  };
+}
+
+/** Orders reports by their worst state, then by how full they are. */
+export function worstFirst(reports: readonly HealthReport[]): HealthReport[] {
+  const order = Object.keys(STATES);
+  const rank = ({ states }: HealthReport): number =>
+    Math.min(...states.map((state) => order.indexOf(state)));
+  return reports.toSorted((a, b) => rank(a) - rank(b) || b.percent - a.percent);
+}
+
+function reportOn(session: Facts, group: Group, now: number, retention: number): HealthReport {
+  const { sessionId, path, cwd = null, lastActiveAt, live, mark, condition, steps } = session;
+  const findings = judge(session, group, now);
+  const states = findings.map(({ state }) => state);
+  const refuge = states.includes("healthy") || mark?.role === "canonical"
+    ? undefined
+    : group.members.find((other) =>
+      other !== session && judge(other, group, now)[0].state === "healthy"
+    );
+  const actions = [
+    ...refuge ? ["ask_user_to_switch_session" as const] : [],
+    ...actionsFor(session, findings),
+  ];
+  const [action = "continue"] = actions;
+  const nextStep = nextStepFor(action, session, refuge ?? group.members[0]);
+  const doubts = doubtsAbout(session);
+  const handsOver = session.isFork || group.members.length > 1 ||
+    states.some((state) => ["bloated", "handoff_ready", "orphaned"].includes(state));
+  return {
+    sessionId,
+    path,
+    title: titleOf(session),
+    cwd,
+    lastActiveAt: lastActiveAt === undefined ? null : new Date(lastActiveAt).toISOString(),
+    live,
+    mark: mark?.role ?? null,
+    ...condition.fill,
+    states,
+    action,
+    actions,
+    switchTo: refuge?.sessionId ?? null,
+    confidence: CONFIDENCE[doubts.length] ?? "low",
+    doubts,
+    signals: signalsOf(session, group, now),
+    assessment: findings.map(({ why }) => why).join(" "),
+    nextStep,
+    warnings: states.includes("stale_reference") ? [] : expiryWarnings(session, now, retention),
+    growth: steps.flatMap(({ tokens }) => tokens ?? []),
+    handoff: handsOver ? describeHandoff(group, nextStep) : null,
+  };
+}
+
+function doubtsAbout({ condition: { fill }, steps, damage, doubts }: Facts): string[] {
+  return [
+    ...fill.windowAssumed ? ["the window is assumed"] : [],
+    ...fill.contextTokens === null ? ["the size of the context is not known"] : [],
+    ...steps.length < FEWEST_REQUESTS ? ["there are few turns to judge from"] : [],
+    // The last line of a running session is often half written.
+    ...damage.lines > 1 ? ["the transcript is damaged"] : [],
+    ...doubts.slice(0, 1),
+  ];
+}
+
+function expiryWarnings(session: Facts, now: number, retention: number): string[] {
+  if (session.live || !isUnfinished(session)) return [];
+  const left = (modifiedAt(session.path) ?? now) + retention - now;
+  if (left > EXPIRY_WARNING) return [];
+  const when = left > 0 ? `will expire in ${formatDuration(left)}` : "is due to expire";
+  const save = shellCommand("steward", "pickup", "--from-session", session.sessionId);
+  return [
+    `The transcript of this unfinished work ${when}. Resume it, or save what it holds: ${save}`,
+  ];
+}
+
+function nextStepFor(
+  action: Action,
+  { sessionId, mark, live, nextStep }: Facts,
+  other: Facts,
+): string {
+  const markAs = (id: string, role: string): string =>
+    shellCommand("steward", "health", "mark", id, role);
+  const resume = (id: string): string => shellCommand("claude", "--resume", id);
+  switch (action) {
+    case "continue":
+      return live
+        ? "Carry on."
+        : `${nextStep ? "Tasks are open. " : ""}To carry on: ${resume(sessionId)}`;
+    case "summarize_and_continue":
+      return "Sum up the goal, what is known and what has been tried, then go on in another way.";
+    case "prepare_handoff":
+      return "Write a handoff at the next seam, and go on in a fresh session unless nearly done.";
+    case "summarize_and_restart":
+    case "mark_reference_only":
+      return `Write a handoff, start a fresh session from it, then run: ${
+        markAs(sessionId, "reference")
+      }`;
+    case "mark_orphan":
+      return `Run ${
+        markAs(sessionId, "orphan")
+      }, with --owner NAME if somebody is to take it over.`;
+    case "reassign_owner":
+      return mark?.owner
+        ? `${mark.owner} is to take it over: ${
+          shellCommand("steward", "pickup", "--from-session", sessionId)
+        }`
+        : `Give it an owner: ${markAs(sessionId, "orphan")} --owner NAME`;
+    case "choose_canonical_session":
+      return `Choose the one to go on in. Proposed: ${markAs(other.sessionId, "canonical")}`;
+    case "archive_reference":
+      return "Keep it for reference, and do no new work in it. Run steward sweep before archiving it.";
+    case "retry_after_external_error":
+      return "Wait for the provider or the tool to recover, then send the prompt again.";
+    case "ask_user_to_switch_session":
+      return `Switch to the related session, which is healthy: ${resume(other.sessionId)}`;
+  }
+}

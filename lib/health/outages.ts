@@ -1,0 +1,70 @@
+/** Failures that are not the session's own: the provider's, a server's or a tool's. Pure. */
+
+import type { ApiFailure, Step, Survey } from "./survey.ts";
+
+const UNREACHABLE = new RegExp(
+  [
+    String.raw`\bE(?:CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)\b`,
+    "could not resolve host|failure in name resolution|network is unreachable|socket hang up",
+    "connection (?:refused|reset|closed|timed out)|request timed out|fetch failed",
+    String.raw`(?:http|status|status code|error)\W{1,3}(?:429|5\d\d)\b`,
+    "bad gateway|service unavailable|gateway time-?out|too many requests|rate.limit(?:ed| exceeded)",
+    "MCP (?:error -3200[01]|server .{0,80}(?:not connected|disconnected|unavailable))",
+  ].join("|"),
+  "i",
+);
+
+/** The provider refusing a context for its size is the session's own doing. */
+const TOO_LONG = /prompt is too long|context (?:limit|window|length)/i;
+
+/** So many steps in a row that go well end an outage. */
+const STEPS_TO_RECOVER = 3;
+/** Failures dominate if they are at least half of what happened in so many steps. */
+const LAST_STEPS = 10;
+
+export interface Outages {
+  failedRequests: number;
+  retries: number;
+  failedCalls: number;
+  /** The latest failure, in its own words. */
+  last?: string;
+  /** They are what is stopping the session now. */
+  dominate: boolean;
+  /** The last request was refused for its size. */
+  tooLong: boolean;
+}
+
+/** Whether a call failed for a cause outside the session. */
+export function failedOutside({ result }: Step["calls"][number]): boolean {
+  return result?.isError === true && UNREACHABLE.test(result.text);
+}
+
+export function findOutages({ steps, apiFailures }: Survey): Outages {
+  const isTooLong = ({ text }: ApiFailure): boolean => TOO_LONG.test(text);
+  const ofProvider = apiFailures.filter((failure) => !isTooLong(failure));
+  const ofTools = steps.flatMap(({ calls }, index) =>
+    calls.filter(failedOutside).map(({ result }) => ({ step: index + 1, text: result?.text ?? "" }))
+  );
+  const finals = ofProvider.filter(({ final }) => final);
+  const latest = [...ofTools, ...ofProvider].sort((a, b) => a.step - b.step).at(-1);
+  const isRecent = ({ step }: { step: number }): boolean => step > steps.length - LAST_STEPS;
+
+  // Retries that came through count once, however many they were.
+  const retried = new Set(ofProvider.filter(isRecent).map(({ step }) => step)).size;
+  const failed = Math.max(retried, finals.filter(isRecent).length) +
+    ofTools.filter(isRecent).length;
+  const wentWell =
+    steps.slice(-LAST_STEPS).filter(({ calls }) => calls.length > 0 && !calls.some(failedOutside))
+      .length;
+  const unrecovered = latest !== undefined && steps.length - latest.step < STEPS_TO_RECOVER;
+  const stopped = ofProvider.filter(({ step }) => step === steps.length);
+  const isStopped = stopped.some(({ final }) => final) || stopped.length >= 3;
+  return {
+    failedRequests: finals.length,
+    retries: ofProvider.length - finals.length,
+    failedCalls: ofTools.length,
+    last: latest?.text,
+    dominate: isStopped || (unrecovered && failed >= 3 && failed >= wentWell),
+    tooLong: apiFailures.some((failure) => failure.step === steps.length && isTooLong(failure)),
+  };
+}

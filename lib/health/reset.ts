@@ -1,0 +1,164 @@
+/**
+ * `steward health reset`: preserves a session, then takes it out of where it is resumed from.
+ *
+ * The order is: copy and verify everything; stage a handoff; see that nothing has changed and that
+ * no client has started; only then remove, the transcript first. A crash at any point leaves either
+ * the session in place, or a whole backup for `--undo`.
+ */
+
+import { join } from "node:path";
+import { readDesktopStores } from "../claude/desktop_store.ts";
+import { readLiveSessions } from "../claude/registry.ts";
+import { listTranscripts, sideFolder } from "../claude/transcript_files.ts";
+import { stageNote } from "../handoff/mailbox.ts";
+import type { Note } from "../handoff/note.ts";
+import { recoverSession } from "../handoff/recover.ts";
+import { StewardError } from "../system/errors.ts";
+import { exists, listFolder, lstat } from "../system/files.ts";
+import { findStoreLocations, type Places } from "../system/places.ts";
+import { codeSpan } from "../system/text.ts";
+import { withLock } from "../system/write.ts";
+import { makeBackup, requireSame, saveManifest } from "./backup.ts";
+import { requireSession } from "./targets.ts";
+
+/** What a reset is to take away. */
+export interface ResetPlan {
+  sessionId: string;
+  /** More than one if a move has left a copy. The newest first. */
+  transcripts: string[];
+  /** Its records in workspaces that the app has not loaded. */
+  records: string[];
+  /** Its records in the live workspace, which are copied and left to the app. */
+  leftToApp: { sessionId: string; path: string }[];
+  /** The ids of all its records, by which a client may also be known. */
+  recordIds: string[];
+  note: Note;
+  cwd: string;
+}
+
+export interface ResetResult {
+  sessionId: string;
+  backup: string;
+  removed: string[];
+  leftToApp: ResetPlan["leftToApp"];
+  handoff: { token: string; path: string };
+}
+
+/** Refuses a session that a client runs, or may run. */
+async function refuseIfLive(
+  places: Places,
+  { sessionId, recordIds }: Pick<ResetPlan, "sessionId" | "recordIds">,
+  currentId: string | undefined,
+): Promise<void> {
+  const client = (await readLiveSessions(places)).find((each) =>
+    each.damaged || each.sessionId === sessionId || recordIds.includes(each.hostSessionId ?? "")
+  );
+  if (!client && sessionId !== currentId) return;
+  const doubt = client?.damaged ? "its registry entry cannot be read" : client?.doubt;
+  const state = !client
+    ? "it is this very session"
+    : doubt
+    ? `it may be live in process ${client.pid} (${doubt})`
+    : `it is live in process ${client.pid}`;
+  throw new StewardError(`Cannot reset ${sessionId}: ${state}`, {
+    fix: "Quit that session, and run this from elsewhere.",
+  });
+}
+
+/** Looks at a session, named by its transcript's id or its record's. Changes nothing. */
+export async function planReset(
+  places: Places,
+  id: string,
+  { currentId, cwd }: { currentId: string | undefined; cwd: string },
+): Promise<ResetPlan> {
+  const workspaces = readDesktopStores(findStoreLocations(places.home)).flatMap((store) =>
+    store.workspaces
+  );
+  const all = workspaces.flatMap(({ records, live }) =>
+    records.map((record) => ({ ...record, live }))
+  );
+  const named = all.find((record) => record.sessionId === id)?.transcriptIds[0];
+  const { sessionId, path } = requireSession(places, named ?? id);
+  const records = all.filter(({ transcriptIds }) => transcriptIds[0] === sessionId);
+  const recordIds = records.map((record) => record.sessionId);
+  await refuseIfLive(places, { sessionId, recordIds }, currentId);
+
+  const copies = listTranscripts(places).files.filter((file) => file.sessionId === sessionId);
+  const transcripts = [...new Set([path, ...copies.map((file) => file.path)])];
+  const link = [...transcripts, ...records.map((record) => record.path)].find((each) =>
+    lstat(each)?.isSymlink
+  );
+  if (link) {
+    throw new StewardError(`Cannot reset ${sessionId}: "${link}" is a symbolic link`, {
+      fix: "Move the link away yourself.",
+    });
+  }
+  const recovery = await recoverSession(path, cwd);
+  return {
+    sessionId,
+    transcripts,
+    records: records.filter(({ live }) => !live).map((record) => record.path),
+    leftToApp: records.filter(({ live }) => live).map(({ sessionId, path }) => ({
+      sessionId,
+      path,
+    })),
+    recordIds,
+    note: recovery.note,
+    cwd: recovery.cwd ?? cwd,
+  };
+}
+
+/** The paths that a reset removes, which is all that it needs to write besides its own folders. */
+export function resetPaths({ transcripts, records }: ResetPlan): string[] {
+  return [...transcripts, ...transcripts.map(sideFolder).filter(exists), ...records];
+}
+
+/** The regular files at or below a path. A link is neither followed nor counted, so it stays. */
+function filesAt(path: string): string[] {
+  const info = lstat(path);
+  if (info?.isDirectory) return listFolder(path).flatMap(({ name }) => filesAt(join(path, name)));
+  return info?.isFile ? [path] : [];
+}
+
+function removeEmptyFolders(path: string): void {
+  if (!lstat(path)?.isDirectory) return;
+  for (const { name } of listFolder(path)) removeEmptyFolders(join(path, name));
+  if (listFolder(path).length === 0) Deno.removeSync(path);
+}
+
+/** Runs `work` while no other reset or undo does. */
+export function withResetLock<T>(places: Places, work: () => Promise<T>): Promise<T> {
+  return withLock(join(places.steward, "resets.lock"), work);
+}
+
+/** Carries out a plan. */
+export function applyReset(places: Places, plan: ResetPlan, now: number): Promise<ResetResult> {
+  const { sessionId, leftToApp, note, cwd } = plan;
+  const action = `Cannot reset ${sessionId}`;
+  return withResetLock(places, async () => {
+    await refuseIfLive(places, plan, undefined);
+    const removed = resetPaths(plan).flatMap(filesAt);
+    if (removed[0] !== plan.transcripts[0]) {
+      throw new StewardError(`${action}: its transcript has gone`);
+    }
+    const backup = await makeBackup(places, sessionId, [
+      ...removed,
+      ...leftToApp.map(({ path }) => path),
+    ], now);
+    const Pointers = `The session was reset. Its transcript is kept in ${
+      codeSpan(backup.folder)
+    }: search it, and do not read it whole.`;
+    const { token, path } = await stageNote(places, {
+      ...note,
+      sections: { ...note.sections, Pointers },
+    }, { cwd, now });
+    saveManifest({ ...backup, note: token });
+
+    await refuseIfLive(places, plan, undefined);
+    const taken = backup.files.slice(0, removed.length);
+    for (const file of taken) await requireSame(file.path, file, action);
+    for (const file of taken) Deno.removeSync(file.path);
+    for (const folder of resetPaths(plan)) removeEmptyFolders(folder);
+    return { sessionId, backup: backup.folder, removed, leftToApp, handoff: { token, path } };
+  });
+}

@@ -1,0 +1,139 @@
+/** The evidence in a health report: each signal with its figures. Pure. */
+
+import { excerpt } from "../handoff/markdown.ts";
+import { formatDuration } from "../system/clock.ts";
+import { redactSecrets } from "../system/secrets.ts";
+import { plural } from "../system/text.ts";
+import { describeFill, formatTokens } from "./bands.ts";
+import { REPEATS } from "./decay.ts";
+import type { Facts } from "./facts.ts";
+import { type Group, isCutOff } from "./relations.ts";
+
+export interface Signal {
+  name: "size" | "cost" | "activity" | "recovery" | "quality" | "repetition" | "external_errors";
+  /** Whether it speaks against the session's health. */
+  warns: boolean;
+  text: string;
+  figures: Record<string, number | null>;
+}
+
+/** A session's own words, on one short line and with no secret in them. */
+export function quote(text: string, maxLength = 80): string {
+  return excerpt(redactSecrets(text.slice(0, 1000)), maxLength);
+}
+
+function size({ condition: { fill } }: Facts): Signal {
+  const { contextTokens, window, percent, band } = fill;
+  return {
+    name: "size",
+    warns: band !== "normal",
+    text: describeFill(fill),
+    figures: { contextTokens, window, percent },
+  };
+}
+
+function cost({ steps, prompts, costUsd }: Facts): Signal {
+  const read = steps.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
+  const cached = steps.reduce((sum, { usage }) => sum + usage.cacheRead, 0);
+  const readPerTurn = Math.round(read / (prompts.length || 1));
+  const cachedPercent = Math.round(100 * cached / (read || 1));
+  const total = costUsd === undefined ? "" : `; $${costUsd.toFixed(2)} by the client's last count`;
+  return {
+    name: "cost",
+    warns: false,
+    text: `${
+      formatTokens(readPerTurn)
+    } tokens read per turn, ${cachedPercent}% of them from the cache${total}`,
+    figures: { readPerTurn, cachedPercent, costUsd: costUsd ?? null },
+  };
+}
+
+function activity(session: Facts, now: number): Signal {
+  const { steps, prompts, lastActiveAt, live, progress } = session;
+  const calls = steps.reduce((sum, step) => sum + step.calls.length, 0);
+  const idle = lastActiveAt === undefined ? undefined : Math.max(0, now - lastActiveAt);
+  const state = live ? "running" : isCutOff(session) ? "stopped in mid-turn" : "not running";
+  const when = idle === undefined ? "no activity" : `last active ${formatDuration(idle)} ago`;
+  const work = [
+    plural(prompts.length, "prompt"),
+    plural(calls, "tool call"),
+    `${plural(progress.edited.size, "file")} edited`,
+  ];
+  return {
+    name: "activity",
+    warns: isCutOff(session),
+    text: `${state}, ${when}; ${work.join(", ")} in the last ${plural(steps.length, "request")}`,
+    figures: {
+      idleSeconds: idle === undefined ? null : Math.floor(idle / 1000),
+      requests: steps.length,
+      prompts: prompts.length,
+      toolCalls: calls,
+      filesEdited: progress.edited.size,
+    },
+  };
+}
+
+function recovery({ prompts, compactions, damage }: Facts, { members, rivals }: Group): Signal {
+  const resent = prompts.filter((prompt, index) => prompt === prompts[index - 1]).length;
+  const related = members.length - 1;
+  const parts = [
+    plural(related, "related session"),
+    `${plural(resent, "prompt")} sent again`,
+    plural(compactions, "recent compaction"),
+    ...damage.lines > 0 ? [plural(damage.lines, "damaged line")] : [],
+  ];
+  const figures = { related, resent, compactions, damagedLines: damage.lines };
+  return { name: "recovery", warns: rivals.length > 0, text: parts.join(", "), figures };
+}
+
+function quality({ condition: { drift } }: Facts): Signal {
+  const { earlier, later, wordy = false } = drift ?? {};
+  return {
+    name: "quality",
+    warns: wordy,
+    text: earlier && later
+      ? `replies went from ${earlier.characters} to ${later.characters} characters, and actions from ${earlier.actions} to ${later.actions} a turn`
+      : "too few turns to show a trend",
+    figures: {
+      charactersBefore: earlier?.characters ?? null,
+      charactersNow: later?.characters ?? null,
+      actionsBefore: earlier?.actions ?? null,
+      actionsNow: later?.actions ?? null,
+    },
+  };
+}
+
+function repetition({ condition: { reply, failure } }: Facts): Signal {
+  const found = ([["reply", reply], ["failing call", failure]] as const)
+    .filter(([, { times }]) => times >= REPEATS.starting)
+    .map(([what, { times, text }]) => `the same ${what} ${times} times: "${quote(text)}"`);
+  const figures = { sameReply: reply.times, sameFailingCall: failure.times };
+  return { name: "repetition", warns: found.length > 0, text: found.join("; ") || "none", figures };
+}
+
+function externalErrors({ condition: { outages } }: Facts): Signal {
+  const { failedRequests, retries, failedCalls, last, dominate } = outages;
+  const counts = [
+    plural(failedRequests, "failed request"),
+    plural(retries, "retry", "retries"),
+    plural(failedCalls, "unreachable tool call"),
+  ];
+  return {
+    name: "external_errors",
+    warns: dominate,
+    text: last === undefined ? "none" : `${counts.join(", ")}; the last: "${quote(last)}"`,
+    figures: { failedRequests, retries, failedCalls },
+  };
+}
+
+export function signalsOf(session: Facts, group: Group, now: number): Signal[] {
+  return [
+    size(session),
+    cost(session),
+    activity(session, now),
+    recovery(session, group),
+    quality(session),
+    repetition(session),
+    externalErrors(session),
+  ];
+}

@@ -1,0 +1,185 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,ps
+/**
+ * `steward health`: how healthy sessions are, and what to do about those that are not.
+ *
+ * @module
+ */
+
+import { currentClient } from "../lib/claude/hook.ts";
+import { listTranscripts } from "../lib/claude/transcript_files.ts";
+import { checkHealth, worstFirst } from "../lib/health/health.ts";
+import { ROLES } from "../lib/health/marks.ts";
+import { renderFleet, renderReport } from "../lib/health/report.ts";
+import { renderReset, renderResetPlan, renderUndo } from "../lib/health/reset_report.ts";
+import {
+  defaultTargets,
+  parseWindow,
+  requireSession,
+  requireTarget,
+} from "../lib/health/targets.ts";
+import { UsageError } from "../lib/system/errors.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import {
+  type BulkFlags,
+  type Command,
+  defineCommand,
+  defineSubcommand,
+  type JsonFlag,
+  main,
+  show,
+} from "../lib/ui/command.ts";
+import { inform, warn } from "../lib/ui/output.ts";
+import { planThenApply } from "../lib/ui/plan.ts";
+import { canAsk, requireConsent } from "../lib/ui/prompts.ts";
+
+const RECENT_SESSIONS = 10;
+
+async function report(
+  names: string[],
+  flags: JsonFlag & { all?: boolean; window?: number },
+): Promise<void> {
+  if (flags.all && names.length > 0) {
+    throw new UsageError("Cannot use --all with a session's name", "Give one or the other.");
+  }
+  const places = findPlaces();
+  const now = Date.now();
+  const { sessionId } = currentClient();
+  const listing = flags.all ? listTranscripts(places) : undefined;
+  const named = names.map((name) => requireTarget(places, name));
+  const files = listing?.files ??
+    (named.length > 0
+      ? named
+      : defaultTargets(places, { sessionId, cwd: Deno.cwd() }, RECENT_SESSIONS));
+  const options = { window: flags.window, currentId: sessionId, closely: listing ? [] : files };
+  const { reports, unreadable } = await checkHealth(places, files, now, options);
+
+  const faults = [
+    ...listing?.unreadable.map(({ folder, reason }) => ({ path: folder, reason })) ?? [],
+    ...unreadable,
+  ]
+    .map(({ path, reason }) => `Cannot read "${path}": ${reason}`);
+  if (reports.length === 0 && faults.length > 0) throw new UsageError(faults.join("\n"));
+  faults.forEach(warn);
+  if (flags.all || (named.length === 0 && files.length > 1)) {
+    show(flags, worstFirst(reports), (all, screen) => renderFleet(all, screen, now));
+  } else {show(flags, reports, (all, screen) =>
+      all.map((one) =>
+        renderReport(one, screen)
+      ).join("\n\n"));}
+}
+
+// What only `mark` and `reset` need is loaded by them, which keeps a report quick.
+
+async function mark(
+  id: string,
+  word: string,
+  flags: JsonFlag & { owner?: string; canonical?: string },
+): Promise<void> {
+  const roles = [...ROLES, "none" as const];
+  const role = roles.find((known) => known === word.toLowerCase());
+  if (!role) {
+    throw new UsageError(`Cannot mark a session as "${word}"`, `Give one of: ${roles.join(", ")}.`);
+  }
+  const { markSession, renderMarks } = await import("../lib/health/mark_session.ts");
+  const places = findPlaces();
+  const file = requireSession(places, id);
+  const canonical = flags.canonical && requireSession(places, flags.canonical).sessionId;
+  if (canonical && (role !== "reference" || canonical === file.sessionId)) {
+    throw new UsageError(
+      "Cannot use --canonical here",
+      "It names another session, for a reference to point to.",
+    );
+  }
+  const marks = await markSession(
+    places,
+    file,
+    { role, owner: flags.owner, canonical },
+    Date.now(),
+  );
+  show(flags, marks, () => renderMarks(file.sessionId, marks));
+}
+
+async function reset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
+  const { applyReset, planReset, resetPaths } = await import("../lib/health/reset.ts");
+  const places = findPlaces();
+  await planThenApply("health", {
+    async plan() {
+      const plan = await planReset(places, id, {
+        currentId: currentClient().sessionId,
+        cwd: Deno.cwd(),
+      });
+      const preview = {
+        dryRun: true,
+        sessionId: plan.sessionId,
+        removed: resetPaths(plan),
+        leftToApp: plan.leftToApp,
+      };
+      if (flags.dryRun) return void show(flags, preview, renderResetPlan);
+      if (canAsk() && !flags.yes) {
+        inform(renderResetPlan(preview));
+        await requireConsent("Reset it?", false);
+      }
+      return plan;
+    },
+    paths: resetPaths,
+    apply: async (plan) => show(flags, await applyReset(places, plan, Date.now()), renderReset),
+  });
+}
+
+async function undoReset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
+  const { applyUndo, planUndo, undoPaths } = await import("../lib/health/undo_reset.ts");
+  const places = findPlaces();
+  await planThenApply("health", {
+    async plan() {
+      const undo = await planUndo(places, id);
+      if (!flags.dryRun) return undo;
+      return void show(flags, { dryRun: true, ...undo }, () => renderUndo(undo, "Would put back"));
+    },
+    paths: undoPaths,
+    apply: async (undo) =>
+      show(
+        flags,
+        await applyUndo(places, undo, Date.now()),
+        (done) => renderUndo(done, "Put back"),
+      ),
+  });
+}
+
+export function program(): Command {
+  const health = defineCommand("health", [
+    "steward health",
+    "steward health --all",
+    "steward health 0e8a9acf --window 200k",
+  ])
+    .argument("[id-or-file...]", "sessions (default: this one, or else this project's recent ones)")
+    .option("--all", "one table of every session, worst first")
+    .option("--window <tokens>", "the size of context that counts as 100%", parseWindow)
+    .action(report);
+
+  defineSubcommand(
+    health,
+    "mark <id> <role>",
+    "Mark a session as canonical, reference, orphan or none",
+    [
+      "steward health mark 0e8a9acf canonical --owner me",
+      "steward health mark 2d347c84 reference",
+    ],
+  )
+    .option("--owner <name>", "who answers for the work")
+    .option("--canonical <id>", "for a reference: the session in which the work goes on")
+    .action(mark);
+
+  defineSubcommand(health, "reset <id>", "Preserve a session, then stop it from being resumed", [
+    "steward health reset 0e8a9acf --dry-run",
+    "steward health reset 0e8a9acf --undo",
+  ])
+    .option("--undo", "put back what the last reset took")
+    .option("--dry-run", "show what would change, and change nothing")
+    .option("-y, --yes", "do not ask on a terminal")
+    .action((id: string, flags: JsonFlag & BulkFlags & { undo?: boolean }) =>
+      (flags.undo ? undoReset : reset)(id, flags)
+    );
+  return health;
+}
+
+if (import.meta.main) await main(program());
