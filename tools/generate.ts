@@ -6,7 +6,6 @@
  */
 
 import manifest from "../deno.json" with { type: "json" };
-import { exists, readText } from "../lib/system/files.ts";
 import { COMMANDS, type Grants, HOOKS, type Mode } from "../lib/system/grants.ts";
 import { permissionFlags } from "../lib/system/permissions.ts";
 import { codeSpan, shellWord } from "../lib/system/text.ts";
@@ -59,8 +58,7 @@ function denoJson(text: string): string {
   config.exports = {
     ".": "./mod.ts",
     ...Object.fromEntries(
-      ["steward", ...NAMES].filter((name) => exists(pathOf(`scripts/${name}.ts`)))
-        .map((name) => [`./${name}`, `./scripts/${name}.ts`]),
+      ["steward", ...NAMES].map((name) => [`./${name}`, `./scripts/${name}.ts`]),
     ),
     "./install": "./tools/install.ts",
   };
@@ -120,8 +118,8 @@ const rewrites: Record<string, Rewrite> = {
 };
 
 for (const [name, rewrite] of Object.entries(rewrites)) {
-  const text = readText(pathOf(name));
-  if (text === undefined || rewrite(text) === text) continue;
+  const text = Deno.readTextFileSync(pathOf(name));
+  if (rewrite(text) === text) continue;
   if (Deno.args.includes("--check")) {
     console.error(`${name} is out of date: run deno task generate`);
     Deno.exitCode = 1;
