@@ -1,7 +1,7 @@
 /** One session's record in the desktop app's store. The format is undocumented and keeps growing. */
 
 import { basename } from "node:path";
-import { latest } from "../system/clock.ts";
+import { DAY, latest } from "../system/clock.ts";
 import { readText } from "../system/files.ts";
 import { asObject, type JsonObject, parseObject } from "../system/json.ts";
 import { probeSync } from "../system/probe.ts";
@@ -52,8 +52,12 @@ export interface DesktopRecord {
 
 const Text = v.pipe(v.nullish(v.string()), v.transform((text) => text || undefined));
 const Flag = v.nullish(v.boolean());
-// Seconds in place of milliseconds would make any session look decades old.
-const Time = v.pipe(v.number(), v.minValue(Date.UTC(2001, 0)), v.maxValue(Date.UTC(9999, 0)));
+// Seconds in place of milliseconds would make any session look decades old, and a time to come
+// would make its workspace pass for the live one.
+const Time = v.pipe(
+  v.number(),
+  v.check((time) => time > Date.UTC(2001, 0) && time < Date.now() + DAY),
+);
 const Count = v.pipe(v.number(), v.integer(), v.minValue(1));
 
 const FIELDS = {

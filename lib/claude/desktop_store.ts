@@ -51,18 +51,19 @@ export function readDesktopStores({ paths, named }: StoreLocations): DesktopStor
         `Cannot read the desktop store at "${path}": ${messageOf(error)}`,
         named
           ? "Set SESSION_SWEEP_STORE to the app's claude-code-sessions folder, or unset it."
-          : "Give your user access to it.",
+          : "Check that you can list it and the folders in it.",
       );
     }
   });
 }
 
 function readStore(path: string, isNew: (path: string) => boolean): DesktopStore {
-  if (listNames(path).some(isRecordName) || subfolders(path).some(holdsRecords)) {
-    throw new StewardError("its records are not in <account>/<organisation> folders");
-  }
   const workspaces = subfolders(path).flatMap(subfolders).map(realPath).filter(isNew)
     .map(readWorkspace);
+  const isEmpty = workspaces.every(({ records }) => records.length === 0);
+  if (isEmpty && [path, ...subfolders(path)].some(holdsRecords)) {
+    throw new StewardError("its records are not in <account>/<organisation> folders");
+  }
   const newest = latest(workspaces.map(({ lastSeenAt }) => lastSeenAt));
   return {
     path,

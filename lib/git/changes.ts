@@ -19,15 +19,15 @@ export async function changedPaths(root: string, spans: readonly Span[]): Promis
  * For each span, its patch with the line numbers taken out.
  *
  * `git patch-id` would do, but that it ignores white space, which can be all that the work was.
- * One line of context is what any merge without a conflict leaves as it was.
+ * The context, and the name of the function, tell the same lines in two places apart.
  */
 export async function placelessPatches(root: string, spans: readonly Span[]): Promise<string[]> {
-  const diffs = await diffEach(root, spans, ["--patch", "--unified=1", "--full-index"]);
+  const diffs = await diffEach(root, spans, ["--patch", "--unified=3", "--full-index"]);
   return diffs.map((lines) =>
     lines
       // The ids are all that there is of a binary file.
       .filter((line, index) => !line.startsWith("index ") || !lines[index + 1]?.startsWith("--- "))
-      .map((line) => line.startsWith("@@") ? "@@" : line)
+      .map((line) => line.replace(/^@@ [^@]+ @@/, "@@"))
       .join("\n")
   );
 }

@@ -17,16 +17,24 @@ export interface Remote {
 export function listRemotes(config: GitConfig): Remote[] {
   const remotes = subsections(config, "remote").flatMap((name) => {
     const url = config.get(`remote.${name}.url`)?.[0];
-    if (!url) return [];
-    const effectiveUrl = rewriteUrl(config, url);
-    return [{
-      name,
-      url,
-      effectiveUrl,
-      hosted: parseRemoteUrl(url) ?? parseRemoteUrl(effectiveUrl),
-    }];
+    return url ? [toRemote(config, name, url)] : [];
   });
   return remotes.sort((a, b) => Number(b.name === "origin") - Number(a.name === "origin"));
+}
+
+/** Where remotes push to, if that is another repository than they fetch from. The URL is the name. */
+export function listPushRemotes(config: GitConfig): Remote[] {
+  return listRemotes(config).flatMap(({ name, hosted }) =>
+    (config.get(`remote.${name}.pushurl`) ?? []).map((url) => toRemote(config, url, url))
+      .filter((push) => !hosted || JSON.stringify(push.hosted) !== JSON.stringify(hosted))
+      // People disable pushing with a word such as `no_push`.
+      .filter(({ url }) => /[/\\:]/.test(url))
+  );
+}
+
+function toRemote(config: GitConfig, name: string, url: string): Remote {
+  const effectiveUrl = rewriteUrl(config, url);
+  return { name, url, effectiveUrl, hosted: parseRemoteUrl(url) ?? parseRemoteUrl(effectiveUrl) };
 }
 
 function rewriteUrl(config: GitConfig, url: string): string {

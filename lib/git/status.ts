@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { StewardError } from "../system/errors.ts";
-import { lstat } from "../system/files.ts";
+import { exists, lstat } from "../system/files.ts";
 import { type GitConfig, withoutFilters } from "./config.ts";
 import { nulFields, readGit } from "./read.ts";
 
@@ -45,6 +45,7 @@ export async function readStatus(root: string, config: GitConfig): Promise<Statu
     config: {
       ...withoutFilters(config),
       ...keepsModes(root) ? { "core.fileMode": "true" } : {},
+      ...exists(join(root, ".GIT")) ? {} : { "core.ignoreCase": "false" },
       "core.checkStat": "default",
       "core.trustctime": "true",
       "core.untrackedCache": "false",
@@ -53,12 +54,12 @@ export async function readStatus(root: string, config: GitConfig): Promise<Statu
     env: { GIT_WORK_TREE: root, LC_ALL: "C" },
   });
   // Git leaves out what it cannot read, exits 0, and says so only here.
-  const skipped = stderr.match(
-    /^.*(could not open directory|: Permission denied|name too long).*$/m,
+  const skipped = stderr.split("\n").find((line) =>
+    /could not open directory|: Permission denied|name too long/.test(line) &&
+    // That is about a file of settings or of ignore rules, whose loss hides nothing.
+    !line.includes("unable to access")
   );
-  if (skipped && !skipped[0].includes("unable to access")) {
-    throw new StewardError(`git status could not see everything: ${skipped[0]}`);
-  }
+  if (skipped) throw new StewardError(`git status could not see everything: ${skipped}`);
   return parseStatus(stdout);
 }
 

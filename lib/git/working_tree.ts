@@ -5,7 +5,7 @@ import { StewardError } from "../system/errors.ts";
 import { exists, listNames, lstat, readBytes } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
 import { locateAt } from "./checkout.ts";
-import { type GitConfig, setting, withoutFilters } from "./config.ts";
+import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
 import { plainIndexPaths } from "./index_file.ts";
 import { nulFields, outputLines, readGit } from "./read.ts";
 import { type ChangedPath, readStatus, type Status } from "./status.ts";
@@ -48,8 +48,15 @@ export async function readWorkingTree(root: string, config: GitConfig): Promise<
  * git touches its tree objects.
  */
 export async function readIndex(root: string, { sparse = false } = {}): Promise<IndexEntry[]> {
-  const flags = ["-z", "-v", "--stage", "--full-name", ...sparse ? ["--sparse"] : []];
-  return parseIndex((await readGit(root, "ls-files", { flags })).stdout);
+  return parseIndex((await readGit(root, "ls-files", { flags: indexFlags(sparse) })).stdout);
+}
+
+function indexFlags(sparse: boolean): string[] {
+  return ["-z", "-v", "--stage", "--full-name", ...sparse ? ["--sparse"] : []];
+}
+
+function isSparse(config: GitConfig): boolean {
+  return setting(config, "index.sparse") === "true";
 }
 
 /** Parses `git ls-files -z -v --stage`. */
@@ -79,8 +86,7 @@ async function lookBehindIndex(
   config: GitConfig,
 ): Promise<{ flagged: IndexEntry[]; repositories: string[]; strays: string[] }> {
   const plain = readPlainIndex(root, config);
-  const sparse = setting(config, "index.sparse") === "true";
-  const entries = plain ? [] : await readIndex(root, { sparse });
+  const entries = plain ? [] : await readIndex(root, { sparse: isSparse(config) });
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
   const folders = new Set(submodules);
   for (const path of plain ?? entries.map(({ path }) => path)) {
@@ -99,6 +105,25 @@ async function lookBehindIndex(
   const flagged = entries
     .filter((entry) => (entry.assumeUnchanged || entry.skipWorktree) && entry.mode !== SUBMODULE);
   return { flagged, repositories, strays };
+}
+
+/**
+ * The files under a one-way filter whose bytes are not their blob's. Such a filter drops things, as
+ * one for notebooks drops their output, and git then calls the file unchanged.
+ */
+export async function findFilteredFiles(root: string, config: GitConfig): Promise<string[]> {
+  const isOneWay = (name: string): boolean =>
+    ["", "cat"].includes(setting(config, `filter.${name}.smudge`) ?? "");
+  const names = subsections(config, "filter").filter(isOneWay).map((name) =>
+    `:(attr:filter=${name})`
+  );
+  if (names.length === 0) return [];
+  const { stdout } = await readGit(root, "ls-files", {
+    flags: indexFlags(isSparse(config)),
+    names,
+  });
+  const files = parseIndex(stdout).filter(({ mode }) => mode.startsWith("100"));
+  return (await findHiddenEdits(root, config, files)).map(({ path }) => path);
 }
 
 /** Compares by content the files that index flags tell git not to look at. */

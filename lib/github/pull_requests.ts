@@ -71,3 +71,16 @@ export async function viewPullRequest(repository: string, number: number): Promi
   const answer = await readGh("pr view", { number, options: { repo: repository, json: FIELDS } });
   return toPullRequest(repository, parseJsonAs(Listed, answer, "gh's answer"));
 }
+
+const Commits = v.object({ commits: v.array(v.object({ oid: v.string() })) });
+
+/** The ids of a pull request's first hundred commits. */
+export async function listPullRequestCommits(
+  { repository, number }: PullRequest,
+): Promise<string[]> {
+  const answer = await readGh("pr view", {
+    number,
+    options: { repo: repository, json: "commits" },
+  });
+  return parseJsonAs(Commits, answer, "gh's answer").commits.map(({ oid }) => oid);
+}

@@ -1,9 +1,9 @@
 /** The files that exist only in one checkout. */
 
 import { join, posix } from "node:path";
-import { isGitDirectory } from "../git/checkout.ts";
+import { findCheckout, isGitDirectory } from "../git/checkout.ts";
 import type { GitConfig } from "../git/config.ts";
-import { readWorkingTree } from "../git/working_tree.ts";
+import { findFilteredFiles, readWorkingTree } from "../git/working_tree.ts";
 import { listFolder, lstat } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
 import { isWithin, realPath } from "../system/paths.ts";
@@ -17,7 +17,7 @@ export interface Contents {
   dirty: string[];
   /** Ignored, and neither rebuildable nor a copy. */
   localOnly: string[];
-  /** Ignored, and the same as in the primary checkout. */
+  /** Ignored or filtered, and the same as in the primary checkout. */
   copies: string[];
   rebuildable: string[];
   /** Submodules, worktrees and repositories, which have to be looked at in their turn. */
@@ -55,6 +55,9 @@ export async function readContents(
     else if (isLinkToRebuildable(root, path, list)) contents.rebuildable.push(path);
     else contents.dirty.push(path);
   }
+  for (const path of await findFilteredFiles(root, config)) {
+    (twin && await hasCopy(root, path, twin) ? contents.copies : contents.dirty).push(path);
+  }
   for (const { kind, path } of sortIgnored(root, tree.ignored, list)) {
     if (kind === "repository") contents.repositories.push(path);
     // A link holds no content of its own.
@@ -78,7 +81,8 @@ async function hasCopy(root: string, path: string, twin: Twin): Promise<boolean>
     const [own, other] = [join(root, path), realPath(join(twin.root, path))];
     const info = lstat(other);
     return info?.isFile === true && info.size === lstat(own)?.size &&
-      !isWithin(twin.doomed, other) && isWithin(twin.root, other) &&
+      // The primary checkout's file may be a link, and lead into a worktree.
+      !isWithin(twin.doomed, other) && !findCheckout(other)?.linked &&
       await sha256OfFile(own) === await sha256OfFile(other);
   });
   return same.ok && same.value;

@@ -51,11 +51,14 @@ export function decide(all: readonly Facts[], circumstances: Circumstances): Map
   });
   const { over = [], going = [] } = Object.groupBy(
     judged,
-    ({ verdict }) => isFinished(verdict.state) ? "over" : "going",
+    ({ facts, verdict }) =>
+      isFinished(verdict.state) && !facts.session.records.some((one) => one.exemption)
+        ? "over"
+        : "going",
   );
   const use: UseContext = {
     ...circumstances,
-    unfinished: going.map(({ facts }) => facts.session),
+    staying: going.map(({ facts }) => facts.session),
     finished: new Set(over.map(({ facts }) => facts.session.id)),
   };
   const rows = new Map(judged.map(({ facts, thresholds, verdict }) => {

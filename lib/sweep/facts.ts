@@ -176,8 +176,7 @@ async function pullRequestsOf(
     return { key: `${name}#${number}`, number, url, state, checked: current !== undefined };
   }));
   const createdAt = session.records[0]?.createdAt ?? -Infinity;
-  const ofBranches = (work?.ok && work.value.tips.ok ? work.value.tips.value : [])
-    .flatMap(({ pullRequests }) => pullRequests)
+  const ofBranches = (work?.ok ? work.value.pullRequests : [])
     // One that was settled before the session began says nothing about the session.
     .filter(({ closedAt = Infinity }) => closedAt >= createdAt)
     .map(({ repository: name, number, url, state }) => (

@@ -14,7 +14,8 @@ export interface Ignored {
 }
 
 // No build writes these, and people do drop them next to its output.
-const PERSONAL = /^\.env(\..+)?$|\.(sqlite3?|db|pem|key)$/i;
+const PERSONAL = /^\.env(\..+)?$|\.(sqlite3?|db|pem|key)$|^(notes?|todo|plan)\b.*\.(md|txt)$/i;
+const PLACEHOLDER = /^\.(gitkeep|keep|gitignore)$/;
 
 /**
  * Sorts the `ignored` paths of a status. Folders are walked, except that a rebuildable one is
@@ -25,29 +26,21 @@ export function* sortIgnored(
   ignored: readonly string[],
   list: readonly Rebuildable[],
 ): Generator<Ignored> {
-  const seen = new Set<string>();
-  for (const listed of ignored) {
-    const path = listed.replace(/\/$/, "");
-    const outer = rebuildableAbove(root, path, list);
-    if (!outer) yield* sortPath(root, path, list);
-    else if (!seen.has(outer.path)) {
-      seen.add(outer.path);
-      yield* lookIntoRebuildable(root, outer.path, outer.rule, false);
-    }
+  const paths = ignored.map((listed) => listed.replace(/\/$/, ""));
+  for (const [folder, siblings] of Map.groupBy(paths, (path) => posix.dirname(path))) {
+    // With a rule such as `dist/*`, git lists the folder's contents instead of the folder.
+    const rule = folder === "." ? undefined : findRule(root, folder, "folder", list);
+    const names = new Set(siblings.map((path) => posix.basename(path)));
+    const entries = rule ? listFolder(join(root, folder)) : [];
+    // A folder with tracked files in it is somebody's source, whatever it is called.
+    if (rule && entries.every(({ name }) => names.has(name) || PLACEHOLDER.test(name))) {
+      for (const entry of entries.filter(({ name }) => names.has(name))) {
+        const path = `${folder}/${entry.name}`;
+        if (!isPersonal(entry)) yield { kind: "rebuildable", path };
+        yield* findExceptions(root, path, entry, rule);
+      }
+    } else for (const path of siblings) yield* sortPath(root, path, list);
   }
-}
-
-/** With a rule such as `node_modules/*`, git lists the folder's contents instead of the folder. */
-function rebuildableAbove(
-  root: string,
-  path: string,
-  list: readonly Rebuildable[],
-): { path: string; rule: Rebuildable } | undefined {
-  for (let end = path.indexOf("/"); end > 0; end = path.indexOf("/", end + 1)) {
-    const rule = findRule(root, path.slice(0, end), "folder", list);
-    if (rule && !rule.wholly) return { path: path.slice(0, end), rule };
-  }
-  return undefined;
 }
 
 /** The rule by which the path can be rebuilt, if there is one. */
@@ -75,8 +68,12 @@ function* sortPath(root: string, path: string, list: readonly Rebuildable[]): Ge
   } else if (info.isDirectory) {
     const rule = findRule(root, path, "folder", list);
     if (isRepository(join(root, path))) yield { kind: "repository", path };
-    else if (rule) yield* lookIntoRebuildable(root, path, rule, true);
-    else {
+    else if (rule) {
+      yield { kind: "rebuildable", path };
+      for (const entry of listFolder(join(root, path))) {
+        yield* findExceptions(root, `${path}/${entry.name}`, entry, rule);
+      }
+    } else {
       for (const name of listNames(join(root, path))) {
         yield* sortPath(root, `${path}/${name}`, list);
       }
@@ -88,23 +85,25 @@ function isRepository(folder: string): boolean {
   return exists(join(folder, ".git")) || isGitDirectory(folder);
 }
 
-function* lookIntoRebuildable(
+function isPersonal({ isFile, name }: Deno.DirEntry): boolean {
+  return isFile && PERSONAL.test(name);
+}
+
+/** What cannot be rebuilt of one entry at the top of a rebuildable folder. */
+function* findExceptions(
   root: string,
   path: string,
+  entry: Deno.DirEntry,
   { groups }: Rebuildable,
-  whollyIgnored: boolean,
 ): Generator<Ignored> {
-  yield { kind: "rebuildable", path };
+  if (isPersonal(entry)) yield { kind: "file", path };
+  if (!entry.isDirectory) return;
   const hasGit = (folder: string): boolean => exists(`${root}/${folder}/.git`);
-  for (const { name, isDirectory, isFile } of listFolder(join(root, path))) {
-    const child = `${path}/${name}`;
-    if (isFile && whollyIgnored && PERSONAL.test(name)) yield { kind: "file", path: child };
-    if (!isDirectory) continue;
-    if (hasGit(child)) yield { kind: "repository", path: child };
-    else if (groups?.test(name)) {
-      for (const member of listFolder(join(root, child))) {
-        const inner = `${child}/${member.name}`;
-        if (member.isDirectory && hasGit(inner)) yield { kind: "repository", path: inner };
+  if (hasGit(path)) yield { kind: "repository", path };
+  else if (groups?.test(entry.name)) {
+    for (const { name, isDirectory } of listFolder(join(root, path))) {
+      if (isDirectory && hasGit(`${path}/${name}`)) {
+        yield { kind: "repository", path: `${path}/${name}` };
       }
     }
   }

@@ -5,35 +5,23 @@ import { locateAt } from "../git/checkout.ts";
 import { listStashes, type Stash } from "../git/commits.ts";
 import { readConfig } from "../git/config.ts";
 import { nulFields, readGit } from "../git/read.ts";
+import { listFormerNames } from "../git/reflog.ts";
 import { operationUnderWay } from "../git/worktrees.ts";
-import { githubName } from "../github/gh.ts";
-import { matchingPark, parkedCommits } from "../park/copies.ts";
+import { matchingPark } from "../park/copies.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, readText } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
-import type { Places } from "../system/places.ts";
 import { type Probe, probe } from "../system/probe.ts";
 import { type Contents, listModuleDirectories, readContents, type Twin } from "./contents.ts";
-import { proveKept } from "./kept.ts";
-import type { PullRequestBook } from "./pull_request_book.ts";
+import { gatherEvidence, type Witnesses } from "./evidence.ts";
 import type { Rebuildable } from "./rebuildable.ts";
-import { openRepository, type RemoteAsker, type Repository } from "./repository.ts";
-import {
-  describeTip,
-  type Doomed,
-  type Evidence,
-  isFromOurRemote,
-  listDoomedRefs,
-  remoteNamesOf,
-} from "./tips.ts";
+import { openRepository, type Repository } from "./repository.ts";
+import { branchOf, describeTip, type Doomed, findPullRequests, listDoomedRefs } from "./tips.ts";
 import type { Nested, Target, Work } from "./work.ts";
 
 /** What one sweep shares among its repositories. */
-export interface Inspection {
-  places: Places;
+export interface Inspection extends Witnesses {
   rebuildable: readonly Rebuildable[];
-  remotes: RemoteAsker;
-  pullRequests: PullRequestBook;
   /** Called when the files of a worktree have been read. */
   onRead(root: string): void;
 }
@@ -48,9 +36,14 @@ export async function inspectTargets(
   const doomed = await Promise.all(
     targets.map((one) => probe(() => listDoomedRefs(repository, one))),
   );
-  const refs = doomed.flatMap((one) => one.ok ? [...one.value.refs] : []);
-  const survives = targets.every(({ whole }) => !whole);
-  const evidence = probe(() => gatherEvidence(inspection, repository, refs, survives, within));
+  const evidence = probe(() =>
+    gatherEvidence(inspection, repository, {
+      refs: doomed.flatMap((one) => one.ok ? [...one.value.refs] : []),
+      branches: targets.flatMap(({ branches }) => branches),
+      survives: targets.every(({ whole }) => !whole),
+      doomed: within?.doomed,
+    })
+  );
   const stashes = probe(async () =>
     repository.refs.has("refs/stash") ? await listStashes(repository.root) : []
   );
@@ -75,7 +68,10 @@ export async function inspectTargets(
           const known = valueOf(await evidence);
           return [...own.refs].map((ref) => describeTip(repository, known, ref));
         }),
-        stashes: valueOf(await stashes).filter((stash) => belongsTo(stash, target, own)),
+        pullRequests: await evidence.then((known) =>
+          known.ok ? findPullRequests(repository, known.value, target, own) : []
+        ),
+        stashes: ownStashes(valueOf(await stashes), repository, target, own),
         operation: gitDir ? operationUnderWay(gitDir) : undefined,
         lock: gitDir ? readText(join(gitDir, "locked"))?.trim() : undefined,
       };
@@ -92,43 +88,6 @@ function twinOf(repository: Repository, { root }: Target): Twin | undefined {
   return root === undefined ? undefined : { root: repository.root, doomed: root };
 }
 
-async function gatherEvidence(
-  inspection: Inspection,
-  repository: Repository,
-  refs: readonly (readonly [string, string])[],
-  survives: boolean,
-  within: Twin | undefined,
-): Promise<Evidence> {
-  const branches = refs.flatMap(([ref]) => ref.match(/^refs\/heads\/(.+)/)?.[1] ?? [])
-    .flatMap((branch) => remoteNamesOf(repository, branch, []));
-  const hosts = new Set(repository.remotes.flatMap(({ hosted }) => githubName(hosted) ?? []));
-  const asked = refs.length > 0;
-  const [views, ...lists] = await Promise.all([
-    asked ? inspection.remotes.view(repository, within?.doomed) : [],
-    ...(asked && survives ? [...hosts] : []).map((name) =>
-      inspection.pullRequests
-        .listFor(name, [...new Set(branches)], (one) => isFromOurRemote(repository, one))
-    ),
-  ]);
-  const pullRequests = lists.flat();
-  const holders = {
-    remotes: views,
-    pullRequests,
-    parked: stillPinned(inspection, repository),
-    survives,
-  };
-  const proofs = await proveKept(repository, refs.map(([, id]) => id), holders);
-  return { views, pullRequests, proofs };
-}
-
-/** A park's word is not enough: somebody may have deleted its refs. */
-function stillPinned({ places }: Inspection, { commonDir, refs }: Repository): string[] {
-  const pins = [...refs].filter(([name]) => name.startsWith("refs/steward/"));
-  if (pins.length === 0) return [];
-  const pinned = new Set(pins.map(([, { id }]) => id));
-  return parkedCommits(places, commonDir).filter((id) => pinned.has(id));
-}
-
 async function findPark(
   { places }: Inspection,
   root: string | undefined,
@@ -142,10 +101,19 @@ async function findPark(
     : undefined;
 }
 
-function belongsTo(stash: Stash, target: Target, { refs, head }: Doomed): boolean {
-  if (target.whole) return true;
-  if (stash.branch === undefined) return refs.has("HEAD") && stash.base === head;
-  return refs.has(`refs/heads/${stash.branch}`) || target.branches.includes(stash.branch);
+function ownStashes(
+  all: readonly Stash[],
+  { commonDir }: Repository,
+  target: Target,
+  { refs, branch }: Doomed,
+): Stash[] {
+  if (target.whole || all.length === 0) return [...all];
+  const names = [...branch ? [branch] : [], ...target.branches]
+    .flatMap((name) => [name, ...listFormerNames(commonDir, name)]);
+  const detached = [...refs].filter(([ref]) => branchOf(ref) === undefined).map(([, id]) => id);
+  return all.filter((stash) =>
+    stash.branch === undefined ? detached.includes(stash.base) : names.includes(stash.branch)
+  );
 }
 
 async function inspectFiles(

@@ -2,7 +2,8 @@
 
 import { type Commit, findCommits, listCommits, reachedIn } from "../git/commits.ts";
 import type { PullRequest } from "../github/pull_requests.ts";
-import type { RemoteView, Repository } from "./repository.ts";
+import { probe } from "../system/probe.ts";
+import type { RemoteView } from "./repository.ts";
 import { findRewrites } from "./rewritten.ts";
 
 /** Why a commit's work is kept, and the commit to start from to have it again. */
@@ -29,17 +30,16 @@ export interface Holders {
   pullRequests: readonly PullRequest[];
   /** Commits that a verified park pins. */
   parked: readonly string[];
-  /** Whether the repository itself stays. One inside a worktree does not. */
-  survives: boolean;
+  /** The tip of the default branch here, if that stays. It counts only with no remote. */
+  localDefault: readonly string[];
 }
 
 /** Finds, for each tip, the proof that its work is kept or the commits that are not. */
 export async function proveKept(
-  repository: Repository,
+  root: string,
   tips: readonly string[],
   holders: Holders,
 ): Promise<Proofs> {
-  const { root } = repository;
   const { remotes, pullRequests, parked } = holders;
   const heads = pullRequests.map(({ headCommit }) => headCommit);
   const known = await findCommits(root, [
@@ -51,15 +51,9 @@ export async function proveKept(
   const commitsOf = (ids: readonly string[]): string[] => ids.flatMap((id) => known.get(id) ?? []);
 
   const hosted = remotes.length > 0;
-  const held = [
-    ...new Set(
-      hosted
-        ? remotes.flatMap((remote) => heldBy(remote, known))
-        : holders.survives
-        ? repository.localDefault ?? []
-        : [],
-    ),
-  ];
+  const held = hosted
+    ? [...new Set(remotes.flatMap((remote) => heldBy(remote, known)))]
+    : holders.localDefault;
   const listed = await listCommits(root, commitsOf([...tips, ...heads, ...parked]), held);
   const graph = new Map(listed.map((commit) => [commit.id, commit]));
 
@@ -79,13 +73,12 @@ export async function proveKept(
   }
   const unproven = (tip: string): Commit[] =>
     [...reachedIn(graph, [tip])].filter((commit) => !proofs.has(commit));
-  const rewrites = await findRewrites(
-    root,
-    graph,
-    [...new Set(commitsOf(tips))].map(unproven),
-    held,
-  );
-  for (const [commit, { how, twin }] of rewrites) proofs.set(commit, { how, commit: twin });
+  const ahead = [...new Set(commitsOf(tips))].map(unproven);
+  // A partial clone may lack what the comparison needs. That leaves just those commits unproven.
+  const rewrites = await probe(() => findRewrites(root, graph, ahead, held));
+  for (const [commit, { how, twin }] of rewrites.ok ? rewrites.value : []) {
+    proofs.set(commit, { how, commit: twin });
+  }
 
   const reaches = (tip: string, id: string): boolean =>
     [...reachedIn(graph, [tip])].some((commit) => commit.id === id);

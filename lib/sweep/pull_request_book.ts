@@ -1,4 +1,9 @@
-import { listPullRequests, type PullRequest, viewPullRequest } from "../github/pull_requests.ts";
+import {
+  listPullRequestCommits,
+  listPullRequests,
+  type PullRequest,
+  viewPullRequest,
+} from "../github/pull_requests.ts";
 import { memoize } from "../system/concurrency.ts";
 import { type Probe, probe } from "../system/probe.ts";
 
@@ -47,6 +52,12 @@ export class PullRequestBook {
     if (listed) return listed;
     const viewed = await this.#ask(repository, () => viewPullRequest(repository, number));
     return viewed.ok ? viewed.value : undefined;
+  }
+
+  /** The ids of a pull request's first hundred commits. Not knowing them only ever blocks. */
+  async commitsOf(pullRequest: PullRequest): Promise<string[]> {
+    const commits = await probe(() => listPullRequestCommits(pullRequest));
+    return commits.ok ? commits.value : [];
   }
 
   async #ask<T>(repository: string, question: () => Promise<T>): Promise<Probe<T>> {

@@ -12,8 +12,6 @@ export interface Rebuildable {
   beside?: RegExp;
   /** Or only with this file in it. */
   holds?: string;
-  /** People track such a folder too, so it counts only when the whole of it is ignored. */
-  wholly?: boolean;
   /** Of the folder's children, those whose own children are packages. */
   groups?: RegExp;
 }
@@ -29,15 +27,13 @@ const BUILT_IN: readonly Rebuildable[] = [
     name: /^vendor$/,
     is: "folder",
     beside: /^(composer\.json|go\.mod|Gemfile)$/,
-    wholly: true,
     groups: /./,
   },
-  { name: /^Pods$/, is: "folder", beside: /^Podfile$/, wholly: true },
-  { name: /^(deps|_build)$/, is: "folder", beside: /^mix\.exs$/, wholly: true },
-  { name: /^dist$/, is: "folder", beside: MANIFEST },
-  { name: /^(build|coverage)$/, is: "folder", beside: MANIFEST, wholly: true },
-  { name: /^target$/, is: "folder", beside: /^(Cargo\.toml|pom\.xml|build\.sbt)$/, wholly: true },
-  { name: /^(bin|obj)$/, is: "folder", beside: /\.(cs|fs|vb)proj$/, wholly: true },
+  { name: /^Pods$/, is: "folder", beside: /^Podfile$/ },
+  { name: /^(deps|_build)$/, is: "folder", beside: /^mix\.exs$/ },
+  { name: /^(dist|build|coverage)$/, is: "folder", beside: MANIFEST },
+  { name: /^target$/, is: "folder", beside: /^(Cargo\.toml|pom\.xml|build\.sbt)$/ },
+  { name: /^(bin|obj)$/, is: "folder", beside: /\.(cs|fs|vb)proj$/ },
   { name: /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.tox|.+\.egg-info)$/, is: "folder" },
   { name: /^\.(next|nuxt|svelte-kit|turbo|parcel-cache|gradle|dart_tool)$/, is: "folder" },
   { name: /^(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage|.+\.(pyc|tsbuildinfo))$/, is: "file" },

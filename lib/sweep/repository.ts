@@ -6,7 +6,7 @@ import type { Checkout } from "../git/checkout.ts";
 import { type GitConfig, readConfig } from "../git/config.ts";
 import { findDefaultBranch, readRefs, type Refs } from "../git/refs.ts";
 import { isLocalUrl } from "../git/remote_url.ts";
-import { listRemotes, readRemoteRefs, type Remote } from "../git/remotes.ts";
+import { listPushRemotes, listRemotes, readRemoteRefs, type Remote } from "../git/remotes.ts";
 import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { githubName } from "../github/gh.ts";
 import { isWithin, realPath } from "../system/paths.ts";
@@ -23,8 +23,8 @@ export interface Repository {
   config: GitConfig;
   refs: Refs;
   remotes: Remote[];
-  /** The tip of its own default branch, which is all that a repository with no remote has. */
-  localDefault: string[] | undefined;
+  /** Its own default branch, which is all that a repository with no remote has. */
+  localDefault: { branch: string; tip: string } | undefined;
 }
 
 /** A remote as it is now. */
@@ -39,8 +39,9 @@ export interface RemoteView {
 /** Reads a repository's settings and refs. */
 export async function openRepository({ commonDir, primary }: RepositoryPaths): Promise<Repository> {
   const [config, refs] = await Promise.all([readConfig(primary), readRefs(primary)]);
-  const tip = refs.get(`refs/heads/${findDefaultBranch(refs, config, undefined)}`)?.id;
-  const localDefault = tip === undefined ? undefined : [tip];
+  const branch = findDefaultBranch(refs, config, undefined);
+  const tip = refs.get(`refs/heads/${branch}`)?.id;
+  const localDefault = branch && tip ? { branch, tip } : undefined;
   return { root: primary, commonDir, config, refs, remotes: listRemotes(config), localDefault };
 }
 
@@ -58,7 +59,9 @@ export class RemoteAsker {
   /** The remotes that are a copy apart from the repository, and from the `doomed` folder. */
   view(repository: Repository, doomed?: string): Promise<RemoteView[]> {
     const { refs, config } = repository;
-    const apart = repository.remotes.filter((remote) => isApart(repository, remote, doomed));
+    const apart = [...repository.remotes, ...listPushRemotes(config)].filter((remote) =>
+      isApart(repository, remote, doomed)
+    );
     return Promise.all(apart.map(async (remote) => {
       const name = findDefaultBranch(refs, config, remote.name);
       const lastFetched = refs.get(`refs/remotes/${remote.name}/${name}`)?.id;

@@ -193,7 +193,7 @@ function worktreeFolders(repository: RepositoryPaths): { root: string; gitDir?: 
   const others = listFolder(managed).filter(({ isDirectory }) => isDirectory)
     .map(({ name }) => ({ root: realPath(join(managed, name)) }))
     .filter(({ root }) => !registered.some((known) => isWithin(root, known.root)))
-    .filter(({ root }) => listFolder(root).length > 0);
+    .filter(({ root }) => listFolder(root).some(({ name }) => name !== ".DS_Store"));
   return [...registered, ...others];
 }
 

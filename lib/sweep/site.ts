@@ -52,7 +52,7 @@ export function worktreeAt(root: string): Worktree {
   const found = locateAt(root);
   if (found.kind === "checkout") return { state: "present", root, checkout: found.checkout };
   const info = lstat(root);
-  const names = listNames(root);
+  const names = listNames(root).filter((name) => name !== ".DS_Store");
   if (!info || (info.isDirectory && names.length === 0)) return { state: "gone", root };
   const reason = found.kind === "leftover" ? found.reason : "it has no .git";
   return { state: "leftover", root, reason, names };

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { setting } from "../git/config.ts";
 import { readGit } from "../git/read.ts";
+import { listLeftBehind } from "../git/reflog.ts";
 import { readRefs, resolveCommit } from "../git/refs.ts";
 import type { PullRequest } from "../github/pull_requests.ts";
 import { StewardError } from "../system/errors.ts";
@@ -12,6 +13,11 @@ import type { RemoteView, Repository } from "./repository.ts";
 import type { Target, Tip } from "./work.ts";
 
 const HEADS = "refs/heads/";
+
+/** The branch that a full ref name is, if it is one. */
+export function branchOf(ref: string): string | undefined {
+  return ref.startsWith(HEADS) ? ref.slice(HEADS.length) : undefined;
+}
 
 /** A target's HEAD, and commit ids by ref for all that would go with it. */
 export interface Doomed {
@@ -36,6 +42,11 @@ export async function listDoomedRefs(repository: Repository, target: Target): Pr
     }
   } else if (gitDir && ["refs/worktree", "reftable"].some((name) => exists(join(gitDir, name)))) {
     for (const [name, { id }] of await readRefs(gitDir, ["refs/worktree"])) refs.set(name, id);
+  }
+  for (const id of gitDir ? listLeftBehind(gitDir) : []) {
+    const isNamed = refs.values().some((tip) => tip === id) ||
+      repository.refs.values().some((ref) => ref.id === id);
+    if (!isNamed) refs.set(`a HEAD left at ${id.slice(0, 8)}`, id);
   }
   return { branch, head, refs };
 }
@@ -102,12 +113,12 @@ export interface Evidence {
 /** Puts together what is known of one doomed ref. */
 export function describeTip(
   repository: Repository,
-  { views, pullRequests, proofs }: Evidence,
+  { views, proofs }: Evidence,
   [ref, id]: readonly [string, string],
 ): Tip {
   const fate = proofs.fateOf(id);
   if (!fate) throw new StewardError(`${ref} names ${id}, which is not a commit of this repository`);
-  const branch = ref.startsWith(HEADS) ? ref.slice(HEADS.length) : undefined;
+  const branch = branchOf(ref);
   const names = branch ? remoteNamesOf(repository, branch, views) : [];
   const theirs = views.flatMap(({ refs }) =>
     refs.ok ? names.flatMap((name) => refs.value.get(HEADS + name) ?? []) : []
@@ -126,10 +137,25 @@ export function describeTip(
       : allAsked
       ? "absent"
       : "unknown",
-    pullRequests: pullRequests.filter((one) =>
-      names.includes(one.headBranch) &&
-      (one.state === "OPEN" && isFromOurRemote(repository, one) ||
-        proofs.related(id, one.headCommit))
-    ),
   };
+}
+
+/** The pull requests of a target's branches, and not those of a branch with the same name. */
+export function findPullRequests(
+  repository: Repository,
+  { views, pullRequests, proofs }: Evidence,
+  target: Target,
+  { branch, refs }: Doomed,
+): PullRequest[] {
+  return [...new Set([...branch ? [branch] : [], ...target.branches])].flatMap((name) => {
+    const tip = refs.get(HEADS + name);
+    const [, upstream] = remoteNamesOf(repository, name, views);
+    return pullRequests.filter((one) => {
+      const isOpen = one.state === "OPEN";
+      // An upstream may be a branch that many start from, so its merging settles nothing here.
+      if (one.headBranch === upstream) return isOpen && one.headCommit === tip;
+      return one.headBranch === name && (isOpen && isFromOurRemote(repository, one) ||
+        tip !== undefined && proofs.related(tip, one.headCommit));
+    });
+  });
 }

@@ -30,9 +30,9 @@ export interface Presence {
 /** What judging use needs besides the session. */
 export interface UseContext {
   presence: Presence;
-  /** Every session that is not finished. */
-  unfinished: readonly Session[];
-  /** Those that are. */
+  /** Every session that is not finished, or that its user wants kept. */
+  staying: readonly Session[];
+  /** The ids of the others. */
   finished: ReadonlySet<string>;
   thresholds: Thresholds;
   now: number;
@@ -67,7 +67,7 @@ export function useRisks(facts: Facts, verdict: Verdict, context: UseContext): R
     }
     return !lingers(facts, client, context);
   });
-  const sharers = context.unfinished.filter((other) =>
+  const sharers = context.staying.filter((other) =>
     other !== session && other.folders.some(isInWorktree) && !other.transcriptIds.some(isAsker)
   );
   const transcripts = presence.recent.filter(({ sessionId, cwd, at }) =>
@@ -95,7 +95,7 @@ export function useRisks(facts: Facts, verdict: Verdict, context: UseContext): R
         shellCommand("steward", "health", sessionId),
       )
     ),
-    ...sharers.map(({ id, title = id }) => inUse(`"${title}" is unfinished, and works here`, id)),
+    ...sharers.map(({ id, title = id }) => inUse(`"${title}" still has this worktree`, id)),
     ...holders.map(({ sessionId }) => inUse("the app has leased it to another session", sessionId)),
     ...blindSpots(session, presence),
   ];

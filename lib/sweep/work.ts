@@ -21,7 +21,7 @@ export interface Target {
 
 /** A ref that would go, and what would become of its commits. */
 export interface Tip {
-  /** `HEAD`, or a full ref name. */
+  /** `HEAD`, a full ref name, or words for a commit that only the reflog has. */
   ref: string;
   branch: string | undefined;
   isDefault: boolean;
@@ -29,8 +29,6 @@ export interface Tip {
   fate: Fate;
   /** The remote branch of its name, as far as any remote could be asked. */
   onRemote: "same" | "differs" | "absent" | "unknown";
-  /** Those whose head is this branch, and not merely a branch of the same name. */
-  pullRequests: PullRequest[];
 }
 
 /** A repository or worktree within a worktree. */
@@ -56,6 +54,7 @@ export interface Work {
   /** The id of a verified park that holds everything in the folder. */
   parkedAs: string | undefined;
   tips: Probe<Tip[]>;
+  pullRequests: PullRequest[];
   stashes: Stash[];
   operation: Operation | undefined;
   /** The reason given for its lock, if it is locked. */

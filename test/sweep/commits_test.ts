@@ -268,3 +268,59 @@ Deno.test("shallow, partial and bare clones are swept without a fetch", async ()
     assertBlocked(await desk.row(session), "unpushed(1)", NEVER_PUSHED);
   }
 });
+
+Deno.test("the same lines added to another function are not a rebase", async () => {
+  using desk = new Desk();
+  const body = (extra) => `  a();\n  b();\n  c();\n${extra}  d();\n  e();\n  f();\n}\n`;
+  const source = (one, two) => ({
+    "two.js": `function one() {\n${body(one)}function two() {\n${body(two)}`,
+  });
+  const session = desk.session(desk.repo("app", { files: source("", "") }));
+  desk.commit(session.path, source("  lock();\n", ""));
+  desk.elsewhere(session.repo, (clone) => desk.commit(clone, source("", "  lock();\n")));
+  desk.fetch(session.repo);
+  assertBlocked(await desk.row(session), "unpushed(1)", NEVER_PUSHED);
+});
+
+Deno.test("with no remote, the default branch does not vouch for itself", async () => {
+  using desk = new Desk();
+  const session = desk.session(desk.repo());
+  desk.git(session.path, "remote", "remove", "origin");
+  desk.git(session.repo.path, "switch", "-q", "-c", "other");
+  desk.git(session.path, "switch", "-q", "main");
+  desk.commit(session.path, { "mine.js": "" });
+  assert.equal((await desk.row(session)).safe, false);
+});
+
+Deno.test("a commit left behind on a detached HEAD blocks, and one that was amended does not", async () => {
+  using desk = new Desk();
+  const session = desk.session(desk.repo());
+  desk.commit(session.path, { "draft.js": "" });
+  desk.git(session.path, "commit", "-q", "--amend", "-m", "Reworded");
+  desk.git(session.path, "push", "-q", "origin", "HEAD");
+  assertSafe(await desk.row(session));
+  desk.git(session.path, "switch", "-q", "--detach");
+  const left = desk.commit(session.path, { "experiment.js": "" });
+  desk.git(session.path, "switch", "-q", session.branch);
+  assertBlocked(await desk.row(session), "unpushed(1)");
+  desk.git(session.path, "branch", "experiment", left);
+  assertSafe(await desk.row(session));
+});
+
+Deno.test("a stash follows its branch through a rename", async () => {
+  using desk = new Desk();
+  const session = desk.session(desk.repo(), { branch: "first" });
+  write(session.file, JSON.stringify({ ...session.record, branch: "second" }));
+  write(join(session.path, "README.md"), "edited\n");
+  desk.git(session.path, "stash");
+  desk.git(session.path, "branch", "-m", "second");
+  assertBlocked(await desk.row(session), "stashed(1)");
+});
+
+Deno.test("work is kept by the repository that a remote pushes to", async () => {
+  using desk = new Desk();
+  const session = withTwoCommits(desk);
+  desk.git(session.path, "remote", "set-url", "--push", "origin", desk.repo("fork").bare);
+  desk.git(session.path, "push", "-q", "origin", "HEAD");
+  assertSafe(await desk.row(session));
+});

@@ -231,3 +231,43 @@ Deno.test("a touched LFS file is clean, an edited one is not, and git-lfs is not
   write(join(session.path, "big.bin"), "other\n");
   assertBlocked(await desk.row(session), "dirty(1)");
 });
+
+Deno.test("under a rule such as dist/*, the folder is build output only if nothing in it is tracked", async () => {
+  using desk = new Desk();
+  const files = {
+    ".gitignore": "/dist/*\n!.gitkeep\n/build/*\n!make.sh\n",
+    "dist/.gitkeep": "",
+    "build/make.sh": "make\n",
+  };
+  const session = desk.pushed(desk.repo("app", { files }));
+  for (const path of ["dist/app.js", "dist/css/a.css"]) write(join(session.path, path), "built\n");
+  assertSafe(await desk.row(session));
+  const mine = ["build/plans/a.md", "dist/.env", "dist/NOTES.md"];
+  for (const path of mine) write(join(session.path, path), "mine\n");
+  assert.deepEqual((await desk.row(session)).risks[0].items.sort(), mine);
+});
+
+Deno.test("what a clean filter dropped blocks after git add, unless the primary checkout has it", {
+  ignore: WINDOWS,
+}, async () => {
+  using desk = new Desk();
+  const files = { ".gitattributes": "*.ipynb filter=strip\n", "a.ipynb": "cell\n" };
+  const session = desk.pushed(desk.repo("app", { files }));
+  desk.git(session.path, "config", "filter.strip.clean", "grep -v output");
+  assertSafe(await desk.row(session));
+  Deno.utimeSync(write(join(session.path, "a.ipynb"), "cell\noutput of a long run\n"), 1, 1);
+  desk.git(session.path, "add", "a.ipynb");
+  assertBlocked(await desk.row(session), "dirty(1)");
+  write(join(session.repo.path, "a.ipynb"), "cell\noutput of a long run\n");
+  assertSafe(await desk.row(session));
+});
+
+Deno.test("a new file blocks though core.ignoreCase takes it for a tracked one", {
+  ignore: Deno.build.os !== "linux",
+}, async () => {
+  using desk = new Desk();
+  const session = desk.pushed();
+  desk.git(session.path, "config", "core.ignoreCase", "true");
+  write(join(session.path, "readme.md"), "mine\n");
+  assertBlocked(await desk.row(session), "dirty(1)");
+});

@@ -129,3 +129,59 @@ Deno.test("without gh, a cached state alone never makes a row safe, and the repo
   assertSafe(rowOf(rows, provenByGit.id));
   assert.match(notes.join(), /pull requests of github.com\/me\/app went unchecked/);
 });
+
+Deno.test(
+  "the pull request of a branch that a session only tracks settles and holds nothing",
+  withGh,
+  async () => {
+    await using desk = new Desk();
+    const github = new Github(desk);
+    const repo = desk.repo();
+    const develop = desk.pushed(repo, { branch: "develop", isArchived: true });
+    const [fresh, stale] = [DAY, 20 * DAY].map((idle) => desk.session(repo, { idle }));
+    for (const { path } of [fresh, stale]) {
+      desk.git(path, "reset", "-q", "--hard", "develop");
+      desk.git(path, "branch", "-q", "--set-upstream-to", "origin/develop");
+    }
+    pullRequestOf(github, develop, { state: "MERGED" });
+    pullRequestOf(github, { ...develop, head: desk.commit(develop.path, { "later.js": "" }) });
+    const rows = await desk.json(["sweep"]);
+    assert.deepEqual([fresh, stale].map(({ id }) => rowOf(rows, id).state), ["ACTIVE", "STALE"]);
+  },
+);
+
+Deno.test("an open pull request counts after its local branch is gone", withGh, async () => {
+  await using desk = new Desk();
+  const session = desk.pushed();
+  pullRequestOf(new Github(desk), session);
+  desk.git(session.repo.path, "worktree", "remove", session.path);
+  desk.git(session.repo.path, "branch", "-D", session.branch);
+  assert.equal((await desk.json(["sweep"]))[0].state, "PR-OPEN");
+});
+
+Deno.test(
+  "a merged pull request keeps its commits though its last was made on GitHub",
+  withGh,
+  async () => {
+    await using desk = new Desk();
+    const github = new Github(desk);
+    const session = desk.pushed(desk.repo(), { idle: DAY });
+    const suggestion = "1".repeat(40);
+    const commits = { nodes: [session.head, suggestion].map((oid) => ({ commit: { oid } })) };
+    const pullRequest = pullRequestOf(github, { ...session, head: suggestion }, {
+      state: "MERGED",
+    });
+    const view = github.handlers.PullRequestByNumber;
+    github.handlers.PullRequestByNumber = (call) => {
+      const answer = view(call);
+      answer.data.repository.pullRequest.commits = commits;
+      return answer;
+    };
+    desk.git(session.repo.bare, "update-ref", "-d", `refs/heads/${session.branch}`);
+    const [row] = await desk.json(["sweep"]);
+    assertSafe(row);
+    assert.equal(row.why, `#${pullRequest.number} merged, idle 1d`);
+    desk.commit(session.path, { "later.js": "" });
+    assert.equal((await desk.json(["sweep", "--stale-days", "0"]))[0].safe, false);
+  },
+);

@@ -75,6 +75,7 @@ const DAMAGE = {
   "its end missing": (text) => text.slice(0, -5),
   "null times": (text) => text.replace(/"lastActivityAt":\d+/, '"lastActivityAt":null'),
   "times in seconds": (text) => text.replace(/("lastActivityAt":\d+)\d{3}/, "$1"),
+  "a time to come": (text) => text.replace(/("lastActivityAt":\d+)/, (time) => `${time}0`),
   "a number for a path": (text) => text.replace(/"worktreePath":"[^"]+"/, '"worktreePath":7'),
 };
 

@@ -173,3 +173,10 @@ Deno.test("--self ignores the clocks and the session's own process, and nothing 
   assert.equal(outside.code, 2);
   assert.match(outside.stderr, /CLAUDE_CODE_SESSION_ID is not set/);
 });
+
+Deno.test("a worktree that a starred session also has cannot go through another", async () => {
+  using desk = new Desk();
+  const session = desk.pushed();
+  desk.record({ cwd: session.path, worktreePath: session.path, isStarred: true });
+  assertBlocked(await desk.row(session), "in-use");
+});
