@@ -48,18 +48,7 @@ async function recover(sessionId: string, flags: JsonFlag): Promise<void> {
   const writtenAt = formatNoteTime(trail.endedAt ?? Date.now());
   const text = formatNote({ ...note, writtenAt, branch: note.branch ?? NO_BRANCH });
   const { title, goal } = note;
-  const result = {
-    status: "none",
-    path: null,
-    findings: [],
-    sessionId,
-    transcript,
-    cwd,
-    title,
-    goal,
-    text,
-  };
-  show(flags, result, () => fence(text));
+  show(flags, { sessionId, transcript, cwd, title, goal, text }, () => fence(text));
 }
 
 if (import.meta.main) await main(program());

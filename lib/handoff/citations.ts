@@ -19,10 +19,16 @@ const FILE_IN_FOLDER = /\/[^/]*[^/.]\.[a-z][a-z0-9]{0,7}$/;
 const LOOKALIKE =
   /^([A-Z]\w*|node|next|vue|three|d3|chart)\.js$|^[\w.-]+\.(com|org|net|io|dev|ai|app|co|internal|local)\/|^(re[sq]|resp|response|request|this|self|ctx|express)\.|^@|\.\w+\/[^/]+$/;
 
-const SAID_ABSENT_BEFORE =
-  /\b(create|creating|add(?= (a|an|new) |\W*$)|write|generate|scaffold|new(?= file)|will (be|go|live)|should (go|live)|(move|split|extract|rename)\b.* (in)?to|deleted|removed|dropped|(renamed|moved)(?!.* to )|no|missing)\b[^.;]{0,40}$/i;
+const SAID_ABSENT_BEFORE = new RegExp(
+  String
+    .raw`\b(?:(?:create|generate|scaffold|(?:add|write) an?|new file|will (?:be|go|live)|should (?:go|live))\b[^.;]{0,40}|` +
+    String.raw`(?:move|split|extract|rename)\b.* (?:in)?to |no |` +
+    String
+      .raw`(?:add|write|deleted|removed|dropped|renamed|moved)(?: the| my)?(?: (?!from|in|to)\w+){0,2}:? )$`,
+  "i",
+);
 const SAID_ABSENT_AFTER =
-  /^[^.;]{0,24}\b(not (yet )?(exist|created|written|started|there)|n't exist|yet to be|to be (created|written)|no longer exists|(deleted|removed|gone)\b)/i;
+  /^\W{1,3}(\w+ ){0,3}?\w*?(not (yet )?(exist|created|written|started|there)|n't exist|yet to be|to be (created|written)|no longer exists|(is|was|been|now) (deleted|removed|gone)\b|(deleted|removed|new)\))/i;
 
 const PIECES = /`([^`]+)`|\]\(<?([^)>\s]+)>?\)|([^\s`()[\]"“”,;|*]+\*?)/g;
 
@@ -60,7 +66,8 @@ function isFileLike(path: string, marked: boolean): boolean {
     path.startsWith("/") && !/^\/(home|Users|tmp|private|var|work\w*|mnt|opt|root)\//.test(path)
   ) return false;
   if (path.includes("/")) return FILE_IN_FOLDER.test(path) || (marked && /\/.+\/$/.test(path));
-  return FILE_NAME.test(path);
+  // In plain words, `decimal.js` is a package.
+  return FILE_NAME.test(path) && (marked || !path.endsWith(".js"));
 }
 
 const HEX = /(?<![\w#/=-]|\w[.:])([0-9a-f]{7,12}|[0-9a-f]{40})(?![\w/-]|\.\w)/g;

@@ -13,7 +13,7 @@ import { type CitedPath, citedPaths, names } from "./citations.ts";
 import type { Statement } from "./statements.ts";
 
 /** At most this many different paths of one record are looked up. */
-export const MAX_CITED_FILES = 2000;
+const MAX_CITED_FILES = 2000;
 
 const MAX_HASHED_BYTES = 50_000_000;
 const COMMITS_SEARCHED = 5000;

@@ -19,9 +19,10 @@ export interface Finding {
   message: string;
 }
 
-const IS = String.raw`(?:is|are|was|were|'s|must be|(?:seems|appears) to be|turned out to be)`;
+const IS = String
+  .raw`(?:is|are|was|were|(?:it|that)'s|must be|(?:seems|appears) to be|turned out to be)`;
 const SYMPTOM = String
-  .raw`(?:fail(?:s|ing|ures?)?|break(?:s|ing)|broken|crash(?:es|ing)?|hang(?:s|ing)?|leak(?:s|ing)?|flak(?:y|es)|slow|times? out|happens|occurs|errors?|bug|regression)`;
+  .raw`(?:fail(?:s|ing|ures?)?|break(?:s|ing)|broken|crash(?:es|ing)?|hang(?:s|ing)?|leak(?:s|ing)?|stall(?:s|ing)?|flak(?:y|es)|slow\w*|panics?|spikes?|mismatch|wrong|times? out|happens?|occurs?|errors?|bug|regression)`;
 
 const DIAGNOSES = [
   String
@@ -32,36 +33,39 @@ const DIAGNOSES = [
     .raw`the (?:real |actual |underlying )?(?:problem|issue|bug|leak|fix) (?:here )?(?:${IS}|lies)(?! (?:now |still )?(?:committed|merged|pushed|closed|filed|open|tracked|on))`,
   String.raw`^\W*(?:root cause|(?:likely |probable )?cause|diagnosis|culprit)\W{0,3}:`,
   String
-    .raw`(?:should|will|would|ought to) (?:\w+ )?(?:be (?:fixed|resolved|gone|fine|safe|enough|harmless|working)|fix|resolve|solve|work|pass|go away|stop|take care of|no longer)`,
+    .raw`(?:should|will|would|ought to) (?:\w+ )?(?:be (?:fixed|resolved|gone|fine|ok|okay|stable|correct|faster|safe|enough|harmless|working)|fix|resolve|solve|work|pass(?! an? | the )|go away|save|prevent|take care of)|should (?:stop|no longer)`,
   String
-    .raw`caused by|stems? from|boils down to|${IS} (?:\w+ )?(?:causing|to blame|responsible for the|why the|what (?:causes|breaks|makes))`,
+    .raw`(?:caused|triggered|introduced) by|(?:stems?|resulted) from|traced (?:back )?to|${IS} (?:\w+ )?due to|(?:happens|occurs) (?:only )?(?:when|if)|boils down to|${IS} (?:\w+ )?(?:causing|driving|to blame|responsible for the|why the|what (?:causes|breaks|makes))`,
   String
     .raw`(?<!the |root |two |three |possible )causes (?!of|are)|explains (?:the ${SYMPTOM}|why)`,
   String
-    .raw`${SYMPTOM}\b[^.;]{0,60}? (?:because|due to|comes? from|${IS} (?:just |only )?(?:unrelated|pre-?existing|harmless))`,
+    .raw`${SYMPTOM}\b[^.;]{0,60}? (?:because|due to|comes? from)`,
   String
-    .raw`${IS} (?:\w+ )?safe to (?:delete|remove|drop|merge|ignore|deploy)|can (?:safely be|be safely)`,
+    .raw`${IS} (?:\w+ )?(?:unrelated|unaffected|pre-?existing|harmless|a red herring)|(?:not|n't) (?:affected|related)|nothing to do with`,
+  String
+    .raw`${IS} (?:\w+ )?safe to (?:delete|remove|drop|merge|ignore|deploy)|can (?:safely be|be (?:\w+ )?safely)`,
   String
     .raw`(?:nothing|nobody|no one|no other \w+) (?:else )?(?:uses|calls|imports|reads|depends on)|${IS} (?:unused|dead code|not used anywhere|never called)`,
-  String.raw`probably|presumably|(?:most|${IS}) likely|I (?:think|suspect|believe)`,
+  String.raw`probably|presumably|looks like an?|(?:most|${IS}) likely|I (?:think|suspect|believe)`,
 ].map((source) => new RegExp(String.raw`(?<!\w)(?:${source})(?!\w)`, "i"));
 
 /** What only asks, supposes or takes back a diagnosis. */
 const NOT_ASSERTED =
   /\b(whether|if|thought|assumed|suspected|believed|wrongly|at first|initially|find out|check that|confirm that|(user|they|she|he) (said|says|asked|thinks|wants))\b/i;
 const DECISION =
-  /\b(chose|decided|picked|went with|kept|opted|rejected|reverted|skipped|dropped|switched)\b/i;
+  /\b(decisions?|chose|decided|picked|went with|kept|opted|rejected|reverted|skipped|dropped|switched)\b/i;
 const EVIDENCE =
-  /\.\w+:\d+|https?:\/\/|\b(confirmed|reproduced|measured|bisect(ed)?|verified|observed|proved|shown|seen) (it |this )?(by|with|in|via|on|to|at|using)\b|\b(see|per|ran|evidence:?) `|\b(shows|showed|prints|printed|reports|reported|finds|found no|returned)\b/i;
+  /\.\w+:\d+|https?:\/\/|\b(confirmed|reproduced|measured|bisect(ed)?|verified|observed|proved|shown|seen) (it |this )?(by|with|in|via|on|to|at|using)\b|\b(see|per|ran|evidence:?) `|\b(shows|showed|prints|printed|reports(?= \w)|reported|finds|found no|returned)\b/i;
 
 /** The words that make a statement a diagnosis, if it is one. */
-export function diagnosisIn(text: string): string | undefined {
+function diagnosisIn({ text, heading }: Statement): string | undefined {
   const own = text.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, "X").replaceAll("**", "");
   for (const sentence of own.split(/(?<=[.!?]) /).filter((each) => !each.endsWith("?"))) {
     for (const found of DIAGNOSES.map((pattern) => pattern.exec(sentence))) {
       if (!found) continue;
       const before = sentence.slice(0, found.index);
-      const givesReason = /because|due to|reason/i.test(found[0]) && DECISION.test(sentence);
+      const givesReason = /because|due to|reason/i.test(found[0]) &&
+        DECISION.test(`${heading} ${sentence}`);
       if (!givesReason && !NOT_ASSERTED.test(before)) return found[0];
     }
   }
@@ -77,7 +81,7 @@ export function findUntagged(statements: readonly Statement[]): Finding[] {
   return statements.flatMap((statement): Finding[] => {
     const { line, text } = statement;
     if (isTagged(statement) || EVIDENCE.test(text) || citedCommits(text).length > 0) return [];
-    const words = diagnosisIn(text);
+    const words = diagnosisIn(statement);
     if (!words) return [];
     const message = `"${excerpt(words, 60)}" reads as a diagnosis. Give its evidence, or tag it ` +
       "[verified], [derived], [unverified] or [assumed]";
@@ -118,12 +122,15 @@ export function isStillToCheck({ tags }: Statement): boolean {
   return tags.some((tag) => tag !== "verified");
 }
 
+// Each is compared with every claim, and no real prompt comes near this.
+const MAX_PROMPT_STATEMENTS = 200;
+
 const ACTION =
   /^\W*(next (action|step)s?\b|(then|now|first)\W+)?\W*(?<=\W|^)(next (action|step)|implement|fix|add|change|edit|remove|delete|write|refactor|apply|deploy|push|merge)\b/i;
 
 /** A continuation prompt must send its reader to files first, and harden no guess into a fact. */
 export function checkPrompt(statements: readonly Statement[]): Finding[] {
-  const prompt = statements.filter(({ part }) => part === "prompt");
+  const prompt = statements.filter(({ part }) => part === "prompt").slice(0, MAX_PROMPT_STATEMENTS);
   const [first] = prompt;
   if (!first || (prompt.length === 1 && /^\W*(none|n\/a|not needed|no)\b/i.test(first.text))) {
     return [];

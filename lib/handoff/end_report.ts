@@ -12,7 +12,7 @@ import { excerpt } from "./markdown.ts";
 const MOST_ROWS = 60;
 const DOERS: Readonly<Record<Doer, string>> = {
   session: " [this session]",
-  other: " [not this session]",
+  other: " [not seen in this session]",
   unknown: "",
 };
 

@@ -159,7 +159,7 @@ export async function gatherEvidence(
 }
 
 /** Parts files into this checkout's, from its root, and the rest. A worktree within it is not it. */
-export function partWrites(
+function partWrites(
   paths: readonly string[],
   here: Address,
 ): { inside: string[]; outside: string[] } {

@@ -55,7 +55,7 @@ function addressKey({ worktreePath, branch = "" }: Address): Promise<string> {
   return shortHash(pathKey(worktreePath), branch);
 }
 
-/** What stands for an owner in a name, the most telling first. */
+/** What stands for an owner in a name. */
 function ownerKeys({ pid, sessionId }: Owner): string[] {
   return [pid?.toString(), sessionId && slugify(sessionId, 8)].flatMap((key) => key || []);
 }
@@ -120,7 +120,11 @@ export async function stageNote(
   const client = owner.pid === undefined ? undefined : processOf(places, owner.pid);
   const origin = { branch, worktree, worktreePath, sessionId: owner.sessionId, client };
   const stamp = { kind: "note", writtenAt: now, ...origin } as const;
-  const prefix = [fileStamp(now), await addressKey(address), ownerKeys(owner)[0] ?? "nobody"];
+  const prefix = [
+    fileStamp(now),
+    await addressKey(address),
+    ownerKeys(owner).join(".") || "nobody",
+  ];
   for (;;) {
     const path = join(box, `${[...prefix, randomToken()].join("_")}.md`);
     if (createFile(path, withStamp(text, stamp))) {
@@ -176,12 +180,16 @@ export async function findOwnNotes(
 ): Promise<StagedNote[]> {
   const box = await boxOf(places, here);
   const keys = ownerKeys(owner);
-  const names = noteNames(box).filter((name) => keys.includes(name.split("_")[2] ?? ""));
+  const names = noteNames(box).filter((name) =>
+    name.split("_")[2]?.split(".").some((key) => keys.includes(key))
+  );
   if (names.length === 0) return [];
   const running = owner.pid === undefined ? undefined : processOf(places, owner.pid);
   const isOwn = ({ client, sessionId, writtenAt }: Handoff): boolean => {
-    if (sessionId !== undefined && sessionId === owner.sessionId) return true;
-    if (!client || client.pid !== running?.pid) return false;
+    const sameSession = sessionId !== undefined && sessionId === owner.sessionId;
+    if (!client || !running) return sameSession;
+    if (client.pid !== running.pid) return false;
+    if (sameSession) return true;
     if (client.pidDomain !== running.pidDomain || client.startedAt !== running.startedAt) {
       return false;
     }

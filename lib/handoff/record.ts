@@ -6,7 +6,7 @@ import { isIgnored } from "../git/history.ts";
 import { resolveCommit } from "../git/refs.ts";
 import { fileStamp } from "../system/clock.ts";
 import { StewardError, UsageError } from "../system/errors.ts";
-import { listNames, readText, splitLines } from "../system/files.ts";
+import { listFolder, readText, splitLines } from "../system/files.ts";
 import { randomToken } from "../system/hash.ts";
 import { pathKey, realPath } from "../system/paths.ts";
 import { repositoryHandoffs } from "../system/places.ts";
@@ -113,11 +113,10 @@ export function readCloseOut(primary: string): { path: string; text: string } | 
   return text === undefined ? undefined : { path, text };
 }
 
-/** The records and stubs in a handoff directory. */
+/** The records and stubs in a handoff directory. A link there is not followed. */
 export function listRecords(folder: string): Listing {
-  return readHandoffs(
-    listNames(folder).filter((name) => /\.md$/i.test(name)).map((name) => join(folder, name)),
-  );
+  const files = listFolder(folder).filter(({ name, isFile }) => isFile && /\.md$/i.test(name));
+  return readHandoffs(files.map(({ name }) => join(folder, name)));
 }
 
 /** An addition to a record that is ready to be made. */

@@ -2,7 +2,7 @@
 
 import { type MarkdownLine, scanMarkdown } from "./markdown.ts";
 
-export const TAGS = ["verified", "derived", "unverified", "assumed"] as const;
+const TAGS = ["verified", "derived", "unverified", "assumed"] as const;
 
 /** How a claim is known. */
 export type Tag = typeof TAGS[number];
@@ -18,6 +18,8 @@ export interface Statement {
   /** The list item that it is nested in. */
   parent: Statement | undefined;
   hasChildren: boolean;
+  /** The title of the nearest heading above it. */
+  heading: string;
   part: "body" | "prompt" | "close-out";
 }
 
@@ -34,7 +36,7 @@ export function parseStatements(text: string): Statement[] {
   const statements: Statement[] = [];
   let parents: { indent: number; statement: Statement }[] = [];
   let open: Statement | undefined;
-  for (const { number, prose, part } of proseLines(scanMarkdown(text))) {
+  for (const { number, prose, heading, part } of proseLines(scanMarkdown(text))) {
     const words = prose.trim();
     const indent = prose.length - prose.trimStart().length;
     if (words === "") open = undefined;
@@ -49,6 +51,7 @@ export function parseStatements(text: string): Statement[] {
         tags: [],
         parent,
         hasChildren: false,
+        heading,
         part,
       };
       parents.push({ indent, statement: open });
@@ -82,12 +85,14 @@ function tagsIn(text: string): Tag[] {
 /** Each line with the part that it is in, and emptied unless it is prose. */
 function* proseLines(
   lines: readonly MarkdownLine[],
-): Generator<{ number: number; prose: string; part: Statement["part"] }> {
+): Generator<{ number: number; prose: string } & Pick<Statement, "heading" | "part">> {
   let section: { part: Statement["part"]; level: number } | undefined;
+  let above = "";
   for (const { number, text, heading, block } of lines) {
     const label = block ? undefined : /^\W{0,4}([\w -]{1,40})\W{0,4}$/.exec(text.trim())?.[1];
     const title = heading?.title ?? (label && PROMPT_HEADING.test(label) ? label : undefined);
     if (title !== undefined) {
+      above = title.slice(0, 80);
       const level = heading?.level ?? 6;
       if (section && level <= section.level) section = undefined;
       if (PROMPT_HEADING.test(title)) section = { part: "prompt", level };
@@ -96,6 +101,11 @@ function* proseLines(
     const part = section?.part ?? "body";
     const isCode = block !== undefined && part === "body";
     const isMarkup = title !== undefined || /^\s*(```|~~~|<!--.*-->\s*$|[-|: ]+$)/.test(text);
-    yield { number, part, prose: isCode || isMarkup ? "" : text.replace(/^(> ?)+/, "") };
+    yield {
+      number,
+      heading: above,
+      part,
+      prose: isCode || isMarkup ? "" : text.replace(/^(> ?)+/, ""),
+    };
   }
 }

@@ -1,9 +1,6 @@
 /** Likely secrets, by a file's name and by content. Nothing here ever returns the secret itself. */
 
-import { decodeText, lstat, readBytes, splitLines } from "./files.ts";
-
-/** A file larger than this is judged by its name alone. */
-export const MAX_SCANNED_BYTES = 5_000_000;
+import { splitLines } from "./files.ts";
 
 const SECRET_NAMES: readonly (readonly [RegExp, string])[] = [
   [/(^|\/)(\.env([._-][^/]*)?|[^/]+\.env|\.envrc|\.dev\.vars)$/, "an environment file"],
@@ -41,6 +38,25 @@ function looksGenerated(value: string): boolean {
   return (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= 2;
 }
 
+// A name may go on after its telling word, unless the rest says that the value is no secret.
+const NAME_ENDING = String
+  .raw`(?:[_-](?!id|name|file|path|url|hash|sha|type|arn|ref)[a-z\d]{1,20}){0,3}`;
+const SECRET_WORD =
+  String.raw`(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?<![a-z])(?:pass|pwd?|auth)|` +
+  String
+    .raw`(?:api|access|private|secret|account|signing|encryption|master|license)[_ -]?key)${NAME_ENDING}`;
+/** `key` alone is everywhere in code, so it counts only in the name of an environment variable. */
+const KEY_VARIABLE = String.raw`(?<!PUBLIC|PUBLISHABLE|CACHE|STORAGE|SITE|GPG)_(?:KEY|SALT)`;
+
+/** Matches a literal value that is given to a name: not a call, nor a member of an object. */
+function assignedTo(name: string, flags: string): RegExp {
+  const value = String.raw`([\w+/=!@#%^&*~-]{12,500})(?![\w(]|\.\w)`;
+  return new RegExp(
+    String.raw`${name}["'\x60*]{0,3}[ \t]{0,20}(?::=?|=>?)[ \t]{0,4}["'\x60]?${value}`,
+    flags,
+  );
+}
+
 const SHAPES: readonly Shape[] = [
   { kind: "a GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})/g },
   { kind: "a GitLab token", pattern: /\bglpat-[\w-]{20,}/g },
@@ -65,12 +81,9 @@ const SHAPES: readonly Shape[] = [
     pattern: /\b(?:Bearer|Basic) ([\w.+/=-]{20,})/g,
     confirm: looksGenerated,
   },
-  {
-    kind: "a password or key",
-    pattern:
-      /(?:secret|token|passw(?:or)?d|(?:api|access|private|secret|account)[_ -]?key)["'`*]{0,3}\s{0,4}[:=]\s{0,4}["'`]?([\w+/=!@#%^&*~-]{12,200})(?![\w(]|\.\w)/gi,
-    confirm: looksGenerated,
-  },
+  { kind: "a registry password", pattern: /\b_(?:auth|password) ?= ?"?([\w+/]{12,}=*)/g },
+  { kind: "a password or key", pattern: assignedTo(SECRET_WORD, "gi"), confirm: looksGenerated },
+  { kind: "a password or key", pattern: assignedTo(KEY_VARIABLE, "g"), confirm: looksGenerated },
 ];
 
 // The header alone is only talk about a key. A key has its data next, or an encryption header.
@@ -119,12 +132,4 @@ export function redactSecrets(text: string): string {
       }),
     text.replace(PRIVATE_KEY, "[redacted]"),
   );
-}
-
-/** The first likely secret in a regular file. A link is not followed. Throws if it is unreadable. */
-export function secretInFile(path: string): SecretFinding | undefined {
-  const info = lstat(path);
-  if (!info?.isFile || info.size > MAX_SCANNED_BYTES) return undefined;
-  const bytes = readBytes(path);
-  return bytes && findSecrets(decodeText(bytes))[0];
 }
