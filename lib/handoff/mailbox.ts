@@ -14,6 +14,7 @@ import { listFolder, splitLines, unlessAbsent } from "../system/files.ts";
 import { randomToken, sha256 } from "../system/hash.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
+import { probeSync } from "../system/probe.ts";
 import { slugify } from "../system/text.ts";
 import { createFile, makePrivateFolder, refuseLinksBelow, withLock } from "../system/write.ts";
 import { type Address, findAddress } from "./address.ts";
@@ -40,7 +41,7 @@ export type Owner = Pick<Client, "sessionId" | "pid">;
 // No repository's name has an `@` once it is made safe.
 const MAILBOX = "@mailbox";
 const CONSUMED = "consumed";
-const NOTE_NAME = /^\d{8}T\d{6}Z_[0-9a-f]+_[^_]+_([0-9a-f]+)\.md$/;
+const NOTE_NAME = /^\d{8}T\d{6}Z_[0-9a-f]+_.+_([0-9a-f]+)\.md$/;
 
 async function shortHash(...parts: string[]): Promise<string> {
   return (await sha256(parts.join("\0"))).slice(0, 12);
@@ -123,13 +124,17 @@ export async function stageNote(
   const prefix = [
     fileStamp(now),
     await addressKey(address),
-    ownerKeys(owner).join(".") || "nobody",
+    ownerKeys(owner).join("_") || "nobody",
   ];
   for (;;) {
     const path = join(box, `${[...prefix, randomToken()].join("_")}.md`);
-    if (createFile(path, withStamp(text, stamp))) {
-      return asNote({ ...stamp, path, text, title: note.title });
+    const created = probeSync(() => createFile(path, withStamp(text, stamp)));
+    if (!created.ok) {
+      throw new StewardError(`Cannot stage the note: ${created.reason}`, {
+        fix: `Nothing was stored. See that "${places.handoffs}" can be written, and has room.`,
+      });
     }
+    if (created.value) return asNote({ ...stamp, path, text, title: note.title });
   }
 }
 
@@ -157,32 +162,37 @@ export async function listNotes(
   return readNotes(paths.filter((path) => consumed || !isConsumed(path)), here);
 }
 
-/** The few unread notes that a menu shows, and how many there are in all. */
-export async function sampleNotes(
-  places: Places,
-  here: Address,
-  limit: number,
-): Promise<Listing<StagedNote> & { total: number }> {
-  const box = await boxOf(places, here);
-  const names = noteNames(box);
-  const key = `_${await addressKey(here)}_`;
-  const sample = [...new Set([...names.filter((name) => name.includes(key)), ...names])];
-  const paths = sample.slice(0, limit).map((name) => join(box, name));
-  return { ...readNotes(paths, here), total: names.length };
+/** A repository's unread notes by name, newest first. None has been opened. */
+export interface Unread {
+  box: string;
+  names: string[];
 }
 
-/** The unread notes that this very client staged in this repository, newest first. */
-export async function findOwnNotes(
-  places: Places,
+export async function findUnread(places: Places, here: Address): Promise<Unread> {
+  const box = await boxOf(places, here);
+  return { box, names: noteNames(box) };
+}
+
+/** The few notes that a menu shows: those for this very address, then the newest. */
+export async function sampleNotes(
+  { box, names }: Unread,
   here: Address,
+  limit: number,
+): Promise<Listing<StagedNote>> {
+  const key = `_${await addressKey(here)}_`;
+  const sample = new Set([...names.filter((name) => name.includes(key)), ...names.slice(0, limit)]);
+  return readNotes([...sample].slice(0, limit).map((name) => join(box, name)), here);
+}
+
+/** The notes that this very client staged, newest first. */
+export function findOwnNotes(
+  places: Places,
+  { box, names: all }: Unread,
   owner: Owner,
   now: number,
-): Promise<StagedNote[]> {
-  const box = await boxOf(places, here);
-  const keys = ownerKeys(owner);
-  const names = noteNames(box).filter((name) =>
-    name.split("_")[2]?.split(".").some((key) => keys.includes(key))
-  );
+): StagedNote[] {
+  const keys = ownerKeys(owner).map((key) => `_${key}_`);
+  const names = all.filter((name) => keys.some((key) => name.includes(key)));
   if (names.length === 0) return [];
   const running = owner.pid === undefined ? undefined : processOf(places, owner.pid);
   const isOwn = ({ client, sessionId, writtenAt }: Handoff): boolean => {

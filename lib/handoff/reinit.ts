@@ -7,7 +7,7 @@ import { plural } from "../system/text.ts";
 import { findAddress } from "./address.ts";
 import { fence } from "./fence.ts";
 import { NO_BRANCH } from "./header.ts";
-import { consumeNote, findOwnNotes, sampleNotes, type StagedNote } from "./mailbox.ts";
+import { consumeNote, findOwnNotes, findUnread, sampleNotes, type StagedNote } from "./mailbox.ts";
 import { excerpt } from "./markdown.ts";
 import type { Listing } from "./model.ts";
 
@@ -39,8 +39,9 @@ export interface Reinit {
 export async function reinit(places: Places, request: ReinitRequest): Promise<Reinit> {
   const { source, client, cwd, budget, now } = request;
   const here = await findAddress(cwd);
+  const unread = await findUnread(places, here);
   const continues = source === "clear" || source === "compact";
-  const own = continues ? await findOwnNotes(places, here, client, now) : [];
+  const own = continues ? findOwnNotes(places, unread, client, now) : [];
   // All of them are loaded or none, or the next clear would load a stale one. A note is consumed
   // only if there is room at least to say where it is.
   const fits = own.every((note) => renderNote(note, budget / own.length / 2, now) !== "");
@@ -53,9 +54,15 @@ export async function reinit(places: Places, request: ReinitRequest): Promise<Re
     const outcome = client.attended ? "loaded" : "shown";
     if (notes.length > 0) return { outcome, text: renderNotes(notes, budget, now), notes };
   }
-  const menu = await sampleNotes(places, here, MENU_LENGTH);
-  if (menu.total === 0) return { outcome: "empty", text: "", notes: [] };
-  return { outcome: "menu", text: renderMenu(menu, budget, now), notes: menu.handoffs };
+  const menu = await sampleNotes(unread, here, MENU_LENGTH);
+  if (menu.handoffs.length + menu.unreadable.length === 0) {
+    return { outcome: "empty", text: "", notes: [] };
+  }
+  return {
+    outcome: "menu",
+    text: renderMenu(menu, unread.names.length, budget, now),
+    notes: menu.handoffs,
+  };
 }
 
 /** The newest gets what room the others leave, and they get an equal share at most. */
@@ -78,7 +85,8 @@ function renderNote(
 }
 
 function renderMenu(
-  { handoffs, unreadable, total }: Listing<StagedNote> & { total: number },
+  { handoffs, unreadable }: Listing<StagedNote>,
+  total: number,
   budget: number,
   now: number,
 ): string {

@@ -11,7 +11,7 @@ import { FIXTURES, World } from "../support/world.ts";
 
 async function measure(set) {
   using world = new World();
-  const tally = { sound: 123, faulty: 32, falseAlarms: [], missed: [] };
+  const tally = { sound: 0, faulty: 0, falseAlarms: [], missed: [] };
   for (const name of listNames(join(FIXTURES, "records", set))) {
     const [files, ...lines] = Deno.readTextFileSync(join(FIXTURES, "records", set, name)).split(
       "\n",
