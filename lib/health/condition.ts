@@ -38,6 +38,16 @@ export interface Condition {
   states: State[];
 }
 
+/** Whether a glance shows anything but plain work: a fork, a failure, an echo, or little action. */
+export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: Survey): boolean {
+  if (recentSince === undefined) return false;
+  const calls = steps.flatMap((step) => step.calls);
+  const lastActions = steps.slice(-3).flatMap((step) => step.calls);
+  return isFork || apiFailures.length > 0 || calls.some(({ result }) => result?.isError) ||
+    calls.length < steps.length / 2 || lastActions.length === 0 ||
+    findRepeatedReply(steps).times > 1;
+}
+
 export function examine(survey: Survey, fill: Fill): Condition {
   const outages = findOutages(survey);
   const reply = findRepeatedReply(survey.steps);

@@ -15,6 +15,7 @@ const FEWEST_WORDS = 3;
 /** A shorter reply, such as `That is done.`, may well come a few times. Bytes suit any script. */
 const STOCK_PHRASE_BYTES = 25;
 const COMPARED_CHARACTERS = 2000;
+const STRETCH = { count: 6, characters: 24 };
 
 /** The thing that has come most often. */
 export interface Repeat {
@@ -46,23 +47,31 @@ export function findRepeatedReply(steps: readonly Step[]): Repeat {
     if (!excused) idle.push({ text, index });
     excused = false;
   }
-  if (idle.length < REPEATS.starting) return NO_REPEAT;
-  const replies = idle.map((reply) => ({
-    ...reply,
-    words: wordsOf(reply.text.slice(0, COMPARED_CHARACTERS)),
-  }))
-    .filter(({ words }) => words.length >= FEWEST_WORDS)
-    .map((reply) => ({ ...reply, pairs: pairsOf(reply.words) }));
-  return mostOften(
-    replies.filter(({ index }) => index >= steps.length - STEPS_TO_FORGET).map((
-      { text, pairs },
-    ) => ({
-      text,
-      times: replies.filter((other) => likeness(pairs, other.pairs) >= SAME_REPLY).length,
-    })).filter(({ times, text }) =>
-      times >= REPEATS.loop || new TextEncoder().encode(text).length >= STOCK_PHRASE_BYTES
-    ),
-  );
+  const texts = idle.map(({ text }) => text.slice(0, COMPARED_CHARACTERS).normalize("NFKC"));
+  return mostOften(idle.flatMap(({ text, index }, position) => {
+    if (index < steps.length - STEPS_TO_FORGET) return [];
+    const times = countAlike(texts[position] ?? "", texts);
+    const isStock = times < REPEATS.loop &&
+      new TextEncoder().encode(text).length < STOCK_PHRASE_BYTES;
+    return isStock ? [] : [{ times, text }];
+  }));
+}
+
+/** How many of the texts say what this one does. It is among them. */
+function countAlike(text: string, texts: readonly string[]): number {
+  // Texts that are alike have whole stretches in common, and those are quick to look for.
+  const length = Math.min(STRETCH.characters, Math.ceil(text.length / STRETCH.count));
+  const stretches = Array.from({ length: STRETCH.count }, (_, index) => {
+    const start = Math.floor(index * text.length / STRETCH.count);
+    return text.slice(start, start + length);
+  });
+  const candidates = texts.filter((other) => stretches.some((stretch) => other.includes(stretch)));
+  if (candidates.length === 1) return 1;
+  const words = wordsOf(text);
+  if (words.length < FEWEST_WORDS) return 1;
+  const pairs = pairsOf(words);
+  return candidates.filter((other) => likeness(pairs, pairsOf(wordsOf(other))) >= SAME_REPLY)
+    .length;
 }
 
 /** Times differ from run to run. Other numbers, such as how many tests fail, show progress. */

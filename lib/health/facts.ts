@@ -1,21 +1,23 @@
 /** Gathers all that is known of some sessions. */
 
+import { readCompactionSettings } from "../claude/compaction_settings.ts";
 import { readCompactions } from "../claude/context.ts";
 import { readLiveSessions } from "../claude/registry.ts";
 import { isOpen, type Task } from "../claude/tasks.ts";
 import type { TranscriptFile } from "../claude/transcript_files.ts";
 import { HOUR } from "../system/clock.ts";
-import { isAbsent } from "../system/files.ts";
+import { memoize } from "../system/concurrency.ts";
 import { messageOf } from "../system/errors.ts";
+import { isAbsent } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
 import { readBandState } from "./band_watch.ts";
-import { type Condition, examine } from "./condition.ts";
+import { type Condition, examine, needsCloseLook } from "./condition.ts";
 import { type Endings, readEndings } from "./endings.ts";
 import { readFill } from "./fill.ts";
 import { listMarkedSessions, type Mark, readMark } from "./marks.ts";
 import { tasksOf } from "./seam.ts";
-import { type Survey, surveySession } from "./survey.ts";
+import { REQUESTS, type Survey, surveySession } from "./survey.ts";
 
 /** A session may go on for so long after writing its handoff, and still have ended with it. */
 const WINDING_DOWN = HOUR;
@@ -40,7 +42,7 @@ export interface LookOptions {
   window?: number;
   /** The session that is asking, which is live whatever the registry says. */
   currentId?: string;
-  /** The transcripts that are worth searching, past their recent turns, for a compaction. */
+  /** These get a close look, and a search for compactions. Others do on showing a symptom. */
   closely?: readonly TranscriptFile[];
 }
 
@@ -54,11 +56,7 @@ export async function gatherFacts(
   const unreadable: { path: string; reason: string }[] = [];
   for (const file of files) {
     try {
-      const survey = surveySession(file);
-      if (closely.some(({ path }) => path === file.path)) {
-        survey.compaction ??= readCompactions(file.path).lastAutomatic;
-      }
-      surveys.push(survey);
+      surveys.push(lookAt(file, closely.some(({ path }) => path === file.path)));
     } catch (error) {
       unreadable.push({
         path: file.path,
@@ -68,6 +66,7 @@ export async function gatherFacts(
   }
   const clients = await readLiveSessions(places);
   const endings = await readEndings(places, surveys.flatMap(({ cwd }) => cwd ?? []));
+  const settingsIn = memoize((cwd: string | undefined) => readCompactionSettings(places, cwd));
   const marked = new Set(listMarkedSessions(places));
 
   const sessions = surveys.map((survey): Facts => {
@@ -86,7 +85,7 @@ export async function gatherFacts(
       ...survey,
       condition: examine(
         survey,
-        readFill(places, { ...size, sessionId, cwd, compaction, given: window }),
+        readFill(places, { ...size, sessionId, cwd, compaction, given: window }, settingsIn(cwd)),
       ),
       live: client !== undefined || sessionId === currentId,
       mark: marked.has(sessionId) ? orDoubt(() => readMark(places, sessionId)) : undefined,
@@ -96,6 +95,14 @@ export async function gatherFacts(
     };
   });
   return { sessions, unreadable };
+}
+
+function lookAt(file: TranscriptFile, closely: boolean): Survey {
+  const glance = closely ? undefined : surveySession(file, REQUESTS.glance);
+  if (glance && !needsCloseLook(glance)) return glance;
+  const survey = surveySession(file, REQUESTS.close);
+  if (closely) survey.compaction ??= readCompactions(file.path).lastAutomatic;
+  return survey;
 }
 
 function whatItLeft(

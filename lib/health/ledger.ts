@@ -37,7 +37,7 @@ const DUMP_TOKENS = 2000;
 /** A dump is given so many requests to be referred to. */
 const DUMP_GRACE_REQUESTS = 10;
 /** Words that prose does not have by chance: `parse_header`, `readFile`, `config.ts`, `E1042`. */
-const DISTINCTIVE = /\b[A-Za-z][A-Za-z]{0,40}(?:[_.][A-Za-z]|[a-z][A-Z]|\d\d)\w{1,40}/g;
+const DISTINCTIVE = /\b[A-Za-z][A-Za-z]{0,40}(?:_\w|\.[A-Za-z]\w|[a-z][A-Z]|\d\d)\w{0,40}/g;
 const MAX_TERMS = 200;
 
 /** Lists the items of one context. Feed it the entries since the last compaction, oldest first. */

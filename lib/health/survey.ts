@@ -19,8 +19,8 @@ import {
 import type { TranscriptFile } from "../claude/transcript_files.ts";
 import { Progress } from "./progress.ts";
 
-/** How many requests count as recent. */
-const RECENT_REQUESTS = 40;
+/** How many of the last requests are read: for a glance, and for a close look. */
+export const REQUESTS = { glance: 12, close: 40 };
 const MAX_RECENT_ENTRIES = 2000;
 /** Past this, the look goes on only until it has found the size of the context. */
 const ENOUGH_BYTES = 8_000_000;
@@ -74,7 +74,7 @@ export interface Survey extends TranscriptFile {
 }
 
 /** Reads the head and the tail of a transcript. */
-export function surveySession(file: TranscriptFile): Survey {
+export function surveySession(file: TranscriptFile, requests: number): Survey {
   const survey: Survey = {
     ...file,
     size: { tokens: 0 },
@@ -88,14 +88,14 @@ export function surveySession(file: TranscriptFile): Survey {
     damage: { lines: 0 },
   };
   noteBeginning(survey);
-  const { entries, whole } = readRecent(file.path, survey.damage);
+  const { entries, whole } = readRecent(file.path, requests, survey.damage);
   if (!whole) survey.size = { tokens: undefined };
   for (const entry of entries) {
     survey.progress.add(entry);
     noteState(survey, entry);
     noteConversation(survey, entry);
   }
-  if (!whole) survey.recentSince = entries.find(({ time }) => time !== undefined)?.time;
+  if (!whole) survey.recentSince = entries.find(({ time }) => time !== undefined)?.time ?? 0;
   return survey;
 }
 
@@ -113,7 +113,11 @@ function noteBeginning(survey: Survey): void {
   }
 }
 
-function readRecent(path: string, damage: Damage): { entries: Entry[]; whole: boolean } {
+function readRecent(
+  path: string,
+  most: number,
+  damage: Damage,
+): { entries: Entry[]; whole: boolean } {
   const { size } = Deno.statSync(path);
   const entries: Entry[] = [];
   const requests = new Set<string | number>();
@@ -121,7 +125,7 @@ function readRecent(path: string, damage: Damage): { entries: Entry[]; whole: bo
   for (const entry of readEntriesBackwards(path, { maxBytes: RECENT_BYTES, skim: true, damage })) {
     if (!isOwnEntry(path, entry)) continue;
     if (entry.kind === "reply") requests.add(entry.messageId ?? entry.offset);
-    const full = requests.size > RECENT_REQUESTS || entries.length >= MAX_RECENT_ENTRIES ||
+    const full = requests.size > most || entries.length >= MAX_RECENT_ENTRIES ||
       size - entry.offset > ENOUGH_BYTES;
     if (full && sized) return { entries: entries.reverse(), whole: false };
     sized ||= contextAt(entry) !== undefined;

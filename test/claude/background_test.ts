@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { readBackgroundTasks } from "../../lib/claude/background.ts";
+import { observe } from "../../lib/claude/observation.ts";
+import { Transcript } from "../support/transcript.ts";
+import { FIXTURES, World, write } from "../support/world.ts";
+
+Deno.test("a real session's background tasks run until their notifications come", () => {
+  using world = new World();
+  const path = join(FIXTURES, "transcripts", "subagent-background.jsonl");
+  assert.deepEqual(readBackgroundTasks(world.places, "s", path), []);
+  const text = Deno.readTextFileSync(path);
+  const early = write(
+    join(world.root, "t.jsonl"),
+    text.slice(0, text.indexOf("<task-notification>")),
+  );
+  const [agent, shell] = readBackgroundTasks(world.places, "s", early);
+  assert.deepEqual([agent.kind, agent.description, shell.kind, shell.command], [
+    "subagent",
+    "Look around",
+    "shell",
+    "sleep 2",
+  ]);
+  assert.match(shell.outputFile, /tasks\/bxr0iwvr6\.output$/);
+});
+
+Deno.test("the client's list overrules what came before it, and not what came after", () => {
+  using world = new World();
+  const session = new Transcript().background("lost", "a").background("kept", "b");
+  const { sessionId } = session;
+  const running = () =>
+    readBackgroundTasks(world.places, sessionId, session.save(world)).map(({ id }) => id);
+  const background_tasks = ["kept", "unseen"].map((id) => ({
+    id,
+    type: "shell",
+    status: "running",
+  }));
+  observe(world.places, { sessionId, raw: { background_tasks } }, session.time);
+  assert.deepEqual(running(), ["kept", "unseen"]);
+  session.notify("unseen").background("new", "c").call("TaskStop", { task_id: "kept" });
+  assert.deepEqual(running(), ["new"]);
+});
