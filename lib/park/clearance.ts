@@ -1,7 +1,7 @@
 /** Whether a worktree may be parked at all. No flag overrides any of this. Read-only. */
 
 import { type Checkout, locate } from "../git/checkout.ts";
-import type { RiskKind } from "../sweep/risk.ts";
+import type { Risk, RiskKind } from "../sweep/risk.ts";
 import { sweep } from "../sweep/sweep.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
@@ -76,11 +76,16 @@ export function requireClearance(found: Survey, rows: readonly Row[]): void {
       if (excludedBecause !== null) {
         throw new StewardError(`${subject} is excluded: ${excludedBecause}`);
       }
-      const risk = risks.find(({ kind }) => kind in IN_THE_WAY);
+      const risk = risks.find((one) => one.kind in IN_THE_WAY && !isOnlyYoung(one));
       if (!risk) continue;
       throw new StewardError(`${subject} ${IN_THE_WAY[risk.kind]}: ${risk.detail}`, {
         fix: `Try: ${risk.fix}`,
       });
     }
   }
+}
+
+/** The sweep counts a young worktree within as at work there, though it has no session. */
+function isOnlyYoung({ kind, items }: Risk): boolean {
+  return kind === "in-use" && items[0]?.startsWith("worktree:") === true;
 }

@@ -3,12 +3,29 @@
 import type { Checkout } from "../git/checkout.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { probe } from "../system/probe.ts";
-import { listSaved, readDestination } from "./store.ts";
+import { probe, probeSync } from "../system/probe.ts";
+import { listIds, type Park, parkPath, readDestination, readPark, readState } from "./store.ts";
+
+/** A record is never rewritten, and a sweep asks after it once for each worktree. */
+const records = new Map<string, Park>();
+
+/** The finished parks that have a worktree of this repository. */
+function parksOf(places: Places, commonDir: string): Park[] {
+  return listIds(places).flatMap((id) => {
+    const key = parkPath(places, id);
+    const read = probeSync(() => records.get(key) ?? readPark(places, id));
+    if (!read.ok || !read.value) return [];
+    records.set(key, read.value);
+    const isOurs = read.value.worktrees.some((one) =>
+      pathKey(one.commonDir) === pathKey(commonDir)
+    );
+    return isOurs && readState(places, id) === "saved" ? [read.value] : [];
+  });
+}
 
 /** The commits that a repository's finished parks pin. The refs may since have been deleted. */
 export function parkedCommits(places: Places, commonDir: string): string[] {
-  const pinned = listSaved(places).flatMap(({ worktrees }) => worktrees)
+  const pinned = parksOf(places, commonDir).flatMap(({ worktrees }) => worktrees)
     .filter((worktree) => pathKey(worktree.commonDir) === pathKey(commonDir))
     .flatMap(({ pins }) => Object.entries(pins))
     .filter(([name]) => !/^refs\/steward\/[^/]+\/\d+\/tags\//.test(name));
@@ -21,7 +38,7 @@ export async function matchingPark(
   checkout: Checkout,
 ): Promise<string | undefined> {
   const isHere = (root = ""): boolean => pathKey(root) === pathKey(checkout.root);
-  for (const park of listSaved(places)) {
+  for (const park of parksOf(places, checkout.commonDir)) {
     const matches = await probe(async () => {
       if (!isHere(park.root) && !isHere(readDestination(places, park.id, "restored")?.root)) {
         return false;

@@ -12,8 +12,8 @@
  *    one that had lost its worktree.
  * 6. Compare what was moved with the copy, byte for byte. Only now is that free of a race with
  *    whoever opens files by name. Any difference puts everything back.
- * 7. Delete (`deleting`), file by file and only what the park lists, so that even a late write
- *    through an open handle stays.
+ * 7. Delete (`deleting`), file by file and only what the park lists, so that a file which a
+ *    process still in the folder has added or changed since step 6 stays.
  * 8. Record the park as finished (`saved`).
  *
  * A run that dies is taken up by {@linkcode settleRemoval}: back before step 7, onward from it.

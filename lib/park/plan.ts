@@ -7,7 +7,7 @@ import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { requireClearance, requireWorktree, sweepSurveyed } from "./clearance.ts";
 import { findUnfinished } from "./recover.ts";
-import { listSaved } from "./store.ts";
+import { listParks, readState } from "./store.ts";
 import { type Survey, survey } from "./survey.ts";
 import { grantsFor } from "./transit.ts";
 
@@ -45,8 +45,10 @@ export function refusal(path: string, error: unknown): Skipped {
 
 /** The answer for a worktree that is gone and has a park, as after a second run of one command. */
 export function goneAlready(places: Places, path: string): Skipped | undefined {
-  const park = listSaved(places).find(({ root }) => pathKey(root) === pathKey(path));
-  if (!park || exists(path)) return undefined;
+  if (exists(path)) return undefined;
+  const park = listParks(places)
+    .find(({ id, root }) => pathKey(root) === pathKey(path) && readState(places, id) === "saved");
+  if (!park) return undefined;
   const reason = `it is gone already, and its last park is ${park.id}`;
   return { path, reason, fix: null, refused: false };
 }

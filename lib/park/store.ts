@@ -156,11 +156,6 @@ export function listParks(places: Places): Park[] {
   }).sort((a, b) => b.createdAt - a.createdAt);
 }
 
-/** Those that are finished, and were verified. */
-export function listSaved(places: Places): Park[] {
-  return listParks(places).filter(({ id }) => readState(places, id) === "saved");
-}
-
 /** Where a park is being restored, or where it last was. */
 export function readDestination(
   places: Places,

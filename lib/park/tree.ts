@@ -97,7 +97,9 @@ function obstacle(path: string, reason: string): Entry {
 export function looksSame(saved: Entry, now: Entry): boolean {
   if (saved.kind !== now.kind) return false;
   if (saved.kind !== "file") return saved.target === now.target;
-  return saved.size === now.size && saved.mtime === now.mtime && saved.mode === now.mode;
+  // Git touches a shared index whenever it reads it, and names it after its content.
+  const isOnTime = saved.mtime === now.mtime || /\bsharedindex\.[0-9a-f]{40,}$/.test(saved.path);
+  return isOnTime && saved.size === now.size && saved.mode === now.mode;
 }
 
 /** A file's SHA-256 and, if an algorithm is given, the id that its bytes would have as a blob. */

@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { findCheckout } from "../../lib/git/checkout.ts";
+import { matchingPark, parkedCommits } from "../../lib/park/copies.ts";
+import { exists, listNames } from "../../lib/system/files.ts";
+import { Desk } from "../support/sessions.ts";
+import { FIXTURES, snapshot, walk, write } from "../support/world.ts";
+import { allEntries, readContents, readDestination, readPark } from "../../lib/park/store.ts";
+import { assertTidy, park, sessionWith } from "./support.ts";
+
+Deno.test("--safe parks what is SAFE, after one consent, but nothing made by hand", async () => {
+  using desk = new Desk();
+  const repo = desk.repo();
+  const safe = desk.pushed(repo);
+  write(join(safe.path, "node_modules", "big.js"), "x".repeat(1_000_000));
+  const dirty = sessionWith(desk, ["edit"], repo);
+  const active = desk.session(repo, { idle: 0 });
+  const handMade = join(desk.home, "mine");
+  desk.git(repo.path, "worktree", "add", "-q", "--detach", handMade);
+  desk.record({ cwd: handMade, originCwd: repo.path });
+
+  const before = snapshot(desk.root);
+  const dry = await desk.json(["park", "--safe", "--dry-run"]);
+  assert.deepEqual(dry.parked.map(({ path }) => path), [safe.path]);
+  assert.match((await desk.steward(["park", "--safe"])).stderr, /Add --yes/);
+  assert.deepEqual(snapshot(desk.root), before);
+
+  const { skipped, bytesWon } = await desk.json(["park", "--safe", "--yes"]);
+  assert.deepEqual([safe.path, dirty.path, active.path, handMade].map(exists), [
+    false,
+    true,
+    true,
+    true,
+  ]);
+  assert.deepEqual(skipped.map(({ path, refused }) => [path, refused]), [[handMade, false]]);
+  assert.ok(bytesWon > 980_000 && bytesWon < 1_020_000, `${bytesWon}`);
+  await desk.json(["park", "--safe", "--yes", handMade]);
+  assert.equal(exists(handMade), false);
+});
+
+Deno.test("--drop says what exists only there, asks, and takes the pins too", async () => {
+  using desk = new Desk();
+  const session = sessionWith(desk, ["commit", "stage"]);
+  write(join(session.path, ".env"), "TOKEN=1\n");
+  const id = await park(desk, session.path);
+  const [listed] = await desk.json(["park", "--list"]);
+  assert.deepEqual([listed.id, listed.state, listed.sessionIds], [id, "parked", [session.id]]);
+  assert.ok(listed.sizeBytes > 0 && listed.ageDays < 1);
+
+  assert.deepEqual((await desk.json(["park", "--drop", id, "--dry-run"])).commits, []);
+  desk.git(session.repo.path, "branch", "-D", session.branch);
+  const asked = await desk.steward(["park", "--drop", id]);
+  assert.equal(asked.code, 1);
+  assert.match(asked.stderr, /1 file:\n +\.env\n +1 commit:\n.+\n +what was staged[^]*--yes/);
+  assert.equal((await desk.steward(["park", "--drop", "..", "--yes"])).code, 1);
+  assert.equal((await desk.json(["park", "--drop", id, "--yes"])).dropped, true);
+  assert.deepEqual(await desk.json(["park", "--list"]), []);
+  assertTidy(desk, session);
+});
+
+Deno.test("a park counts as a copy only while it is intact and nothing has changed", async () => {
+  using desk = new Desk();
+  const { path, repo, ...session } = sessionWith(desk, ["commit", "submodule", "edit", "ignored"]);
+  const matching = () => matchingPark(desk.places, findCheckout(path));
+  assert.equal(await matching(), undefined);
+  const id = await park(desk, path);
+  await desk.json(["restore", id]);
+  desk.git(path, "status");
+  assert.equal(await matching(), id);
+  assert.deepEqual((await desk.row(session)).risks, []);
+  const head = desk.git(path, "rev-parse", "HEAD");
+  assert.ok(parkedCommits(desk.places, join(repo.path, ".git")).includes(head));
+
+  const lapses = async (change, undo) => {
+    change();
+    assert.equal(await matching(), undefined, `${change}`);
+    undo();
+    assert.equal(await matching(), id, `${undo}`);
+  };
+  const rewrite = (file) => {
+    const bytes = Deno.readFileSync(file);
+    return lapses(() => write(file, bytes.toReversed()), () => write(file, bytes));
+  };
+  await lapses(() => write(join(path, "new"), "work"), () => Deno.removeSync(join(path, "new")));
+  const chmod = (sign) => () => desk.git(path, "update-index", `--chmod=${sign}x`, "package.json");
+  await lapses(chmod("+"), chmod("-"));
+  await rewrite(join(path, "README.md"));
+  const files = join(desk.places.steward, "parks", id, "files");
+  await rewrite(join(files, listNames(files).find((name) => !name.startsWith("e3b0c442"))));
+  const pin = `refs/steward/${id}/0/head`;
+  await lapses(
+    () => desk.git(path, "update-ref", "-d", pin),
+    () => desk.git(path, "update-ref", pin, head),
+  );
+});
+
+Deno.test("a park of version 1 opens, and one of a later version is left alone", async () => {
+  using desk = new Desk();
+  const fixture = join(FIXTURES, "formats", "park-1");
+  const { id } = JSON.parse(Deno.readTextFileSync(join(fixture, "park.json")));
+  const folder = join(desk.places.steward, "parks", id);
+  for (const file of walk(fixture)) {
+    write(folder + file.slice(fixture.length), Deno.readFileSync(file));
+  }
+  const record = readPark(desk.places, id);
+  assert.equal(record.worktrees[0].branch, "claude/fix-login");
+  assert.ok(
+    allEntries(await readContents(desk.places, record)).some(({ path }) => path === ".env"),
+  );
+  assert.equal(readDestination(desk.places, id, "restored").root, record.root);
+
+  write(join(folder, "park.json"), JSON.stringify({ ...record, version: 2 }));
+  for (const args of [["restore", id], ["park", "--drop", id, "--yes"]]) {
+    assert.match((await desk.steward(args)).stderr, /from a newer Steward\nUpdate Steward/);
+  }
+  assert.equal((await desk.json(["park", "--list"]))[0].state, "unreadable");
+});
+
+Deno.test("park with nothing or too much to do is wrong usage", async () => {
+  using desk = new Desk();
+  for (const args of [[], [""], ["--list", "x"], ["--drop", "x", "--safe"]]) {
+    assert.equal((await desk.steward(["park", ...args])).code, 2, args.join(" "));
+  }
+});
