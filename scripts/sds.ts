@@ -44,7 +44,8 @@ A handoff, of about 200 words:
 ${HANDOFF_OUTLINE.replace(/^/gm, "  ")}
 
 A run that has to ask stops, and names the flag for each answer. Run again with
-that flag, and it resumes: the words and the earlier answers are remembered.`;
+that flag, and it resumes: the words are remembered, and so is each answer, for
+what it was asked about.`;
 
 export function program(): Command {
   const running = 'steward sds run --message "Parse dates" --handoff handoff.md';
@@ -64,7 +65,7 @@ export function program(): Command {
       "such as 'pitfall 8 #ci: what was learnt'; may be repeated",
       collect,
     )
-    .option("--include <path>", "commit a file that looks secret or huge; may be repeated", collect)
+    .option("--include <path>", "commit a file that would be left out; may be repeated", collect)
     .option("--no-push", "commit, and push nothing")
     .option("--no-exit", "forbid sds exit")
     .option("--dry-run", "show what would be done, and change nothing")
@@ -110,6 +111,8 @@ async function shutDown(flags: RunFlags): Promise<void> {
     noPush: !push || undefined,
     noExit: !exit || undefined,
   };
+  const draft = handoff === undefined || handoff === "-" ? undefined : fromRoot(handoff);
+  const call = { ...session, draft, answers };
   const report = (result: ShutdownResult): void => {
     show(flags, result, renderShutdown);
     if (!result.ok) Deno.exitCode = 1;
@@ -119,11 +122,11 @@ async function shutDown(flags: RunFlags): Promise<void> {
       const text = handoff === undefined ? undefined : readInput(handoff, MAX_WORDS_BYTES);
       const words = toWords({ message, handoff: text, issueNote, learning });
       if (!dryRun) return words;
-      show(flags, await planShutdown(places, { ...session, words, answers }), renderShutdown);
+      show(flags, await planShutdown(places, { ...call, words }), renderShutdown);
       return undefined;
     },
     paths: () => [dirname(eventLogPath(places, session.identity))],
-    apply: async (words) => report(await runShutdown(places, { ...session, words, answers })),
+    apply: async (words) => report(await runShutdown(places, { ...call, words })),
   });
 }
 

@@ -9,6 +9,7 @@ import { modifiedAt } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import { redactSecrets } from "../system/secrets.ts";
 import { plural } from "../system/text.ts";
+import { answerTo } from "./consent.ts";
 import type { Outcome, Proposal, Shutdown } from "./phase.ts";
 import { ask } from "./questions.ts";
 
@@ -29,7 +30,8 @@ export function proposeBackground({ places, client, journal }: Shutdown): Propos
   const tasks = list();
   if (tasks.length === 0) return { status: "nothing", summary: "no tasks running" };
 
-  const answer = journal.answers.tasks;
+  const about = tasks.map(({ id }) => id);
+  const answer = answerTo(journal, { phase: "background", name: "tasks", about });
   const counted = plural(tasks.length, "task");
   const details = tasks.map(describe);
   if (answer === "leave") return { status: "skipped", summary: `left ${counted} running`, details };

@@ -13,6 +13,7 @@ import type { GitConfig } from "../git/config.ts";
 import { readGit } from "../git/read.ts";
 import { resolveCommit } from "../git/refs.ts";
 import { networkSettings } from "../git/remotes.ts";
+import type { Destination } from "../git/upstream.ts";
 import { writeGit, type WriteOptions } from "../git/write.ts";
 import { MINUTE } from "../system/clock.ts";
 import { StewardError } from "../system/errors.ts";
@@ -125,15 +126,19 @@ export async function moveToBranch(root: string, branch: string): Promise<void> 
   await writeGit(root, "switch", { flags: ["--no-track", `--create=${branch}`] });
 }
 
-/** Pushes a branch to its own name, whatever its upstream was, and nothing along with it. */
+/** Pushes a branch, whatever the settings would push, and nothing along with it. */
 export async function pushBranch(
   root: string,
   config: GitConfig,
-  { remote, branch }: { remote: string; branch: string },
+  { branch, destination, setUpstream }: {
+    branch: string;
+    destination: Destination;
+    setUpstream: boolean;
+  },
 ): Promise<void> {
   await runWithHooks(root, "push", {
-    flags: ["--quiet", "--set-upstream", "--no-follow-tags"],
-    names: [remote, `refs/heads/${branch}:refs/heads/${branch}`],
+    flags: ["--quiet", "--no-follow-tags", ...setUpstream ? ["--set-upstream"] : []],
+    names: [destination.name, `refs/heads/${branch}:refs/heads/${destination.branch}`],
     network: true,
     ...networkSettings(config),
   }, { fix: "The commits are safe here. Mend the cause, or add --no-push to go on without." });

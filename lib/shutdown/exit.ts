@@ -16,17 +16,25 @@ import { stops } from "./phase.ts";
 const CLOCK_SLACK = 10 * SECOND;
 const SLOWEST_START = 10 * MINUTE;
 
+/** Windows does not tell when a process started, so there a reused pid would pass for the client. */
+export function canEndClient(os: string = Deno.build.os): boolean {
+  return os !== "windows";
+}
+
 /** The pid of the client that may now be ended. Otherwise it throws, saying why not. */
-export async function clearForExit(places: Places, client: Client): Promise<number> {
+export async function clearForExit(places: Places, client: Client, os?: string): Promise<number> {
   try {
     await requireFinished(places, client);
+    if (!canEndClient(os)) {
+      throw new Error("on Windows, Steward cannot check that a process is this session's client");
+    }
     return await identifyClient(places, client);
   } catch (error) {
     throw refusal(error);
   }
 }
 
-/** Asks the client to end as it does on `/exit`, running its SessionEnd hooks. */
+/** Asks the client to end as it does on `/exit`, running its SessionEnd hooks. POSIX only. */
 export async function endClient(pid: number): Promise<void> {
   await run("kill", ["-s", "TERM", String(pid)]).catch((error: unknown) => {
     throw refusal(error);

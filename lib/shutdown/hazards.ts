@@ -1,6 +1,6 @@
 /** What should not be published unasked: likely secrets and huge files. */
 
-import { type CommitRange, readChanges } from "../git/commit_range.ts";
+import { type CommitRange, type RawChange, readChanges } from "../git/commit_range.ts";
 import { describeObjects, readBlobs } from "../git/objects.ts";
 import { readGit } from "../git/read.ts";
 import { decodeText, splitLines } from "../system/files.ts";
@@ -57,33 +57,35 @@ export async function readEarlierText(root: string, revision: string): Promise<s
   return code === 0 ? decodeText(bytes) : "";
 }
 
-/** The hazards in every version of every file that the commits hold, and how many files they add. */
+/** Each hazardous version of a file that the commits hold, by its blob, and the paths they add. */
 export async function screenCommits(
   root: string,
   range: CommitRange,
-): Promise<{ flagged: Flagged[]; newFiles: number }> {
+): Promise<{ flagged: (Flagged & { id: string })[]; added: string[] }> {
   const changes = (await readChanges(root, range)).filter(({ after }) =>
     after.mode.startsWith("100")
   );
   const byBlob = Map.groupBy(changes, ({ after }) => after.id);
   const blobs = await describeObjects(root, byBlob.keys());
   const sizes = new Map(blobs.map(({ id, size }) => [id, size]));
-  const reasons = new Map<string, string>();
-  for (const { path, after } of changes) {
-    const size = sizes.get(after.id);
-    const reason = size === undefined ? "its content cannot be read" : hazardOutside(path, size);
-    if (reason) reasons.set(path, reason);
+  const reasons = new Map<RawChange, string>();
+  for (const change of changes) {
+    const size = sizes.get(change.after.id);
+    const reason = size === undefined
+      ? "its content cannot be read"
+      : hazardOutside(change.path, size);
+    if (reason) reasons.set(change, reason);
   }
   const searchable = blobs.filter(({ size }) => size <= MAX_FILE_BYTES);
   for await (const [{ id }, content] of readBlobs(root, searchable)) {
-    for (const { path, before } of byBlob.get(id) ?? []) {
-      const reason = reasons.get(path) ??
-        await hazardInside(content, () => readEarlierText(root, before.id));
-      if (reason) reasons.set(path, reason);
+    for (const change of byBlob.get(id) ?? []) {
+      const reason = reasons.get(change) ??
+        await hazardInside(content, () => readEarlierText(root, change.before.id));
+      if (reason) reasons.set(change, reason);
     }
   }
   return {
-    flagged: [...reasons].map(([path, reason]) => ({ path, reason })),
-    newFiles: changes.filter(({ before }) => before.mode === "000000").length,
+    flagged: [...reasons].map(([{ path, after }, reason]) => ({ path, id: after.id, reason })),
+    added: changes.filter(({ before }) => before.mode === "000000").map(({ path }) => path),
   };
 }

@@ -2,8 +2,11 @@
 
 import { readMessages } from "../git/commit_range.ts";
 import { listCommits } from "../git/commits.ts";
+import type { GitConfig } from "../git/config.ts";
+import { readPublishedToAll } from "../git/published.ts";
 import { isAncestor, readRefs, resolveCommit } from "../git/refs.ts";
 import { listRemotes } from "../git/remotes.ts";
+import { findDestination } from "../git/upstream.ts";
 import type { DetailedPullRequest } from "../github/pull_request_details.ts";
 import { splitLines } from "../system/files.ts";
 import { describeState, type Forge } from "./forge.ts";
@@ -11,7 +14,6 @@ import type { Repository } from "./identity.ts";
 import type { Progress } from "./issue_comment.ts";
 import { findReferences, issueInBranch, type Reference } from "./issue_numbers.ts";
 import type { Shutdown } from "./phase.ts";
-import { tipsUnder } from "./tree_facts.ts";
 
 const MAX_COMMITS = 200;
 
@@ -43,7 +45,6 @@ export async function readSubject(
   const messages = tip && beyond.length > 0
     ? await readMessages(root, { tip, beyond }, MAX_COMMITS)
     : [];
-  const unpushed = await listCommits(root, tip ? [tip] : [], tipsUnder(refs, "refs/remotes/"));
   const pullRequest = !onDefault && found && await isOwn(root, found) ? found : undefined;
 
   const referencesIn = (texts: readonly string[]): Reference[] =>
@@ -60,18 +61,31 @@ export async function readSubject(
     ...pullRequest?.state === "OPEN" ? [pullRequest.title, pullRequest.body] : [],
   ]).map(({ number }) => number);
   const noted = Object.keys(journal.words.notes ?? {}).map(Number);
+  const numbers = [...new Set([issueInBranch(branch ?? "") ?? [], noted, named, settled].flat())];
   return {
-    numbers: [...new Set([issueInBranch(branch ?? "") ?? [], noted, named, settled].flat())],
+    numbers,
     settled,
     progress: {
       agent,
       branch,
       titles: messages.map((message) => splitLines(message)[0] ?? ""),
-      pushed: unpushed.length === 0 || pullRequest?.headCommit === tip,
+      pushed: !tip || pullRequest?.headCommit === tip ||
+        (numbers.length > 0 && await isPushed(root, config, branch)),
       pullRequest: pullRequest && { number: pullRequest.number, state: describeState(pullRequest) },
       next: journal.words.handoff?.next,
     },
   };
+}
+
+/** Asks afresh, since this shutdown may have pushed. */
+async function isPushed(
+  root: string,
+  config: GitConfig,
+  branch: string | undefined,
+): Promise<boolean> {
+  const targets = findDestination(config, branch)?.targets ?? [];
+  const { tips } = await readPublishedToAll(root, config, targets);
+  return (await listCommits(root, ["HEAD"], [...tips.values()])).length === 0;
 }
 
 /** A finished pull request may be from an earlier branch of the same name. */

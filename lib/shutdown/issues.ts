@@ -3,7 +3,7 @@
 import { whyThirdParty } from "../git/ownership.ts";
 import { currentBranch } from "../git/refs.ts";
 import { listRemotes } from "../git/remotes.ts";
-import { findPushRemote } from "../git/upstream.ts";
+import { addressOf, findDestination } from "../git/upstream.ts";
 import { type Issue, viewIssue } from "../github/issues.ts";
 import type { DetailedPullRequest } from "../github/pull_request_details.ts";
 import { closeIssue, commentOnIssue } from "../github/write.ts";
@@ -11,6 +11,7 @@ import { messageOf } from "../system/errors.ts";
 import { splitLines } from "../system/files.ts";
 import { probe } from "../system/probe.ts";
 import { listSome } from "../system/text.ts";
+import { answerTo } from "./consent.ts";
 import { findForge, type Forge, whyNoGh } from "./forge.ts";
 import type { Repository } from "./identity.ts";
 import { renderComment } from "./issue_comment.ts";
@@ -59,7 +60,8 @@ export async function proposeIssues(shutdown: Shutdown): Promise<Proposal> {
 
   const names = listSome(due.map(({ number }) => `#${number}`), MAX_ISSUES);
   const why = whyNotOurs(shutdown, git, forge, branch);
-  const answer = journal.answers.onThirdParty;
+  const about = [addressOf(forge.remote)];
+  const answer = why && answerTo(journal, { phase: "issues", name: "onThirdParty", about });
   if (why && answer !== "send") {
     const summary = `no comment on ${names}. ${why}`;
     if (answer === "hold") return { status: "skipped", summary, details: notes };
@@ -119,7 +121,10 @@ function whyNotOurs(
   { remote, repository }: Forge,
   branch: string | undefined,
 ): string | undefined {
-  const owners = [remote, findPushRemote(config, branch), listRemotes(config)[0]]
+  const destination = findDestination(config, branch);
+  // A bare URL is a contributor's fork, and says nothing of whose this clone is.
+  const pushedTo = destination?.configured ? destination.targets : [];
+  const owners = [remote, ...pushedTo, listRemotes(config)[0]]
     .flatMap((each) => each?.hosted?.owner.toLowerCase() ?? []);
   const forked = ownership.owners.length === 0 && new Set(owners).size > 1;
   const why = whyThirdParty(ownership, [remote], [root, primary]) ??

@@ -9,12 +9,13 @@ import { randomToken, sha256 } from "../system/hash.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { parseJsonAs, v } from "../system/schema.ts";
-import { readVersioned } from "../system/versioned.ts";
-import { replaceFile } from "../system/write.ts";
+import { readVersioned, writeVersioned } from "../system/versioned.ts";
+import { addAnswers } from "./consent.ts";
 import type { Identity } from "./identity.ts";
 import { LEARNING_TYPES } from "./learnings.ts";
 import { PHASE_NAMES, STATUSES } from "./phase.ts";
 import type { Answers } from "./questions.ts";
+import { hidesUntracked } from "./selection.ts";
 import type { Words } from "./words.ts";
 
 const VERSION = 1;
@@ -47,7 +48,19 @@ const Stored = v.object({
   branch: v.optional(v.string()),
   startedAt: v.number(),
   words: StoredWords,
+  /** The files that a handoff was read from, as paths from the root. */
+  drafts: v.optional(v.array(v.string()), []),
   answers: StoredAnswers,
+  asked: v.optional(
+    v.array(v.object({
+      phase: v.picklist(PHASE_NAMES),
+      name: v.string(),
+      about: v.array(v.string()),
+      answer: v.optional(v.string()),
+    })),
+    [],
+  ),
+  included: v.optional(v.record(v.string(), v.string()), {}),
   phases: v.array(v.object({
     name: v.picklist(PHASE_NAMES),
     status: v.picklist(STATUSES),
@@ -85,14 +98,15 @@ export function readJournal(path: string): Journal | undefined {
 }
 
 export function writeJournal(path: string, journal: Journal): void {
-  replaceFile(path, `${JSON.stringify({ version: VERSION, ...journal }, null, 2)}\n`);
+  writeVersioned(path, VERSION, journal);
 }
 
 /** Changes with the commit, the branch or the list of changed files. */
 export async function fingerprintTree({ root, git }: Identity): Promise<string> {
   if (!git) return "";
   const { head, branch, changed, untracked } = await readStatus(root, git.config);
-  return await sha256(JSON.stringify([head, branch, changed, untracked]));
+  const shown = hidesUntracked(git.config) ? [] : untracked;
+  return await sha256(JSON.stringify([head, branch, changed, shown]));
 }
 
 /** A call of `sds`, and what it finds. */
@@ -101,6 +115,8 @@ export interface Call {
   client: Client;
   now: number;
   words: Words;
+  /** The file that the handoff was read from, as a path from the root. */
+  draft?: string;
   answers: Answers;
 }
 
@@ -110,28 +126,26 @@ export interface Call {
  */
 export async function continueJournal(
   earlier: Journal | undefined,
-  { identity, client, now, words, answers }: Call,
+  { identity, client, now, words, draft, answers }: Call,
   branch: string | undefined,
 ): Promise<Journal> {
   const { root } = identity;
-  const given = { root, branch, words, answers, finished: undefined };
-  if (earlier?.root === root) {
-    const { finished } = earlier;
-    if (!finished && now - earlier.startedAt < RESUMES_FOR) {
-      const { noExit, noPush } = earlier.answers;
-      // What was agreed to for one branch does not hold for another.
-      const standing = earlier.branch === branch ? earlier.answers : { noExit, noPush };
-      return {
-        ...earlier,
-        branch,
-        words: overlay(earlier.words, words),
-        answers: overlay(standing, answers),
-      };
-    }
-    const recent = finished && finished.pid === client.pid && now - finished.at < REPEATS_FOR;
-    if (recent && finished.tree === await fingerprintTree(identity)) {
-      return { ...earlier, ...given };
-    }
+  // A draft is still lying there at the next shutdown.
+  const known = earlier?.root === root ? earlier.drafts : [];
+  const drafts = [...new Set([...known, ...draft ? [draft] : []])];
+  if (earlier?.root === root && !earlier.finished && now - earlier.startedAt < RESUMES_FOR) {
+    const { noExit, noPush } = earlier.answers;
+    // What was agreed to for one branch does not hold for another.
+    const standing = earlier.branch === branch ? earlier : { answers: { noExit, noPush } };
+    const consents = await addAnswers(root, standing, answers);
+    return { ...earlier, branch, words: overlay(earlier.words, words), drafts, ...consents };
+  }
+  const consents = await addAnswers(root, {}, answers);
+  const given = { root, branch, words, drafts, ...consents, finished: undefined };
+  if (earlier?.root === root && earlier.finished) {
+    const { pid, at, tree } = earlier.finished;
+    const recent = pid === client.pid && now - at < REPEATS_FOR;
+    if (recent && tree === await fingerprintTree(identity)) return { ...earlier, ...given };
   }
   return { id: randomToken(12), startedAt: now, phases: [], issues: [], commented: [], ...given };
 }

@@ -1,7 +1,7 @@
 /** The questions to the network that more than one phase has. Each is put once. */
 
 import { findDefaultBranch, readRefs } from "../git/refs.ts";
-import { askDefaultBranch, findPushRemote } from "../git/upstream.ts";
+import { askDefaultBranch, findDestination } from "../git/upstream.ts";
 import type { DetailedPullRequest } from "../github/pull_request_details.ts";
 import { memoize } from "../system/concurrency.ts";
 import { probe } from "../system/probe.ts";
@@ -36,10 +36,11 @@ export function createLookups({ root, git }: Identity): Lookups {
         : [current, heard];
       return [...new Set(names.flatMap((name) => name || []))];
     }),
-    pullRequest: memoize(async (branch) =>
-      forge && branch
-        ? await findPullRequest(forge, branch, findPushRemote(config, branch)?.hosted?.owner)
-        : undefined
-    ),
+    pullRequest: memoize(async (branch) => {
+      const destination = findDestination(config, branch);
+      if (!forge || !destination?.branch) return undefined;
+      const owner = destination.targets[0]?.hosted?.owner;
+      return await findPullRequest(forge, destination.branch, owner);
+    }),
   };
 }

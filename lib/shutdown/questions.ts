@@ -42,7 +42,7 @@ export type QuestionName = keyof typeof QUESTIONS;
 export type Answers = { [Name in QuestionName]?: keyof typeof QUESTIONS[Name]["choices"] } & {
   /** The new branch for `onDefault`. */
   branch?: string;
-  /** Paths from the root, to commit although they look secret or huge. */
+  /** Paths from the root, to commit although they look secret, huge or personal. */
   include?: readonly string[];
   noPush?: boolean;
   noExit?: boolean;

@@ -1,12 +1,10 @@
 /** Phases 4 to 6: what the session leaves for those that follow. */
 
-import { readEntries } from "../claude/transcript.ts";
 import { findTranscript } from "../claude/transcript_files.ts";
 import { currentBranch, resolveCommit } from "../git/refs.ts";
 import { listShutdownHandoffs, shutdownFolder, writeShutdownHandoff } from "../handoff/shutdown.ts";
+import { readStart } from "../handoff/trail.ts";
 import { SECOND } from "../system/clock.ts";
-
-import type { Places } from "../system/places.ts";
 import { codeSpan, plural } from "../system/text.ts";
 import { broadcastEnding, eventLogPath } from "./events.ts";
 import { logLearning } from "./learn.ts";
@@ -71,17 +69,11 @@ async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): 
     }`,
     `Issue: ${issues.map((number) => `#${number}`).join(", ") || "none"}`,
   ];
-  const startedAt = sessionId ? sessionStart(places, sessionId) : undefined;
+  const transcript = sessionId && findTranscript(places, sessionId);
+  const startedAt = transcript ? readStart(transcript) : undefined;
   const stamp = { agent, repo, remote, primary, branch, head, pullRequest, issues, sessionId };
   const text = `${heading}\n${facts.join(" · ")}\n\n${body}`;
   return writeShutdownHandoff(places, text, { ...stamp, worktreePath: root, startedAt }, now);
-}
-
-function sessionStart(places: Places, sessionId: string): number | undefined {
-  const transcript = findTranscript(places, sessionId);
-  return transcript
-    ? readEntries(transcript).find(({ time }) => time !== undefined)?.time
-    : undefined;
 }
 
 export async function proposeBroadcast(shutdown: Shutdown): Promise<Proposal> {

@@ -1,7 +1,6 @@
 /** How siblings, learnings and the startup screen are shown. Pure. */
 
 import { basename } from "node:path";
-
 import { formatDuration } from "../system/clock.ts";
 import { harmless, listSome, plural } from "../system/text.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";

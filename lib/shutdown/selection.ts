@@ -6,14 +6,21 @@ import { nulFields, readGit } from "../git/read.ts";
 import { type ChangedPath, readStatus } from "../git/status.ts";
 import { type IndexEntry, readIndex, type WorkingTree } from "../git/working_tree.ts";
 import { messageOf } from "../system/errors.ts";
-import { lstat, readBytes } from "../system/files.ts";
+import { decodeText, lstat, readBytes, splitLines } from "../system/files.ts";
+import { pathKey } from "../system/paths.ts";
 import { probe } from "../system/probe.ts";
+import { plural } from "../system/text.ts";
 import { type Flagged, hazardInside, hazardOutside, readEarlierText } from "./hazards.ts";
 import { countChanges, isSessionFile } from "./siblings.ts";
+import { MAX_WORDS_BYTES } from "./words.ts";
 
 const SUBMODULE = "160000";
 const NESTED = "a repository of its own";
+const DRAFT = "the handoff's draft";
 const UNTRACKED = ".?";
+/** As `git add --intent-to-add` leaves a file: listed, and still not staged. */
+const INTENDED = ".A";
+const PERSONAL = /(^|\/)(\.claude\/settings\.local\.json|CLAUDE\.local\.md)$/i;
 
 /** A checkout's changes, sorted. An untracked file has the code `.?`. */
 export interface Selection {
@@ -23,14 +30,31 @@ export interface Selection {
   withheld: string[];
 }
 
-/** Sorts the changes. The paths in `include` are not held back for their name, size or content. */
+/** What a shutdown has been told. Paths are from the root. */
+export interface Wishes {
+  /** Not to be held back for their name, size or content. */
+  include: readonly string[];
+  /** The files that a handoff was read from. */
+  drafts: readonly string[];
+  /** The handoff's body, which tells a draft that came in on standard input. */
+  handoff: string | undefined;
+}
+
+/** Whether the user sees no untracked files, as in a repository of dotfiles around a whole home. */
+export function hidesUntracked(config: GitConfig): boolean {
+  return /^(no|false|off|0|)$/i.test(setting(config, "status.showuntrackedfiles") ?? "normal");
+}
+
+/** Sorts the changes. */
 export async function selectChanges(
   root: string,
   config: GitConfig,
   tree: WorkingTree,
-  include: readonly string[] = [],
+  wishes: Wishes,
 ): Promise<Selection> {
-  const untracked = tree.untracked.map((path) => ({ path, code: UNTRACKED }));
+  const untracked = tree.untracked
+    .filter((path) => !hidesUntracked(config) || wishes.include.includes(path))
+    .map((path) => ({ path, code: UNTRACKED }));
   const changes: ChangedPath[] = [...tree.changed, ...untracked];
   const entries = changes.length > 0 ? await readIndex(root) : [];
   const index = new Map(entries.map((entry) => [entry.path, entry]));
@@ -41,13 +65,14 @@ export async function selectChanges(
   const reasons = new Map<string, string>();
   for (const change of changes) {
     const { path, code } = change;
-    if (code === UNTRACKED && isSessionFile(path)) {
+    if ((code === UNTRACKED || code === INTENDED) && isSessionFile(path)) {
+      if (code === INTENDED) withheld.push(path);
       reasons.set(path.replace(/(\.claude\/(handoffs|worktrees)\/).*/is, "$1"), "kept by sessions");
       continue;
     }
     const reason = submodules.some((folder) => `${path}/`.startsWith(folder))
       ? NESTED
-      : await whyLeftOut(root, change, index.get(path), include.includes(path)).catch(messageOf);
+      : await whyLeftOut(root, change, index.get(path), wishes).catch(messageOf);
     if (reason === undefined) included.push(change);
     else reasons.set(path, reason);
     if (reason !== undefined && code !== UNTRACKED) withheld.push(path);
@@ -58,6 +83,11 @@ export async function selectChanges(
     }
   }
   const leftOut = [...reasons].map(([path, reason]) => ({ path, reason }));
+  const hidden = tree.untracked.length - untracked.length;
+  if (hidden > 0) {
+    const path = plural(hidden, "untracked file");
+    leftOut.push({ path, reason: "hidden by status.showUntrackedFiles" });
+  }
   return { included: await withoutIgnoredModes(root, config, included), withheld, leftOut };
 }
 
@@ -81,20 +111,32 @@ async function whyLeftOut(
   root: string,
   { path, code }: ChangedPath,
   entry: IndexEntry | undefined,
-  wanted: boolean,
+  { include, drafts, handoff }: Wishes,
 ): Promise<string | undefined> {
+  const wanted = include.includes(path);
+  const isNew = /[A?]/.test(code);
   if (path.includes("\ufffd")) return "its name is not UTF-8";
   if (entry?.assumeUnchanged || entry?.skipWorktree) return "git is told not to look at it";
   if (code === "D." || code === ".D") return undefined;
+  if (isNew && !wanted) {
+    if (PERSONAL.test(path)) return "personal settings for Claude Code";
+    if (drafts.some((draft) => pathKey(draft) === pathKey(path))) return DRAFT;
+  }
   // Staged and then deleted: the index may have its only copy.
   if (code.endsWith("D")) return wanted ? undefined : hazardOutside(path, 0);
   const info = lstat(join(root, path));
   if (info?.isDirectory) return NESTED;
   if (wanted || info?.isSymlink) return undefined;
-  return hazardOutside(path, info?.size ?? 0) ?? await hazardInside(
-    readBytes(join(root, path)) ?? new Uint8Array(),
-    () => readEarlierText(root, `HEAD:${path}`),
-  );
+  const outside = hazardOutside(path, info?.size ?? 0);
+  if (outside) return outside;
+  const content = readBytes(join(root, path)) ?? new Uint8Array();
+  if (isNew && handoff && isDraftOf(handoff, content)) return DRAFT;
+  return await hazardInside(content, () => readEarlierText(root, `HEAD:${path}`));
+}
+
+function isDraftOf(body: string, content: Uint8Array): boolean {
+  if (content.length > MAX_WORDS_BYTES) return false;
+  return splitLines(decodeText(content).trim()).slice(1).join("\n").trim() === body;
 }
 
 async function hasChanges(root: string): Promise<boolean> {

@@ -6,6 +6,8 @@ import { UsageError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { withLock } from "../system/write.ts";
 import { proposeBackground } from "./background.ts";
+import { dropUnasked } from "./consent.ts";
+import { canEndClient } from "./exit.ts";
 import { proposeIssues } from "./issues.ts";
 import {
   type Call,
@@ -87,6 +89,7 @@ export async function runShutdown(places: Places, call: Call): Promise<ShutdownR
         const proposal = await PHASES[name](shutdown);
         return await proposal.apply?.() ?? proposal;
       });
+      if (outcome.status !== "asks") dropUnasked(journal, name);
       // The summary is of the whole shutdown, however many runs that took.
       const doneEarlier = outcome.status === "nothing" && journal.phases[index]?.status === "done";
       if (!doneEarlier) journal.phases[index] = toReport(name, outcome);
@@ -152,6 +155,7 @@ async function conclude(
     questions,
     siblings: await siblings(),
     next: journal.words.handoff?.next ?? null,
-    mayExit: ok && !dryRun && !journal.answers.noExit && client.sessionId !== undefined,
+    mayExit: ok && !dryRun && !journal.answers.noExit && client.sessionId !== undefined &&
+      canEndClient(),
   };
 }

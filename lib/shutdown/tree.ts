@@ -1,15 +1,20 @@
 /** Phase 2: the working tree is committed and pushed. */
 
+import type { GitConfig } from "../git/config.ts";
 import { readRefs } from "../git/refs.ts";
+import { type Destination, upstreamOf } from "../git/upstream.ts";
 import { StewardError, UsageError } from "../system/errors.ts";
 import { listSome, plural, slugify } from "../system/text.ts";
 import { commitSelection, moveToBranch, pushBranch } from "./commit.ts";
+import { answerTo } from "./consent.ts";
 import type { Flagged } from "./hazards.ts";
 import type { Repository } from "./identity.ts";
-import { journalFolder } from "./journal.ts";
+import { type Journal, journalFolder } from "./journal.ts";
 import { failure, type Outcome, type Proposal, type Shutdown } from "./phase.ts";
+import type { Answers, QuestionName } from "./questions.ts";
 import { decidePush, decideTree, type Decision } from "./tree_decision.ts";
-import { doubtCommits, isLanded, readDoubts, readWork, type Work } from "./tree_facts.ts";
+import { doubtCommits, type Doubts, readDoubts } from "./tree_doubts.ts";
+import { isLanded, readWork, type Work } from "./tree_facts.ts";
 
 export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
   const { identity: { git, leftover }, journal } = shutdown;
@@ -17,14 +22,17 @@ export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
     const state = leftover ? `no longer a worktree (${leftover})` : "not in a working tree of git";
     return { status: "skipped", summary: `${state}: nothing is committed` };
   }
-  const work = await readWork(git, journal.answers.include);
+  const work = await readWork(shutdown, git);
   const { included, leftOut } = work.selection;
   const details = leftOut.map(describeLeftOut);
   if (included.length === 0 && (work.ahead === 0 || await isLanded(shutdown, work))) {
+    const { unasked } = work.published;
+    if (unasked) details.push(`only as last fetched: ${unasked}`);
     return { status: "nothing", summary: "nothing to commit or push", details };
   }
 
-  const decision = decideTree(work, await readDoubts(shutdown, work), journal.answers);
+  const doubts = await readDoubts(shutdown, git, work);
+  const decision = decideTree(work, doubts, answersTo(journal, doubts));
   const { move, commit, push, held, questions } = decision;
   const found = listSome([
     ...included.length > 0 ? [plural(included.length, "changed file")] : [],
@@ -34,19 +42,36 @@ export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
   if (!move && !commit && !push) {
     return { status: "skipped", summary: `left ${found}. ${held}`, details };
   }
-  const branch = move ? await nameBranch(shutdown, work) : work.branch;
+  const placed = move ? onBranch(work, await nameBranch(shutdown, work)) : work;
   const steps = [
-    move && `move to ${branch}`,
+    move && `move to ${placed.branch}`,
     commit && `commit ${plural(included.length, "file")}`,
-    push && `push to ${work.remote?.name}/${branch}`,
+    push && placed.destination && `push to ${describeDestination(placed.destination)}`,
   ];
   const paths = commit ? [`to commit: ${listSome(included.map(({ path }) => path), 12)}`] : [];
   return {
     status: "planned",
     summary: steps.filter(Boolean).join(", "),
     details: [...paths, ...details, ...held ? [`not to be pushed. ${held}`] : []],
-    apply: () => wrapUp(shutdown, git, { ...work, branch }, decision),
+    apply: () => wrapUp(shutdown, git, placed, decision),
   };
+}
+
+/** The run's flags, with only those answers that hold for these very doubts. */
+function answersTo(journal: Journal, doubts: Doubts): Answers {
+  const answers = Object.entries(doubts).map(([name, doubt]) => [
+    name,
+    doubt && answerTo(journal, { phase: "tree", name: name as QuestionName, about: doubt.about }),
+  ]);
+  return { ...journal.answers, ...Object.fromEntries(answers) };
+}
+
+function onBranch(work: Work, branch: string): Work {
+  return { ...work, branch, destination: work.destination && { ...work.destination, branch } };
+}
+
+function describeDestination({ label, configured, branch }: Destination): string {
+  return configured ? `${label}/${branch}` : `${branch} of ${label}`;
 }
 
 function describeLeftOut({ path, reason }: Flagged): string {
@@ -59,8 +84,8 @@ async function nameBranch({ identity, journal, lookups }: Shutdown, work: Work):
   const name = journal.answers.branch ?? `wip/${subject}-${journal.id.slice(0, 4)}`;
   const refs = await readRefs(identity.root);
   const taken = refs.has(`refs/heads/${name}`) ||
-    refs.has(`refs/remotes/${work.remote?.name}/${name}`) ||
-    (await lookups.defaultBranches(work.remote?.name)).includes(name);
+    work.published.tips.has(`refs/heads/${name}`) ||
+    (await lookups.defaultBranches(work.destination?.name)).includes(name);
   if (!taken) return name;
   throw new StewardError(`Cannot move to ${name}: there is such a branch already`, {
     fix: "Give --branch a new name.",
@@ -74,7 +99,7 @@ async function wrapUp(
   decision: Decision,
 ): Promise<Outcome> {
   const { places, journal, save } = shutdown;
-  const { branch, remote, selection } = work;
+  const { branch, destination, selection } = work;
   const { message = "", handoff } = journal.words;
   const missing = [decision.commit && !message && "--message", !handoff && "--handoff"].filter(
     Boolean,
@@ -105,13 +130,14 @@ async function wrapUp(
       done.push(commit ? `committed ${files} as ${commit.slice(0, 7)}` : "found nothing to commit");
       if (stagedRef) details.push(`staged versions that later edits replaced are in ${stagedRef}`);
     }
-    // A hook may have added to the commit, or a file changed after it was searched.
     const { push, held, questions } = decision.push && decision.commit
-      ? decidePush(work, { onRisky: await doubtCommits(shutdown) }, journal.answers)
+      ? await reconsiderPush(shutdown, work)
       : decision;
-    if (push && remote && branch) {
-      await pushBranch(checkout.root, config, { remote: remote.name, branch });
-      done.push(`pushed to ${remote.name}/${branch}`);
+    if (push && destination && branch) {
+      const setUpstream = destination.configured &&
+        await lacksOwnUpstream(shutdown, config, branch, destination);
+      await pushBranch(checkout.root, config, { branch, destination, setUpstream });
+      done.push(`pushed to ${describeDestination(destination)}`);
     } else done.push("not pushed");
     if (held) details.push(held);
     const status = questions.length > 0 ? "asks" : "done";
@@ -121,4 +147,28 @@ async function wrapUp(
     const summary = [...done, failed.summary].join(", then ");
     return { ...failed, summary, details: [...failed.details, ...details] };
   }
+}
+
+/** A hook may have added to the commit, or a file changed after it was searched. */
+async function reconsiderPush(
+  shutdown: Shutdown,
+  work: Work,
+): Promise<ReturnType<typeof decidePush>> {
+  const { journal } = shutdown;
+  // An answer that came before its question was for what there was before the commit.
+  delete journal.answers.onRisky;
+  const doubts = { onRisky: await doubtCommits(shutdown, work) };
+  return decidePush(work, doubts, answersTo(journal, doubts));
+}
+
+/** Following the default branch is only what `git switch --create` leaves. Any other was chosen. */
+async function lacksOwnUpstream(
+  { lookups }: Shutdown,
+  config: GitConfig,
+  branch: string,
+  { name }: Destination,
+): Promise<boolean> {
+  const upstream = upstreamOf(config, branch);
+  return !upstream ||
+    (await lookups.defaultBranches(name)).some((each) => upstream === `${name}/${each}`);
 }

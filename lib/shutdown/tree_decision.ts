@@ -1,7 +1,8 @@
 /** What to do with a checkout's work. Pure. */
 
 import { type Answers, ask, type Question } from "./questions.ts";
-import type { Doubts, Work } from "./tree_facts.ts";
+import type { Doubts } from "./tree_doubts.ts";
+import type { Work } from "./tree_facts.ts";
 
 /** The steps to take, once there are no `questions`. */
 export interface Decision {
@@ -18,7 +19,8 @@ const STAY = { move: false, commit: false, push: false };
 export function decideTree(work: Work, doubts: Doubts, answers: Answers): Decision {
   const dirty = work.selection.included.length > 0;
   const questions: Question[] = [];
-  const { onDefault, onShared } = doubts;
+  const onDefault = doubts.onDefault?.why;
+  const onShared = doubts.onShared?.why;
   const move = onDefault !== undefined && answers.onDefault === "branch";
 
   if (onDefault && answers.onDefault === "leave") return { ...STAY, held: onDefault, questions };
@@ -41,16 +43,16 @@ export function decideTree(work: Work, doubts: Doubts, answers: Answers): Decisi
 const CONSENTS = [["onMerged", "push"], ["onRisky", "push"], ["onThirdParty", "send"]] as const;
 
 export function decidePush(
-  { remote }: Work,
+  { destination }: Work,
   doubts: Doubts,
   answers: Answers,
 ): Pick<Decision, "push" | "held" | "questions"> {
-  if (!remote) return { push: false, held: "There is no remote", questions: [] };
+  if (!destination) return { push: false, held: "There is no remote", questions: [] };
   if (answers.noPush) return { push: false, held: "--no-push was given", questions: [] };
   const open = CONSENTS.filter(([name, consent]) => doubts[name] && answers[name] !== consent)
     .map(([name]) => name);
   const refused = open.find((name) => answers[name] === "hold");
-  if (refused) return { push: false, held: doubts[refused], questions: [] };
-  const questions = open.map((name) => ask(name, `${doubts[name]}. Push all the same?`));
+  if (refused) return { push: false, held: doubts[refused]?.why, questions: [] };
+  const questions = open.map((name) => ask(name, `${doubts[name]?.why}. Push all the same?`));
   return { push: questions.length === 0, questions };
 }

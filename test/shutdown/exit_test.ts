@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { clearForExit } from "../../lib/shutdown/exit.ts";
 import { HOUR } from "../../lib/system/clock.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
 import { Session } from "./session.ts";
@@ -92,6 +93,18 @@ Deno.test(
     await assertUntouched(resumed);
   },
 );
+
+Deno.test("on Windows even a finished shutdown ends no client, and says why", async () => {
+  await using world = new World();
+  const session = Session.on(world, "main");
+  const { pid } = session.startClient();
+  assert.equal((await session.run()).mayExit, !WINDOWS);
+
+  await assert.rejects(clearForExit(world.places, { pid, sessionId: session.id }, "windows"), {
+    message: /^Cannot end the session: on Windows, Steward cannot check/,
+    fix: /run \/exit/,
+  });
+});
 
 Deno.test("a journal of version 1 is read, and a newer one is refused", async () => {
   using world = new World();

@@ -67,7 +67,7 @@ Deno.test(
     world.commit(session.cwd, { "a.txt": "a" }, "See #13");
 
     const result = await session.run();
-    assert.deepEqual([result.mayExit, result.issues.summary], [true, "commented on #13"]);
+    assert.deepEqual([result.ok, result.issues.summary], [true, "commented on #13"]);
     assert.match(result.issues.details[0], /^#12: gh issue comment failed: .*locked/);
     locked.locked = false;
     await session.run();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { MAX_FILE_BYTES, MAX_NEW_FILES } from "../../lib/shutdown/hazards.ts";
 import { WINDOWS, World } from "../support/world.ts";
-import { Session, TOKEN } from "./session.ts";
+import { HANDOFF, Session, TOKEN } from "./session.ts";
 
 const UNIGNORED = { files: { ".gitignore": "" } };
 const HUGE = new Uint8Array(MAX_FILE_BYTES + 1);
@@ -174,4 +174,65 @@ Deno.test("a flood of new files is asked about before anything is committed", as
 
   assert.match((await session.run()).questions[0].question, /publish 1001 new files/);
   assert.equal(session.head(), head);
+});
+
+Deno.test("new personal settings are left out and named, and tracked ones are committed", async () => {
+  using world = new World();
+  const session = Session.on(world, "dates", { files: { "src/CLAUDE.local.md": "shared" } });
+  session.write({ "CLAUDE.local.md": "mine", ".claude/handoffs/a.md": "a" });
+  session.git("add", "CLAUDE.local.md");
+  session.git("add", "--intent-to-add", ".claude");
+  session.write({
+    ".claude/settings.local.json": "{}",
+    "web/.claude/settings.local.json": "{}",
+    "src/CLAUDE.local.md": "edited",
+  });
+
+  const { tree } = await session.run();
+  assert.deepEqual(session.committed(), ["src/CLAUDE.local.md"]);
+  assert.deepEqual(tree.details.toSorted(), [
+    "left out .claude/handoffs/: kept by sessions",
+    "left out .claude/settings.local.json: personal settings for Claude Code",
+    "left out CLAUDE.local.md: personal settings for Claude Code",
+    "left out web/.claude/settings.local.json: personal settings for Claude Code",
+  ]);
+  assert.equal(session.git("show", ":CLAUDE.local.md"), "mine");
+});
+
+Deno.test("the handoff's draft is left out, on a rerun and at the next shutdown too", async () => {
+  using world = new World();
+  const outer = Session.on(world, "main").write({ "src/handoff.md": HANDOFF, "a.txt": "a" });
+  const session = new Session(world, outer.repo, join(outer.cwd, "src"));
+  const named = ["left out src/handoff.md: the handoff's draft"];
+
+  await session.resume("-m", "Parse dates", "--handoff", "handoff.md");
+  session.write({ "handoff.md": "Reworded" });
+  assert.deepEqual((await session.resume("--branch", "dates")).tree.details, named);
+  assert.deepEqual(outer.committed(), ["a.txt"]);
+
+  outer.write({ "b.txt": "b", "piped.md": HANDOFF.replaceAll("\n", "\r\n") });
+  const { tree } = await session.run();
+  assert.deepEqual(tree.details, ["left out piped.md: the handoff's draft", ...named]);
+  assert.deepEqual(outer.committed(), ["b.txt"]);
+});
+
+Deno.test("what status.showUntrackedFiles hides is left out and counted", async () => {
+  using world = new World();
+  const session = Session.on(world).write({
+    "Documents/tax.txt": "tax",
+    "Documents/will.txt": "will",
+    "README.md": "edited",
+    "staged.txt": "staged",
+    "wanted.txt": "wanted",
+  });
+  session.git("config", "status.showUntrackedFiles", "no");
+  session.git("add", "staged.txt");
+
+  const { tree } = await session.run("--include", "wanted.txt");
+  assert.deepEqual(session.committed(), ["README.md", "staged.txt", "wanted.txt"]);
+  assert.deepEqual(tree.details, [
+    "left out 2 untracked files: hidden by status.showUntrackedFiles",
+  ]);
+  await session.write({ "Downloads/new.txt": "" }).run();
+  assert.equal(session.events().length, 1, "a hidden file is no new work");
 });

@@ -214,7 +214,7 @@ Deno.test("more work after a shutdown makes a new one, whose handoff overwrites 
   const session = Session.on(world);
   await session.write({ "a.txt": "a" }).run("--no-exit");
   const { mayExit } = await session.write({ "b.txt": "b" }).run();
-  assert.deepEqual([mayExit, session.handoffs().length, session.events().length], [true, 2, 2]);
+  assert.deepEqual([mayExit, session.handoffs().length, session.events().length], [!WINDOWS, 2, 2]);
 });
 
 Deno.test("a stalled task is asked about: kill must really have stopped it, and leave goes on", async () => {

@@ -60,6 +60,11 @@ export class Session {
     );
   }
 
+  /** The paths that a branch has in a bare repository. */
+  filesIn(bare, branch = "dates") {
+    return this.world.git(bare, "ls-tree", "-r", "--name-only", branch).split("\n");
+  }
+
   steward(args, input) {
     return this.world.steward(args, { cwd: this.cwd, env: this.env, input });
   }
