@@ -16,7 +16,6 @@ const BATCH_BYTES = 32_000_000;
 export async function describeObjects(root: string, names: Iterable<string>): Promise<GitObject[]> {
   const input = [...new Set(names)].map((name) => `${name}\n`).join("");
   if (input === "") return [];
-  // A partial clone complains of each object that it may not fetch, and still answers.
   const { stdout } = await readGit(root, "cat-file", { flags: ["--batch-check"], input });
   const found = outputLines(stdout).flatMap((line) => {
     const [, id, type, size] = /^([0-9a-f]+) (\w+) (\d+)$/.exec(line) ?? [];

@@ -6,7 +6,7 @@
 import { exists } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
-import { replaceFile } from "../system/write.ts";
+import { removeTemporaries, replaceFile } from "../system/write.ts";
 import { reattach, type Reattached } from "./branches.ts";
 import { buildFolders, returnLargeFiles } from "./build.ts";
 import { requireRoom } from "./destination.ts";
@@ -29,6 +29,7 @@ export async function restorePark(
   requireRoom(park, destination);
   const contents = await readContents(places, park);
   const moves = movesOf(park.id, contents, destination, "in");
+  removeTemporaries(parkPath(places, park.id));
   replaceFile(parkPath(places, park.id, "restoring.json"), JSON.stringify(destination));
   const standings: Reattached[] = [];
   try {

@@ -147,7 +147,7 @@ for (
     desk.git(desk.home, "clone", "-q", "--no-local", ...flags, origin.path, repo.path);
     const path = join(desk.home, "by hand, too");
     desk.git(repo.path, "worktree", "add", "-q", "-b", "topic", path);
-    desk.commit(path, { "new.txt": "committed\n" });
+    desk.commit(path, { "new.txt": "committed\n" }, `Follow up on ${"ab12".repeat(10)}`);
     write(join(path, "README.md"), "staged\n");
     desk.git(path, "add", "README.md");
     const before = stateOf(desk, path);
