@@ -45,7 +45,7 @@ jobs:
           git -C app -c user.name=CI -c user.email=ci@example.invalid commit -q --allow-empty -m Start
           git -C app worktree add -q ../work
           echo unsaved > work/notes.txt
-          dist/steward-sweep --repo app --offline --json | jq -e '.[0].safe == false'
+          dist/steward-sweep --repo app --offline --json | jq -e '.[0].risk == "dirty(1)"'
           dist/steward-doctor
           tar -czf "steward-$TARGET.tar.gz" -C dist .
       - uses: actions/upload-artifact@v4
