@@ -6,6 +6,7 @@ import { messageOf } from "../lib/system/errors.ts";
 import { exists } from "../lib/system/files.ts";
 import { asText } from "../lib/system/json.ts";
 import { findPlaces } from "../lib/system/places.ts";
+import { writeAll } from "../lib/system/write.ts";
 
 try {
   const { event, sessionId, transcriptPath: path, cwd, raw } = readHookPayload();
@@ -15,9 +16,9 @@ try {
     // Needed at most four times in a context, so not loaded for every prompt.
     const { budgetNotice } = await import("../lib/health/budget_notice.ts");
     const notice = budgetNotice(places, { sessionId, path }, fill, asText(raw.prompt));
-    console.log(JSON.stringify(contextAnswer(event, notice)));
+    writeAll(Deno.stdout, JSON.stringify(contextAnswer(event, notice)));
   }
 } catch (error) {
   // With exit code 0 this goes to the client's log only, and the prompt goes ahead.
-  console.error(`Steward: ${messageOf(error)}`);
+  writeAll(Deno.stderr, `Steward: ${messageOf(error)}\n`);
 }

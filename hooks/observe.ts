@@ -4,10 +4,11 @@ import { readHookPayload } from "../lib/claude/hook.ts";
 import { observe } from "../lib/claude/observation.ts";
 import { messageOf } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
+import { writeAll } from "../lib/system/write.ts";
 
 try {
   observe(findPlaces(), readHookPayload(), Date.now());
 } catch (error) {
   // With exit code 0 this goes to the client's log only: a fault here is not worth a word each turn.
-  console.error(`Steward: ${messageOf(error)}`);
+  writeAll(Deno.stderr, `Steward: ${messageOf(error)}\n`);
 }

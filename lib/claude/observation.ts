@@ -29,8 +29,12 @@ export interface Observation {
   background?: BackgroundTask[];
 }
 
+export function observationsFolder(places: Places): string {
+  return join(places.steward, "observed");
+}
+
 function observationPath(places: Places, sessionId: string): string {
-  return join(places.steward, "observed", `${sessionId}.json`);
+  return join(observationsFolder(places), `${sessionId}.json`);
 }
 
 /** The running tasks in a list from a hook's payload, or from an observation. */

@@ -70,10 +70,14 @@ export class TaskList {
   }
 }
 
+export function tasksFolder(places: Places): string {
+  return join(places.config, "tasks");
+}
+
 /** The tasks in `<config>/tasks/<id>/`. A file that is not understood counts as an open task. */
 export function readStoredTasks(places: Places, sessionId: string): Task[] {
   if (!isSessionId(sessionId)) return [];
-  const folder = join(places.config, "tasks", sessionId);
+  const folder = join(tasksFolder(places), sessionId);
   return listNames(folder).filter((name) => /^\d+\.json$/.test(name))
     .map((name) => toTask(`${parseInt(name)}`, parseObject(readText(join(folder, name)) ?? "")))
     .sort((a, b) => Number(a.id) - Number(b.id));

@@ -54,6 +54,15 @@ export function isSessionId(text: string): boolean {
   return /^\w[\w-]{0,127}$/.test(text);
 }
 
+/**
+ * Tells which sessions may have a JSON file or a folder in `folder`, which is quicker than trying
+ * each. If it cannot be listed, any may.
+ */
+export function mayHaveEntryIn(folder: string): (sessionId: string) => boolean {
+  const listed = probeSync(() => new Set(listNames(folder)));
+  return (id) => !listed.ok || listed.value.has(id) || listed.value.has(`${id}.json`);
+}
+
 /** The path of a session's transcript: the newest, if a move has left two. */
 export function findTranscript(places: Places, sessionId: string): string | undefined {
   if (!isSessionId(sessionId)) return undefined;

@@ -4,6 +4,8 @@ import { StewardError } from "../system/errors.ts";
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 64 * 1024;
+/** Many a reader wants only the first few lines. */
+const FIRST_CHUNK_BYTES = 4096;
 
 /** A line longer than this is passed over, and counted as damage. */
 export const MAX_LINE_BYTES = 16_000_000;
@@ -73,13 +75,18 @@ class ChunkedFile implements Disposable {
 export function* linesForwards(path: string, from = 0): Generator<Line> {
   using file = new ChunkedFile(path);
   let start = from;
-  for (let position = from; position < file.size; position += CHUNK_BYTES) {
-    const chunk = file.load(position, Math.min(file.size, position + CHUNK_BYTES));
+  for (
+    let position = from, limit = from + FIRST_CHUNK_BYTES;
+    position < file.size;
+    limit += CHUNK_BYTES
+  ) {
+    const chunk = file.load(position, Math.min(file.size, limit));
     for (let index = -1; (index = chunk.indexOf(NEWLINE, index + 1)) >= 0;) {
       const end = position + index;
       if (end > start) yield file.line(start, end);
       start = end + 1;
     }
+    position = limit;
   }
   if (file.size > start) yield file.line(start, file.size);
 }

@@ -30,8 +30,12 @@ export interface BandState {
   compaction?: AutoCompaction;
 }
 
+export function bandsFolder(places: Places): string {
+  return join(places.steward, "bands");
+}
+
 function statePath(places: Places, sessionId: string): string {
-  return join(places.steward, "bands", `${sessionId}.json`);
+  return join(bandsFolder(places), `${sessionId}.json`);
 }
 
 /** What the hook remembers of a session, if anything. */

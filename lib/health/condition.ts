@@ -10,7 +10,7 @@ import {
   REPEATS,
 } from "./decay.ts";
 import { findOutages, type Outages } from "./outages.ts";
-import type { Survey } from "./survey.ts";
+import type { Step, Survey } from "./survey.ts";
 
 /** Every state with its actions in order, the worst first. */
 export const STATES = {
@@ -38,6 +38,15 @@ export interface Condition {
   states: State[];
 }
 
+// Asked first of a glance and then again to judge it, and the costliest thing that is asked.
+const repeatedReplies = new WeakMap<readonly Step[], Repeat>();
+
+function repeatedReply(steps: readonly Step[]): Repeat {
+  const repeat = repeatedReplies.get(steps) ?? findRepeatedReply(steps);
+  repeatedReplies.set(steps, repeat);
+  return repeat;
+}
+
 /** Whether a glance shows anything but plain work: a fork, a failure, an echo, or little action. */
 export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: Survey): boolean {
   if (recentSince === undefined) return false;
@@ -45,12 +54,12 @@ export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: Surv
   const lastActions = steps.slice(-3).flatMap((step) => step.calls);
   return isFork || apiFailures.length > 0 || calls.some(({ result }) => result?.isError) ||
     calls.length < steps.length / 2 || lastActions.length === 0 ||
-    findRepeatedReply(steps).times > 1;
+    repeatedReply(steps).times > 1;
 }
 
 export function examine(survey: Survey, fill: Fill): Condition {
   const outages = findOutages(survey);
-  const reply = findRepeatedReply(survey.steps);
+  const reply = repeatedReply(survey.steps);
   const failure = findRepeatedFailure(survey.steps);
   const drift = findDrift(survey.steps);
   const repeats = Math.max(reply.times, failure.times);

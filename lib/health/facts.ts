@@ -2,20 +2,22 @@
 
 import { readCompactionSettings } from "../claude/compaction_settings.ts";
 import { readCompactions } from "../claude/context.ts";
+import { observationsFolder, readObservation } from "../claude/observation.ts";
 import { readLiveSessions } from "../claude/registry.ts";
-import { isOpen, type Task } from "../claude/tasks.ts";
-import type { TranscriptFile } from "../claude/transcript_files.ts";
+import { isOpen, type Task, tasksFolder } from "../claude/tasks.ts";
+import { mayHaveEntryIn, type TranscriptFile } from "../claude/transcript_files.ts";
+import { chooseWindow } from "../claude/window.ts";
 import { HOUR } from "../system/clock.ts";
 import { memoize } from "../system/concurrency.ts";
 import { messageOf } from "../system/errors.ts";
 import { isAbsent } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
-import { readBandState } from "./band_watch.ts";
+import { bandsFolder, readBandState } from "./band_watch.ts";
+import { measureFill } from "./bands.ts";
 import { type Condition, examine, needsCloseLook } from "./condition.ts";
 import { type Endings, readEndings } from "./endings.ts";
-import { readFill } from "./fill.ts";
-import { listMarkedSessions, type Mark, readMark } from "./marks.ts";
+import { type Mark, marksFolder, readMark } from "./marks.ts";
 import { tasksOf } from "./seam.ts";
 import { REQUESTS, type Survey, surveySession } from "./survey.ts";
 
@@ -67,28 +69,44 @@ export async function gatherFacts(
   const clients = await readLiveSessions(places);
   const endings = await readEndings(places, surveys.flatMap(({ cwd }) => cwd ?? []));
   const settingsIn = memoize((cwd: string | undefined) => readCompactionSettings(places, cwd));
-  const marked = new Set(listMarkedSessions(places));
+  /** Reads what is stored of a session in a folder. A failure adds to its doubts. */
+  const readerOf = <T>(folder: string, read: (survey: Survey) => T) => {
+    const mayHave = mayHaveEntryIn(folder);
+    return (survey: Survey, doubts: string[]): T | undefined => {
+      const found = probeSync(() => mayHave(survey.sessionId) ? read(survey) : undefined);
+      if (!found.ok) doubts.push(found.reason);
+      return found.ok ? found.value : undefined;
+    };
+  };
+  const markOf = readerOf(marksFolder(places), (one) => readMark(places, one.sessionId));
+  const bandsOf = readerOf(bandsFolder(places), (one) => readBandState(places, one.sessionId));
+  const observed = readerOf(
+    observationsFolder(places),
+    (one) => readObservation(places, one.sessionId),
+  );
+  const storedTasks = readerOf(
+    tasksFolder(places),
+    (one) => tasksOf(places, one.sessionId, one.progress),
+  );
 
   const sessions = surveys.map((survey): Facts => {
     const { sessionId, cwd, size, progress } = survey;
     const client = clients.find((each) => each.sessionId === sessionId);
     const doubts = client?.doubt ? [`whether it is running: ${client.doubt}`] : [];
-    const orDoubt = <T>(read: () => T): T | undefined => {
-      const found = probeSync(read);
-      if (!found.ok) doubts.push(found.reason);
-      return found.ok ? found.value : undefined;
+    const tasks = storedTasks(survey, doubts) ?? progress.tasks.tasks;
+    const evidence = {
+      given: window,
+      tokens: size.tokens ?? 0,
+      model: size.model,
+      observed: observed(survey, doubts),
+      compaction: survey.compaction ?? bandsOf(survey, doubts)?.compaction,
+      settings: settingsIn(cwd),
     };
-    const compaction = survey.compaction ??
-      orDoubt(() => readBandState(places, sessionId))?.compaction;
-    const tasks = orDoubt(() => tasksOf(places, sessionId, progress)) ?? [];
     return {
       ...survey,
-      condition: examine(
-        survey,
-        readFill(places, { ...size, sessionId, cwd, compaction, given: window }, settingsIn(cwd)),
-      ),
+      condition: examine(survey, measureFill(size.tokens, chooseWindow(evidence))),
       live: client !== undefined || sessionId === currentId,
-      mark: marked.has(sessionId) ? orDoubt(() => readMark(places, sessionId)) : undefined,
+      mark: markOf(survey, doubts),
       tasks,
       ...whatItLeft(survey, tasks, endings),
       doubts: [...doubts, ...endings.doubts],

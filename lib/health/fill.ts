@@ -1,6 +1,6 @@
 /** Gathers what is known of a session's window, and measures its context against that. */
 
-import { type CompactionSettings, readCompactionSettings } from "../claude/compaction_settings.ts";
+import { readCompactionSettings } from "../claude/compaction_settings.ts";
 import type { AutoCompaction, ContextSize } from "../claude/context.ts";
 import { readObservation } from "../claude/observation.ts";
 import { chooseWindow } from "../claude/window.ts";
@@ -17,17 +17,13 @@ export interface FillEvidence extends ContextSize {
 }
 
 /** Reads the session's settings and observation. One that is unreadable leaves an assumption. */
-export function readFill(
-  places: Places,
-  evidence: FillEvidence,
-  settings: CompactionSettings = readCompactionSettings(places, evidence.cwd),
-): Fill {
+export function readFill(places: Places, evidence: FillEvidence): Fill {
   const observed = probeSync(() => readObservation(places, evidence.sessionId));
   const window = chooseWindow({
     ...evidence,
     tokens: evidence.tokens ?? 0,
     observed: observed.ok ? observed.value : undefined,
-    settings,
+    settings: readCompactionSettings(places, evidence.cwd),
   });
   return measureFill(evidence.tokens, window);
 }

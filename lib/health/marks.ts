@@ -3,7 +3,6 @@
 import { join } from "node:path";
 import { isSessionId } from "../claude/transcript_files.ts";
 import { StewardError } from "../system/errors.ts";
-import { listNames } from "../system/files.ts";
 import { asNumber, asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { readVersioned } from "../system/versioned.ts";
@@ -24,7 +23,7 @@ export interface Mark {
   markedAt: number;
 }
 
-function marksFolder(places: Places): string {
+export function marksFolder(places: Places): string {
   return join(places.steward, "marks");
 }
 
@@ -52,11 +51,6 @@ export function readMark(places: Places, sessionId: string): Mark | undefined {
     canonical: canonical && isSessionId(canonical) ? canonical : undefined,
     markedAt: asNumber(fields.markedAt) ?? 0,
   };
-}
-
-/** The sessions that have a mark. */
-export function listMarkedSessions(places: Places): string[] {
-  return listNames(marksFolder(places)).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
 }
 
 /** What to say on resuming a session, if it is kept only for reference. */

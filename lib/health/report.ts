@@ -24,7 +24,7 @@ function styleOf({ states }: HealthReport): Style {
 }
 
 /** The rise and fall of some sizes. A change of under a tenth of the window stays low. */
-export function sparkline(sizes: readonly number[], window: number): string {
+function sparkline(sizes: readonly number[], window: number): string {
   const width = Math.min(SPARK_WIDTH, sizes.length);
   const points = Array.from(
     { length: width },
