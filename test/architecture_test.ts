@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
+import { COMMANDS } from "../lib/system/grants.ts";
 import { PROJECT, walk } from "./support/world.ts";
 
 const nameOf = (path) => relative(PROJECT, path).replaceAll("\\", "/");
@@ -121,7 +122,10 @@ Deno.test("only park, restore and sds can reach the git and gh calls that write"
     const reached = reachedFrom(name, ["eager", "lazy"]);
     return reached.has("lib/git/write.ts") || reached.has("lib/github/write.ts");
   });
-  assert.deepEqual(writers.sort(), ["scripts/park.ts", "scripts/restore.ts", "scripts/sds.ts"]);
+  // Completions load every command to read its flags, and may run no program.
+  assert.deepEqual(COMMANDS.completions.default.run, []);
+  const expected = ["completions", "park", "restore", "sds"].map((name) => `scripts/${name}.ts`);
+  assert.deepEqual(writers.sort(), expected);
 });
 
 Deno.test("every module of the library is used", () => {

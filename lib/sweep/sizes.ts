@@ -5,7 +5,7 @@ import { probeSync } from "../system/probe.ts";
 import type { Row } from "./row.ts";
 
 /** The bytes of the files below a folder. No link is followed. */
-export function folderSize(folder: string): number {
+function folderSize(folder: string): number {
   return listFolder(folder).reduce((bytes, { name, isDirectory, isFile }) => {
     const path = join(folder, name);
     return bytes + (isDirectory ? folderSize(path) : isFile ? lstat(path)?.size ?? 0 : 0);

@@ -106,9 +106,9 @@ const TABLE = {
         when: ["run"],
         write: ["steward", "handoffs"],
         planned: "the repository's event log",
-        run: [...LOOKS, "kill"],
+        run: LOOKS,
       },
-      { when: ["exit"], write: ["steward"], run: ["git", "ps", "kill"] },
+      { when: ["exit"], write: [], run: ["git", "ps", "kill"] },
     ],
   },
   siblings: {

@@ -7,11 +7,12 @@
 
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
+import { ENDING_SIGNALS, stop } from "./children.ts";
 import { StewardError } from "./errors.ts";
 import { type CommandName, type Mode, selectMode } from "./grants.ts";
 import { avoidCommas, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "./places.ts";
-import { ENDING_SIGNALS, feed, start, stop } from "./process.ts";
+import { feed, start } from "./process.ts";
 
 /** The exit code with which a script says that its output is a list of {@linkcode Step}s. */
 export const HANDED_OVER = 75;
@@ -53,8 +54,7 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
   const first = { command, args, write: [] };
   if (!mode.planned) return await runScript(first, mode, { stage: "only" });
 
-  const readOnly = { write: [], run: mode.run.filter((program) => program !== "kill") };
-  let last = await runScript(first, readOnly, { stage: "plan", capture: true });
+  let last = await runScript(first, { ...mode, write: [] }, { stage: "plan", capture: true });
   if (last.code === HANDED_OVER) {
     const steps: Step[] = JSON.parse(last.output);
     last = { code: 0, output: "" };
@@ -77,12 +77,13 @@ async function runScript(
   mode: Mode,
   options: { stage: Stage; input?: StepInput<unknown>; capture?: boolean },
 ): Promise<Ended> {
+  // Passed on, not acted on: the script has its own children to stop, and is waited for.
+  for (const [signal] of ENDING_SIGNALS) Deno.addSignalListener(signal, () => stop(child, signal));
   const child = start("deno", {
     ...invocation({ command, args, write }, mode, options.stage),
     stdin: options.input ? "piped" : "inherit",
     stdout: options.capture ? "piped" : "inherit",
   });
-  for (const [signal] of ENDING_SIGNALS) Deno.addSignalListener(signal, () => stop(child, signal));
   if (options.input) feed(child, JSON.stringify(options.input));
   const output = options.capture ? await new Response(child.stdout).text() : "";
   return { code: (await child.status).code, output };

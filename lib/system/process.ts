@@ -1,5 +1,6 @@
 /** The one place that starts a program: never through a shell, and always with a time limit. */
 
+import { stop, supervise } from "./children.ts";
 import { SECOND } from "./clock.ts";
 import { createLimiter } from "./concurrency.ts";
 import { dropEnv, readEnv } from "./env.ts";
@@ -55,16 +56,15 @@ export function run(
   const chosen = Number(readEnv("STEWARD_TIMEOUT_SECONDS")) * SECOND;
   const timeout = chosen > 0 ? chosen : options.timeout ?? kind.timeout;
   return kind.limit(async () => {
-    const child = start(program, {
-      args: [...args],
-      cwd: options.cwd,
-      env: options.env,
-      stdin: options.input === undefined ? "null" : "piped",
-      stdout: "piped",
-      stderr: "piped",
-    });
-    if (options.input !== undefined) feed(child, options.input);
-    const finished = await collect(child, timeout);
+    const { cwd, env, input } = options;
+    const stdin = input === undefined ? "null" : "piped";
+    const finished = await supervise(
+      () => start(program, { args: [...args], cwd, env, stdin, stdout: "piped", stderr: "piped" }),
+      (child) => {
+        if (input !== undefined) feed(child, input);
+        return collect(child, timeout);
+      },
+    );
     if (!finished) {
       throw new StewardError(`${label} gave no answer within ${timeout / SECOND} s`, {
         fix: "Try again, or allow longer with STEWARD_TIMEOUT_SECONDS.",
@@ -111,15 +111,6 @@ export function feed(child: Deno.ChildProcess, input: string | Uint8Array): void
   writer.write(bytes).then(() => writer.close()).catch(() => {});
 }
 
-/** Signals a child, which may have ended a moment ago. */
-export function stop(child: Deno.ChildProcess, signal: Deno.Signal = "SIGTERM"): void {
-  try {
-    child.kill(signal);
-  } catch {
-    // It had.
-  }
-}
-
 /** Waits for a promise, and gives undefined if it takes longer than the limit. */
 async function within<T>(limit: number, promise: Promise<T>): Promise<T | undefined> {
   // The first `setTimeout` of a process loads Node's timers, which a hook has no time for.
@@ -135,60 +126,16 @@ async function within<T>(limit: number, promise: Promise<T>): Promise<T | undefi
 }
 
 async function collect(child: Deno.ChildProcess, timeout: number): Promise<Finished | undefined> {
-  watch(child);
-  try {
-    const output = await within(timeout, child.output());
-    if (!output) {
-      stop(child);
-      if (!await within(GRACE, child.status)) stop(child, "SIGKILL");
-      await child.status;
-      // A grandchild, such as ssh, may hold the pipes open long after the child has gone.
-      child.unref();
-      return undefined;
-    }
-    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-    const { code, stdout: bytes, stderr } = output;
-    return {
-      code,
-      bytes,
-      stdout: decoder.decode(bytes),
-      stderr: redactUrls(decoder.decode(stderr)),
-    };
-  } finally {
-    unwatch(child);
+  const output = await within(timeout, child.output());
+  if (!output) {
+    stop(child);
+    if (!await within(GRACE, child.status)) stop(child, "SIGKILL");
+    await child.status;
+    // A grandchild, such as ssh, may hold the pipes open long after the child has gone.
+    child.unref();
+    return undefined;
   }
-}
-
-const running = new Set<Deno.ChildProcess>();
-
-/** The signals that ask a process to end, with the exit code that reports each. */
-export const ENDING_SIGNALS: readonly (readonly [Deno.Signal, number])[] =
-  Deno.build.os === "windows"
-    ? [["SIGINT", 130]]
-    : [["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 129]];
-
-const listeners = ENDING_SIGNALS.map(([signal, code]) => ({
-  signal,
-  listener: () => exitWithChildren(code),
-}));
-
-/** Ends this process, and leaves no child behind. */
-export function exitWithChildren(code: number): never {
-  for (const child of running) stop(child);
-  Deno.exit(code);
-}
-
-// Listen only while there are children: a listener cannot interrupt work that never yields.
-function watch(child: Deno.ChildProcess): void {
-  if (running.size === 0) {
-    for (const { signal, listener } of listeners) Deno.addSignalListener(signal, listener);
-  }
-  running.add(child);
-}
-
-function unwatch(child: Deno.ChildProcess): void {
-  running.delete(child);
-  if (running.size === 0) {
-    for (const { signal, listener } of listeners) Deno.removeSignalListener(signal, listener);
-  }
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  const { code, stdout: bytes, stderr } = output;
+  return { code, bytes, stdout: decoder.decode(bytes), stderr: redactUrls(decoder.decode(stderr)) };
 }

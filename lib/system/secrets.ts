@@ -83,6 +83,12 @@ const SHAPES: readonly Shape[] = [
   },
   { kind: "a registry password", pattern: /\b_(?:auth|password) ?= ?"?([\w+/]{12,}=*)/g },
   { kind: "a password or key", pattern: assignedTo(SECRET_WORD, "gi"), confirm: looksGenerated },
+  {
+    // Within quotes, a dot or a bracket is part of the value and not of the code around it.
+    kind: "a password or key",
+    pattern: /passw(?:or)?d["']?[ \t]{0,20}[:=][ \t]{0,4}["']([^\s"']{12,500})["']/gi,
+    confirm: looksGenerated,
+  },
   { kind: "a password or key", pattern: assignedTo(KEY_VARIABLE, "g"), confirm: looksGenerated },
 ];
 

@@ -6,7 +6,7 @@ import { readInput } from "../system/files.ts";
 import type { CommandName } from "../system/grants.ts";
 import { HANDED_OVER, scriptPath, type Step, type StepInput } from "../system/launch.ts";
 import { mayWrite } from "../system/permissions.ts";
-import { exitWithChildren } from "../system/process.ts";
+import { exitWithChildren } from "../system/children.ts";
 import { shellCommand } from "../system/text.ts";
 import { emit } from "./output.ts";
 

@@ -1,9 +1,16 @@
 // `deno task bench [NAME...]`: builds its own inputs, and times whole processes side by side.
-// It needs gh, and a few GB of temporary space. A missed target is printed and is no failure.
+// It needs npm, gh, /usr/bin/time and a few GB of temporary space. A missed target is printed and is no failure.
 
+import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
 import { benchSweep, benchTenfold } from "./sweep.ts";
 
-const BENCHMARKS = { sweep: benchSweep, tenfold: benchTenfold };
+const BENCHMARKS = {
+  sweep: benchSweep,
+  tenfold: benchTenfold,
+  health: benchHealth,
+  hooks: benchHooks,
+  start: benchSessionStart,
+};
 
 for (const name of Deno.args.length > 0 ? Deno.args : Object.keys(BENCHMARKS)) {
   if (!(name in BENCHMARKS)) throw new Error(`Name any of: ${Object.keys(BENCHMARKS).join(", ")}`);

@@ -33,6 +33,7 @@ Deno.test("a secret is found on its line, and redacted", () => {
       `Authorization: Bearer ${RANDOM}`,
       `"api_key": "${RANDOM}"`,
       `DB_PASSWORD=${RANDOM}`,
+      `{"password": "${RANDOM.slice(0, 8)}.${RANDOM.slice(8, 14)}"}`,
       `DB_PASS=${RANDOM.slice(0, 16)}`,
       `SECRET_KEY_BASE=${RANDOM.repeat(4)}`,
       `STRIPE_KEY="${RANDOM}"`,
