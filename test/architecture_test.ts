@@ -91,7 +91,7 @@ Deno.test("each npm package is imported in one module", () => {
   assert.deepEqual(uses, [...new Set(uses)]);
 });
 
-Deno.test("the launcher and the hooks of every prompt and turn load no npm package", () => {
+Deno.test("the launcher and the hooks of every prompt and turn load no package, not even one of Node's", () => {
   for (
     const name of [
       "scripts/steward.ts",
@@ -100,7 +100,11 @@ Deno.test("the launcher and the hooks of every prompt and turn load no npm packa
       "hooks/session_start.ts",
     ]
   ) {
-    assert.deepEqual([...reachedFrom(name, ["eager"])].filter(isPackage), [], name);
+    assert.deepEqual(
+      [...reachedFrom(name, ["eager"])].filter((target) => !SOURCES.has(target)),
+      [],
+      name,
+    );
   }
 });
 

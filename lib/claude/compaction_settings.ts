@@ -1,11 +1,11 @@
 /** The user's settings that move the point at which the client compacts. */
 
-import { join } from "node:path";
 import { type Env, readEnv } from "../system/env.ts";
 import { readText } from "../system/files.ts";
 import { asObject, type JsonObject, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
+import { join } from "../system/quick_path.ts";
 
 export interface CompactionSettings {
   /** The client never compacts by itself. */

@@ -1,8 +1,8 @@
 /** What the client tells only its hooks, kept for the commands: one small file per session. */
 
-import { join } from "node:path";
 import { asNumber, asObject, asText, type JsonObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
+import { join } from "../system/quick_path.ts";
 import { readVersioned, writeVersioned } from "../system/versioned.ts";
 import type { HookPayload } from "./hook.ts";
 

@@ -1,12 +1,12 @@
 /** The live registry: one `<config>/sessions/<pid>.json` for each running client. */
 
-import { join } from "node:path";
 import { latest, MINUTE } from "../system/clock.ts";
 import { listNames, readText } from "../system/files.ts";
 import { asNumber, asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
 import { type ProcessTable, readProcessTable } from "../system/process_table.ts";
+import { join } from "../system/quick_path.ts";
 
 /** What a client says of itself. A killed one leaves this behind. */
 export interface RegistryEntry {

@@ -1,11 +1,11 @@
 /** Where transcripts are. They move between project folders, so they are found by id. */
 
-import { join } from "node:path";
 import { DAY } from "../system/clock.ts";
 import { exists, listNames, modifiedAt, readText } from "../system/files.ts";
 import { asNumber, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
+import { join } from "../system/quick_path.ts";
 
 const EXTENSION = ".jsonl";
 

@@ -1,9 +1,9 @@
 /** Finding the checkout that a path is in, from the files alone: no process is started. */
 
-import { basename, dirname, join, resolve } from "node:path";
 import { StewardError } from "../system/errors.ts";
 import { exists, readText, unlessAbsent } from "../system/files.ts";
 import { ancestry, realPath } from "../system/paths.ts";
+import { basename, dirname, join, resolve } from "../system/quick_path.ts";
 
 /** A working tree of a repository. All paths are real ones. */
 export interface Checkout {

@@ -1,8 +1,8 @@
 /** How every git process is started, whether it reads or writes. */
 
-import { dirname } from "node:path";
 import { dropEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
+import { dirname } from "../system/quick_path.ts";
 
 // Inherited from a git hook or an alias, these would point every call at some other repository,
 // change how its output reads, or have it write a trace.

@@ -119,15 +119,6 @@ export async function findMissingObjects(
   return new Set(outputLines(stdout).flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []));
 }
 
-/** The local and remote branches that have a commit, which must exist. */
-export async function listBranchesWith(root: string, commit: string): Promise<string[]> {
-  const { stdout } = await readGit(root, "for-each-ref", {
-    flags: ["--format=%(refname:lstrip=2)", `--contains=${commit}`],
-    names: ["refs/heads", "refs/remotes"],
-  });
-  return outputLines(stdout);
-}
-
 /** Whether an ignore rule covers a path from the root. The path need not exist. */
 export async function isIgnored(root: string, path: string): Promise<boolean> {
   return (await readGit(root, "check-ignore", { flags: ["-q"], paths: [path], accept: [1] }))

@@ -1,9 +1,9 @@
 /** Where a handoff is from or for: the same from a subfolder or through a link. */
 
-import { basename } from "node:path";
 import { type Checkout, locate } from "../git/checkout.ts";
 import { currentBranch } from "../git/refs.ts";
 import { realPath } from "../system/paths.ts";
+import { basename } from "../system/quick_path.ts";
 import type { Origin } from "./model.ts";
 
 /** A repository, a worktree and a branch. A folder outside git is all of its own repository. */

@@ -1,11 +1,7 @@
 /** Comparing a handoff with the repository as it is now. */
 
-import {
-  findMissingObjects,
-  listBranchesWith,
-  type LoggedCommit,
-  readLog,
-} from "../git/history.ts";
+import { listBranchesContaining } from "../git/containing.ts";
+import { findMissingObjects, type LoggedCommit, readLog } from "../git/history.ts";
 import { isAncestor, resolveCommit } from "../git/refs.ts";
 import type { Address } from "./address.ts";
 import { citedCommits, citedPaths, names } from "./citations.ts";
@@ -128,7 +124,10 @@ async function whyNotHere(
   const commit = await resolveCommit(root, id);
   if (commit && head && await isAncestor(root, commit, head)) return undefined;
   const short = id.slice(0, 8);
-  const [branch] = commit ? await listBranchesWith(root, commit) : [];
+  const [ref] = commit
+    ? await listBranchesContaining(root, commit, ["refs/heads", "refs/remotes"])
+    : [];
+  const branch = ref?.replace(/^refs\/\w+\//, "");
   if (branch) {
     const message =
       `This checkout's history lacks ${short}, which ${branch} has: it was rewritten, or the work is on that branch`;

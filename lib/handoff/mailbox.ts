@@ -5,7 +5,6 @@
  * own note, and the few for its menu, without opening the others.
  */
 
-import { basename, dirname, join } from "node:path";
 import type { Client } from "../claude/hook.ts";
 import { readRegistry } from "../claude/registry.ts";
 import { DAY, fileStamp } from "../system/clock.ts";
@@ -15,6 +14,7 @@ import { randomToken, sha256 } from "../system/hash.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
+import { basename, dirname, join } from "../system/quick_path.ts";
 import { slugify } from "../system/text.ts";
 import { createFile, makePrivateFolder, refuseLinksBelow, withLock } from "../system/write.ts";
 import { type Address, findAddress } from "./address.ts";

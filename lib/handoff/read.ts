@@ -1,9 +1,9 @@
 /** The one reader of handoffs, of every kind and from any tool. */
 
-import { basename } from "node:path";
 import { parseTime } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
 import { modifiedAt, readText, splitLines } from "../system/files.ts";
+import { basename } from "../system/quick_path.ts";
 import { parseFrontmatter } from "./frontmatter.ts";
 import { NO_BRANCH, parseHeader } from "./header.ts";
 import { scanMarkdown } from "./markdown.ts";
@@ -16,7 +16,7 @@ export function readHandoff(path: string): Handoff | undefined {
   if (content === undefined) return undefined;
   const { text, line } = splitStamp(content);
   const stamp = line === undefined ? inferStamp(path, text) : parseStamp(line, path);
-  return { ...stamp, path, text, title: titleOf(text) ?? basename(path, ".md") };
+  return { ...stamp, path, text, title: titleOf(text) ?? basename(path).replace(/\.md$/, "") };
 }
 
 /** Reads files in order, and stops once it has `limit` handoffs that it should `keep`. */

@@ -1,6 +1,5 @@
 /** Shutdown handoffs: `<config>/handoffs/<repo>/<timestamp>-<agent>.md`. */
 
-import { basename, join, resolve } from "node:path";
 import type { Checkout } from "../git/checkout.ts";
 import type { Remote } from "../git/remotes.ts";
 import { fileStamp, SECOND } from "../system/clock.ts";
@@ -9,6 +8,7 @@ import { pathKey, realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { createFile, refuseLinksBelow } from "../system/write.ts";
 import { isLocalUrl } from "../git/remote_url.ts";
+import { basename, join, resolve } from "../system/quick_path.ts";
 import { redactUrls } from "../system/text.ts";
 import type { Listing, Stamp } from "./model.ts";
 import { readHandoffs, timeInName } from "./read.ts";

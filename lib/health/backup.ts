@@ -3,12 +3,12 @@
 import { basename, dirname, join } from "node:path";
 import { fileStamp } from "../system/clock.ts";
 import { StewardError } from "../system/errors.ts";
-import { listNames, readChunks, unlessAbsent } from "../system/files.ts";
+import { listNames, unlessAbsent } from "../system/files.ts";
 import { randomToken, sha256OfFile } from "../system/hash.ts";
 import { asList, asNumber, asObject, asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { readVersioned, writeVersioned } from "../system/versioned.ts";
-import { makePrivateFolder, refuseLinksBelow, writeAll } from "../system/write.ts";
+import { copyDurably, makePrivateFolder, refuseLinksBelow } from "../system/write.ts";
 
 const VERSION = 1;
 const MANIFEST = "manifest.json";
@@ -36,14 +36,6 @@ export interface Backup {
 
 export function resetsFolder(places: Places): string {
   return join(places.steward, "resets");
-}
-
-/** Copies a file to a name that is free, and sees it onto the disk. */
-function copyFile(from: string, to: string, mode: number): void {
-  using source = Deno.openSync(from);
-  using target = Deno.openSync(to, { write: true, createNew: true, mode });
-  for (const chunk of readChunks(source)) writeAll(target, chunk);
-  target.syncSync();
 }
 
 /** Throws unless the file holds what was saved. `action` begins the error. */
@@ -78,7 +70,7 @@ export async function makeBackup(
         mode: (mode ?? 0o600) & 0o777,
         modifiedAt: mtime?.getTime() ?? now,
       };
-      copyFile(path, join(folder, file.copy), 0o600);
+      await copyDurably(path, join(folder, file.copy));
       await requireSame(join(folder, file.copy), file, `Cannot reset ${sessionId}`);
       files.push(file);
     }
@@ -134,7 +126,7 @@ export async function restoreFile({ folder }: Backup, file: SavedFile): Promise<
   makePrivateFolder(dirname(file.path));
   const temporary = join(dirname(file.path), `.steward-${randomToken(12)}.partial`);
   try {
-    copyFile(join(folder, file.copy), temporary, file.mode);
+    await copyDurably(join(folder, file.copy), temporary, file.mode);
     await requireSame(temporary, file, `Cannot put back "${file.path}"`);
     Deno.utimeSync(temporary, new Date(file.modifiedAt), new Date(file.modifiedAt));
     Deno.renameSync(temporary, file.path);

@@ -1,9 +1,9 @@
 /** Noticing, from the tail alone, that a context has entered a band not yet spoken of. */
 
-import { join } from "node:path";
 import { type AutoCompaction, readCompactions, readContextSize } from "../claude/context.ts";
 import { asNumber, asObject, asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
+import { join } from "../system/quick_path.ts";
 import { readVersioned, writeVersioned } from "../system/versioned.ts";
 import { type Band, BANDS, type Fill, reaches } from "./bands.ts";
 import { readFill } from "./fill.ts";

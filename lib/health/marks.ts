@@ -1,10 +1,10 @@
 /** What the user has chosen about related sessions: which is the one, and which are not. */
 
-import { join } from "node:path";
 import { isSessionId } from "../claude/transcript_files.ts";
 import { StewardError } from "../system/errors.ts";
 import { asNumber, asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
+import { join } from "../system/quick_path.ts";
 import { readVersioned } from "../system/versioned.ts";
 
 export const MARK_VERSION = 1;

@@ -72,11 +72,15 @@ export function requireClearance(found: Survey, rows: readonly Row[]): void {
   }
   for (const root of linkedRoots(found)) {
     const subject = root === found.root ? "it" : `the worktree "${root}" within it`;
-    for (const { excludedBecause, risks } of rowsAt(rows, root)) {
+    const here = rowsAt(rows, root);
+    for (const row of here) {
+      const { excludedBecause, risks } = row;
       if (excludedBecause !== null) {
         throw new StewardError(`${subject} is excluded: ${excludedBecause}`);
       }
-      const risk = risks.find((one) => one.kind in IN_THE_WAY && !isOnlyYoung(one));
+      const risk = risks.find((one) =>
+        one.kind in IN_THE_WAY && !isOnlyYoung(one) && !isOwnSequel(one, row, here)
+      );
       if (!risk) continue;
       throw new StewardError(`${subject} ${IN_THE_WAY[risk.kind]}: ${risk.detail}`, {
         fix: `Try: ${risk.fix}`,
@@ -88,4 +92,15 @@ export function requireClearance(found: Survey, rows: readonly Row[]): void {
 /** The sweep counts a young worktree within as at work there, though it has no session. */
 function isOnlyYoung({ kind, items }: Risk): boolean {
   return kind === "in-use" && items[0]?.startsWith("worktree:") === true;
+}
+
+/**
+ * Each `/clear` leaves a terminal one more session in its worktree, and each counts the others as
+ * at work there. Whether any of them really is, its own row says.
+ */
+function isOwnSequel({ kind, items }: Risk, row: Row, here: readonly Row[]): boolean {
+  return kind === "in-use" && row.source === "terminal" &&
+    here.some((other) =>
+      other !== row && other.source === "terminal" && other.sessionId === items[0]
+    );
 }

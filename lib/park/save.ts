@@ -2,11 +2,10 @@
 
 import { join } from "node:path";
 import { createLimiter } from "../system/concurrency.ts";
-import { readChunks } from "../system/files.ts";
 import { sha256 } from "../system/hash.ts";
 import { isWithin } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { makePrivateFolder, replaceFile, writeAll } from "../system/write.ts";
+import { copyDurably, makePrivateFolder, replaceFile } from "../system/write.ts";
 import { eraseAll } from "./erase.ts";
 import { setState, syncFolder } from "./journal.ts";
 import { makeLinks } from "./links.ts";
@@ -155,26 +154,10 @@ async function storeFiles(
   );
   // Side by side, because the time goes in waiting for the disk to flush.
   const limit = createLimiter(16);
-  const copies = await Promise.allSettled([...wanted].map(([copy, { path }]) =>
-    limit(async () => {
-      using file = copyFile(path, copy);
-      await file.sync();
-    })
-  ));
+  const copies = await Promise.allSettled(
+    [...wanted].map(([copy, { path }]) => limit(() => copyDurably(path, copy))),
+  );
   for (const copy of copies) if (copy.status === "rejected") throw copy.reason;
   syncFolder(folder);
   return totalSize([...wanted.values()]);
-}
-
-/** Copies a file's bytes to a new, private file, and gives that still open. */
-export function copyFile(from: string, to: string): Deno.FsFile {
-  using source = Deno.openSync(from);
-  const copy = Deno.openSync(to, { write: true, createNew: true, mode: 0o600 });
-  try {
-    for (const chunk of readChunks(source)) writeAll(copy, chunk);
-    return copy;
-  } catch (error) {
-    copy.close();
-    throw error;
-  }
 }

@@ -1,6 +1,5 @@
 /** Who is shutting down, in which repository, and beside which other checkouts. */
 
-import { basename, dirname, join } from "node:path";
 import { type Checkout, findCheckout, locate, locateAt } from "../git/checkout.ts";
 import { type GitConfig, readConfig } from "../git/config.ts";
 import { listRemotes } from "../git/remotes.ts";
@@ -8,6 +7,7 @@ import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { identifyRepository, type RepositoryIdentity, safeName } from "../handoff/shutdown.ts";
 import { listNames, readText, splitLines } from "../system/files.ts";
 import { pathKey, realPath } from "../system/paths.ts";
+import { basename, dirname, join } from "../system/quick_path.ts";
 
 const CLONE_NAME = /^(.*w(\d+))-c(\d+)$/is;
 

@@ -3,13 +3,13 @@
  * here, so writers need not know of each other.
  */
 
-import { join } from "node:path";
 import type { RepositoryIdentity } from "../handoff/shutdown.ts";
 import { DAY, parseTime } from "../system/clock.ts";
 import { sha256 } from "../system/hash.ts";
 import { asList, asNumber, asText, type JsonObject } from "../system/json.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
+import { join } from "../system/quick_path.ts";
 import { readRecords } from "./jsonl.ts";
 
 export const LEARNING_TYPES = [

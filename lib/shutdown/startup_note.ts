@@ -1,6 +1,5 @@
 /** What the SessionStart hook tells a new session. It loads no package and uses no network. */
 
-import { basename } from "node:path";
 import { sameWorktree } from "../handoff/choose.ts";
 import { fence } from "../handoff/fence.ts";
 import { cut, excerpt } from "../handoff/markdown.ts";
@@ -9,6 +8,7 @@ import { identifyRepository, listShutdownHandoffs } from "../handoff/shutdown.ts
 import { DAY, formatDuration } from "../system/clock.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
+import { basename } from "../system/quick_path.ts";
 import { findIdentity, type Identity, listOtherClones } from "./identity.ts";
 import { readLearnings, storesOf } from "./learnings.ts";
 

@@ -5,14 +5,13 @@
  * hand over steps: further runs, each granted just the paths that it names.
  */
 
-import { extname } from "node:path";
-import { fileURLToPath } from "node:url";
 import { ENDING_SIGNALS, stop } from "./children.ts";
 import { StewardError } from "./errors.ts";
 import { type CommandName, type Mode, selectMode } from "./grants.ts";
 import { avoidCommas, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "./places.ts";
 import { feed, start } from "./process.ts";
+import { dirname, join } from "./quick_path.ts";
 
 /** The exit code with which a script says that its output is a list of {@linkcode Step}s. */
 export const HANDED_OVER = 75;
@@ -37,9 +36,8 @@ export type Stage = "only" | "plan" | "apply";
 
 /** The path of a file in `scripts/`. A packed Steward has `.js` files in place of `.ts`. */
 export function scriptPath(name: CommandName | "steward"): string {
-  return fileURLToPath(
-    new URL(`../../scripts/${name}${extname(import.meta.url)}`, import.meta.url),
-  );
+  const root = dirname(dirname(import.meta.dirname ?? ""));
+  return join(root, "scripts", name + import.meta.url.slice(import.meta.url.lastIndexOf(".")));
 }
 
 /** How a script ended, and whatever it printed that has not been shown. */

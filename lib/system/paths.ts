@@ -1,5 +1,5 @@
-import { basename, dirname, join, resolve, sep } from "node:path";
 import { isAbsent } from "./files.ts";
+import { basename, dirname, join, resolve, sep } from "./quick_path.ts";
 
 // The usual file systems of macOS and Windows ignore letter case, and macOS also ignores the
 // way in which an accent is encoded.

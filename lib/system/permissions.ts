@@ -1,10 +1,10 @@
 /** Turns rows of the table of grants into Deno's flags. */
 
-import { relative } from "node:path";
 import { StewardError } from "./errors.ts";
 import { type Grants, type Program, VISIBLE_ENV, VISIBLE_ENV_ON_WINDOWS } from "./grants.ts";
 import { ancestry } from "./paths.ts";
 import type { Places } from "./places.ts";
+import { relative } from "./quick_path.ts";
 
 // Windows does not tell when a process started, so there no process is ever signalled.
 const ON_WINDOWS: Partial<Record<string, string[]>> = { ps: ["tasklist"], kill: [] };

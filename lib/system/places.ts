@@ -1,8 +1,8 @@
-import { dirname, join, resolve } from "node:path";
 import { type Env, readEnv } from "./env.ts";
 import { UsageError } from "./errors.ts";
 import { listNames } from "./files.ts";
 import { probeSync } from "./probe.ts";
+import { dirname, join, resolve } from "./quick_path.ts";
 
 /** Where Claude Code's files and Steward's own live. None of them need exist. */
 export interface Places {

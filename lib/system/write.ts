@@ -1,10 +1,10 @@
 /** Writing files so that a crash or a full disk leaves the old content or the new, never half. */
 
-import { dirname, join } from "node:path";
 import { StewardError } from "./errors.ts";
-import { listNames, lstat, unlessAbsent } from "./files.ts";
+import { listNames, lstat, readChunks, unlessAbsent } from "./files.ts";
 import { randomToken } from "./hash.ts";
 import { ancestry, isWithin } from "./paths.ts";
+import { dirname, join } from "./quick_path.ts";
 
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
@@ -35,6 +35,25 @@ export function refuseLinksBelow(base: string, path: string): void {
 export function writeAll(target: Pick<Deno.FsFile, "writeSync">, content: Content): void {
   let rest = typeof content === "string" ? new TextEncoder().encode(content) : content;
   while (rest.length > 0) rest = rest.subarray(target.writeSync(rest));
+}
+
+/** Copies a file's bytes to a name that is free, and gives the copy still open. */
+export function copyFile(from: string, to: string, mode: number = PRIVATE_FILE): Deno.FsFile {
+  using source = Deno.openSync(from);
+  const copy = Deno.openSync(to, { write: true, createNew: true, mode });
+  try {
+    for (const chunk of readChunks(source)) writeAll(copy, chunk);
+    return copy;
+  } catch (error) {
+    copy.close();
+    throw error;
+  }
+}
+
+/** Copies a file to a name that is free, and sees it onto the disk. */
+export async function copyDurably(from: string, to: string, mode?: number): Promise<void> {
+  using copy = copyFile(from, to, mode);
+  await copy.sync();
 }
 
 /** Writes a temporary file beside `path`, hands it to `publish`, and leaves no trace of it. */

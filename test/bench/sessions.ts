@@ -84,7 +84,7 @@ export async function benchSessionStart() {
     writeShutdownHandoff(world.places, text, { ...stamp, agent: `agent-${count % 5}` }, now);
   }
   const start = () => fireHook(world, "SessionStart", { cwd, source: "startup" });
-  assert.match((await start()).stdout, /Note 0.*Part 0/s);
+  assert.match((await start()).stdout, /Part 0.*Note 0/s);
   reportRatio(
     "SessionStart, 1,000 handoffs",
     await race(HOOK_ROUNDS, start, emptyScript(world)),

@@ -105,3 +105,14 @@ Deno.test(
     }
   },
 );
+
+Deno.test("the sessions that /clear left in a worktree are not in each other's way, unless active", async () => {
+  using desk = new Desk();
+  const path = desk.worktree(desk.repo(), "feature");
+  const day = 86_400_000;
+  desk.transcript({ cwd: path, idle: 2 * day });
+  const { id } = desk.transcript({ cwd: path, idle: 0 });
+  assert.match((await desk.steward(["park", path])).stdout, /is in use: a transcript was active/);
+  desk.transcript({ id, cwd: path, idle: day });
+  assert.equal((await desk.json(["park", path])).parked.length, 1);
+});
