@@ -26,6 +26,8 @@ export interface ParkedWorktree {
   worktreeBytes: number;
   /** The size of the copy. Null in a dry run. */
   savedBytes: number | null;
+  /** What is not saved, because it can be rebuilt. */
+  rebuildable: string[];
   warning: string | null;
 }
 
@@ -41,7 +43,7 @@ export interface ParkOutcome {
 
 /** The outcome of a plan that is not applied. */
 export function rehearse({ targets, skipped }: ParkPlan, dryRun: boolean): ParkOutcome {
-  const parked = targets.map(({ path, branch, bytes }) => (
+  const parked = targets.map(({ path, branch, bytes, rebuildable }) => (
     {
       id: null,
       path,
@@ -49,6 +51,7 @@ export function rehearse({ targets, skipped }: ParkPlan, dryRun: boolean): ParkO
       removed: false,
       worktreeBytes: bytes,
       savedBytes: null,
+      rebuildable,
       warning: null,
     }
   ));
@@ -65,7 +68,7 @@ export function applyPlan(
     const recovered = await recover(places);
     const outcome = { ...rehearse({ targets: [], skipped: [...plan.skipped] }, false), recovered };
     const { keep } = options;
-    for (const { path } of plan.targets) {
+    for (const { path, rebuildable } of plan.targets) {
       options.onProgress?.(path);
       try {
         const gone = goneAlready(places, path);
@@ -81,6 +84,7 @@ export function applyPlan(
           removed: !keep,
           worktreeBytes: park.worktreeBytes,
           savedBytes: park.bytes,
+          rebuildable,
           warning: describeLeftBehind(leftBehind) ?? null,
         });
         if (!keep) outcome.bytesWon += Math.max(0, park.worktreeBytes - park.bytes);

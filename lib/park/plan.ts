@@ -17,6 +17,8 @@ export interface Target {
   branch: string | null;
   /** The size of the worktree. */
   bytes: number;
+  /** What would be deleted and not saved. */
+  rebuildable: string[];
   /** Whether a person made it, as far as `--safe` was told. */
   handMade: boolean;
   grants: string[];
@@ -66,7 +68,14 @@ export async function planNamed(places: Places, names: readonly string[]): Promi
     try {
       if (earlier) {
         const { grants } = earlier;
-        plan.targets.push({ path, branch: null, bytes: 0, handMade: false, grants });
+        plan.targets.push({
+          path,
+          branch: null,
+          bytes: 0,
+          rebuildable: [],
+          handMade: false,
+          grants,
+        });
       } else if (gone) plan.skipped.push(gone);
       else surveys.push(await survey(places, requireWorktree(places, path)));
     } catch (error) {
@@ -87,9 +96,16 @@ export async function planNamed(places: Places, names: readonly string[]): Promi
   return { ...plan, targets: plan.targets.filter(isOutermost) };
 }
 
-function targetOf({ root, worktrees, bytes }: Survey): Target {
+function targetOf({ root, worktrees, bytes, files: { rebuildable } }: Survey): Target {
   const grants = grantsFor({ root, gitDirs: worktrees.map(({ checkout }) => checkout.gitDir) });
-  return { path: root, branch: worktrees[0]?.branch ?? null, bytes, handMade: false, grants };
+  return {
+    path: root,
+    branch: worktrees[0]?.branch ?? null,
+    bytes,
+    rebuildable,
+    handMade: false,
+    grants,
+  };
 }
 
 /** Options for {@linkcode planSafe}. */

@@ -14,11 +14,11 @@ const MOST_NAMED = 20;
 
 /** The worktrees that are about to be parked. */
 export function renderTargets(
-  targets: readonly Pick<Target, "path" | "branch" | "bytes">[],
+  targets: readonly Pick<Target, "path" | "branch" | "bytes" | "rebuildable">[],
   home: string,
   screen: Screen,
 ): string {
-  return renderTable(
+  const table = renderTable(
     screen,
     [{ shrinkTo: 30 }, { shrinkTo: 10 }, { align: "right" }],
     targets.map(({ path, branch, bytes }) => [
@@ -27,7 +27,14 @@ export function renderTargets(
       formatBytes(bytes),
     ]),
     "  ",
-  ).join("\n");
+  );
+  const unsaved = [...new Set(targets.flatMap(({ rebuildable }) => rebuildable))];
+  return [...table, ...renderUnsaved(unsaved, screen)].join("\n");
+}
+
+function renderUnsaved(rebuildable: readonly string[], screen: Screen): string[] {
+  if (rebuildable.length === 0) return [];
+  return wrap(screen, `Not saved, since it can be rebuilt: ${listSome(rebuildable)}`, "  ");
 }
 
 export function renderParked(outcome: ParkOutcome, home: string, screen: Screen): string {
@@ -38,10 +45,11 @@ export function renderParked(outcome: ParkOutcome, home: string, screen: Screen)
     lines.push(`Would park ${plural(parked.length, "worktree")}:`);
     lines.push(renderTargets(targets, home, screen));
   }
-  for (const { id, path, removed, savedBytes, warning } of dryRun ? [] : parked) {
+  for (const { id, path, removed, savedBytes, rebuildable, warning } of dryRun ? [] : parked) {
     const verb = paint(screen, "green", removed ? "Parked" : "Saved");
     const size = formatBytes(savedBytes ?? 0);
     lines.push(`${verb} ${harmless(abbreviateHome(path, home))} as ${id} (${size})`);
+    lines.push(...renderUnsaved(rebuildable, screen));
     if (warning) lines.push(...wrap(screen, warning, "  "));
   }
   lines.push(...skipped.flatMap((one) => renderSkipped(one, home, screen)));
@@ -74,12 +82,11 @@ export function renderRestored(outcome: RestoreOutcome, home: string, screen: Sc
   const { dryRun, id, path, head, branch, notes, rebuildable, recovered } = outcome;
   const standing = branch === null ? `detached at ${head?.slice(0, 8)}` : `on ${branch}`;
   const verb = dryRun ? "Would restore" : paint(screen, "green", "Restored");
-  const missing = `Not saved, since it can be rebuilt: ${listSome(rebuildable)}`;
   return [
     ...recovered.flatMap((work) => renderRecovered(work, home, screen)),
     `${verb} ${harmless(`${abbreviateHome(path, home)}, ${standing}`)}`,
-    ...[...notes, ...rebuildable.length > 0 ? [missing] : []]
-      .flatMap((note) => wrap(screen, note, "  ")),
+    ...notes.flatMap((note) => wrap(screen, note, "  ")),
+    ...renderUnsaved(rebuildable, screen),
     ...dryRun ? [] : [`The copy stays until: steward park --drop ${harmless(id)}`],
   ].join("\n");
 }

@@ -5,7 +5,7 @@ import { type Checkout, locateAt } from "../git/checkout.ts";
 import { readConfig } from "../git/config.ts";
 import { readStatus } from "../git/status.ts";
 import { type IndexEntry, readIndex } from "../git/working_tree.ts";
-import { sortIgnored } from "../sweep/ignored.ts";
+import { isPersonalName, sortIgnored } from "../sweep/ignored.ts";
 import { readRebuildable, type Rebuildable } from "../sweep/rebuildable.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, lstat, readText } from "../system/files.ts";
@@ -74,7 +74,10 @@ export async function survey(places: Places, checkout: Checkout): Promise<Survey
       if (seen.ok) checkouts.push(seen.value);
     }
   }
-  const files = leaveOutRebuildable(found, checkouts, repositories);
+  const files = leaveOutRebuildable(found, checkouts, [
+    ...repositories,
+    ...findPersonal(found, rules),
+  ]);
   refuseObstacles(root, files, root);
   for (const { checkout, gitFolder } of worktrees) {
     refuseObstacles(checkout.gitDir, gitFolder, root);
@@ -146,14 +149,23 @@ async function look(
   };
 }
 
+/** Keys, databases and notes at any depth. Those within packages are the packages' own. */
+function findPersonal(found: readonly Entry[], rules: readonly Rebuildable[]): string[] {
+  const holdsPackages = (folder: string): boolean =>
+    rules.some(({ groups, name }) => groups && name.test(folder));
+  return found.filter(({ kind, path }) =>
+    kind === "file" && isPersonalName(posix.basename(path)) && !path.split("/").some(holdsPackages)
+  ).map(({ path }) => path);
+}
+
 /** Leaves out what can be rebuilt, except whatever within it is tracked or is somebody's own. */
 function leaveOutRebuildable(
   found: readonly Entry[],
   checkouts: readonly Look[],
-  repositories: readonly string[],
+  wanted: readonly string[],
 ): Tree {
   const rebuildable = new Set(checkouts.flatMap(({ rebuildable }) => rebuildable));
-  const precious = new Set([...repositories, ...checkouts.flatMap(({ precious }) => precious)]);
+  const precious = new Set([...wanted, ...checkouts.flatMap(({ precious }) => precious)]);
   const needed = new Set([""]);
   for (let path of precious) for (; !needed.has(path); path = parentPath(path)) needed.add(path);
 

@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { isGitDirectory } from "../git/checkout.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, listFolder, listNames, lstat } from "../system/files.ts";
+import { secretByName } from "../system/secrets.ts";
 import type { Rebuildable } from "./rebuildable.ts";
 
 /** One ignored thing, by its path from the root with `/` on every system. */
@@ -13,8 +14,7 @@ export interface Ignored {
   path: string;
 }
 
-// No build writes these, and people do drop them next to its output.
-const PERSONAL = /^\.env(\..+)?$|\.(sqlite3?|db|pem|key)$|^(notes?|todo|plan)\b.*\.(md|txt)$/i;
+const DATA_OR_NOTES = /\.(sqlite3?|db|pem)$|^(notes?|todo|plan)\b.*\.(md|txt)$/i;
 const PLACEHOLDER = /^\.(gitkeep|keep|gitignore)$/;
 
 /**
@@ -85,8 +85,13 @@ function isRepository(folder: string): boolean {
   return exists(join(folder, ".git")) || isGitDirectory(folder);
 }
 
+/** Whether a file of this name is one that no build writes, and people do drop into its output. */
+export function isPersonalName(name: string): boolean {
+  return DATA_OR_NOTES.test(name) || secretByName(name) !== undefined;
+}
+
 function isPersonal({ isFile, name }: Deno.DirEntry): boolean {
-  return isFile && PERSONAL.test(name);
+  return isFile && isPersonalName(name);
 }
 
 /** What cannot be rebuilt of one entry at the top of a rebuildable folder. */

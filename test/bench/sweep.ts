@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Github } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";
-import { PROJECT } from "../support/world.ts";
+import { PROJECT, write } from "../support/world.ts";
 import { peakMemory, race, report, reportRatio } from "./measure.ts";
 import { addNodeModules, populate } from "./population.ts";
 
@@ -23,6 +23,13 @@ export async function benchSweep() {
   const baseline = ["run", "-A", "--no-config", join(PROJECT, "test", "bench", "plain_status.ts")];
   const plain = () => desk.spawn(Deno.execPath(), baseline).finished;
   reportRatio("sweep, 480 records and 120 worktrees", await race(ROUNDS, sweep, plain), 1.2);
+
+  // Starting gh, once for each repository, costs about as much as all of the statuses.
+  const noGh = join(desk.root, "no-gh");
+  Deno.chmodSync(write(join(noGh, "gh"), "#!/bin/sh\necho []\n"), 0o755);
+  const env = { PATH: `${noGh}:${desk.env.PATH}` };
+  const instantGh = () => desk.steward(["sweep", "--json"], { env });
+  reportRatio("  with a gh that answers at once", await race(ROUNDS, instantGh, plain), 1.2);
 
   const answer = github.handlers.PullRequestList;
   const delayed = (milliseconds) => ({

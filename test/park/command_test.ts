@@ -122,3 +122,17 @@ Deno.test("park with nothing or too much to do is wrong usage", async () => {
     assert.equal((await desk.steward(["park", ...args])).code, 2, args.join(" "));
   }
 });
+
+Deno.test("keys and data deep in build output are saved, and what is not saved is named", async () => {
+  using desk = new Desk();
+  const { path } = desk.pushed();
+  const mine = ["dist/upload.jks", "dist/data/.env", "dist/data/app.sqlite"];
+  const built = ["dist/app.js", "node_modules/tls/test/key.pem"];
+  for (const name of [...mine, ...built]) write(join(path, name), name);
+  for (const flags of [["--dry-run"], []]) {
+    const { stdout } = await desk.steward(["park", path, ...flags]);
+    assert.match(stdout, /Not saved, since it can be rebuilt: dist\/app\.js, node_modules\n/);
+  }
+  await desk.json(["restore", path]);
+  assert.deepEqual([...mine, ...built].filter((name) => exists(join(path, name))), mine);
+});

@@ -242,7 +242,7 @@ Deno.test("under a rule such as dist/*, the folder is build output only if nothi
   const session = desk.pushed(desk.repo("app", { files }));
   for (const path of ["dist/app.js", "dist/css/a.css"]) write(join(session.path, path), "built\n");
   assertSafe(await desk.row(session));
-  const mine = ["build/plans/a.md", "dist/.env", "dist/NOTES.md"];
+  const mine = ["build/plans/a.md", "dist/.env", "dist/NOTES.md", "dist/release.keystore"];
   for (const path of mine) write(join(session.path, path), "mine\n");
   assert.deepEqual((await desk.row(session)).risks[0].items.sort(), mine);
 });
