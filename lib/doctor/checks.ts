@@ -76,7 +76,7 @@ async function checkGit(): Promise<Outcome> {
 
 async function checkGh(): Promise<Outcome> {
   const [version, user] = await Promise.all([
-    probe(() => readGh("version")),
+    probe(() => readGh("--version")),
     probe(() => readGh("api user")),
   ]);
   const loss = "pull requests and issues go unchecked";

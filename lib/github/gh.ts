@@ -11,7 +11,7 @@ const READ_ONLY_CALLS = [
   "issue view",
   "api user",
   "auth status",
-  "version",
+  "--version",
 ] as const;
 
 /** A gh call that changes nothing. */

@@ -135,7 +135,7 @@ function uncheckedRisks(
   if (unchecked.length === 0 || !isFinished(verdict.state)) return [];
   const tips = facts.work?.ok && facts.work.value.tips.ok ? facts.work.value.tips.value : [];
   const mayBeOpen = unchecked.some(({ state }) => state === null) ||
-    tips.some(({ onRemote }) => onRemote === "same" || onRemote === "differs");
+    tips.some(({ onRemote }) => onRemote === "present" || onRemote === "unfetched");
   const aged = thresholds.stale > 0 && isStale(standingOf(facts, facts.activeAt, now), thresholds);
   if (aged && !mayBeOpen) return [];
   const names = unchecked.map(({ number, url }) => url ?? `#${number}`);

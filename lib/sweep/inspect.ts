@@ -140,7 +140,7 @@ async function inspectFiles(
 /** What was staged in a worktree whose folder is gone is still in its index. */
 async function readStaged(gitDir: string, head: string): Promise<Contents> {
   const { stdout } = await readGit(gitDir, "diff-index", {
-    flags: ["--cached", "--name-only", "--diff-filter=d", "-z"],
+    flags: ["--cached", "--name-only", "--diff-filter=d", "--ita-invisible-in-index", "-z"],
     names: [head],
     env: { GIT_DIR: gitDir },
   });

@@ -98,11 +98,10 @@ function describeTranscript({ session }: Facts, retention: number, now: number):
   const changedAt = transcript && modifiedAt(transcript.path);
   if (!transcript || changedAt === undefined) return "There is no transcript to go back to.";
   const expiresAt = changedAt + retention;
+  const when = expiresAt > now ? `from ${day(expiresAt)}` : "at any moment";
   const expiry = expiresAt - now < EXPIRY_WARNING
-    ? `**It will expire soon:** Claude Code may delete it from ${
-      day(expiresAt)
-    }, so copy it if you want it.`
-    : `Claude Code may delete it from ${day(expiresAt)}.`;
+    ? `**It will expire soon:** Claude Code may delete it ${when}, so copy it if you want it.`
+    : `Claude Code may delete it ${when}.`;
   const pickup = shellCommand("steward", "pickup", "--from-session", transcript.sessionId);
   return `It is at ${codeSpan(transcript.path)}. ${expiry} Until then ${
     codeSpan(pickup)

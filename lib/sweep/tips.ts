@@ -123,6 +123,7 @@ export function describeTip(
   const theirs = views.flatMap(({ refs }) =>
     refs.ok ? names.flatMap((name) => refs.value.get(HEADS + name) ?? []) : []
   );
+  const standing = theirs.every((tip) => proofs.fateOf(tip)) ? "present" : "unfetched";
   const allAsked = views.every(({ refs }) => refs.ok);
   return {
     ref,
@@ -130,13 +131,7 @@ export function describeTip(
     isDefault: branch !== undefined && isDefaultBranch(branch, views),
     id,
     fate,
-    onRemote: theirs.includes(id)
-      ? "same"
-      : theirs.length > 0
-      ? "differs"
-      : allAsked
-      ? "absent"
-      : "unknown",
+    onRemote: theirs.length > 0 ? standing : allAsked ? "absent" : "unknown",
   };
 }
 

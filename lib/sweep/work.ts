@@ -27,8 +27,8 @@ export interface Tip {
   isDefault: boolean;
   id: string;
   fate: Fate;
-  /** The remote branch of its name, as far as any remote could be asked. */
-  onRemote: "same" | "differs" | "absent" | "unknown";
+  /** The remote branch of its name. An `unfetched` one is on a commit that is not here. */
+  onRemote: "present" | "unfetched" | "absent" | "unknown";
 }
 
 /** A repository or worktree within a worktree. */

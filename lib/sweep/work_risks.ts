@@ -67,8 +67,8 @@ function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
   if (tip.fate.kept) return [];
   const name = tip.branch ?? tip.ref;
   const where = {
-    same: "",
-    differs: ", as far as was fetched",
+    present: "",
+    unfetched: ", as far as was fetched",
     absent: "",
     unknown: " that could be asked",
   }[tip.onRemote];
@@ -93,7 +93,7 @@ function pushCommand(
   }
   const push = git(folder, "push", "--set-upstream", "--", remote, ref);
   // The remote's branch may have these very commits, below others that were never fetched.
-  return onRemote === "differs" ? `${git(folder, "fetch", "--", remote)} && ${push}` : push;
+  return onRemote === "unfetched" ? `${git(folder, "fetch", "--", remote)} && ${push}` : push;
 }
 
 function operationRisks({ operation, folder }: Work): Risk[] {

@@ -125,7 +125,9 @@ Deno.test("a tracking ref keeps nothing once the remote branch is deleted or ove
     desk.commit(clone, { "theirs.js": "" });
   });
   assertBlocked(await desk.row(deleted), "unpushed(1)", NEVER_PUSHED);
-  assertBlocked(await desk.row(overwritten), "unpushed(1)");
+  const row = await desk.row(overwritten);
+  assertBlocked(row, "unpushed(1)");
+  assert.match(row.risks[0].fix, / fetch -- origin && /);
 });
 
 Deno.test("work pushed under another name, as a tag, or to another remote is kept", async () => {

@@ -206,6 +206,8 @@ Deno.test("what was staged in a worktree whose folder is gone blocks, until the 
   const session = desk.pushed();
   write(join(session.path, "staged.js"), "mine\n");
   desk.git(session.path, "add", "staged.js");
+  // This one has no content in the index, so there is nothing of it left to lose.
+  desk.git(session.path, "add", "--intent-to-add", write(join(session.path, "meant.js"), ""));
   Deno.removeSync(session.path, { recursive: true });
   for (const label of ["dirty(1)", "unpushed(1)"]) {
     const row = await desk.row(session);
