@@ -7,19 +7,34 @@ hook=$1
 refusal=$2
 root=$CLAUDE_PLUGIN_ROOT
 
+# The words of a payload's field, in lower case, with a space on each side. Any flag that may
+# mean "recursive" becomes -r, and a * that stands for all of the current folder becomes pwd.
+words_of() {
+  export LC_ALL=C
+  printf '%s\n' "$2" | tr A-Z a-z | sed -E \
+    -e 's/.*"'"$1"'":"(([^"\]|\\.)*)".*/ \1 /' -e 's/\\\\/\//g' -e 's/\\[nt]/ /g' \
+    -e 's/ (\.\/)?\*[ ;&|)]/ pwd /g' -e 's/[^a-z0-9._-]+/ /g' \
+    -e 's/remove-item/rm/g' -e 's/ -(-|[a-z]*)r[a-z]* / -r /g'
+}
+
 # Whether a payload's shell command may remove a worktree. lib/guard/removals.ts has the last word.
 may_remove_worktree() {
   case $1 in *'"tool_input"'*remove* | *'"tool_input"'*rm* | *Remove-Item*) ;; *) return 1 ;; esac
-  words=$(
-    export LC_ALL=C
-    printf '%s\n' "$1" | tr A-Z a-z | sed -E \
-      -e 's/.*"command":"(([^"\]|\\.)*)".*/\1/' \
-      -e 's/\\[nt]/ /g' -e 's/[^a-z0-9._-]+/ /g' -e 's/remove-item/rm -/g'
-  ) || return 0
-  case " $words " in
-    *" worktree remove "* | *" rm -"*worktree* | *worktree*" rm -"* | *" rm -"*" .claude "*) ;;
+  words=$(words_of command "$1") || return 0
+  case $words in
+    *" worktree remove "*) return 0 ;;
+    *" rm -r "* | *" rm "*" -r "*) ;;
     *) return 1 ;;
   esac
+  case $words in *worktree* | *" .claude "*) return 0 ;; esac
+  folder=$(words_of cwd "$1") || return 0
+  case $folder in
+    *"worktrees " | *" .claude ") return 0 ;;
+    *"worktrees "*) ;;
+    *) return 1 ;;
+  esac
+  # Inside a worktree, only a path that leads to its top or out of it matters.
+  case $words in *" .. "* | *" pwd "* | *" --show-toplevel "*) ;; *) return 1 ;; esac
 }
 
 # Leaves the user's project, so that nothing in it is read as configuration or left behind.

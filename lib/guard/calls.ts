@@ -1,83 +1,106 @@
 /** Follows a shell command far enough to know each program's folder and arguments. Pure. */
 
-import { isAbsolute, resolve } from "node:path";
-import { parseShell, spell, type Statement, type Word } from "./shell.ts";
-
-/** An argument. One that only a run can tell keeps the text that it came from. */
-export interface Value {
-  text: string;
-  known: boolean;
-}
-
-/** A program that the command runs. A loop's variable gives an argument for each of its values. */
-export interface Call {
-  /** In lower case, with no folder or `.exe`. */
-  program: string;
-  args: Value[];
-  /** Undefined after a `cd` to somewhere unknown. */
-  cwd: string | undefined;
-}
+import { parseShell, type Part, spell, type Statement, type Word } from "./shell.ts";
+import { type Call, concat, from, HOLE, literal, pathOf, unknown, type Value } from "./values.ts";
 
 /** Where a command starts. */
 export interface Shell {
   cwd: string | undefined;
   home: string;
   escape?: "\\" | "`";
+  /** The top folder of the checkout that a folder is in. */
+  topOf?(folder: string): string | undefined;
 }
 
-interface Scope extends Shell {
+interface Scope {
+  shell: Shell;
+  cwd: Value;
   variables: Map<string, Value[]>;
+  /** Every call so far. In the end it is the source of what cannot be traced more closely. */
+  calls: Call[];
+  substitutions: Map<Statement, Call[]>;
 }
 
 const KEYWORDS = /^(if|then|elif|else|while|until|do|!|\{|export|local|readonly|declare)$/;
 const WRAPPERS = /^(sudo|env|command|builtin|exec|time|timeout|nohup|nice|xargs|find|function)$/;
 const WRAPPED = /^(git|rm|cd|(ba|da|z)?sh)$/;
+/** Git's own options that take the next word. */
+const GIT_VALUE_OPTIONS = /^(-C|-c|--git-dir|--work-tree|--namespace|--config-env)$/;
 const MAX_VALUES = 1000;
 
-/** Every call in a command line, in order. */
+/** Every call in a command line, in order. Git's come without git's own options. */
 export function listCalls(source: string, shell: Shell): Call[] {
-  const variables = new Map([["HOME", [{ text: shell.home, known: true }]]]);
-  return follow(parseShell(source, shell.escape), { ...shell, variables });
+  const cwd = shell.cwd === undefined ? unknown("$PWD") : literal(shell.cwd);
+  const calls: Call[] = [];
+  followScript(source, { shell, cwd, calls, substitutions: new Map() });
+  return calls;
 }
 
-/** The absolute path that an argument names, if that can be told. */
-export function pathFrom(cwd: string | undefined, { text, known }: Value): string | undefined {
-  if (!known) return undefined;
-  // Git Bash writes C:\Users as /c/Users.
-  const path = Deno.build.os === "windows" ? text.replace(/^\/([a-z])\//i, "$1:/") : text;
-  return isAbsolute(path) ? resolve(path) : cwd && resolve(cwd, path);
+/** Starting with no variables, a command that evaluates itself comes to an end. */
+function followScript(source: string, scope: Omit<Scope, "variables">): void {
+  const variables = new Map([["HOME", [literal(scope.shell.home)]]]);
+  follow(parseShell(source, scope.shell.escape), { ...scope, variables });
 }
 
-function follow(statements: readonly Statement[], scope: Scope): Call[] {
-  return statements.flatMap((statement) =>
-    "subshell" in statement
-      ? follow(statement.subshell, copyOf(scope))
-      : followWords(statement.words, scope)
-  );
+function follow(statements: readonly Statement[], scope: Scope): void {
+  const { calls } = scope;
+  let pipelineStart = calls.length;
+  for (const statement of statements) {
+    const start = calls.length;
+    if ("subshell" in statement) {
+      follow(statement.subshell, { ...scope, variables: new Map(scope.variables) });
+      scope.substitutions.set(statement, calls.slice(start));
+      continue;
+    }
+    if (!statement.piped) pipelineStart = start;
+    const upstream = calls.slice(pipelineStart);
+    // What a loop or a group writes may come from any command in it.
+    const traced = upstream.length > 0 && !/^(done|fi|esac|\})$/.test(upstream[0]?.program ?? "");
+    followWords(statement.words, scope, traced ? upstream : calls);
+  }
 }
 
-function copyOf(scope: Scope): Scope {
-  return { ...scope, variables: new Map(scope.variables) };
-}
-
-function followWords(words: readonly Word[], scope: Scope): Call[] {
+/** `input` are the calls that may write to the command's standard input. */
+function followWords(words: readonly Word[], scope: Scope, input: readonly Call[]): void {
   const start = words.findIndex((word) => !KEYWORDS.test(spell(word)) && !assign(word, scope));
-  if (start < 0) return [];
-  const { program, args } = unwrap(words.slice(start).flatMap((word) => expand(word, scope, true)));
+  if (start < 0) return;
+  const values = words.slice(start).flatMap((word) => expand(word, scope, true));
+  const call = unwrap(values, scope, input);
+  const { program, args } = call;
   const operands = args.filter(({ text }) => !/^-./.test(text));
   if (program === "for") scope.variables.set(args[0]?.text ?? "", args.slice(2));
-  else if (program === "read") operands.forEach(({ text }) => scope.variables.delete(text));
-  else if (/^(cd|pushd|popd|set-location)$/.test(program)) {
-    const [to, ...more] = operands;
-    scope.cwd = to && to.text !== "-" && more.length === 0 ? pathFrom(scope.cwd, to) : undefined;
+  else if (program === "read") {
+    for (const { text } of operands) scope.variables.set(text, [unknown(`$${text}`, input)]);
+  } else if (/^(cd|pushd|popd|set-location)$/.test(program)) {
+    scope.cwd = destination(operands, scope);
   } else if (program === "eval" || /^(ba|da|z)?sh$/.test(program)) {
     const script = program === "eval"
       ? args
       : args.filter((_, index) => /^-[a-z]*c[a-z]*$/.test(args[index - 1]?.text ?? ""));
-    // Starting with no variables, a command that evaluates itself comes to an end.
-    return listCalls(script.map(({ text }) => text).join(" "), scope);
+    return followScript(script.map(({ text }) => text).join(" "), scope);
   }
-  return [{ program, args, cwd: scope.cwd }];
+  scope.calls.push(program === "git" ? enter(call) : call);
+}
+
+/** Where `cd` leads. With a pattern or a loop's variable, that is any of several folders. */
+function destination(operands: Value[], { cwd, calls }: Scope): Value {
+  const [to, ...more] = operands;
+  if (!to || to.text === "-") return unknown("$PWD", calls);
+  if (more.length === 0 && !/[*?]/.test(to.shape)) return from(cwd, to);
+  return unknown("$PWD", [{ program: "echo", args: operands, cwd }]);
+}
+
+/** A git call less git's own options, in the folder that they name. */
+function enter(call: Call): Call {
+  const args = [...call.args];
+  let { cwd } = call;
+  while (args[0]?.text.startsWith("-")) {
+    const option = args.shift()?.text ?? "";
+    const value = GIT_VALUE_OPTIONS.test(option) ? args.shift() : undefined;
+    if (option === "-C" && value) cwd = from(cwd, value);
+    else if (option.startsWith("--git-dir")) cwd = unknown(option);
+  }
+  return { ...call, args, cwd };
 }
 
 /** Records `NAME=value`, and tells whether the word was that. */
@@ -93,43 +116,67 @@ function programName(value: Value | undefined): string {
 }
 
 /** Looks through `sudo`, `xargs` and the like to the program that they run. */
-function unwrap(values: readonly Value[]): Omit<Call, "cwd"> {
+function unwrap(values: readonly Value[], { cwd, calls }: Scope, input: readonly Call[]): Call {
   const names = values.map(programName);
   const wrapped = WRAPPERS.test(names[0] ?? "") ? names.findIndex((n) => WRAPPED.test(n)) : 0;
   const at = Math.max(0, wrapped);
-  const args = values.slice(at + 1);
-  const fed = names.slice(0, at).some((name) => name === "xargs" || name === "find");
-  if (fed) {
-    args.push({
-      text: `$(${values.slice(0, at).map(({ text }) => text).join(" ")})`,
-      known: false,
-    });
-  }
-  return { program: names[at] ?? "", args };
+  const call = { program: names[at] ?? "", args: values.slice(at + 1), cwd };
+  const feederAt = names.slice(0, at).findIndex((name) => name === "xargs" || name === "find");
+  const program = names[feederAt];
+  if (program === undefined) return call;
+  const feeder = { program, args: values.slice(feederAt + 1, at), cwd };
+  calls.push(feeder);
+  return { ...call, args: feed(call.args, feeder, program === "find" ? [feeder] : input) };
+}
+
+/** The arguments with what `xargs` or `find` adds: in place of its mark, or else at the end. */
+function feed(args: readonly Value[], feeder: Call, source: readonly Call[]): Value[] {
+  const fed = unknown(`\${from ${feeder.program}}`, source);
+  const mark = /(?:^| )-[IJ] ?(\S+)/.exec(feeder.args.map(({ text }) => text).join(" "))?.[1] ??
+    "{}";
+  if (!args.some(({ shape }) => shape.includes(mark))) return [...args, fed];
+  return args.filter(({ text }) => text !== "+" && text !== ";").map((arg) =>
+    arg.shape.includes(mark)
+      ? {
+        text: arg.text.replaceAll(mark, () => fed.text),
+        shape: arg.shape.replaceAll(mark, HOLE),
+        sources: [...arg.sources, source],
+      }
+      : arg
+  );
 }
 
 function expand(word: Word, scope: Scope, splits: boolean): Value[] {
-  return word.reduce<Value[]>((sofar, part) => {
-    const unknown = [{ text: spell([part]), known: false }];
-    const values = part.kind === "text"
-      ? [{ text: part.text, known: true }]
-      : part.kind === "unknown"
-      ? unknown
-      : valuesOf(part.name, scope, splits && !part.quoted) ?? unknown;
-    return sofar.flatMap((head) =>
-      (sofar.length * values.length > MAX_VALUES ? unknown : values).map((tail) => ({
-        text: head.text + tail.text,
-        known: head.known && tail.known,
-      }))
-    );
-  }, [{ text: "", known: true }]);
+  return word.reduce((sofar, part) => {
+    const all = valuesOf(part, scope, splits);
+    const values = sofar.length * all.length > MAX_VALUES
+      ? [unknown(spell([part]), scope.calls)]
+      : all;
+    return sofar.flatMap((head) => values.map((tail) => concat(head, tail)));
+  }, [literal("")]);
 }
 
-function valuesOf(name: string, scope: Scope, splits: boolean): Value[] | undefined {
-  if (name === "PWD") return scope.cwd ? [{ text: scope.cwd, known: true }] : undefined;
+function valuesOf(part: Part, scope: Scope, splits: boolean): Value[] {
+  if (part.kind === "text") return [literal(part.text)];
+  if (part.kind === "unknown") {
+    const calls = part.runs && scope.substitutions.get(part.runs);
+    return [
+      calls && folderPrinted(calls, scope.shell) || unknown(part.source, calls ?? scope.calls),
+    ];
+  }
+  if (part.name === "PWD") return [scope.cwd];
   // bash splits an unquoted value at spaces and zsh does not, so it could be either.
-  return scope.variables.get(name)?.map(({ text, known }) => ({
-    text,
-    known: known && !(splits && /\s/.test(text)),
-  }));
+  return scope.variables.get(part.name)?.map((value) =>
+    splits && !part.quoted && /\s/.test(value.shape) ? unknown(value.text, scope.calls) : value
+  ) ?? [unknown(spell([part]))];
+}
+
+/** What `$(pwd)` or `$(git rev-parse --show-toplevel)` gives. */
+function folderPrinted([call, ...more]: readonly Call[], { topOf }: Shell): Value | undefined {
+  if (!call || more.length > 0) return undefined;
+  if (call.program === "pwd") return call.cwd;
+  const line = [call.program, ...call.args.map(({ text }) => text)].join(" ");
+  const folder = line === "git rev-parse --show-toplevel" && pathOf(call.cwd);
+  const top = folder && topOf?.(folder);
+  return top ? literal(top) : undefined;
 }

@@ -27,8 +27,8 @@ export async function guard(
     if (tool === "ExitWorktree") {
       if (input.action === "keep") return undefined;
       const paths = await ownWorktrees(cwd, occasion);
-      const removals = paths.map((path) => ({ path, deletesBranch: true }));
-      return await judgeRemoving({ removals, unclear: [] }, occasion);
+      const removals = paths.map((path) => ({ path, deletesBranch: true, deletedBranches: [] }));
+      return await judgeRemoving({ removals, unclear: [], deletesRemoteBranch: false }, occasion);
     }
     const escape = tool === "PowerShell" ? "`" : "\\";
     const shell = { cwd, home: occasion.places.home, escape } as const;

@@ -21,9 +21,12 @@ const UNTOUCHED: readonly RiskKind[] = [
   "damaged",
 ];
 
+const REMOTE_GOES =
+  "The command deletes a remote branch, so only the default branch, as last fetched, counts there.";
+
 /** Never denies: the user may mean to discard the work. */
 export async function judgeRemoving(
-  { removals, unclear }: Removals,
+  { removals, unclear, deletesRemoteBranch }: Removals,
   occasion: Occasion,
 ): Promise<Objection | undefined> {
   const look = async (offline: boolean): Promise<string[]> => {
@@ -33,9 +36,12 @@ export async function judgeRemoving(
     return (await Promise.all(removals.map((removal) => describeLosses(removal, found)))).flat();
   };
   // The network can only add proof that work is kept, so most removals need not wait for it.
-  const doubted = removals.length > 0 && (await look(true)).length > 0;
+  const doubts = removals.length > 0 ? await look(true) : [];
+  // A remote would vouch for the very branch that is about to go.
+  const confirm = async (): Promise<string[]> =>
+    deletesRemoteBranch ? [REMOTE_GOES, ...doubts] : await look(false);
   const lines = [
-    ...doubted ? await look(false) : [],
+    ...doubts.length > 0 ? await confirm() : [],
     ...unclear.map((text) => `Cannot tell which worktree ${text} is. Write out its path.`),
   ];
   if (lines.length === 0) return undefined;
@@ -66,11 +72,13 @@ async function risksOf(removal: Removal, { risks }: Row, work: Work | undefined)
 
 /** The branches that would go with commits that no remaining one has. Null is a detached HEAD. */
 async function strandedBranches(
-  { deletesBranch }: Removal,
+  { deletesBranch, deletedBranches }: Removal,
   { tips, repositoryRoot }: Work,
 ): Promise<(string | null)[]> {
   const going = (tips.ok ? tips.value : []).filter(({ branch }) => deletesBranch || !branch);
-  const stays = (name: string): boolean => !going.some(({ ref }) => ref === name);
+  const stays = (name: string): boolean =>
+    deletedBranches !== undefined && !going.some(({ ref }) => ref === name) &&
+    !deletedBranches.some((branch) => `refs/heads/${branch}` === name);
   const stranded = await Promise.all(
     going.filter(({ fate }) => !fate.kept).map(async ({ id, branch = null }) =>
       (await listBranchesContaining(repositoryRoot, id)).some(stays) ? [] : [branch]

@@ -4,15 +4,15 @@
 export type Part =
   | { kind: "text"; text: string }
   | { kind: "variable"; name: string; quoted: boolean }
-  | { kind: "unknown"; source: string };
+  | { kind: "unknown"; source: string; runs?: Statement };
 
 export type Word = Part[];
 
 /** A simple command, or the commands of a subshell, whose `cd` does not outlast it. */
-export type Statement = { words: Word[] } | { subshell: Statement[] };
+export type Statement = { words: Word[]; piped: boolean } | { subshell: Statement[] };
 
 const REDIRECTION = /(?:\d*|&)(<<<|<<-?|[<>]&|>>|>\||[<>])(?!\()[ \t]*/y;
-const VARIABLE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/y;
+const VARIABLE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?\?[^}]*)?\})/y;
 const OTHER_EXPANSION = /\$(?:\{[^}]*\}?|[\d@*#?$!-]|'(?:[^'\\]|\\.)*'?)/y;
 
 /** Parses a command line. PowerShell's is near enough to a POSIX one, given its own `escape`. */
@@ -30,9 +30,12 @@ class Parser {
   statements(closer?: string): Statement[] {
     const statements: Statement[] = [];
     let words: Word[] = [];
+    let piped = false;
     const endCommand = (): void => {
-      if (words.length > 0) statements.push({ words });
+      if (words.length === 0) return;
+      statements.push({ words, piped });
       words = [];
+      piped = false;
     };
     while (this.#at < this.source.length && !(closer && this.#skip(closer))) {
       const operator = this.#match(REDIRECTION)?.[1];
@@ -43,8 +46,17 @@ class Parser {
       else if (this.#skip("\n")) {
         endCommand();
         this.#skipHereDocuments();
-      } else if (this.#match(/[;&|)]/y)) endCommand();
-      else if (this.#match(/[<>]?\(/y)) {
+      } else if (this.#match(/\|\||[;&)]/y)) endCommand();
+      else if (this.#match(/\|&?/y)) {
+        endCommand();
+        piped = true;
+      } else if (this.#match(/(?<==)\(/y)) {
+        // An array's items are data, as the arguments of `:` are.
+        const inner = this.statements(")");
+        const items = inner.flatMap((one) => "words" in one ? one.words : []);
+        statements.push(...inner.filter((one) => "subshell" in one));
+        statements.push({ words: [[{ kind: "text", text: ":" }], ...items], piped: false });
+      } else if (this.#match(/[<>]?\(/y)) {
         endCommand();
         statements.push({ subshell: this.statements(")") });
       } else words.push(this.#word(statements, closer));
@@ -87,11 +99,14 @@ class Parser {
     const start = this.#at;
     const variable = this.#match(VARIABLE);
     if (variable) return { kind: "variable", name: variable[1] ?? variable[2] ?? "", quoted };
-    if (this.#skip("$(")) statements.push({ subshell: this.statements(")") });
-    else if (this.escape !== "`" && this.#skip("`")) {
-      statements.push({ subshell: this.statements("`") });
-    } else if (quoted && this.source.startsWith("$'", start)) return undefined;
-    else if (!this.#match(OTHER_EXPANSION)) return undefined;
+    const closer = this.#skip("$(") ? ")" : this.escape !== "`" && this.#skip("`") && "`";
+    if (closer) {
+      const runs = { subshell: this.statements(closer) };
+      statements.push(runs);
+      return { kind: "unknown", source: this.source.slice(start, this.#at), runs };
+    }
+    if (quoted && this.source.startsWith("$'", start)) return undefined;
+    if (!this.#match(OTHER_EXPANSION)) return undefined;
     return { kind: "unknown", source: this.source.slice(start, this.#at) };
   }
 

@@ -26,6 +26,33 @@ export const REMOVING = [
   ["rm -rf .claude", ["one", "two"]],
   ["cd .claude/worktrees && rm -rf two", ["two"]],
   ['for d in .claude/worktrees/*; do rm -rf "$d"; done', ["one", "two"]],
+  ['cd "$(git rev-parse --show-toplevel)/.claude/worktrees" && rm -rf one', ["one"]],
+  ['cd "$(git rev-parse --show-toplevel)" && rm -rf .claude', ["one", "two"]],
+  [`rm ${ONE} -rf`, ["one"]],
+  [`rm -f ${ONE} --recursive`, ["one"]],
+  [`w=${ONE}; rm -v -r "\${w:?}"`, ["one"]],
+];
+
+/** Each folder, a command that starts there, and the worktrees that it removes. */
+export const REMOVING_FROM = [
+  [".claude/worktrees", "rm -rf one", ["one"]],
+  [".claude", "rm -rf w*", ["one", "two"]],
+  [ONE, "rm -rf ../two", ["two"]],
+  [ONE, "cd .. && rm two -r", ["two"]],
+  [ONE, 'rm -rf "$(pwd)"', ["one"]],
+  [ONE, "rm -rf *", ["one"]],
+  [`${ONE}/src`, 'rm -rf "$(git rev-parse --show-toplevel)"', ["one"]],
+];
+
+/** Tidying inside a worktree, for which Deno must not start either. */
+export const TIDYING = [
+  "rm -rf node_modules",
+  "rm -rf dist/* *.log",
+  'rm -rf "$tmp"',
+  'tmp=$(mktemp -d); rm -rf "${tmp:?}"',
+  "find . -name __pycache__ -exec rm -rf {} +",
+  "find . -type d -empty | xargs rm -rf",
+  'ls build | while read f; do rm -rf "build/$f"; done',
 ];
 
 /** Commands that remove worktrees which only a run could name. */
@@ -37,6 +64,26 @@ export const UNCLEAR = [
   'rm -rf "$UNSET/.claude/worktrees/one"',
   'rm -rf "$WORKTREE"',
   "find .claude/worktrees -maxdepth 1 -exec rm -rf {} +",
+  'cd "$UNSET/.claude/worktrees" && rm -rf other',
+  'cd "$UNSET" && rm -rf .claude',
+  'cd "$WORKTREE" && rm -rf *',
+  "cd .claude/work* && rm -rf one",
+  "for n in one two; do (cd .claude/worktrees/$n && rm -rf *); done",
+  'all=(.claude/worktrees/*); rm -rf "${all[@]}"',
+  'rm -rf "$CLAUDE_PROJECT_DIR/.claude"',
+  'rm -rf "$WORKTREE_ROOT/one"',
+  'rm -rf ".claude/$UNSET"',
+  'ls -d .claude/worktrees/* | while read d; do rm -rf "$d"; done',
+  'ls -d .claude/worktrees/* | sort | while read d; do rm -rf "$(realpath "$d")"; done',
+  'while read -r d; do rm -rf "$d"; done < <(git worktree list)',
+  'for d in .claude/worktrees/*/; do rm -rf "${d%/}"; done',
+  "rm -rf $(git worktree list | cut -d' ' -f1)",
+  "cd .claude/worktrees && ls | xargs rm -rf",
+  "cd .claude/worktrees; for d in $(ls); do rm -rf $d; done",
+  "cd .claude/worktrees && find . -maxdepth 1 -mtime +7 -exec rm -rf {} +",
+  "find .claude/worktrees -name 'o*' -exec sh -c 'rm -rf \"$1\"' _ {} \\;",
+  "find .claude/worktrees -mindepth 1 ! -name two | xargs rm -rf",
+  `cd ${ONE} && ls .. | xargs -I % rm -rf ../%`,
 ];
 
 /** Commands that read like a removal, and are none. */
@@ -48,6 +95,17 @@ export const LOOK_ALIKES = [
   `rm ${ONE}/README.md`,
   'rm -rf "$TMPDIR/x"; git worktree list',
   "git worktree remove nonesuch",
+  ...TIDYING.map((command) => `cd ${ONE} && ${command}`),
+  'cd "$WORKTREE" && rm -rf node_modules',
+  "for n in one two; do (cd .claude/worktrees/$n && rm -rf dist); done",
+  'tmp=$(mktemp -d); rm -rf "$tmp/.claude"',
+  'rm -rf ".claude/cache-$UNSET" ".claude/worktrees/$UNSET.log"',
+  'rm -rf "$UNSET/.claude/cache"',
+  'git worktree list; rm -rf "$tmp"',
+  "git worktree list; ls build | xargs rm -rf",
+  'ls -d .claude/worktrees/* | while read d; do rm -rf "$d/node_modules"; done',
+  "find .claude/worktrees -name node_modules -prune -exec rm -rf {} +",
+  'cd .claude/worktrees; tmp=$(mktemp -d); rm -rf "$tmp"',
 ];
 
 /** Commands for which Deno must not even start. */

@@ -2,19 +2,25 @@ import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { findRemovals } from "../../lib/guard/removals.ts";
 import { WINDOWS, World } from "../support/world.ts";
-import { LOOK_ALIKES, REMOVING, UNCLEAR, UNRELATED } from "./commands.ts";
+import { LOOK_ALIKES, REMOVING, REMOVING_FROM, UNCLEAR, UNRELATED } from "./commands.ts";
 
 function twoWorktrees(world) {
   const repo = world.repo();
   for (const name of ["one", "two"]) world.worktree(repo, name);
-  return { repo, read: (command) => findRemovals(command, { cwd: repo.path, home: world.home }) };
+  return {
+    repo,
+    read: (command, folder = ".") =>
+      findRemovals(command, { cwd: join(repo.path, folder), home: world.home }),
+  };
 }
 
 Deno.test("a removal is found however the command spells it", () => {
   using world = new World();
   const { read } = twoWorktrees(world);
-  for (const [command, names] of REMOVING) {
-    const { removals, unclear } = read(command);
+  for (
+    const [folder, command, names] of [...REMOVING.map((row) => [".", ...row]), ...REMOVING_FROM]
+  ) {
+    const { removals, unclear } = read(command, folder);
     const found = [...new Set(removals.map(({ path }) => basename(path)))].sort();
     assert.deepEqual({ found, unclear }, { found: names, unclear: [] }, command);
   }
@@ -30,7 +36,8 @@ Deno.test("other commands remove nothing", () => {
   using world = new World();
   const { read } = twoWorktrees(world);
   for (const command of [...LOOK_ALIKES, ...UNRELATED]) {
-    assert.deepEqual(read(command), { removals: [], unclear: [] }, command);
+    const { removals, unclear } = read(command);
+    assert.deepEqual([...removals, ...unclear], [], command);
   }
 });
 
@@ -59,5 +66,16 @@ Deno.test({
     Deno.symlinkSync(".claude/worktrees/one", join(repo.path, "worktree"));
     assert.equal(read("rm -rf worktree").removals.length, 0);
     assert.equal(read("rm -rf worktree/").removals.length, 1);
+  },
+});
+
+Deno.test({
+  name: "a folder that cannot be entered raises no doubt about its neighbours",
+  ignore: WINDOWS,
+  fn() {
+    using world = new World();
+    const { read } = twoWorktrees(world);
+    Deno.mkdirSync(join(world.home, "private"), { mode: 0o600 });
+    assert.deepEqual(read('rm -rf ~/"$name"').unclear, []);
   },
 });

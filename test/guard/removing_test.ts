@@ -64,6 +64,27 @@ test("commits count only if nothing that stays has them", async () => {
   assertPasses(await bash(withBranch));
 });
 
+test("a branch that the same command deletes keeps nothing", async () => {
+  using desk = new Desk();
+  const { repo, path, bash } = setUp(desk);
+  const remove = (rest) => bash(`git worktree remove one && git branch ${rest}`);
+  desk.commit(path, { "a.js": "1" }, "Add a");
+  desk.git(path, "push", "-q", "-u", "origin", "claude/one");
+  assertPasses(await remove("-D claude/one && git push origin main:main"));
+  for (const push of ["origin --delete claude/one", "-d origin claude/one", "origin :claude/one"]) {
+    assertAsks(await remove(`-D claude/one && git push ${push}`), /unpushed\(1\).*Add a/);
+  }
+  const push = "git push origin --delete claude/one";
+  assertAsks(await remove(`-d claude/one && ${push}`), /deletes a remote branch/);
+  assertPasses(await bash(`git worktree remove one && ${push}`));
+
+  desk.git(path, "branch", "copy");
+  assertPasses(await remove(`-D claude/one && ${push}`));
+  assertAsks(await remove(`-D claude/one copy && ${push}`), /unpushed\(1\)/);
+  desk.git(repo.path, "push", "-q", "origin", "claude/one:main");
+  assertPasses(await remove(`-D claude/one copy && ${push}`));
+});
+
 test("another session in the worktree is in the way, and the caller is not", async () => {
   await using desk = new Desk();
   const { repo, path, bash } = setUp(desk);

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { REMOVING, UNCLEAR, UNRELATED } from "../guard/commands.ts";
+import { REMOVING, REMOVING_FROM, TIDYING, UNCLEAR, UNRELATED } from "../guard/commands.ts";
 import { ARCHIVE_TOOL, askGuard, fireHook } from "../support/hooks.ts";
 import { findProgram, PROJECT, WINDOWS, World } from "../support/world.ts";
 
@@ -24,13 +24,23 @@ test("Deno starts for every removal of a worktree, and for no unrelated command"
   // The words are all around the command, as they are in a session that works in a worktree.
   const transcript_path = "/p/-app--claude-worktrees-remove/caller.jsonl";
   const description = "See which worktree remove or rm -rf .claude would take";
-  const starts = async (command) =>
-    (await askGuard(world, "Bash", { command, description }, { transcript_path })).decision !==
-      "pass";
+  const starts = async (command, folder = ".") => {
+    const cwd = join(world.home, folder);
+    Deno.mkdirSync(cwd, { recursive: true });
+    const answer = await askGuard(world, "Bash", { command, description }, {
+      cwd,
+      transcript_path,
+    });
+    return answer.decision !== "pass";
+  };
   for (const command of [...REMOVING.map(([command]) => command), ...UNCLEAR]) {
     assert.ok(await starts(command), command);
   }
   for (const command of UNRELATED) assert.ok(!await starts(command), command);
+  for (const [folder, command] of REMOVING_FROM) assert.ok(await starts(command, folder), command);
+  for (const command of [...UNRELATED, ...TIDYING]) {
+    assert.ok(!await starts(command, ".claude/worktrees/one"), command);
+  }
 });
 
 test("the guard fails closed when Deno crashes, hangs or is missing", async () => {
