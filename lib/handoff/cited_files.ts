@@ -15,7 +15,8 @@ import type { Statement } from "./statements.ts";
 /** At most this many different paths of one record are looked up. */
 const MAX_CITED_FILES = 2000;
 
-const MAX_HASHED_BYTES = 50_000_000;
+/** A larger file has no fingerprint. */
+export const MAX_HASHED_BYTES = 50_000_000;
 const COMMITS_SEARCHED = 5000;
 
 /** A cited path, and where it was found. */

@@ -9,6 +9,7 @@ import { findCitedFiles, fingerprint, pastFiles, releasedBy } from "./cited_file
 import { isStillToCheck } from "./claims.ts";
 import type { Handoff } from "./model.ts";
 import { parseStatements, type Statement } from "./statements.ts";
+import { type Change, findWiped } from "./wiped.ts";
 
 /** Something that the next session should know before it trusts a handoff. */
 export interface PickupFinding {
@@ -16,6 +17,7 @@ export interface PickupFinding {
     | "rewritten"
     | "elsewhere"
     | "file-gone"
+    | "edits-gone"
     | "commit"
     | "file-changed"
     | "stale-claim"
@@ -32,7 +34,12 @@ export interface Comparison {
 }
 
 /** The kinds of finding that make the status `conflicts`. */
-export const CONFLICTS: readonly PickupFinding["kind"][] = ["rewritten", "elsewhere", "file-gone"];
+export const CONFLICTS: readonly PickupFinding["kind"][] = [
+  "rewritten",
+  "elsewhere",
+  "file-gone",
+  "edits-gone",
+];
 
 const MAX_NEW_COMMITS = 200;
 const MAX_CITED_COMMITS = 30;
@@ -40,19 +47,23 @@ const MAX_CITED_COMMITS = 30;
 interface History {
   commits: LoggedCommit[];
   findings: PickupFinding[];
+  /** The recorded commit, if HEAD descends from it. */
+  base?: string;
 }
 
 /** Compares. If git cannot answer it throws, since a failure must not read as `unchanged`. */
 export async function compare(handoff: Handoff, here: Address, home: string): Promise<Comparison> {
   const statements = parseStatements(handoff.text);
-  const history = here.checkout ? await compareHistory(handoff, statements, here.worktreePath) : {
-    commits: [],
-    findings: [notice("This is not a git repository, so no history was compared")],
-  };
-  const { gone, changed } = handoff.files
-    ? await compareHashes(handoff.files, statements, here.worktreePath)
+  const history: History = here.checkout
+    ? await compareHistory(handoff, statements, here.worktreePath)
+    : {
+      commits: [],
+      findings: [notice("This is not a git repository, so no history was compared")],
+    };
+  const { gone, wiped, changed } = handoff.files
+    ? await compareHashes(handoff.files, statements, here.worktreePath, history.base)
     : await compareUnhashed(statements, history.commits, here, home);
-  const touched = [...gone, ...changed];
+  const touched = [...gone, ...wiped, ...changed];
   const claim = (
     kind: PickupFinding["kind"],
     { line }: Statement,
@@ -66,6 +77,11 @@ export async function compare(handoff: Handoff, here: Address, home: string): Pr
     ...gone.map((path) => ({
       kind: "file-gone" as const,
       message: `${path} is cited, and is gone`,
+    })),
+    ...wiped.map((path) => ({
+      kind: "edits-gone" as const,
+      message:
+        `${path} had uncommitted edits, and they are gone: look in git stash list, and in other checkouts`,
     })),
     ...history.commits.map(({ id, subject }) => ({
       kind: "commit" as const,
@@ -112,7 +128,7 @@ async function compareHistory(
   if (commits.length === MAX_NEW_COMMITS) {
     findings.push(notice(`Only the newest ${MAX_NEW_COMMITS} commits are listed`));
   }
-  return { commits, findings };
+  return { commits, findings, base: then };
 }
 
 /** Why the history of this checkout lacks a commit, if it does. */
@@ -160,6 +176,8 @@ async function compareCitedCommits(
 
 interface FileChanges {
   gone: string[];
+  /** Their uncommitted edits were undone. */
+  wiped: string[];
   changed: string[];
 }
 
@@ -167,15 +185,19 @@ async function compareHashes(
   hashes: Readonly<Record<string, string>>,
   statements: readonly Statement[],
   root: string,
+  base: string | undefined,
 ): Promise<FileChanges> {
-  const changes: FileChanges = { gone: [], changed: [] };
+  const gone: string[] = [];
+  const changes = new Map<string, Change>();
   const released = releasedBy(statements);
   for (const [path, then] of Object.entries(hashes)) {
-    const hash = await fingerprint(root, path);
-    if (hash === undefined && !released(path)) changes.gone.push(path);
-    else if (hash !== undefined && hash !== then) changes.changed.push(path);
+    const now = await fingerprint(root, path);
+    if (now === undefined && !released(path)) gone.push(path);
+    else if (now !== undefined && now !== then) changes.set(path, { then, now });
   }
-  return changes;
+  const undone = base ? await findWiped(root, base, changes) : [];
+  const wiped = undone.filter((path) => !released(path));
+  return { gone, wiped, changed: [...changes.keys()].filter((path) => !wiped.includes(path)) };
 }
 
 async function compareUnhashed(
@@ -184,7 +206,7 @@ async function compareUnhashed(
   here: Address,
   home: string,
 ): Promise<FileChanges> {
-  const changes: FileChanges = { gone: [], changed: [] };
+  const changes: FileChanges = { gone: [], wiped: [], changed: [] };
   const committed = new Set(commits.flatMap(({ files }) => files));
   const wasInGit = here.checkout && pastFiles(here.worktreePath);
   for (

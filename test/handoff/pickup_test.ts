@@ -23,10 +23,11 @@ const RECORD = `# Retry logins
 const linesOf = ({ findings }, wanted) =>
   findings.filter(({ kind }) => kind === wanted).map(({ line }) => line);
 
-async function recorded(world) {
+async function recorded(world, uncommitted) {
   const repo = world.repo();
   const cwd = world.worktree(repo, "login");
   world.commit(cwd, { "src/login.js": "retry(2);\n" });
+  if (uncommitted) write(join(cwd, "src", "login.js"), uncommitted);
   const { path } = await world.json(["end", "write", "-", "--slug", "login"], {
     cwd,
     input: RECORD,
@@ -87,6 +88,49 @@ Deno.test("a cited file that has moved, or a rewritten branch, gives conflicts",
   world.git(cwd, "reset", "-q", "--hard");
   world.git(cwd, "commit", "-q", "--amend", "-m", "Rewritten");
   assert.deepEqual(await first(), ["conflicts", "rewritten"]);
+});
+
+const LOGIN = "src/login.js";
+const undoEdits = (world, cwd) => world.git(cwd, "checkout", LOGIN);
+
+const AFTER_EDITS = {
+  "kept": [() => {}, "unchanged"],
+  "checked out over": [undoEdits, "conflicts"],
+  "stashed": [(world, cwd) => world.git(cwd, "stash"), "conflicts"],
+  "checked out over with CRLF": [
+    (world, cwd) => world.git(cwd, "-c", "core.autocrlf=true", "checkout", LOGIN),
+    "conflicts",
+  ],
+  "wiped before a commit to another file": [(world, cwd) => {
+    undoEdits(world, cwd);
+    world.commit(cwd, { "other.js": "1\n" });
+  }, "conflicts"],
+  "edited further": [(_, cwd) => write(join(cwd, LOGIN), "retry(9);\n"), "advanced"],
+  "committed, then reverted": [(world, cwd) => {
+    world.git(cwd, "commit", "-qam", "Retry more");
+    world.git(cwd, "revert", "--no-edit", "HEAD");
+  }, "advanced"],
+};
+
+for (const [name, [act, expected]] of Object.entries(AFTER_EDITS)) {
+  Deno.test(`uncommitted edits that were cited and then ${name} give ${expected}`, async () => {
+    using world = new World();
+    const { cwd } = await recorded(world, "retry(5);\n");
+    act(world, cwd);
+    const pickup = await world.json(["pickup"], { cwd });
+    assert.equal(pickup.status, expected);
+    if (expected !== "conflicts") return;
+    assert.deepEqual([pickup.findings[0].kind, linesOf(pickup, "stale-claim")], ["edits-gone", [
+      6,
+    ]]);
+  });
+}
+
+Deno.test("a clean file that is checked out with other line endings has lost no edits", async () => {
+  using world = new World();
+  const { cwd } = await recorded(world, "retry(2);\r\n");
+  write(join(cwd, LOGIN), "retry(2);\n");
+  assert.equal((await pickUp(world.places, cwd)).status, "advanced");
 });
 
 Deno.test("a git that fails never reads as unchanged", { ignore: WINDOWS }, async () => {
