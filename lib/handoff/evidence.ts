@@ -24,7 +24,7 @@ import { isWithin, realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
 import type { Address } from "./address.ts";
-import type { Outcome } from "./outcome.ts";
+import type { Outcome } from "../claude/outcome.ts";
 import { readCloseOut } from "./record.ts";
 import type { Session } from "./session.ts";
 import { editsAfter, type Trail } from "./trail.ts";

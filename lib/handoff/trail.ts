@@ -1,5 +1,6 @@
 /** What a session did, as its transcript and its subagents' show. One pass, in bounded memory. */
 
+import { type Outcome, outcomeOf } from "../claude/outcome.ts";
 import { type Task, TaskList } from "../claude/tasks.ts";
 import {
   commandOf,
@@ -13,7 +14,6 @@ import type { Entry, PullRequestLink, ToolCall, ToolResult } from "../claude/tra
 import { listSubagentTranscripts } from "../claude/transcript_files.ts";
 import { redactSecrets } from "../system/secrets.ts";
 import { excerpt } from "./markdown.ts";
-import { type Outcome, outcomeOf } from "./outcome.ts";
 
 /** One run of a shell command. */
 export interface Run {
@@ -33,6 +33,8 @@ export interface Trail {
   endedAt?: number;
   /** Where it was last. */
   cwd?: string;
+  /** Where it came from into its last worktree, or else where it began. */
+  originalCwd?: string;
   branch?: string;
   title?: string;
   firstPrompt?: string;
@@ -98,6 +100,10 @@ function followConversation(trail: Trail, entry: Entry): void {
   trail.startedAt ??= entry.time;
   trail.endedAt = entry.time ?? trail.endedAt;
   trail.cwd = entry.cwd ?? trail.cwd;
+  trail.originalCwd ??= entry.cwd;
+  if (entry.kind === "worktree") {
+    trail.originalCwd = entry.worktree?.originalCwd ?? trail.originalCwd;
+  }
   if (typeof entry.raw.gitBranch === "string") trail.branch = entry.raw.gitBranch || undefined;
   if (entry.kind === "title" && (entry.custom || !trail.title)) trail.title = gist(entry.title);
   if (entry.kind === "reply" && entry.text.trim()) trail.lastReply = gist(entry.text);

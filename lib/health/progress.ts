@@ -1,6 +1,7 @@
 /** Where a session's work stands, as its transcript tells. */
 
 import { BackgroundWork } from "../claude/background.ts";
+import { outcomeOf } from "../claude/outcome.ts";
 import { TaskList } from "../claude/tasks.ts";
 import { commandOf, editedPath, purposesOf } from "../claude/tool_calls.ts";
 import type { Entry, ToolCall, ToolResult } from "../claude/transcript_entry.ts";
@@ -42,7 +43,8 @@ export class Progress {
     }
   }
 
-  #settle(call: ToolCall, { isError, text }: ToolResult): void {
+  #settle(call: ToolCall, result: ToolResult): void {
+    const { isError } = result;
     const path = editedPath(call);
     if (path && !isError) {
       this.edited.add(path);
@@ -51,10 +53,8 @@ export class Progress {
     const purposes = purposesOf(call);
     for (const purpose of purposes) {
       if (purpose !== "commit") {
-        // In `npm test | tail` the exit code is the last program's.
-        if (isError || (purpose === "test" && FAILED_TESTS.test(text))) {
-          this.failing.set(purpose, commandOf(call) ?? "");
-        } else this.failing.delete(purpose);
+        if (outcomeOf(call, result) === "failed") this.failing.set(purpose, commandOf(call) ?? "");
+        else this.failing.delete(purpose);
       } else if (!isError) {
         this.commits++;
         this.editedSinceCommit.clear();
@@ -62,5 +62,3 @@ export class Progress {
     }
   }
 }
-
-const FAILED_TESTS = /\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^FAIL(?:ED)?\b|^# fail [1-9]/m;

@@ -2,9 +2,7 @@
 
 import { DAY, formatDuration } from "../system/clock.ts";
 import type { Facts } from "./facts.ts";
-
-/** A shorter prompt, such as `continue`, names no task. */
-const SHORTEST_TASK = 20;
+import { groupByTask } from "./same_task.ts";
 
 /** Related sessions. One with no relative is a group of its own. */
 export interface Group {
@@ -16,18 +14,17 @@ export interface Group {
   rivals: Facts[];
 }
 
-function keysOf({ lineage, cwd, firstPrompt = "", customTitle, mark }: Facts): string[] {
-  const task = firstPrompt.trim().toLowerCase().replace(/\s+/g, " ");
-  return [
-    ...lineage,
-    ...new TextEncoder().encode(task).length >= SHORTEST_TASK ? [`task ${cwd} ${task}`] : [],
-    ...customTitle ? [`title ${cwd} ${customTitle}`] : [],
-    ...mark?.canonical ? [mark.canonical] : [],
-  ];
-}
-
-/** Groups forks with their origins, and sessions that began with one task in one folder. */
+/** Groups forks with their origins, references with their canonical session, and tries at a task. */
 export function groupSessions(sessions: readonly Facts[]): Map<Facts, Group> {
+  const tasks = Map.groupBy(
+    groupByTask(sessions).flatMap((tries, task) => tries.map((session) => ({ session, task }))),
+    ({ session }) => session,
+  );
+  const keysOf = (session: Facts): (string | number)[] => [
+    ...session.lineage,
+    ...session.mark?.canonical ? [session.mark.canonical] : [],
+    ...(tasks.get(session) ?? []).map(({ task }) => task),
+  ];
   const holders = Map.groupBy(
     sessions.flatMap((session) => keysOf(session).map((key) => ({ key, session }))),
     ({ key }) => key,

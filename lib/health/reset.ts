@@ -6,10 +6,11 @@
  * the session in place, or a whole backup for `--undo`.
  */
 
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { readDesktopStores } from "../claude/desktop_store.ts";
 import { readLiveSessions } from "../claude/registry.ts";
 import { listTranscripts, sideFolder } from "../claude/transcript_files.ts";
+import { findCheckout, isManagedWorktreePath, locate } from "../git/checkout.ts";
 import { stageNote } from "../handoff/mailbox.ts";
 import type { Note } from "../handoff/note.ts";
 import { recoverSession } from "../handoff/recover.ts";
@@ -33,6 +34,7 @@ export interface ResetPlan {
   /** The ids of all its records, by which a client may also be known. */
   recordIds: string[];
   note: Note;
+  /** The folder in whose mailbox the note goes. It is gone only if no repository was found. */
   cwd: string;
 }
 
@@ -41,7 +43,8 @@ export interface ResetResult {
   backup: string;
   removed: string[];
   leftToApp: ResetPlan["leftToApp"];
-  handoff: { token: string; path: string };
+  /** `mailbox list` shows the note in `listedIn`, or only with `--all` if that is null. */
+  handoff: { token: string; path: string; listedIn: string | null };
 }
 
 /** Refuses a session that a client runs, or may run. */
@@ -63,6 +66,20 @@ async function refuseIfLive(
   throw new StewardError(`Cannot reset ${sessionId}: ${state}`, {
     fix: "Quit that session, and run this from elsewhere.",
   });
+}
+
+/** Where the next session will look: in `cwd`, or in the repository if that was a worktree. */
+function findHeirFolder(cwd: string, origins: readonly (string | undefined)[]): string {
+  const found = locate(cwd);
+  if (found.kind !== "leftover" && exists(cwd)) return cwd;
+  // The client keeps its worktrees in their repository. Any other may lie in an unrelated one.
+  const managed = found.kind === "leftover" && isManagedWorktreePath(found.folder);
+  const candidates = [
+    managed ? dirname(found.folder) : undefined,
+    ...origins.filter((origin) => origin && exists(origin)),
+    found.kind === "leftover" ? dirname(found.folder) : cwd,
+  ];
+  return candidates.map((folder) => folder && findCheckout(folder)?.root).find(Boolean) ?? cwd;
 }
 
 /** Looks at a session, named by its transcript's id or its record's. Changes nothing. */
@@ -104,7 +121,10 @@ export async function planReset(
     })),
     recordIds,
     note: recovery.note,
-    cwd: recovery.cwd ?? cwd,
+    cwd: findHeirFolder(recovery.cwd ?? cwd, [
+      ...records.map(({ originCwd }) => originCwd),
+      recovery.trail.originalCwd,
+    ]),
   };
 }
 
@@ -145,9 +165,10 @@ export function applyReset(places: Places, plan: ResetPlan, now: number): Promis
       ...removed,
       ...leftToApp.map(({ path }) => path),
     ], now);
-    const Pointers = `The session was reset. Its transcript is kept in ${
+    const moved = `The session was reset, and its transcript has moved to ${
       codeSpan(backup.folder)
     }: search it, and do not read it whole.`;
+    const Pointers = [note.sections.Pointers, moved].filter(Boolean).join("\n\n");
     const { token, path } = await stageNote(places, {
       ...note,
       sections: { ...note.sections, Pointers },
@@ -159,6 +180,7 @@ export function applyReset(places: Places, plan: ResetPlan, now: number): Promis
     for (const file of taken) await requireSame(file.path, file, action);
     for (const file of taken) Deno.removeSync(file.path);
     for (const folder of resetPaths(plan)) removeEmptyFolders(folder);
-    return { sessionId, backup: backup.folder, removed, leftToApp, handoff: { token, path } };
+    const handoff = { token, path, listedIn: exists(cwd) ? cwd : null };
+    return { sessionId, backup: backup.folder, removed, leftToApp, handoff };
   });
 }

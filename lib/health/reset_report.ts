@@ -29,7 +29,11 @@ export function renderReset(
   return [
     `Reset ${sessionId}: ${plural(removed.length, "file")} copied, verified and removed.`,
     `The copies are in ${harmless(backup)}`,
-    `A handoff is staged for the next session there: steward mailbox show ${handoff.token}`,
+    handoff.listedIn === null
+      ? "Its folder is gone and its repository is not known, so no session will be offered its handoff."
+      : `A handoff is staged for the next session in ${harmless(handoff.listedIn)}`,
+    `The handoff is ${harmless(handoff.path)}`,
+    `To read it: steward mailbox show ${handoff.token}`,
     ...leftToApp(left),
     `To put it back: ${shellCommand("steward", "health", "reset", sessionId, "--undo")}`,
   ].join("\n");

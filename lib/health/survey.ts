@@ -52,6 +52,8 @@ export interface Survey extends TranscriptFile {
   /** Of the last reply. */
   model?: string;
   cwd?: string;
+  /** The last that it was on. Undefined on a detached HEAD, and outside git. */
+  branch?: string;
   title?: string;
   customTitle?: string;
   firstPrompt?: string;
@@ -136,6 +138,10 @@ function readRecent(
 
 function noteState(survey: Survey, entry: Entry): void {
   survey.cwd = entry.cwd ?? survey.cwd;
+  const { gitBranch } = entry.raw;
+  if (typeof gitBranch === "string") {
+    survey.branch = ["", "HEAD"].includes(gitBranch) ? undefined : gitBranch;
+  }
   survey.costUsd = costOf(entry) ?? survey.costUsd;
   if (entry.kind === "title") survey[entry.custom ? "customTitle" : "title"] = entry.title;
   if (entry.kind === "pull-request") survey.pullRequest = entry.link.number;

@@ -148,3 +148,69 @@ Deno.test("a manifest of version 1 opens", () => {
     undoneAt: undefined,
   }]);
 });
+
+/** Resets a session whose worktree has been removed. `tell` may leave word of its repository. */
+async function resetInRemoved(world, place, tell = () => {}) {
+  const { path: repo } = world.repo();
+  const worktree = join(repo, place);
+  world.git(repo, "worktree", "add", "-q", "-b", "port", worktree);
+  const session = new Transcript({ cwd: join(worktree, "src"), branch: "port" });
+  tell({ world, session, repo, worktree });
+  session.prompt("Port the parser").say("Ported.").save(world);
+  world.git(repo, "worktree", "remove", worktree);
+  const { stdout } = await world.steward(["health", "reset", session.sessionId]);
+  return { repo, stdout, notes: await world.json(["mailbox", "list"], { cwd: repo }) };
+}
+
+const CLUES = {
+  "the client's place for worktrees": [".claude/worktrees/port"],
+  "the checkout around it": ["trees/port"],
+  "the transcript's worktree line": [
+    "../port",
+    ({ session, repo, worktree }) =>
+      session.state({
+        type: "worktree-state",
+        worktreeSession: { worktreePath: worktree, originalCwd: repo },
+      }),
+  ],
+  "where the session began": [
+    "../port",
+    ({ session, repo }) => session.state({ type: "system", cwd: repo }),
+  ],
+  "the desktop record": ["../port", ({ world, session, repo }) => {
+    const store = world.env.SESSION_SWEEP_STORE = join(world.root, "app", "store");
+    const record = { sessionId: "local_1", cliSessionId: session.sessionId, originCwd: repo };
+    write(
+      join(store, "me", "org", "local_1.json"),
+      JSON.stringify({ ...record, lastActivityAt: 1.7e12 }),
+    );
+  }],
+};
+
+for (const [name, [place, tell]] of Object.entries(CLUES)) {
+  Deno.test(`a removed worktree's handoff finds its repository by ${name}`, async () => {
+    using world = new World();
+    const { repo, stdout, notes } = await resetInRemoved(world, place, tell);
+    assert.deepEqual(notes.map(({ branch }) => branch), ["port"]);
+    assert.ok(stdout.includes(`for the next session in ${repo}\n`), stdout);
+  });
+}
+
+Deno.test("with no repository to be found, a reset says where its handoff is", async () => {
+  using world = new World();
+  const { stdout } = await resetInRemoved(world, "../port");
+  const [{ path }] = await world.json(["mailbox", "list", "--all"]);
+  assert.match(stdout, /its repository is not known/);
+  assert.ok(stdout.includes(path));
+});
+
+Deno.test("a reset's handoff points to the pull requests as well as the copies", async () => {
+  using world = new World();
+  const prUrl = "https://github.com/me/app/pull/7";
+  const session = new Transcript({ cwd: world.repo().path }).prompt("Port the parser")
+    .state({ type: "pr-link", prNumber: 7, prUrl }).say("Opened.");
+  session.save(world);
+  const { handoff, backup } = await world.json(["health", "reset", session.sessionId]);
+  const pointers = Deno.readTextFileSync(handoff.path).split("## Pointers")[1];
+  assert.deepEqual([prUrl, backup].map((text) => pointers.includes(text)), [true, true]);
+});

@@ -292,3 +292,54 @@ Deno.test("a bloated session is told to switch to its healthy fork, by name", as
   ]);
   assert.ok(bloated.nextStep.includes(fork.sessionId));
 });
+
+/** Sessions in one folder, an hour apart, that open with the same words. */
+function pickingUp(...works) {
+  return works.map(({ edits = [], reads = [], commands = 0, title, prNumber, branch }, index) => {
+    const session = new Transcript({ start: NOW - (9 - index) * HOUR, branch })
+      .prompt(title ? `Job ${index}` : "Pick up where we left off");
+    if (title) session.title(title);
+    for (const path of reads) session.read(path);
+    for (const path of edits) session.edit(path);
+    if (prNumber) session.state({ type: "pr-link", prNumber });
+    return times(commands, session, (_, step) => session.bash(`echo ${step}`)).say("Done.");
+  });
+}
+
+const UNRELATED = {
+  "are on different branches": [{ branch: "login" }, { branch: "billing" }],
+  "are on no branch": [{ branch: "HEAD" }, { branch: "HEAD" }],
+  "edit different files": [{ reads: ["x"], edits: ["a"] }, { reads: ["x"], edits: ["b"] }],
+  "read different files": [{ reads: ["a"] }, { reads: ["b"] }],
+  "have different pull requests": [{ edits: ["a"], prNumber: 1 }, { edits: ["a"], prNumber: 2 }],
+  "made their edits long before the end": [{ edits: ["a"], commands: 45 }, { edits: ["b"] }],
+  "have only an idle one between them": [{ edits: ["a"] }, { edits: ["b"] }, {}],
+  "share only a title": [{ title: "Fix", edits: ["a"] }, { title: "Fix", edits: ["b"] }],
+  "share a title across branches": [{ title: "Fix", branch: "a" }, { title: "Fix", branch: "b" }],
+};
+
+for (const [name, works] of Object.entries(UNRELATED)) {
+  Deno.test(`sessions of one name are unrelated if they ${name}`, async () => {
+    using world = new World();
+    for (const { states, action, handoff } of await judged(world, pickingUp(...works))) {
+      assert.deepEqual([states, action, handoff], [["healthy"], "continue", null]);
+    }
+  });
+}
+
+Deno.test("a second try at a task supersedes the first, and not the work between them", async () => {
+  using world = new World();
+  const sessions = pickingUp({ edits: ["a"] }, { edits: ["b"] }, { edits: ["a", "c"] });
+  assert.deepEqual((await judged(world, sessions)).map(({ switchTo }) => switchTo), [
+    sessions[2].sessionId,
+    null,
+    null,
+  ]);
+});
+
+Deno.test("a build that fails behind a pipe is unfinished work, as it is to a handoff", async () => {
+  using world = new World();
+  const session = working({ idle: 10 * DAY }).commit()
+    .bash("npm run build | tail", "a.ts(1,1): error TS2304").say("Built.");
+  assert.deepEqual((await judged(world, [session]))[0].states, ["orphaned"]);
+});

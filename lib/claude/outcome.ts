@@ -1,7 +1,7 @@
 /** Whether a shell command passed. An exit code alone can mislead: `npm test | tail` exits 0. */
 
-import { commandOf, purposesOf } from "../claude/tool_calls.ts";
-import type { ToolCall, ToolResult } from "../claude/transcript_entry.ts";
+import { commandOf, purposesOf } from "./tool_calls.ts";
+import type { ToolCall, ToolResult } from "./transcript_entry.ts";
 
 export type Outcome = "passed" | "failed" | "unknown";
 

@@ -1,0 +1,61 @@
+/** Which sessions took up one task, though neither is a fork of the other. Pure. */
+
+import { readPath } from "../claude/tool_calls.ts";
+import type { Survey } from "./survey.ts";
+
+/** A shorter prompt, such as `continue`, names no task. */
+const SHORTEST_TASK = 20;
+
+/** What a session is seen to have worked on. */
+interface Work {
+  edited: ReadonlySet<string>;
+  /** Edited or read. */
+  opened: ReadonlySet<string>;
+  pullRequest: number | undefined;
+}
+
+/** What a session calls its task, with where it worked. People use one name for many tasks. */
+function namesOf({ cwd, branch, firstPrompt = "", customTitle }: Survey): string[] {
+  const task = firstPrompt.trim().toLowerCase().replace(/\s+/g, " ");
+  const isTask = branch !== undefined && new TextEncoder().encode(task).length >= SHORTEST_TASK;
+  return [...isTask ? [`task ${task}`] : [], ...customTitle ? [`title ${customTitle}`] : []]
+    .map((name) => `${cwd}\0${branch}\0${name}`);
+}
+
+/** A session whose recent turns edit nothing may have edited anything before them. */
+function showsItsWork({ progress, recentSince }: Survey): boolean {
+  return progress.edited.size > 0 || recentSince === undefined;
+}
+
+function workOf({ progress: { edited }, steps, pullRequest }: Survey): Work {
+  const read = steps.flatMap(({ calls }) => calls.flatMap(({ call }) => readPath(call) ?? []));
+  return { edited, opened: new Set([...edited, ...read]), pullRequest };
+}
+
+function differ(a: Work, b: Work): boolean {
+  if (a.pullRequest && b.pullRequest) return a.pullRequest !== b.pullRequest;
+  return (["edited", "opened"] as const).some((files) =>
+    a[files].size > 0 && b[files].size > 0 && a[files].isDisjointFrom(b[files])
+  );
+}
+
+/** Sets of sessions with one name for their task, on one branch, whose work does not differ. */
+export function groupByTask<Session extends Survey>(sessions: readonly Session[]): Session[][] {
+  const named = sessions.filter(showsItsWork).flatMap((session) =>
+    namesOf(session).map((name) => ({ name, session }))
+  );
+  return [...Map.groupBy(named, ({ name }) => name).values()]
+    .filter((namesakes) => namesakes.length > 1)
+    .flatMap((namesakes) => splitByWork(namesakes.map(({ session }) => session)));
+}
+
+/**
+ * Two go together only if they differ from just the same others. So one that could belong to
+ * either of two pieces of work joins neither, and cannot make one of them.
+ */
+function splitByWork<Session extends Survey>(sessions: readonly Session[]): Session[][] {
+  const works = new Map(sessions.map((session) => [session, workOf(session)]));
+  const all = [...works.values()];
+  const alike = Map.groupBy(works, ([, own]) => all.map((other) => +differ(own, other)).join(""));
+  return [...alike.values()].map((entries) => entries.map(([session]) => session));
+}
