@@ -1,8 +1,9 @@
 /** A checkout's files against its commit, including what `git status` does not show. */
 
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { StewardError } from "../system/errors.ts";
-import { exists, listNames, lstat, readBytes } from "../system/files.ts";
+import { listNames, lstat, readBytes } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
 import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
@@ -98,7 +99,8 @@ async function lookBehindIndex(
   }
   const isFolder = (path: string): boolean => lstat(join(root, path))?.isDirectory === true;
   const repositories = [...folders]
-    .filter((folder) => exists(`${root}/${folder}/.git`) && isFolder(folder));
+    // The quick way, which cannot tell absent from unreadable: the status has read these folders.
+    .filter((folder) => existsSync(`${root}/${folder}/.git`) && isFolder(folder));
   // Git never looks into the folder of a submodule that is not checked out.
   const strays = submodules.filter((path) => !repositories.includes(path) && isFolder(path))
     .flatMap((path) => listNames(join(root, path)).map((name) => `${path}/${name}`));

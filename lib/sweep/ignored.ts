@@ -1,5 +1,6 @@
 /** Sorting what git ignores into what can be rebuilt and what cannot. No link is ever followed. */
 
+import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isGitDirectory } from "../git/checkout.ts";
 import { StewardError } from "../system/errors.ts";
@@ -81,6 +82,14 @@ function* sortPath(root: string, path: string, list: readonly Rebuildable[]): Ge
   }
 }
 
+/**
+ * Asked of thousands of packages. `existsSync` is several times quicker than an error thrown, but
+ * also says no where it may not look, so it is believed only where it can see the manifest.
+ */
+function hasGit(folder: string): boolean {
+  return (existsSync(`${folder}/package.json`) ? existsSync : exists)(`${folder}/.git`);
+}
+
 function isRepository(folder: string): boolean {
   return exists(join(folder, ".git")) || isGitDirectory(folder);
 }
@@ -103,11 +112,10 @@ function* findExceptions(
 ): Generator<Ignored> {
   if (isPersonal(entry)) yield { kind: "file", path };
   if (!entry.isDirectory) return;
-  const hasGit = (folder: string): boolean => exists(`${root}/${folder}/.git`);
-  if (hasGit(path)) yield { kind: "repository", path };
+  if (hasGit(`${root}/${path}`)) yield { kind: "repository", path };
   else if (groups?.test(entry.name)) {
     for (const { name, isDirectory } of listFolder(join(root, path))) {
-      if (isDirectory && hasGit(`${path}/${name}`)) {
+      if (isDirectory && hasGit(`${root}/${path}/${name}`)) {
         yield { kind: "repository", path: `${path}/${name}` };
       }
     }

@@ -1,6 +1,6 @@
 /**
  * The part of `node:path` that the hooks and the launcher need. Loading that module takes half as
- * long again as starting Deno, so it is loaded only for a path that is not plain.
+ * long again as starting Deno, so it is loaded only on Windows, or for a path in an unusual form.
  */
 
 import type NodePath from "node:path";
@@ -24,8 +24,14 @@ export function join(...parts: string[]): string {
 }
 
 export function resolve(...parts: string[]): string {
-  const last = parts.at(-1) ?? "";
-  return isPlain(last) ? last : nodePath().resolve(...parts);
+  const start = parts.findLastIndex((part) => part.startsWith("/"));
+  if (WINDOWS || start < 0) return nodePath().resolve(...parts);
+  const segments: string[] = [];
+  for (const segment of parts.slice(start).join("/").split("/")) {
+    if (segment === "..") segments.pop();
+    else if (segment !== "" && segment !== ".") segments.push(segment);
+  }
+  return `/${segments.join("/")}`;
 }
 
 export function dirname(path: string): string {
@@ -34,7 +40,9 @@ export function dirname(path: string): string {
 }
 
 export function basename(path: string): string {
-  return isPlain(path) ? path.slice(path.lastIndexOf("/") + 1) : nodePath().basename(path);
+  return WINDOWS || path.endsWith("/")
+    ? nodePath().basename(path)
+    : path.slice(path.lastIndexOf("/") + 1);
 }
 
 export function relative(from: string, to: string): string {

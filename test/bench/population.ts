@@ -91,6 +91,7 @@ export function addNodeModules(worktree) {
       "lib",
     );
     Deno.mkdirSync(folder, { recursive: true });
-    for (let file = 0; file < 20; file++) Deno.linkSync(original, join(folder, `${file}.js`));
+    Deno.linkSync(original, join(folder, "..", "package.json"));
+    for (let file = 1; file < 20; file++) Deno.linkSync(original, join(folder, `${file}.js`));
   }
 }
