@@ -42,7 +42,8 @@ Deno.test("every flag that the manual names is some command's, or another progra
       for (const { long } of options) flags.add(long);
     }
   }
-  const ofTools = ["--help", "--root", "--writers", "--grant"];
+  const ofGit = ["--delete", "--prune", "--mirror", "--show-toplevel"];
+  const ofTools = ["--help", "--root", "--writers", "--grant", ...ofGit];
   const named = [...PAGES.values()].flatMap((text) =>
     captures(withoutBlocks(text), /`(--[a-z-]+)/g)
   );

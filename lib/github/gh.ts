@@ -48,6 +48,16 @@ export function ghCommandLine(call: string, { number, options = {} }: GhArgument
   ];
 }
 
+// The exit code is the same everywhere. The message depends on where gh thinks that it runs.
+const NEEDS_LOGIN = 4;
+
+/** gh has no account to ask with. */
+export class NotLoggedInError extends StewardError {
+  constructor() {
+    super("gh is not logged in", { fix: "Run gh auth login." });
+  }
+}
+
 /** Asks gh a question, and gives what it printed. */
 export async function readGh(call: ReadOnlyGhCall, args: GhArguments = {}): Promise<string> {
   // Any of these turns `gh api` into a write.
@@ -55,8 +65,10 @@ export async function readGh(call: ReadOnlyGhCall, args: GhArguments = {}): Prom
   if (!READ_ONLY_CALLS.includes(call) || writes) {
     throw new StewardError(`Cannot run gh ${call}: it is not read-only`);
   }
-  const label = `gh ${call}`;
-  return (await run("gh", ghCommandLine(call, args), { ...GH_RUN_OPTIONS, label })).stdout;
+  const options = { ...GH_RUN_OPTIONS, label: `gh ${call}`, accept: [NEEDS_LOGIN] };
+  const { code, stdout } = await run("gh", ghCommandLine(call, args), options);
+  if (code === NEEDS_LOGIN) throw new NotLoggedInError();
+  return stdout;
 }
 
 /** The repository as gh's `--repo` takes it, in lower case, or undefined if it is not on GitHub. */

@@ -2,10 +2,9 @@
 
 import { type GitConfig, setting } from "../git/config.ts";
 import { listRemotes, type Remote } from "../git/remotes.ts";
-import { githubName } from "../github/gh.ts";
+import { githubName, NotLoggedInError } from "../github/gh.ts";
 import { addDetails, type DetailedPullRequest } from "../github/pull_request_details.ts";
 import { listPullRequests } from "../github/pull_requests.ts";
-import { messageOf } from "../system/errors.ts";
 import { MissingProgramError } from "../system/process.ts";
 
 /** A repository on GitHub. */
@@ -30,7 +29,7 @@ export function findForge(config: GitConfig): Forge | undefined {
 /** Why there is no gh to ask, if that is what an error says. Any other is a failure. */
 export function whyNoGh(error: unknown): string | undefined {
   if (error instanceof MissingProgramError) return "gh is not installed";
-  return messageOf(error).includes("gh auth login") ? "gh is not logged in" : undefined;
+  return error instanceof NotLoggedInError ? error.message : undefined;
 }
 
 /** The open pull request from `owner`'s branch of that name, else the latest. */

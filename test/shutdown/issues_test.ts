@@ -172,7 +172,11 @@ Deno.test(
       assert.deepEqual([ok, issues.status], [true, "skipped"]);
       return issues.summary;
     };
-    assert.equal(await reason(), "gh is not logged in");
+    // gh words it differently where CI is set.
+    for (const CI of ["", "true"]) {
+      world.env.CI = CI;
+      assert.equal(await reason(), "gh is not logged in");
+    }
 
     Deno.mkdirSync(world.bin);
     Deno.symlinkSync(findProgram("git"), join(world.bin, "git"));
