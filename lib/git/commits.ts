@@ -1,6 +1,6 @@
 /** Questions about many commits at once, each put to one process. */
 
-import { SECOND } from "../system/clock.ts";
+import { inSeconds, SECOND } from "../system/clock.ts";
 import { StewardError } from "../system/errors.ts";
 import { outputLines, readGit } from "./read.ts";
 
@@ -53,8 +53,7 @@ export function listRecentCommits(
   from: readonly string[],
   { since, most }: { since: number; most: number },
 ): Promise<Commit[]> {
-  const seconds = Math.max(0, Math.floor(since / SECOND));
-  return revList(root, from, [`--max-age=${seconds}`, `--max-count=${most}`]);
+  return revList(root, from, [`--max-age=${inSeconds(since)}`, `--max-count=${most}`]);
 }
 
 async function revList(

@@ -1,6 +1,6 @@
 /** What has happened in a checkout, told for people: commits with their files, and diff stats. */
 
-import { SECOND } from "../system/clock.ts";
+import { inSeconds, SECOND } from "../system/clock.ts";
 import { type GitConfig, withoutFilters } from "./config.ts";
 import { nulFields, outputLines, readGit } from "./read.ts";
 
@@ -20,10 +20,6 @@ export interface LogRange {
   since?: number;
   until?: number;
   most: number;
-}
-
-function inSeconds(time: number): number {
-  return Math.max(0, Math.floor(time / SECOND));
 }
 
 /** Lists commits, newest first. */

@@ -8,7 +8,12 @@ import { randomToken, sha256OfFile } from "../system/hash.ts";
 import { asList, asNumber, asObject, asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { readVersioned, writeVersioned } from "../system/versioned.ts";
-import { copyDurably, makePrivateFolder, refuseLinksBelow } from "../system/write.ts";
+import {
+  copyDurably,
+  makePrivateFolder,
+  refuseLinksBelow,
+  temporaryBeside,
+} from "../system/write.ts";
 
 const VERSION = 1;
 const MANIFEST = "manifest.json";
@@ -124,7 +129,7 @@ function toSavedFile(value: unknown, folder: string): SavedFile {
 /** Puts a saved file back, whole or not at all. The caller has seen that its place is free. */
 export async function restoreFile({ folder }: Backup, file: SavedFile): Promise<void> {
   makePrivateFolder(dirname(file.path));
-  const temporary = join(dirname(file.path), `.steward-${randomToken(12)}.partial`);
+  const temporary = temporaryBeside(file.path);
   try {
     await copyDurably(join(folder, file.copy), temporary, file.mode);
     await requireSame(temporary, file, `Cannot put back "${file.path}"`);

@@ -10,7 +10,8 @@ import { probeSync } from "../system/probe.ts";
 import type { Contents, Destination, Park } from "./store.ts";
 import type { Tree } from "./tree.ts";
 
-const TRANSIT = ".steward-transit";
+/** The name of the folder in which they wait. */
+export const TRANSIT = ".steward-transit";
 
 /** One of a park's folders. */
 export interface Move {

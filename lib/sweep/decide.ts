@@ -1,6 +1,7 @@
 /** From facts, a clock and settings to rows. Pure. */
 
 import type { Client } from "../claude/hook.ts";
+import { TRANSIT } from "../park/transit.ts";
 import { DAY } from "../system/clock.ts";
 import type { Probe } from "../system/probe.ts";
 import type { ProcessTable } from "../system/process_table.ts";
@@ -9,6 +10,7 @@ import type { Facts } from "./facts.ts";
 import { type Risk, risk } from "./risk.ts";
 import type { Row } from "./row.ts";
 import { type Session, worktreeOf } from "./sessions.ts";
+import { managingCheckout } from "./site.ts";
 import { explainCommand, type Presence, type UseContext, useRisks } from "./use_risks.ts";
 import {
   isFinished,
@@ -113,10 +115,8 @@ function siteRisks({ session, work }: Facts, { processes, asker }: Circumstances
   const root = worktree?.state === "present" ? worktree.root : undefined;
   const risks = work ? workRisks(work, { root, lookCloser, processes, ownPid: asker?.pid }) : [];
   if (worktree?.state !== "leftover") return risks;
-  const repair = worktree.root.endsWith(".steward-transit")
-    ? "steward park --finish"
-    : repository &&
-      shellCommand("git", "-C", repository.primary, "worktree", "repair", worktree.root);
+  const repair = worktree.root.endsWith(TRANSIT) ? "steward park --finish" : repository &&
+    shellCommand("git", "-C", repository.primary, "worktree", "repair", worktree.root);
   const detail = `git cannot say what is in its folder: ${worktree.reason}`;
   return [risk("leftover", detail, repair ?? lookCloser, worktree.names), ...risks];
 }
@@ -171,7 +171,7 @@ function toRow(
     worktreePath: worktree?.root ?? record?.worktreePath ?? null,
     worktreeExists: worktree !== undefined && worktree.state !== "gone",
     handMade: worktree !== undefined && !record?.worktreePath &&
-      !/[\\/]\.claude[\\/]worktrees[\\/]/.test(worktree.root),
+      managingCheckout(worktree.root) === undefined,
     primaryCheckout: session.site.ok ? session.site.value.repository?.primary ?? null : null,
     branch: work?.branch ?? record?.branch ?? session.branches[0] ?? null,
     recordedBranches: session.branches,

@@ -1,7 +1,6 @@
 import { dirname } from "node:path";
 import { allRecords } from "../claude/desktop_store.ts";
-import { realPath } from "../system/paths.ts";
-import { probeSync } from "../system/probe.ts";
+import { realPathOrSame } from "../system/paths.ts";
 import type { Sources } from "./sessions.ts";
 import type { Presence } from "./use_risks.ts";
 
@@ -11,19 +10,17 @@ export function gatherPresence(
   unlisted: Presence["unreadable"],
   activeSince: number,
 ): Presence {
-  const real = (path: string): string => {
-    const resolved = probeSync(() => realPath(path));
-    return resolved.ok ? resolved.value : path;
-  };
   const records = allRecords(stores);
   const unarchived = new Set(records.filter((one) => !one.isArchived).map((one) => one.sessionId));
   return {
-    live: live.map((client) => ({ ...client, cwd: client.cwd && real(client.cwd) })),
+    live: live.map((client) => ({ ...client, cwd: client.cwd && realPathOrSame(client.cwd) })),
     recent: transcripts.flatMap(({ sessionId, cwd, at }) =>
-      at !== undefined && at >= activeSince ? [{ sessionId, cwd: cwd && real(cwd), at }] : []
+      at !== undefined && at >= activeSince
+        ? [{ sessionId, cwd: cwd && realPathOrSame(cwd), at }]
+        : []
     ),
     leases: stores.flatMap(({ leases }) => leases.ok ? leases.value : [])
-      .map((lease) => ({ ...lease, path: real(lease.path) })),
+      .map((lease) => ({ ...lease, path: realPathOrSame(lease.path) })),
     archived: new Set(records.map((one) => one.sessionId).filter((id) => !unarchived.has(id))),
     unreadable: [
       ...unlisted,

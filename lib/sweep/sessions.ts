@@ -8,7 +8,7 @@ import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { latest } from "../system/clock.ts";
 import { memoize } from "../system/concurrency.ts";
 import { listFolder, modifiedAt } from "../system/files.ts";
-import { isWithin, pathKey, realPath } from "../system/paths.ts";
+import { isWithin, pathKey, realPath, realPathOrSame } from "../system/paths.ts";
 import { type Probe, probeSync } from "../system/probe.ts";
 import { type Activity, readDetails } from "./activity.ts";
 import type { RepositoryPaths } from "./repository.ts";
@@ -81,18 +81,14 @@ export function joinSessions(sources: Sources): Session[] {
 /** Hundreds of sessions share a few folders, so each is looked at once. */
 class SiteFinder {
   readonly #site = memoize((key: string) => probeSync(() => findSite(JSON.parse(key))));
-  readonly #real = memoize((path: string) => probeSync(() => realPath(path)));
+  readonly #real = memoize(realPathOrSame);
 
   find({ cwd, originCwd, worktreePath }: RecordedPaths): Probe<Site> {
     return this.#site(JSON.stringify({ cwd, originCwd, worktreePath }));
   }
 
   realPaths(paths: readonly (string | undefined)[]): string[] {
-    const real = paths.filter((path) => path !== undefined).map((path) => {
-      const resolved = this.#real(path);
-      return resolved.ok ? resolved.value : path;
-    });
-    return [...new Set(real)];
+    return [...new Set(paths.filter((path) => path !== undefined).map(this.#real))];
   }
 }
 

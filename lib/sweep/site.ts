@@ -73,9 +73,13 @@ function repositoryAround(path: string | undefined): RepositoryPaths | undefined
   return path && isAbsolute(path) && exists(path) ? findCheckout(path) : undefined;
 }
 
-/** The repository of a worktree at `<checkout>/.claude/worktrees/<name>`. */
+/** The checkout whose `.claude/worktrees` a worktree is in, as far as its path tells. */
+export function managingCheckout(root: string): string | undefined {
+  return /^(.*)[\\/]\.claude[\\/]worktrees[\\/]/s.exec(root)?.[1];
+}
+
 function managingRepository(root: string): RepositoryPaths | undefined {
-  const checkout = /^(.+)[\\/]\.claude[\\/]worktrees[\\/]/s.exec(root)?.[1];
-  const found = checkout === undefined ? undefined : locateAt(checkout);
+  const checkout = managingCheckout(root);
+  const found = checkout ? locateAt(checkout) : undefined;
   return found?.kind === "checkout" ? found.checkout : undefined;
 }

@@ -17,6 +17,11 @@ export function fileStamp(time: number): string {
   return new Date(time).toISOString().replace(/[-:]|\.\d+/g, "");
 }
 
+/** A time as git takes it: whole seconds, and not before the epoch. */
+export function inSeconds(time: number): number {
+  return Math.max(0, Math.floor(time / SECOND));
+}
+
 /** The time in an ISO 8601 string, or undefined for anything else. */
 export function parseTime(value: unknown): number | undefined {
   const time = typeof value === "string" ? Date.parse(value) : NaN;

@@ -29,6 +29,15 @@ export function realPath(path: string): string {
   }
 }
 
+/** The real path, or the path as given where it cannot be resolved. For comparing, not for acting. */
+export function realPathOrSame(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    return path;
+  }
+}
+
 /** The path itself, then each folder above it. */
 export function* ancestry(path: string): Generator<string> {
   for (let current = path;; current = dirname(current)) {

@@ -56,6 +56,12 @@ export async function copyDurably(from: string, to: string, mode?: number): Prom
   await copy.sync();
 }
 
+/** A free name in the folder of `path`, of the form that {@linkcode removeTemporaries} clears. */
+export function temporaryBeside(path: string): string {
+  // The desktop app promotes `local_*.json.tmp` to a record, so this name owes nothing to `path`.
+  return join(dirname(path), `.steward-${randomToken(12)}.partial`);
+}
+
 /** Writes a temporary file beside `path`, hands it to `publish`, and leaves no trace of it. */
 function viaTemporary<T>(
   path: string,
@@ -64,8 +70,7 @@ function viaTemporary<T>(
   publish: (temporary: string) => T,
 ): T {
   makePrivateFolder(dirname(path));
-  // The desktop app promotes `local_*.json.tmp` to a record, so this name owes nothing to `path`.
-  const temporary = join(dirname(path), `.steward-${randomToken(12)}.partial`);
+  const temporary = temporaryBeside(path);
   try {
     {
       using file = Deno.openSync(temporary, { write: true, createNew: true, mode: PRIVATE_FILE });
