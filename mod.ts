@@ -15,11 +15,11 @@
  * @module
  */
 
-import { type Pickup, pickUp } from "./lib/handoff/pickup.ts";
-import { type BudgetOptions, measureBudget } from "./lib/health/budget.ts";
-import type { Budget } from "./lib/health/context_reading.ts";
+import { type Pickup, pickUp } from "./lib/handoff/pickup/pickup.ts";
+import { type BudgetOptions, measureBudget } from "./lib/budget/budget.ts";
+import type { Budget } from "./lib/budget/present_context.ts";
 import { checkHealth, type HealthReport } from "./lib/health/health.ts";
-import { requireTarget } from "./lib/health/targets.ts";
+import { requireTarget } from "./lib/session/resolve.ts";
 import type { Row } from "./lib/sweep/row.ts";
 import { sweep as sweepWithFacts, type SweepOptions as AllOptions } from "./lib/sweep/sweep.ts";
 import { StewardError } from "./lib/system/errors.ts";

@@ -1,7 +1,7 @@
 /** UserPromptSubmit: when the context enters a higher band, asks the model to weigh its budget. */
 
 import { contextAnswer, readHookPayload } from "../lib/claude/hook.ts";
-import { enterBand } from "../lib/health/band_watch.ts";
+import { enterBand } from "../lib/context/band_watch.ts";
 import { messageOf } from "../lib/system/errors.ts";
 import { exists } from "../lib/system/files.ts";
 import { asText } from "../lib/system/json.ts";
@@ -14,7 +14,7 @@ try {
   const fill = path && exists(path) && enterBand(places, { sessionId, path, cwd });
   if (fill) {
     // Needed at most four times in a context, so not loaded for every prompt.
-    const { budgetNotice } = await import("../lib/health/budget_notice.ts");
+    const { budgetNotice } = await import("../lib/budget/notice.ts");
     const notice = budgetNotice(places, { sessionId, path }, fill, asText(raw.prompt));
     writeAll(Deno.stdout, JSON.stringify(contextAnswer(event, notice)));
   }

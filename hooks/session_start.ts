@@ -6,14 +6,14 @@ import {
   MAX_CONTEXT_CHARACTERS,
   readHookPayload,
 } from "../lib/claude/hook.ts";
-import { reinit } from "../lib/handoff/reinit.ts";
-import { referenceNotice } from "../lib/health/marks.ts";
-import { startupNote } from "../lib/shutdown/startup_note.ts";
+import { reinit } from "../lib/handoff/mailbox/deliver.ts";
+import { referenceNotice } from "../lib/session/marks.ts";
+import { startupNote } from "../lib/startup/note.ts";
 import { readEnv } from "../lib/system/env.ts";
 import { messageOf, StewardError } from "../lib/system/errors.ts";
 import { asText } from "../lib/system/json.ts";
 import { findPlaces } from "../lib/system/places.ts";
-import { harmless, shellWord } from "../lib/system/text.ts";
+import { harmless, shellWord } from "../lib/text/escape.ts";
 import { fail, printJson } from "../lib/ui/output.ts";
 
 const STARTUP_NOTE_CHARACTERS = 3500;

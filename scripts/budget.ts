@@ -6,9 +6,9 @@
  */
 
 import { currentClient } from "../lib/claude/hook.ts";
-import { type BudgetOptions, measureBudget } from "../lib/health/budget.ts";
-import { renderBudget } from "../lib/health/budget_report.ts";
-import { defaultTargets, parseWindow, requireTarget } from "../lib/health/targets.ts";
+import { type BudgetOptions, measureBudget } from "../lib/budget/budget.ts";
+import { renderBudget } from "../lib/budget/report.ts";
+import { defaultTargets, parseWindow, requireTarget } from "../lib/session/resolve.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
 

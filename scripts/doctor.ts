@@ -1,7 +1,8 @@
 #!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
-import { examine } from "../lib/doctor/checks.ts";
+import { findStoreLocations } from "../lib/claude/desktop/locations.ts";
+import { runChecks } from "../lib/doctor/checks.ts";
 import { renderChecks } from "../lib/doctor/report.ts";
-import { findPlaces, findStoreLocations } from "../lib/system/places.ts";
+import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
 
 /** Declares `steward doctor`. */
@@ -9,7 +10,7 @@ export function program(): Command {
   return defineCommand("doctor", ["steward doctor", "steward doctor --json"])
     .action(async (flags: JsonFlag) => {
       const places = findPlaces();
-      const checks = await examine(places, findStoreLocations(places.home));
+      const checks = await runChecks(places, findStoreLocations(places.home));
       show(flags, checks, renderChecks);
       if (checks.some(({ status }) => status === "fault")) Deno.exitCode = 1;
     });

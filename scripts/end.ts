@@ -6,18 +6,17 @@
  */
 
 import { currentClient } from "../lib/claude/hook.ts";
-import { requireCheckout } from "../lib/git/checkout.ts";
-import { findAddress } from "../lib/handoff/address.ts";
-import { checkRecord, type Setting } from "../lib/handoff/check.ts";
+import { MAX_DRAFT_BYTES } from "../lib/handoff/model.ts";
+import { certainSessionId, readSession } from "../lib/handoff/record/author.ts";
+import { checkRecord, type Setting } from "../lib/handoff/record/check.ts";
+import { gatherEvidence } from "../lib/handoff/record/evidence.ts";
 import {
   describeFinding,
   renderEvidence,
   renderFindings,
   renderWritten,
   type Written,
-} from "../lib/handoff/end_report.ts";
-import { gatherEvidence } from "../lib/handoff/evidence.ts";
-import { MAX_DRAFT_BYTES } from "../lib/handoff/model.ts";
+} from "../lib/handoff/record/report.ts";
 import {
   type Amendment,
   amendRecord,
@@ -27,13 +26,12 @@ import {
   prepareRecord,
   readCloseOut,
   storeRecord,
-} from "../lib/handoff/record.ts";
-import { certainSessionId, readSession } from "../lib/handoff/session.ts";
+} from "../lib/handoff/record/store.ts";
 import { parseTime } from "../lib/system/clock.ts";
 import { readInput } from "../lib/system/files.ts";
 import { findPlaces, repositoryHandoffs } from "../lib/system/places.ts";
 import { type Probe, probe, probeSync } from "../lib/system/probe.ts";
-import { harmless } from "../lib/system/text.ts";
+import { harmless } from "../lib/text/escape.ts";
 import {
   type Command,
   defineCommand,
@@ -45,6 +43,8 @@ import {
 } from "../lib/ui/command.ts";
 import { warn } from "../lib/ui/output.ts";
 import { planThenApply } from "../lib/ui/plan.ts";
+import { requireCheckout } from "../lib/worktree/find_checkout.ts";
+import { findLocation } from "../lib/worktree/location.ts";
 
 type Flags = JsonFlag & { session?: string };
 
@@ -99,7 +99,7 @@ function parseStart(text: string): number {
 async function readSetting(flags: Flags): Promise<Setting> {
   const places = findPlaces();
   const session = readSession(places, certainSessionId(places, currentClient(), flags.session));
-  return { here: await findAddress(Deno.cwd()), home: places.home, session };
+  return { here: await findLocation(Deno.cwd()), home: places.home, session };
 }
 
 async function evidence(flags: Flags & { since?: number }): Promise<void> {

@@ -8,15 +8,15 @@
 import { currentClient } from "../lib/claude/hook.ts";
 import { listTranscripts } from "../lib/claude/transcript_files.ts";
 import { checkHealth, worstFirst } from "../lib/health/health.ts";
-import { ROLES } from "../lib/health/marks.ts";
-import { renderFleet, renderReport } from "../lib/health/report.ts";
-import { renderReset, renderResetPlan, renderUndo } from "../lib/health/reset_report.ts";
+import { ROLES } from "../lib/session/marks.ts";
+import { renderFleet, renderHealth } from "../lib/health/report.ts";
+import { renderReset, renderResetPlan, renderUndo } from "../lib/reset/report.ts";
 import {
   defaultTargets,
   parseWindow,
   requireSession,
   requireTarget,
-} from "../lib/health/targets.ts";
+} from "../lib/session/resolve.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import {
@@ -64,7 +64,7 @@ async function report(
     show(flags, worstFirst(reports), (all, screen) => renderFleet(all, screen, now));
   } else {show(flags, reports, (all, screen) =>
       all.map((one) =>
-        renderReport(one, screen)
+        renderHealth(one, screen)
       ).join("\n\n"));}
 }
 
@@ -100,7 +100,7 @@ async function mark(
 }
 
 async function reset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
-  const { applyReset, planReset, resetPaths } = await import("../lib/health/reset.ts");
+  const { applyReset, planReset, resetPaths } = await import("../lib/reset/reset.ts");
   const places = findPlaces();
   await planThenApply("health", {
     async plan() {
@@ -127,7 +127,7 @@ async function reset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
 }
 
 async function undoReset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
-  const { applyUndo, planUndo, undoPaths } = await import("../lib/health/undo_reset.ts");
+  const { applyUndo, planUndo, undoPaths } = await import("../lib/reset/undo.ts");
   const places = findPlaces();
   await planThenApply("health", {
     async plan() {

@@ -5,8 +5,8 @@
  * @module
  */
 
-import { findIdentity } from "../lib/shutdown/identity.ts";
-import { logLearning, toDraft, toTags, verifyLearning } from "../lib/shutdown/learn.ts";
+import { logLearning, toDraft, toTags, verifyLearning } from "../lib/learnings/add.ts";
+import { renderLearnings } from "../lib/learnings/report.ts";
 import {
   globalStore,
   LEARNING_TYPES,
@@ -15,8 +15,7 @@ import {
   projectStore,
   readLearnings,
   storesOf,
-} from "../lib/shutdown/learnings.ts";
-import { renderLearnings } from "../lib/shutdown/report.ts";
+} from "../lib/learnings/store.ts";
 import { readInput } from "../lib/system/files.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import {
@@ -30,6 +29,7 @@ import {
   parseAmount,
   show,
 } from "../lib/ui/command.ts";
+import { findIdentity } from "../lib/worktree/identity.ts";
 
 const MAX_INPUT_BYTES = 100_000;
 

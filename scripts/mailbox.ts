@@ -6,24 +6,24 @@
  */
 
 import { currentClient, MAX_CONTEXT_CHARACTERS } from "../lib/claude/hook.ts";
-import { findAddress } from "../lib/handoff/address.ts";
 import { fence } from "../lib/handoff/fence.ts";
-import { consumeNote, listNotes, requireNote, stageNote } from "../lib/handoff/mailbox.ts";
+import { reinit } from "../lib/handoff/mailbox/deliver.ts";
+import { parseNote, SECTIONS } from "../lib/handoff/mailbox/note.ts";
+import { deleteNotes, findExpiredNotes, KEPT_DAYS } from "../lib/handoff/mailbox/prune.ts";
 import {
   noteWarnings,
   renderExpired,
   renderNoteList,
   summarizeNote,
-} from "../lib/handoff/mailbox_report.ts";
+} from "../lib/handoff/mailbox/report.ts";
+import { consumeNote, listNotes, requireNote, stageNote } from "../lib/handoff/mailbox/store.ts";
 import { MAX_DRAFT_BYTES } from "../lib/handoff/model.ts";
-import { parseNote, SECTIONS } from "../lib/handoff/note.ts";
-import { deleteNotes, findExpiredNotes, KEPT_DAYS } from "../lib/handoff/prune.ts";
-import { reinit } from "../lib/handoff/reinit.ts";
 import { type StubRequest, writeStubs } from "../lib/handoff/stub.ts";
 import { StewardError, UsageError } from "../lib/system/errors.ts";
 import { readInput } from "../lib/system/files.ts";
 import { findPlaces } from "../lib/system/places.ts";
-import { harmless, harmlessLines, plural } from "../lib/system/text.ts";
+import { harmless, harmlessLines } from "../lib/text/escape.ts";
+import { plural } from "../lib/text/format.ts";
 import {
   type BulkFlags,
   type Command,
@@ -39,6 +39,7 @@ import {
 import { inform, printJson, screenOf, warn } from "../lib/ui/output.ts";
 import { receivedStep } from "../lib/ui/plan.ts";
 import { requireConsent } from "../lib/ui/prompts.ts";
+import { findLocation } from "../lib/worktree/location.ts";
 
 const NOTE_FORMAT = `
 A note, in which written_at and branch are filled in if left out:
@@ -104,7 +105,7 @@ async function write(file: string, flags: JsonFlag): Promise<void> {
 async function list(flags: JsonFlag & { all?: boolean; consumed?: boolean }): Promise<void> {
   const { handoffs, unreadable } = await listNotes(
     findPlaces(),
-    await findAddress(Deno.cwd()),
+    await findLocation(Deno.cwd()),
     flags,
   );
   for (const { reason } of unreadable) warn(reason);

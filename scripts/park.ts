@@ -2,21 +2,22 @@
 /** `steward park`: saves worktrees whole and removes them, lists the copies, and drops one. */
 
 import { parse } from "node:path";
-import { applyPlan, dropPark, type ParkOutcome, rehearse } from "../lib/park/actions.ts";
-import { findOnlyThere, listHoldings, type OnlyThere } from "../lib/park/holdings.ts";
+import { applyPlan, dropPark, type ParkOutcome, previewParking } from "../lib/park/actions.ts";
+import { findInterrupted, grantsForInterrupted, type SettledRun } from "../lib/park/interrupted.ts";
+import { describeParks, findOnlyThere, type OnlyThere } from "../lib/park/listing.ts";
 import { narrowPlan, type ParkPlan, planNamed, planSafe } from "../lib/park/plan.ts";
-import { findUnfinished, type Recovered, recoveryGrants } from "../lib/park/recover.ts";
 import {
   renderList,
   renderOnlyThere,
   renderParked,
-  renderRecovered,
+  renderSettled,
   renderTargets,
 } from "../lib/park/report.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { abbreviateHome, isWithin, realPath } from "../lib/system/paths.ts";
 import { findPlaces, type Places } from "../lib/system/places.ts";
-import { formatBytes, harmless, plural } from "../lib/system/text.ts";
+import { harmless } from "../lib/text/escape.ts";
+import { formatBytes, plural } from "../lib/text/format.ts";
 import {
   type BulkFlags,
   collect,
@@ -75,7 +76,7 @@ function run(paths: string[], flags: Flags): Promise<void> | void {
   const places = findPlaces();
   if (flags.drop !== undefined) return drop(places, flags.drop, flags);
   if (!flags.list) return park(places, paths, flags);
-  const parks = listHoldings(places, Date.now());
+  const parks = describeParks(places, Date.now());
   show(flags, parks, (_, screen) => renderList(parks, places.home, screen));
 }
 
@@ -92,12 +93,14 @@ function park(places: Places, paths: string[], flags: Flags): Promise<void> {
         ? await planSafe(places, { cwd: Deno.cwd(), repositories, offline, named: paths })
         : await planNamed(places, paths);
       const plan = await choose(places, found, flags);
-      const hasWork = plan.targets.length > 0 || findUnfinished(places).length > 0;
-      return hasWork && !flags.dryRun ? plan : showOutcome(rehearse(plan, flags.dryRun === true));
+      const hasWork = plan.targets.length > 0 || findInterrupted(places).length > 0;
+      return hasWork && !flags.dryRun
+        ? plan
+        : showOutcome(previewParking(plan, flags.dryRun === true));
     },
     paths: ({ targets }) => [
       ...new Set([
-        ...recoveryGrants(places),
+        ...grantsForInterrupted(places),
         ...keep ? [] : targets.flatMap(({ grants }) => grants),
       ]),
     ],
@@ -139,10 +142,10 @@ async function choose(places: Places, plan: ParkPlan, flags: Flags): Promise<Par
 }
 
 function drop(places: Places, id: string, flags: Flags): Promise<void> {
-  const showOutcome = (only: OnlyThere, dropped: boolean, recovered: Recovered[]): undefined => {
+  const showOutcome = (only: OnlyThere, dropped: boolean, recovered: SettledRun[]): undefined => {
     show(flags, { ...only, dropped, recovered }, (_, screen) =>
       [
-        ...recovered.flatMap((work) => renderRecovered(work, places.home, screen)),
+        ...recovered.flatMap((work) => renderSettled(work, places.home, screen)),
         dropped ? `Dropped ${harmless(id)}` : renderOnlyThere(only, screen),
       ].join("\n"));
   };
@@ -154,7 +157,7 @@ function drop(places: Places, id: string, flags: Flags): Promise<void> {
       await requireConsent(`Delete ${id} for good?`, flags.yes);
       return only;
     },
-    paths: () => recoveryGrants(places),
+    paths: () => grantsForInterrupted(places),
     apply: async (only) => showOutcome(only, true, await dropPark(places, id)),
   });
 }

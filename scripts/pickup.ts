@@ -8,10 +8,10 @@
 import { findTranscript } from "../lib/claude/transcript_files.ts";
 import { fence } from "../lib/handoff/fence.ts";
 import { NO_BRANCH } from "../lib/handoff/header.ts";
-import { formatNote, formatNoteTime } from "../lib/handoff/note.ts";
-import { pickUp } from "../lib/handoff/pickup.ts";
-import { renderPickup } from "../lib/handoff/pickup_report.ts";
-import { recoverSession } from "../lib/handoff/recover.ts";
+import { formatNote, formatNoteTime } from "../lib/handoff/mailbox/note.ts";
+import { pickUp } from "../lib/handoff/pickup/pickup.ts";
+import { renderPickup } from "../lib/handoff/pickup/report.ts";
+import { draftFromTranscript } from "../lib/handoff/pickup/from_transcript.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
@@ -44,7 +44,7 @@ async function recover(sessionId: string, flags: JsonFlag): Promise<void> {
       "Give its whole id, as steward health --all --json does. A transcript expires after 30 days.",
     );
   }
-  const { note, cwd = null, trail } = await recoverSession(transcript);
+  const { note, cwd = null, trail } = await draftFromTranscript(transcript);
   const writtenAt = formatNoteTime(trail.endedAt ?? Date.now());
   const text = formatNote({ ...note, writtenAt, branch: note.branch ?? NO_BRANCH });
   const { title, goal } = note;

@@ -4,12 +4,12 @@
 import {
   applyRestore,
   planRestore,
-  rehearseRestore,
+  previewRestore,
   restoreGrants,
   type RestoreOutcome,
   type RestorePlan,
 } from "../lib/park/actions.ts";
-import { recoveryGrants } from "../lib/park/recover.ts";
+import { grantsForInterrupted } from "../lib/park/interrupted.ts";
 import { renderRestored } from "../lib/park/report.ts";
 import { messageOf, StewardError } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
@@ -48,9 +48,9 @@ async function restore(name: string, flags: Flags): Promise<void> {
     await planThenApply<RestorePlan>("restore", {
       plan() {
         const plan = planRestore(places, name, flags.to);
-        return flags.dryRun ? showOutcome(rehearseRestore(plan)) : plan;
+        return flags.dryRun ? showOutcome(previewRestore(plan)) : plan;
       },
-      paths: (plan) => [...new Set([...recoveryGrants(places), ...restoreGrants(plan)])],
+      paths: (plan) => [...new Set([...grantsForInterrupted(places), ...restoreGrants(plan)])],
       apply: async (plan) => showOutcome(await applyRestore(places, plan)),
     });
   } catch (error) {

@@ -7,13 +7,13 @@
 
 import { basename, dirname, join, relative, sep } from "node:path";
 import { currentClient } from "../lib/claude/hook.ts";
-import { eventLogPath } from "../lib/shutdown/events.ts";
+import { eventLogPath } from "../lib/handoff/event_log.ts";
 import { clearForExit, endClient } from "../lib/shutdown/exit.ts";
-import { findIdentity } from "../lib/shutdown/identity.ts";
+import { findIdentity } from "../lib/worktree/identity.ts";
 import { type Answers, flagOf, QUESTIONS } from "../lib/shutdown/questions.ts";
 import { planShutdown, runShutdown, type ShutdownResult } from "../lib/shutdown/sequence.ts";
-import { renderShutdown } from "../lib/shutdown/summary.ts";
-import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/shutdown/words.ts";
+import { renderShutdown } from "../lib/shutdown/report.ts";
+import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/shutdown/drafts.ts";
 import { readInput } from "../lib/system/files.ts";
 import { realPath } from "../lib/system/paths.ts";
 import { findPlaces } from "../lib/system/places.ts";

@@ -5,11 +5,11 @@
  * @module
  */
 
-import { findIdentity } from "../lib/shutdown/identity.ts";
-import { renderNeighbourhood } from "../lib/shutdown/report.ts";
-import { readNeighbourhood } from "../lib/shutdown/siblings.ts";
+import { readNeighbourhood } from "../lib/siblings/neighbourhood.ts";
+import { renderNeighbourhood } from "../lib/siblings/report.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+import { findIdentity } from "../lib/worktree/identity.ts";
 
 export function program(): Command {
   return defineCommand("siblings", ["steward siblings", "steward siblings --json"]).action(list);

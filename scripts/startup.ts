@@ -6,9 +6,9 @@
  */
 
 import { currentClient } from "../lib/claude/hook.ts";
-import { findIdentity } from "../lib/shutdown/identity.ts";
-import { renderStartup } from "../lib/shutdown/report.ts";
-import { readStartup } from "../lib/shutdown/startup.ts";
+import { findIdentity } from "../lib/worktree/identity.ts";
+import { renderStartup } from "../lib/startup/report.ts";
+import { readStartup } from "../lib/startup/startup.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
 

@@ -8,7 +8,7 @@ import {
   stubSteps,
   workspacesOf,
 } from "../lib/archive/actions.ts";
-import { applyArchiving, rehearse } from "../lib/archive/archive.ts";
+import { applyArchiving, previewArchiving } from "../lib/archive/archive.ts";
 import { renderOutcome, renderRecords, renderStubs } from "../lib/archive/report.ts";
 import type { StubResult } from "../lib/handoff/stub.ts";
 import { renderExplanation } from "../lib/sweep/explain.ts";
@@ -18,7 +18,7 @@ import { addSizes } from "../lib/sweep/sizes.ts";
 import { type Sweep, sweep, type SweepOptions } from "../lib/sweep/sweep.ts";
 import { DAY, HOUR, MINUTE } from "../lib/system/clock.ts";
 import { findPlaces } from "../lib/system/places.ts";
-import { plural } from "../lib/system/text.ts";
+import { plural } from "../lib/text/format.ts";
 import {
   type BulkFlags,
   collect,
@@ -202,7 +202,7 @@ function act(flags: Flags): Promise<void> {
 
 function showRehearsal(flags: Flags, { report, stubs, archive }: Actions): undefined {
   if (!archive) showReport(flags, report);
-  else {show(flags, rehearse(archive), (outcome, screen) =>
+  else {show(flags, previewArchiving(archive), (outcome, screen) =>
       renderOutcome("archive", outcome, screen));}
   if (stubs) inform(`Would write ${plural(stubs.length, "resume stub")}.`);
 }

@@ -2,12 +2,12 @@
 /** `steward unarchive`: undoes `sweep --archive-orphaned`, from its journal. */
 
 import { workspacesOf } from "../lib/archive/actions.ts";
-import { type Changed, type Outcome, rehearse } from "../lib/archive/archive.ts";
+import { type ArchiveOutcome, type Changed, previewArchiving } from "../lib/archive/archive.ts";
 import { renderOutcome, renderRecords } from "../lib/archive/report.ts";
 import { applyUnarchiving, planUnarchiving } from "../lib/archive/unarchive.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
-import { plural } from "../lib/system/text.ts";
+import { plural } from "../lib/text/format.ts";
 import {
   type BulkFlags,
   type Command,
@@ -41,14 +41,14 @@ function unarchive(ids: string[], flags: Flags): Promise<void> {
     throw new UsageError("Cannot tell what to unarchive", "Give either ids or --last.");
   }
   const places = findPlaces();
-  const showOutcome = (outcome: Outcome): undefined => {
+  const showOutcome = (outcome: ArchiveOutcome): undefined => {
     show(flags, outcome, (_, screen) => renderOutcome("unarchive", outcome, screen));
     if (outcome.failed.length > 0) Deno.exitCode = 1;
   };
   return planThenApply<Changed[]>("unarchive", {
     async plan() {
       const records = planUnarchiving(places, flags.last ? "last" : ids);
-      if (flags.dryRun) return showOutcome(rehearse({ records, skipped: [] }));
+      if (flags.dryRun) return showOutcome(previewArchiving({ records, skipped: [] }));
       // Naming the sessions is consent enough.
       if (flags.last) {
         inform(renderRecords(records, screenOf(Deno.stderr)));

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
+import { memoize } from "../lib/system/concurrency.ts";
 import { COMMANDS } from "../lib/system/grants.ts";
 import { PROJECT, walk } from "./support/world.ts";
 
@@ -20,9 +21,9 @@ const SOURCES = readSources("lib", "scripts", "hooks", "tools")
   .set("mod.ts", Deno.readTextFileSync(join(PROJECT, "mod.ts")));
 
 /** A file's imports. One of types alone loads nothing, and a lazy one loads only when reached. */
-function importsOf(name) {
+const importsOf = memoize((name) => {
   const found = SOURCES.get(name).matchAll(
-    /^(?:import|export)( type)?[^;"]* from "(.+)";|\bimport\("(.+?)"\)/gm,
+    /^(?:import|export)( type)?[^;"]* from "(.+)";|\bimport\(\s*"(.+?)"/gm,
   );
   return [...found].map(([, typesOnly, eager, lazy]) => {
     const specifier = eager ?? lazy;
@@ -31,14 +32,16 @@ function importsOf(name) {
       : specifier;
     return { target, how: typesOnly ? "types" : lazy ? "lazy" : "eager" };
   });
-}
+});
 
 function reachedFrom(name, ways) {
   const reached = new Set();
   const pending = [name];
   for (const current of pending) {
     for (const { target, how } of SOURCES.has(current) ? importsOf(current) : []) {
-      if (ways.includes(how) && reached.size < reached.add(target).size) pending.push(target);
+      if (!ways.includes(how) || reached.has(target)) continue;
+      reached.add(target);
+      pending.push(target);
     }
   }
   return reached;
@@ -48,33 +51,96 @@ const isPackage = (target) => !SOURCES.has(target) && !target.startsWith("node:"
 const filesWith = (pattern) =>
   [...SOURCES].filter(([, text]) => pattern.test(text)).map(([name]) => name);
 
-const LAYERS = [
-  /^lib\/system\//,
-  /^lib\/(git|github|claude|ui)\//,
-  /^lib\//,
-  /./,
+/** The folders below the features, lowest first. Those on one line do not know of each other. */
+const FLOOR = [
+  ["text"],
+  ["system"],
+  ["git"],
+  ["github"],
+  ["ui"],
+  ["transcript"],
+  ["claude", "codex"],
+  ["worktree"],
+  ["session"],
+  ["snapshot"],
+  ["handoff"],
+  ["context"],
+  ["learnings"],
 ];
-const layerOf = (name) => LAYERS.findIndex((layer) => layer.test(name));
 
-Deno.test("imports point one way: scripts and hooks, features, foreign things, system", () => {
-  const upward = [...SOURCES.keys()].flatMap((name) =>
-    importsOf(name).filter(({ target }) => SOURCES.has(target) && layerOf(target) > layerOf(name))
+/** The features that are built on another. No other feature imports one. */
+const BUILT_ON = {
+  archive: ["sweep"],
+  guard: ["sweep"],
+  park: ["sweep"],
+};
+
+const LIBRARY = [...SOURCES.keys()].filter((name) => name.startsWith("lib/"));
+const folderOf = (name) => name.split("/")[1];
+const lineOf = (name) => {
+  const line = FLOOR.findIndex((folders) => folders.includes(folderOf(name)));
+  return line < 0 ? FLOOR.length : line;
+};
+
+function mayImport(name, target) {
+  if (!target.startsWith("lib/")) return false;
+  return folderOf(name) === folderOf(target) || lineOf(target) < lineOf(name) ||
+    BUILT_ON[folderOf(name)]?.includes(folderOf(target));
+}
+
+Deno.test("a folder imports only from lower ones, and a feature from those that it is built on", () => {
+  const forbidden = LIBRARY.flatMap((name) =>
+    importsOf(name).filter(({ target }) => SOURCES.has(target) && !mayImport(name, target))
       .map(({ target }) => `${name} imports ${target}`)
   );
-  assert.deepEqual(upward, []);
+  assert.deepEqual(forbidden, []);
 });
 
-Deno.test("no module loads itself through others", () => {
+Deno.test("no feature is built on itself through others", () => {
+  for (const feature of Object.keys(BUILT_ON)) {
+    const below = new Set(BUILT_ON[feature]);
+    for (const each of below) for (const next of BUILT_ON[each] ?? []) below.add(next);
+    assert.ok(!below.has(feature), feature);
+  }
+});
+
+Deno.test("no module imports itself through others, not even for a type or lazily", () => {
   assert.deepEqual(
-    [...SOURCES.keys()].filter((name) => reachedFrom(name, ["eager"]).has(name)),
+    [...SOURCES.keys()].filter((name) => reachedFrom(name, ["eager", "lazy", "types"]).has(name)),
     [],
   );
 });
 
-Deno.test("features return data and never print", () => {
-  const features = [...SOURCES.keys()].filter((name) => layerOf(name) === 2);
+Deno.test("no folder of the library has more than 20 files", () => {
+  const heaps = [...Map.groupBy(LIBRARY, dirname)].filter(([, files]) => files.length > 20);
+  assert.deepEqual(heaps.map(([folder]) => folder), []);
+});
+
+Deno.test("no two exported types share a name", () => {
+  const names = LIBRARY.flatMap((name) =>
+    [...SOURCES.get(name).matchAll(/^export (?:interface|type|class) (\w+)/gm)].map(([, one]) =>
+      one
+    )
+  );
+  assert.deepEqual(names.filter((name, index) => names.indexOf(name) !== index), []);
+});
+
+Deno.test("the library has no barrel files", () => {
+  assert.deepEqual(filesWith(/^export (type )?(\*|\{[^}]*\}) from "\./m), ["mod.ts"]);
+});
+
+Deno.test("snapshots cannot reach the git calls that write, so that a hook can take one", () => {
+  const writers = LIBRARY.filter((name) =>
+    folderOf(name) === "snapshot" && reachedFrom(name, ["eager", "lazy"]).has("lib/git/write.ts")
+  );
+  assert.deepEqual(writers, []);
+});
+
+Deno.test("the library returns data, and only ui/ prints", () => {
   assert.deepEqual(
-    features.filter((name) => reachedFrom(name, ["eager", "lazy"]).has("lib/ui/output.ts")),
+    LIBRARY.filter((name) =>
+      folderOf(name) !== "ui" && reachedFrom(name, ["eager", "lazy"]).has("lib/ui/output.ts")
+    ),
     [],
   );
   assert.deepEqual(
@@ -110,7 +176,7 @@ Deno.test("the launcher and the hooks of every prompt and turn load no package, 
 
 Deno.test("one module starts processes, and only the listed ones start git or gh", () => {
   assert.deepEqual(filesWith(/Deno\.Command\(|Deno\.spawn|node:child_process/), [
-    "lib/system/process.ts",
+    "lib/system/process/run.ts",
   ]);
   assert.deepEqual(filesWith(/\b(run|start)\(\s*"(git|gh)"/).sort(), [
     "lib/git/read.ts",

@@ -12,7 +12,7 @@ import { scriptPath } from "../lib/system/launch.ts";
 import { realPath } from "../lib/system/paths.ts";
 import { permissionFlags } from "../lib/system/permissions.ts";
 import { findPlaces } from "../lib/system/places.ts";
-import { start } from "../lib/system/process.ts";
+import { start } from "../lib/system/process/run.ts";
 
 const temp = readEnv("TMPDIR") ?? readEnv("TEMP") ?? "/tmp";
 const root = join(realPath(temp), `steward-demo-${randomToken(6)}`);

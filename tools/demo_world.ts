@@ -9,8 +9,8 @@ import { writeGit } from "../lib/git/write.ts";
 import { DAY, HOUR } from "../lib/system/clock.ts";
 import { unlessAbsent } from "../lib/system/files.ts";
 import { sha256 } from "../lib/system/hash.ts";
-import { slugify } from "../lib/system/text.ts";
 import { replaceFile } from "../lib/system/write.ts";
+import { slugify } from "../lib/text/format.ts";
 
 const [action, root = ""] = Deno.args;
 

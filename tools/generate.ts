@@ -8,7 +8,7 @@
 import manifest from "../deno.json" with { type: "json" };
 import { COMMANDS, type Grants, HOOKS, type Mode } from "../lib/system/grants.ts";
 import { permissionFlags } from "../lib/system/permissions.ts";
-import { codeSpan, shellWord } from "../lib/system/text.ts";
+import { codeSpan, shellWord } from "../lib/text/escape.ts";
 import { launcherFlags, pathOf, placesIn } from "./project.ts";
 
 type Rewrite = (text: string) => string;

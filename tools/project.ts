@@ -2,7 +2,7 @@
 
 import { fileURLToPath } from "node:url";
 import { type GrantedPlaces, permissionFlags } from "../lib/system/permissions.ts";
-import { start } from "../lib/system/process.ts";
+import { start } from "../lib/system/process/run.ts";
 
 /** The path of a file of the project, named from its root. */
 export function pathOf(name: string): string {

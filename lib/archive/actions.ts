@@ -3,7 +3,7 @@
 import { dirname } from "node:path";
 import type { StubRequest, StubResult } from "../handoff/stub.ts";
 import type { Report } from "../sweep/report.ts";
-import { planStubs } from "../sweep/resume.ts";
+import { planStubs } from "./stub_text.ts";
 import type { Sweep } from "../sweep/sweep.ts";
 import type { Step } from "../system/launch.ts";
 import type { Places } from "../system/places.ts";

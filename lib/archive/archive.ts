@@ -8,8 +8,8 @@
  */
 
 import { dirname, join } from "node:path";
-import { withArchivedFlag } from "../claude/desktop_edit.ts";
-import { readDesktopRecord } from "../claude/desktop_record.ts";
+import { withArchivedFlag } from "../claude/desktop/archived_flag.ts";
+import { readDesktopRecord } from "../claude/desktop/record.ts";
 import type { Sweep } from "../sweep/sweep.ts";
 import { StewardError } from "../system/errors.ts";
 import { sha256 } from "../system/hash.ts";
@@ -18,14 +18,14 @@ import { probe, probeSync } from "../system/probe.ts";
 import { removeTemporaries, replaceFile } from "../system/write.ts";
 import {
   archiveFolder,
+  type ArchiveRun,
   backupPath,
   type JournalEntry,
   readRuns,
-  type Run,
   saveRun,
   withArchiveLock,
 } from "./journal.ts";
-import { findOrphans, type Skipped } from "./orphans.ts";
+import { findOrphans, type SkippedRecord } from "./orphans.ts";
 import { CHANGED, readRecordBytes, replaceRecord } from "./record_file.ts";
 
 /** A record that was changed, or in a dry run would be. */
@@ -36,18 +36,18 @@ export interface Changed {
 }
 
 /** What archiving or unarchiving did. */
-export interface Outcome {
+export interface ArchiveOutcome {
   dryRun: boolean;
   changed: Changed[];
-  skipped: Skipped[];
+  skipped: SkippedRecord[];
   /** Records that could not be written. */
-  failed: Skipped[];
+  failed: SkippedRecord[];
 }
 
 /** What is to be archived. */
 export interface ArchivePlan {
   records: (Changed & { store: string; before: string })[];
-  skipped: Skipped[];
+  skipped: SkippedRecord[];
 }
 
 /** Lists the SAFE records of orphaned workspaces, each with the hash of what was judged. */
@@ -70,9 +70,9 @@ export async function planArchiving(sweep: Sweep, now: number): Promise<ArchiveP
 }
 
 /** The outcome that a plan would have. */
-export function rehearse(
-  { records, skipped }: { records: Changed[]; skipped: Skipped[] },
-): Outcome {
+export function previewArchiving(
+  { records, skipped }: { records: Changed[]; skipped: SkippedRecord[] },
+): ArchiveOutcome {
   return { dryRun: true, changed: records.map(named), skipped, failed: [] };
 }
 
@@ -86,9 +86,14 @@ export function applyArchiving(
   places: Places,
   plan: ArchivePlan,
   sweepAgain: () => Promise<Sweep>,
-): Promise<Outcome> {
+): Promise<ArchiveOutcome> {
   return withArchiveLock(places, async () => {
-    const outcome: Outcome = { dryRun: false, changed: [], skipped: [...plan.skipped], failed: [] };
+    const outcome: ArchiveOutcome = {
+      dryRun: false,
+      changed: [],
+      skipped: [...plan.skipped],
+      failed: [],
+    };
     const skip = (record: Changed, reason: string): void => {
       outcome.skipped.push({ ...named(record), reason });
     };
@@ -139,7 +144,7 @@ async function prepareEdit(
 }
 
 /** The run that was interrupted, so that one undo covers both halves, or else a new one. */
-function openRun(places: Places): Run {
+function openRun(places: Places): ArchiveRun {
   const runs = readRuns(places);
   const last = runs.at(-1);
   if (last && !last.finished) return last;

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { listFolder, readText } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
-import { parseJsonAs, v } from "../system/schema.ts";
+import { parseJsonAs, v } from "../system/records/schema.ts";
 import { replaceFile, withLock } from "../system/write.ts";
 
 /** One record that a run archived, or was about to when it was stopped. */
@@ -19,7 +19,7 @@ export interface JournalEntry {
 }
 
 /** One run of `sweep --archive-orphaned`. */
-export interface Journal {
+export interface ArchiveJournal {
   version: 1;
   /** False if the run was stopped, or a write failed. */
   finished: boolean;
@@ -27,13 +27,13 @@ export interface Journal {
 }
 
 /** A journal and the folder that it is in. */
-export interface Run extends Journal {
+export interface ArchiveRun extends ArchiveJournal {
   folder: string;
 }
 
 const Hash = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
 
-const Stored: v.GenericSchema<unknown, Journal> = v.object({
+const Stored: v.GenericSchema<unknown, ArchiveJournal> = v.object({
   version: v.literal(1),
   finished: v.boolean(),
   entries: v.array(v.object({
@@ -53,7 +53,7 @@ export function archiveFolder(places: Places): string {
 }
 
 /** Every run, oldest first. */
-export function readRuns(places: Places): Run[] {
+export function readRuns(places: Places): ArchiveRun[] {
   return listFolder(archiveFolder(places)).filter(({ isDirectory }) => isDirectory).flatMap(
     ({ name }) => {
       const folder = join(archiveFolder(places), name);
@@ -64,11 +64,14 @@ export function readRuns(places: Places): Run[] {
   );
 }
 
-export function saveRun({ folder, ...journal }: Run): void {
+export function saveRun({ folder, ...journal }: ArchiveRun): void {
   replaceFile(join(folder, "journal.json"), `${JSON.stringify(journal, null, 2)}\n`);
 }
 
-export function backupPath({ folder }: Run, { before }: Pick<JournalEntry, "before">): string {
+export function backupPath(
+  { folder }: ArchiveRun,
+  { before }: Pick<JournalEntry, "before">,
+): string {
   return join(folder, `${before}.json`);
 }
 

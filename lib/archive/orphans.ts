@@ -1,8 +1,8 @@
 /** Which records the app cannot reach, and Steward may therefore archive in the file. Pure. */
 
-import type { DesktopRecord } from "../claude/desktop_record.ts";
-import type { Workspace } from "../claude/desktop_store.ts";
-import type { Sources } from "../sweep/sessions.ts";
+import type { DesktopRecord } from "../claude/desktop/record.ts";
+import type { Workspace } from "../claude/desktop/store.ts";
+import type { Sources } from "../session/list.ts";
 import type { Sweep } from "../sweep/sweep.ts";
 import { DAY, latest } from "../system/clock.ts";
 
@@ -10,7 +10,7 @@ import { DAY, latest } from "../system/clock.ts";
 const COLD = 2 * DAY;
 
 /** A record that was left alone, and why. */
-export interface Skipped {
+export interface SkippedRecord {
   sessionId: string;
   title: string | null;
   path: string | null;
@@ -47,10 +47,13 @@ export function whyNotOrphaned(
 }
 
 /** Sorts the records of a sweep's SAFE rows by whether their workspace is orphaned. */
-export function findOrphans(sweep: Sweep, now: number): { orphans: Orphan[]; skipped: Skipped[] } {
+export function findOrphans(
+  sweep: Sweep,
+  now: number,
+): { orphans: Orphan[]; skipped: SkippedRecord[] } {
   const safe = new Set(sweep.rows.filter((row) => row.safe).map((row) => row.sessionId));
   const orphans: Orphan[] = [];
-  const skipped: Skipped[] = [];
+  const skipped: SkippedRecord[] = [];
   for (const { path: store, workspaces } of sweep.sources.stores) {
     for (const workspace of workspaces) {
       const reason = whyNotOrphaned(workspace, workspaces, sweep.sources, now);

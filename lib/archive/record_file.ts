@@ -1,6 +1,6 @@
 /** Reading and replacing a record's file, which the app may write at any moment. */
 
-import { MAX_RECORD_BYTES } from "../claude/desktop_record.ts";
+import { MAX_RECORD_BYTES } from "../claude/desktop/record.ts";
 import { StewardError } from "../system/errors.ts";
 import { lstat, readBytes } from "../system/files.ts";
 import { replaceFile } from "../system/write.ts";

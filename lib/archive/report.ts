@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
 import type { StubResult } from "../handoff/stub.ts";
 import { shortId } from "../sweep/report.ts";
-import { plural } from "../system/text.ts";
+import { plural } from "../text/format.ts";
 import type { Screen } from "../ui/screen.ts";
 import { renderTable, wrap } from "../ui/table.ts";
-import type { Changed, Outcome } from "./archive.ts";
-import type { Skipped } from "./orphans.ts";
+import type { ArchiveOutcome, Changed } from "./archive.ts";
+import type { SkippedRecord } from "./orphans.ts";
 
 /** The records, one a line. */
 export function renderRecords(records: readonly Changed[], screen: Screen): string {
@@ -16,13 +16,13 @@ export function renderRecords(records: readonly Changed[], screen: Screen): stri
 /** What was done, and what was not, grouped by the reason. */
 export function renderOutcome(
   verb: "archive" | "unarchive",
-  outcome: Outcome,
+  outcome: ArchiveOutcome,
   screen: Screen,
 ): string {
   const { dryRun, changed, skipped, failed } = outcome;
   const count = plural(changed.length, "record");
   const done = verb === "archive" ? "Archived" : "Unarchived";
-  const grouped = (heading: string, records: readonly Skipped[]): string[] =>
+  const grouped = (heading: string, records: readonly SkippedRecord[]): string[] =>
     [...Map.groupBy(records, ({ reason }) => reason)].flatMap(([reason, group]) => {
       const which = group.length > 3
         ? group.length

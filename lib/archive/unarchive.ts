@@ -1,21 +1,21 @@
 /** Undoing archiving, from the journal. */
 
 import { dirname } from "node:path";
-import { withArchivedFlag } from "../claude/desktop_edit.ts";
-import { readDesktopRecord } from "../claude/desktop_record.ts";
-import { readDesktopStores } from "../claude/desktop_store.ts";
+import { withArchivedFlag } from "../claude/desktop/archived_flag.ts";
+import { readDesktopRecord } from "../claude/desktop/record.ts";
+import { readDesktopStores } from "../claude/desktop/store.ts";
 import { memoize } from "../system/concurrency.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { sha256 } from "../system/hash.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
-import { type Changed, named, type Outcome } from "./archive.ts";
+import { type ArchiveOutcome, type Changed, named } from "./archive.ts";
 import {
+  type ArchiveRun,
   backupPath,
   type JournalEntry,
   readRuns,
-  type Run,
   saveRun,
   withArchiveLock,
 } from "./journal.ts";
@@ -51,9 +51,12 @@ function findEntries(entries: readonly JournalEntry[], id: string): JournalEntry
 }
 
 /** Unarchives the records. One that is as Steward left it gets its old bytes back. */
-export function applyUnarchiving(places: Places, records: readonly Changed[]): Promise<Outcome> {
+export function applyUnarchiving(
+  places: Places,
+  records: readonly Changed[],
+): Promise<ArchiveOutcome> {
   return withArchiveLock(places, async () => {
-    const outcome: Outcome = { dryRun: false, changed: [], skipped: [], failed: [] };
+    const outcome: ArchiveOutcome = { dryRun: false, changed: [], skipped: [], failed: [] };
     const paths = new Set(records.map(({ path }) => path));
     const liveIn = memoize((store: string) =>
       readDesktopStores({ paths: [store], named: false }).flatMap(({ workspaces }) => workspaces)
@@ -76,7 +79,7 @@ export function applyUnarchiving(places: Places, records: readonly Changed[]): P
 
 /** Gives the reason if there turns out to be nothing to undo. */
 async function undo(
-  run: Run,
+  run: ArchiveRun,
   entry: JournalEntry,
   live: readonly string[],
 ): Promise<string | undefined> {

@@ -3,10 +3,8 @@
 import { asNumber, asObject, asText, type JsonObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { join } from "../system/quick_path.ts";
-import { readVersioned, writeVersioned } from "../system/versioned.ts";
+import { defineRecord } from "../system/records/versioned.ts";
 import type { HookPayload } from "./hook.ts";
-
-const VERSION = 1;
 
 /** Work that goes on after the turn that started it. */
 export interface BackgroundTask {
@@ -53,15 +51,20 @@ export function hasEnded(status: unknown): boolean {
   return ["completed", "failed", "killed", "stopped", "cancelled"].includes(String(status));
 }
 
-/** What was last observed of a session, if the hook has seen it. */
-export function readObservation(places: Places, sessionId: string): Observation | undefined {
-  const fields = readVersioned(observationPath(places, sessionId), VERSION, { damaged: "absent" });
-  return fields && {
+const OBSERVATION = defineRecord<Observation>({
+  version: 1,
+  disposable: true,
+  parse: (fields) => ({
     observedAt: asNumber(fields.observedAt) ?? 0,
     model: asText(fields.model),
     modelWindow: asNumber(fields.modelWindow),
     background: toBackgroundTasks(fields.background),
-  };
+  }),
+});
+
+/** What was last observed of a session, if the hook has seen it. */
+export function readObservation(places: Places, sessionId: string): Observation | undefined {
+  return OBSERVATION.read(observationPath(places, sessionId));
 }
 
 /** Records what a hook was told at the end of a turn. What it was not told stays as it was. */
@@ -77,5 +80,5 @@ export function observe(places: Places, { sessionId, raw }: HookPayload, now: nu
     modelWindow: modelWindow || before?.modelWindow,
     background: background ?? before?.background,
   };
-  writeVersioned(observationPath(places, sessionId), VERSION, observation);
+  OBSERVATION.write(observationPath(places, sessionId), observation);
 }

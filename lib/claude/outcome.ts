@@ -3,7 +3,7 @@
 import { commandOf, purposesOf } from "./tool_calls.ts";
 import type { ToolCall, ToolResult } from "./transcript_entry.ts";
 
-export type Outcome = "passed" | "failed" | "unknown";
+export type CommandOutcome = "passed" | "failed" | "unknown";
 
 const SUMMARY_CHARACTERS = 4000;
 const SAYS_FAILED =
@@ -11,7 +11,7 @@ const SAYS_FAILED =
 const SAYS_PASSED =
   /\b[1-9]\d* (tests? )?(passed|passing)\b|^\W*(ok|OK|PASS)\b|\b(0 fail(ed|ures)|fail 0)\b|\bBUILD SUCCESS|[Aa]ll (tests|checks) passed/m;
 
-export function outcomeOf(call: ToolCall, { text, isError }: ToolResult): Outcome {
+export function outcomeOf(call: ToolCall, { text, isError }: ToolResult): CommandOutcome {
   if (text.startsWith("Command running in background")) return "unknown";
   const command = (commandOf(call) ?? "").trim().replaceAll("\\\n", " ");
   const checks = purposesOf(call).some((purpose) => purpose !== "commit");

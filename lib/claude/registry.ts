@@ -5,7 +5,7 @@ import { listNames, readText } from "../system/files.ts";
 import { asNumber, asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
-import { type ProcessTable, readProcessTable } from "../system/process_table.ts";
+import { type ProcessTable, readProcessTable } from "../system/process/table.ts";
 import { join } from "../system/quick_path.ts";
 
 /** What a client says of itself. A killed one leaves this behind. */
@@ -79,10 +79,4 @@ export async function readLiveSessions(places: Places): Promise<LiveSession[]> {
     }
     return isRunning(entry, processes.value) ? [entry] : [];
   });
-}
-
-/** The process that holds a worktree's lock, if the lock is Claude Code's own. */
-export function lockOwner(reason: string): number | undefined {
-  const pid = /^claude (?:session|agent) .*\(pid (\d+)(?: start [^)]*)?\)$/s.exec(reason)?.[1];
-  return pid === undefined ? undefined : Number(pid);
 }

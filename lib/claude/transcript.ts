@@ -2,7 +2,7 @@
 
 import { type JsonObject, parseObject } from "../system/json.ts";
 import { type Entry, toEntry } from "./transcript_entry.ts";
-import { lastLines, type Line, linesBackwards, linesForwards } from "./transcript_lines.ts";
+import { lastLines, type Line, linesBackwards, linesForwards } from "../system/lines.ts";
 import { finderOf, skim } from "./transcript_skim.ts";
 
 /** How far back a question about a session's present state looks: several full contexts. */

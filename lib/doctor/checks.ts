@@ -1,32 +1,34 @@
 /** What Steward depends on, and whether it is there. */
 
-import { allRecords, readDesktopStores } from "../claude/desktop_store.ts";
+import type { StoreLocations } from "../claude/desktop/locations.ts";
+import { allRecords, readDesktopStores } from "../claude/desktop/store.ts";
 import { findInstalledPlugin } from "../claude/plugins.ts";
 import { readLiveSessions } from "../claude/registry.ts";
 import { listTranscripts } from "../claude/transcript_files.ts";
-import { denylistPath, readOwnership } from "../git/ownership.ts";
 import { readGit } from "../git/read.ts";
+import { denylistPath, readOwnership } from "../git/remote/ownership.ts";
 import { readGh } from "../github/gh.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { asText, parseObject } from "../system/json.ts";
-import type { Places, StoreLocations } from "../system/places.ts";
+import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
-import { readProcessTable } from "../system/process_table.ts";
-import { plural, shellCommand } from "../system/text.ts";
+import { readProcessTable } from "../system/process/table.ts";
 import { VERSION } from "../system/version.ts";
+import { shellCommand } from "../text/escape.ts";
+import { plural } from "../text/format.ts";
 
 /** `limited`: Steward works, with less. `fault`: something will fail until it is mended. */
 export type CheckStatus = "ok" | "limited" | "fault";
 
 /** One thing that was looked for. */
-export interface Check {
+export interface DoctorCheck {
   subject: string;
   status: CheckStatus;
   found: string;
   fix: string | null;
 }
 
-type Outcome = Omit<Check, "subject">;
+type Outcome = Omit<DoctorCheck, "subject">;
 
 const OLDEST_TESTED = { deno: "2.9", git: "2.39" };
 
@@ -35,7 +37,7 @@ const limited = (found: string, fix: string): Outcome => ({ status: "limited", f
 const fault = (found: string, fix: string): Outcome => ({ status: "fault", found, fix });
 
 /** Looks for everything. A check that throws is a fault, and stops no other. */
-export function examine(places: Places, stores: StoreLocations): Promise<Check[]> {
+export function runChecks(places: Places, stores: StoreLocations): Promise<DoctorCheck[]> {
   const checks: Record<string, () => Outcome | Promise<Outcome>> = {
     deno: () => checkVersion("deno", Deno.version.deno),
     git: checkGit,

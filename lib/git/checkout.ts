@@ -1,8 +1,7 @@
-/** Finding the checkout that a path is in, from the files alone: no process is started. */
+/** What a checkout is, and whether a given folder is the top of one. No process is started. */
 
-import { StewardError } from "../system/errors.ts";
 import { exists, readText, unlessAbsent } from "../system/files.ts";
-import { ancestry, realPath } from "../system/paths.ts";
+import { realPath } from "../system/paths.ts";
 import { basename, dirname, join, resolve } from "../system/quick_path.ts";
 
 /** A working tree of a repository. All paths are real ones. */
@@ -25,40 +24,6 @@ export type Location =
   /** A worktree's folder that git no longer knows. The repository around it says nothing of it. */
   | { kind: "leftover"; folder: string; reason: string }
   | { kind: "outside" };
-
-/** Finds what a path is in, the same from a subfolder or through a link. */
-export function locate(path: string): Location {
-  for (const folder of ancestry(realPath(path))) {
-    const found = locateAt(folder);
-    if (found.kind !== "outside") return found;
-    if (isManagedWorktreePath(folder)) {
-      return { kind: "leftover", folder, reason: exists(folder) ? "it has no .git" : "it is gone" };
-    }
-  }
-  return { kind: "outside" };
-}
-
-/** The checkout that a path is in, if any. */
-export function findCheckout(path: string): Checkout | undefined {
-  const found = locate(path);
-  return found.kind === "checkout" ? found.checkout : undefined;
-}
-
-/** The checkout that a path is in. `action` begins the error if there is none: `Cannot park`. */
-export function requireCheckout(path: string, action: string): Checkout {
-  const found = locate(path);
-  if (found.kind === "checkout") return found.checkout;
-  const state = found.kind === "leftover"
-    ? `"${found.folder}" is no longer a worktree: ${found.reason}`
-    : `"${path}" is not in a git repository`;
-  throw new StewardError(`${action}: ${state}`, { fix: "Run it in a checkout of a repository." });
-}
-
-/** Whether the folder is where Claude Code puts a worktree: `.claude/worktrees/<name>`. */
-export function isManagedWorktreePath(folder: string): boolean {
-  const parent = dirname(folder);
-  return basename(parent) === "worktrees" && basename(dirname(parent)) === ".claude";
-}
 
 /** Whether the folder is itself a git directory, as a bare repository is. */
 export function isGitDirectory(folder: string): boolean {
@@ -86,3 +51,6 @@ function checkoutAt(root: string, gitDir: string): Location {
   const primary = !linked ? root : basename(commonDir) === ".git" ? dirname(commonDir) : commonDir;
   return { kind: "checkout", checkout: { root, gitDir, commonDir, primary, linked } };
 }
+
+/** Which repository. */
+export type RepositoryPaths = Pick<Checkout, "commonDir" | "primary">;

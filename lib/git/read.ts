@@ -4,7 +4,7 @@
  */
 
 import { StewardError } from "../system/errors.ts";
-import { type Finished, run, type RunOptions } from "../system/process.ts";
+import { type Finished, run, type RunOptions } from "../system/process/run.ts";
 import { type GitArguments, gitCommandLine, gitEnvironment } from "./environment.ts";
 
 const NO_HELPERS = ["--no-ext-diff", "--no-textconv", "--no-color"];
@@ -45,13 +45,13 @@ const READ_ONLY_CONFIG = {
 };
 
 /** Options for {@linkcode readGit}. */
-export type ReadOptions = GitArguments & Pick<RunOptions, "input" | "accept" | "env">;
+export type ReadGitOptions = GitArguments & Pick<RunOptions, "input" | "accept" | "env">;
 
 /** Asks git a question in `root`: the top folder of a checkout, or a git directory. */
 export async function readGit(
   root: string,
   call: ReadOnlyCall,
-  options: ReadOptions = {},
+  options: ReadGitOptions = {},
 ): Promise<Finished> {
   const { flags = [], config } = options;
   if (!Object.hasOwn(READ_ONLY_CALLS, call) || flags.some((flag) => WRITING_FLAG.test(flag))) {

@@ -2,8 +2,8 @@
 
 import { readEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
-import { run, type RunOptions } from "../system/process.ts";
-import type { HostedRepository } from "../git/remote_url.ts";
+import { run, type RunOptions } from "../system/process/run.ts";
+import type { HostedRepository } from "../git/remote/url.ts";
 
 const READ_ONLY_CALLS = [
   "pr list",

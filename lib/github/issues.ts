@@ -1,4 +1,4 @@
-import { parseJsonAs, v } from "../system/schema.ts";
+import { parseJsonAs, v } from "../system/records/schema.ts";
 import { readGh } from "./gh.ts";
 
 /** What a number stands for. Issues and pull requests share one series. */

@@ -1,6 +1,6 @@
 import { parseTime } from "../system/clock.ts";
 import { StewardError } from "../system/errors.ts";
-import { parseJsonAs, v } from "../system/schema.ts";
+import { parseJsonAs, v } from "../system/records/schema.ts";
 import { readGh } from "./gh.ts";
 
 /** A pull request that has been merged. */

@@ -1,4 +1,4 @@
-import { parseJsonAs, v } from "../system/schema.ts";
+import { parseJsonAs, v } from "../system/records/schema.ts";
 import { readGh } from "./gh.ts";
 import type { PullRequest } from "./pull_requests.ts";
 

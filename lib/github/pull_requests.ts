@@ -1,5 +1,5 @@
 import { parseTime } from "../system/clock.ts";
-import { parseJsonAs, v } from "../system/schema.ts";
+import { parseJsonAs, v } from "../system/records/schema.ts";
 import { readGh } from "./gh.ts";
 
 /** A pull request as GitHub has it now. */

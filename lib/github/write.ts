@@ -1,6 +1,6 @@
 /** Having gh change things. No read-only command may import this. */
 
-import { run } from "../system/process.ts";
+import { run } from "../system/process/run.ts";
 import { GH_RUN_OPTIONS, type GhArguments, ghCommandLine } from "./gh.ts";
 
 async function writeGh(call: string, args: GhArguments, input?: string): Promise<void> {

@@ -1,10 +1,10 @@
 /** Follows a shell command far enough to know each program's folder and arguments. Pure. */
 
-import { parseShell, type Part, spell, type Statement, type Word } from "./shell.ts";
+import { parseShell, type Part, type ShellStatement, spell, type Word } from "./shell.ts";
 import { type Call, concat, from, HOLE, literal, pathOf, unknown, type Value } from "./values.ts";
 
 /** Where a command starts. */
-export interface Shell {
+export interface ShellContext {
   cwd: string | undefined;
   home: string;
   escape?: "\\" | "`";
@@ -13,12 +13,12 @@ export interface Shell {
 }
 
 interface Scope {
-  shell: Shell;
+  shell: ShellContext;
   cwd: Value;
   variables: Map<string, Value[]>;
   /** Every call so far. In the end it is the source of what cannot be traced more closely. */
   calls: Call[];
-  substitutions: Map<Statement, Call[]>;
+  substitutions: Map<ShellStatement, Call[]>;
 }
 
 const KEYWORDS = /^(if|then|elif|else|while|until|do|!|\{|export|local|readonly|declare)$/;
@@ -29,7 +29,7 @@ const GIT_VALUE_OPTIONS = /^(-C|-c|--git-dir|--work-tree|--namespace|--config-en
 const MAX_VALUES = 1000;
 
 /** Every call in a command line, in order. Git's come without git's own options. */
-export function listCalls(source: string, shell: Shell): Call[] {
+export function listCalls(source: string, shell: ShellContext): Call[] {
   const cwd = shell.cwd === undefined ? unknown("$PWD") : literal(shell.cwd);
   const calls: Call[] = [];
   followScript(source, { shell, cwd, calls, substitutions: new Map() });
@@ -42,7 +42,7 @@ function followScript(source: string, scope: Omit<Scope, "variables">): void {
   follow(parseShell(source, scope.shell.escape), { ...scope, variables });
 }
 
-function follow(statements: readonly Statement[], scope: Scope): void {
+function follow(statements: readonly ShellStatement[], scope: Scope): void {
   const { calls } = scope;
   let pipelineStart = calls.length;
   for (const statement of statements) {
@@ -172,7 +172,10 @@ function valuesOf(part: Part, scope: Scope, splits: boolean): Value[] {
 }
 
 /** What `$(pwd)` or `$(git rev-parse --show-toplevel)` gives. */
-function folderPrinted([call, ...more]: readonly Call[], { topOf }: Shell): Value | undefined {
+function folderPrinted(
+  [call, ...more]: readonly Call[],
+  { topOf }: ShellContext,
+): Value | undefined {
   if (!call || more.length > 0) return undefined;
   if (call.program === "pwd") return call.cwd;
   const line = [call.program, ...call.args.map(({ text }) => text)].join(" ");

@@ -1,10 +1,10 @@
 /** The guard: judges a tool call that could destroy a worktree. It changes nothing. */
 
 import type { HookPayload } from "../claude/hook.ts";
-import { locate } from "../git/checkout.ts";
 import { sweep } from "../sweep/sweep.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { asObject, asText } from "../system/json.ts";
+import { locate } from "../worktree/find_checkout.ts";
 import { judgeArchiving } from "./archiving.ts";
 import { object, type Objection, type Occasion } from "./objection.ts";
 import { findRemovals } from "./removals.ts";

@@ -3,7 +3,8 @@
 import type { Client } from "../claude/hook.ts";
 import type { Risk } from "../sweep/risk.ts";
 import type { Places } from "../system/places.ts";
-import { harmless, listSome, redactUrls } from "../system/text.ts";
+import { harmless, redactUrls } from "../text/escape.ts";
+import { listSome } from "../text/format.ts";
 
 /** Where, when and by whom a call is made. These are also options of a sweep. */
 export interface Occasion {

@@ -1,9 +1,9 @@
 /** Which worktrees a shell command would remove, and which branches with them. */
 
-import { findCheckout } from "../git/checkout.ts";
-import { listCalls, type Shell } from "./calls.ts";
-import { mayBeWorktree } from "./doubt.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
+import { listCalls, type ShellContext } from "./calls.ts";
 import { deleted, namedToGit } from "./targets.ts";
+import { mayBeWorktree } from "./unresolved_paths.ts";
 import { type Call, from, HOLE, pathOf, splitArguments, type Value } from "./values.ts";
 
 /** The removal of one worktree's folder. */
@@ -23,7 +23,7 @@ export interface Removals {
 }
 
 /** Reads a command line for `git worktree remove` and for `rm -r` of a worktree. */
-export function findRemovals(source: string, shell: Shell): Removals {
+export function findRemovals(source: string, shell: ShellContext): Removals {
   const calls = listCalls(source, { ...shell, topOf: (folder) => findCheckout(folder)?.root });
   const deletesRemoteBranch = gitCalls(calls, "push").some(pushDeletes);
   // Without force, git still deletes a branch whose upstream has its commits.

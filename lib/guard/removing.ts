@@ -1,7 +1,7 @@
 /** Whether worktrees may be removed: only what would be destroyed, and who else is there. */
 
-import { lockOwner } from "../claude/registry.ts";
-import { listBranchesContaining } from "../git/containing.ts";
+import { lockOwner } from "../claude/worktrees.ts";
+import { listBranchesContaining } from "../git/history/containing.ts";
 import type { Risk, RiskKind } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
 import { type Sweep, sweep } from "../sweep/sweep.ts";

@@ -4,19 +4,19 @@
 export type Part =
   | { kind: "text"; text: string }
   | { kind: "variable"; name: string; quoted: boolean }
-  | { kind: "unknown"; source: string; runs?: Statement };
+  | { kind: "unknown"; source: string; runs?: ShellStatement };
 
 export type Word = Part[];
 
 /** A simple command, or the commands of a subshell, whose `cd` does not outlast it. */
-export type Statement = { words: Word[]; piped: boolean } | { subshell: Statement[] };
+export type ShellStatement = { words: Word[]; piped: boolean } | { subshell: ShellStatement[] };
 
 const REDIRECTION = /(?:\d*|&)(<<<|<<-?|[<>]&|>>|>\||[<>])(?!\()[ \t]*/y;
 const VARIABLE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?\?[^}]*)?\})/y;
 const OTHER_EXPANSION = /\$(?:\{[^}]*\}?|[\d@*#?$!-]|'(?:[^'\\]|\\.)*'?)/y;
 
 /** Parses a command line. PowerShell's is near enough to a POSIX one, given its own `escape`. */
-export function parseShell(source: string, escape: "\\" | "`" = "\\"): Statement[] {
+export function parseShell(source: string, escape: "\\" | "`" = "\\"): ShellStatement[] {
   return new Parser(source, escape).statements();
 }
 
@@ -27,8 +27,8 @@ class Parser {
 
   constructor(private readonly source: string, private readonly escape: string) {}
 
-  statements(closer?: string): Statement[] {
-    const statements: Statement[] = [];
+  statements(closer?: string): ShellStatement[] {
+    const statements: ShellStatement[] = [];
     let words: Word[] = [];
     let piped = false;
     const endCommand = (): void => {
@@ -66,7 +66,7 @@ class Parser {
   }
 
   /** Reads one word. The commands substituted into it are added to `statements`. */
-  #word(statements: Statement[], closer: string | undefined): Word {
+  #word(statements: ShellStatement[], closer: string | undefined): Word {
     const word: Word = [];
     const add = (text: string): void => {
       const last = word.at(-1);
@@ -95,7 +95,7 @@ class Parser {
     return quoted && !'"$`\\'.includes(character) ? this.escape + character : character;
   }
 
-  #expansion(statements: Statement[], quoted: boolean): Part | undefined {
+  #expansion(statements: ShellStatement[], quoted: boolean): Part | undefined {
     const start = this.#at;
     const variable = this.#match(VARIABLE);
     if (variable) return { kind: "variable", name: variable[1] ?? variable[2] ?? "", quoted };

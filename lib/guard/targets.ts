@@ -2,10 +2,12 @@
 
 import { globSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { findCheckout, isManagedWorktreePath, locateAt, type Location } from "../git/checkout.ts";
+import { isManagedWorktreePath } from "../claude/worktrees.ts";
+import { locateAt, type Location } from "../git/checkout.ts";
 import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { listNames, lstat } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
 
 /** The path as written, and whatever it matches as a pattern. */
 function matches(path: string, text: string, cwd: string | undefined): string[] {

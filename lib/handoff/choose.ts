@@ -1,11 +1,11 @@
 /** The one way of choosing among handoffs. Being the newest never wins by itself. */
 
-import type { Role } from "../health/marks.ts";
+import type { Role } from "../session/marks.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Handoff, Origin } from "./model.ts";
 
 /** What is left after choosing. Anything but exactly one `chosen` is for a person to settle. */
-export interface Choice<T> {
+export interface HandoffChoice<T> {
   chosen: T[];
   /** As close, but superseded or marked as not the one. */
   passedOver: T[];
@@ -41,7 +41,7 @@ export function choose<T extends Handoff>(
   handoffs: readonly T[],
   here: Origin,
   roleOf: (handoff: T) => Role | undefined = () => undefined,
-): Choice<T> {
+): HandoffChoice<T> {
   const ranked = rank(handoffs, here);
   const least = ranked[0] ? distance(ranked[0], here) : Infinity;
   const closest = least < Infinity ? ranked.filter((one) => distance(one, here) === least) : [];

@@ -1,7 +1,7 @@
 /** The first two lines of a session record, which other tools read and write too. */
 
 import { isSessionId } from "../claude/transcript_files.ts";
-import { harmless } from "../system/text.ts";
+import { harmless } from "../text/escape.ts";
 import type { Stamp } from "./model.ts";
 
 /** What the two lines say. */

@@ -1,5 +1,8 @@
 /** What every kind of handoff has in common. */
 
+import { basename } from "../system/quick_path.ts";
+import type { WorktreeLocation } from "../worktree/location.ts";
+
 /** The largest note, record or amendment that is taken in. */
 export const MAX_DRAFT_BYTES = 1_000_000;
 
@@ -64,4 +67,9 @@ export interface Handoff extends Stamp {
 export interface Listing<T extends Handoff = Handoff> {
   handoffs: T[];
   unreadable: { path: string; reason: string }[];
+}
+
+/** Where a handoff that is written at this location is from. */
+export function handoffOrigin({ root, branch }: WorktreeLocation): Origin {
+  return { branch, worktree: basename(root), worktreePath: root };
 }

@@ -2,11 +2,12 @@
 
 import { parseTime } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
-import { modifiedAt, readText, splitLines } from "../system/files.ts";
+import { modifiedAt, readText } from "../system/files.ts";
 import { basename } from "../system/quick_path.ts";
+import { splitLines } from "../text/format.ts";
+import { scanMarkdown } from "../text/markdown.ts";
 import { parseFrontmatter } from "./frontmatter.ts";
 import { NO_BRANCH, parseHeader } from "./header.ts";
-import { scanMarkdown } from "./markdown.ts";
 import { type Handoff, type Listing, MAX_HANDOFF_BYTES, type Stamp } from "./model.ts";
 import { parseStamp, splitStamp } from "./stamp.ts";
 

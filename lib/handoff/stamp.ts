@@ -3,9 +3,10 @@
 import { isSessionId } from "../claude/transcript_files.ts";
 import { parseTime } from "../system/clock.ts";
 import { StewardError } from "../system/errors.ts";
-import { splitLines } from "../system/files.ts";
 import { asList, asNumber, asObject, asText, parseObject } from "../system/json.ts";
-import { harmlessJson } from "../system/text.ts";
+import { refuseNewer } from "../system/records/versioned.ts";
+import { harmlessJson } from "../text/escape.ts";
+import { splitLines } from "../text/format.ts";
 import { type ClientProcess, KINDS, type Stamp } from "./model.ts";
 
 const VERSION = 1;
@@ -42,14 +43,7 @@ export function disarmStamps(text: string): string {
 export function parseStamp(line: string, path: string): Stamp {
   const raw = parseObject(line.slice(line.indexOf("{"), line.lastIndexOf("}") + 1)) ?? {};
   const version = asNumber(raw.version);
-  if (version !== undefined && version > VERSION) {
-    throw new StewardError(
-      `Cannot read "${path}": it has version ${version}, from a newer Steward`,
-      {
-        fix: "Update Steward.",
-      },
-    );
-  }
+  refuseNewer(path, raw, VERSION);
   const kind = KINDS.find((known) => known === raw.kind);
   const writtenAt = parseTime(raw.writtenAt);
   if (version === undefined || !kind || writtenAt === undefined) {

@@ -3,10 +3,10 @@
 import { basename, join } from "node:path";
 import { memoize } from "../system/concurrency.ts";
 import { messageOf } from "../system/errors.ts";
-import { listFolder, splitLines } from "../system/files.ts";
+import { listFolder } from "../system/files.ts";
 import { sha256 } from "../system/hash.ts";
-import { slugify } from "../system/text.ts";
 import { createFile, refuseLinksBelow, replaceFile } from "../system/write.ts";
+import { slugify, splitLines } from "../text/format.ts";
 import type { Handoff } from "./model.ts";
 import { readHandoff } from "./read.ts";
 import { withStamp } from "./stamp.ts";

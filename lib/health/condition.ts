@@ -1,6 +1,6 @@
 /** How a session is in itself, apart from who owns it and what it is related to. Pure. */
 
-import { type Fill, reaches } from "./bands.ts";
+import { type Fill, reaches } from "../context/bands.ts";
 import {
   type Drift,
   findDrift,
@@ -8,9 +8,9 @@ import {
   findRepeatedReply,
   type Repeat,
   REPEATS,
-} from "./decay.ts";
+} from "./repetition.ts";
 import { findOutages, type Outages } from "./outages.ts";
-import type { Step, Survey } from "./survey.ts";
+import type { ModelRequest, RecentTurns } from "./recent_turns.ts";
 
 /** Every state with its actions in order, the worst first. */
 export const STATES = {
@@ -24,9 +24,9 @@ export const STATES = {
   healthy: ["continue"],
 } as const;
 
-export type State = keyof typeof STATES;
+export type HealthState = keyof typeof STATES;
 
-export type Action = typeof STATES[State][number] | "ask_user_to_switch_session";
+export type Action = typeof STATES[HealthState][number] | "ask_user_to_switch_session";
 
 export interface Condition {
   fill: Fill;
@@ -35,20 +35,20 @@ export interface Condition {
   failure: Repeat;
   drift: Drift | undefined;
   /** Empty if nothing is wrong. */
-  states: State[];
+  states: HealthState[];
 }
 
 // Asked first of a glance and then again to judge it, and the costliest thing that is asked.
-const repeatedReplies = new WeakMap<readonly Step[], Repeat>();
+const repeatedReplies = new WeakMap<readonly ModelRequest[], Repeat>();
 
-function repeatedReply(steps: readonly Step[]): Repeat {
+function repeatedReply(steps: readonly ModelRequest[]): Repeat {
   const repeat = repeatedReplies.get(steps) ?? findRepeatedReply(steps);
   repeatedReplies.set(steps, repeat);
   return repeat;
 }
 
 /** Whether a glance shows anything but plain work: a fork, a failure, an echo, or little action. */
-export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: Survey): boolean {
+export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: RecentTurns): boolean {
   if (recentSince === undefined) return false;
   const calls = steps.flatMap((step) => step.calls);
   const lastActions = steps.slice(-3).flatMap((step) => step.calls);
@@ -57,20 +57,20 @@ export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: Surv
     repeatedReply(steps).times > 1;
 }
 
-export function examine(survey: Survey, fill: Fill): Condition {
+export function assessCondition(survey: RecentTurns, fill: Fill): Condition {
   const outages = findOutages(survey);
   const reply = repeatedReply(survey.steps);
   const failure = findRepeatedFailure(survey.steps);
   const drift = findDrift(survey.steps);
   const repeats = Math.max(reply.times, failure.times);
-  const own: State[] = outages.tooLong
+  const own: HealthState[] = outages.tooLong
     ? ["bloated"]
     : ownStates(fill, repeats, drift?.wordy === true);
-  const states: State[] = outages.dominate ? ["external_error", ...own] : own;
+  const states: HealthState[] = outages.dominate ? ["external_error", ...own] : own;
   return { fill, outages, reply, failure, drift, states };
 }
 
-function ownStates({ band, windowAssumed }: Fill, repeats: number, wordy: boolean): State[] {
+function ownStates({ band, windowAssumed }: Fill, repeats: number, wordy: boolean): HealthState[] {
   const repeating = repeats >= REPEATS.starting;
   const degraded = repeats >= REPEATS.loop || (repeating && wordy);
   const decaying = repeating || wordy;

@@ -1,11 +1,12 @@
 /** What has been put on record about sessions: handoffs, and archiving in the desktop app. */
 
 import { join } from "node:path";
-import { findCheckout } from "../git/checkout.ts";
+import { findStoreLocations } from "../claude/desktop/locations.ts";
 import type { Handoff } from "../handoff/model.ts";
 import { exists, listFolder } from "../system/files.ts";
-import { findStoreLocations, type Places, repositoryHandoffs } from "../system/places.ts";
+import { type Places, repositoryHandoffs } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
 
 /** The records of sessions, by the transcript's id. */
 export interface Endings {
@@ -24,7 +25,10 @@ function markdownBelow(folder: string): string[] {
 }
 
 /** Reads the records of the sessions that ran in these folders. Readers load only when needed. */
-export async function readEndings(places: Places, cwds: Iterable<string>): Promise<Endings> {
+export async function readRecordedEndings(
+  places: Places,
+  cwds: Iterable<string>,
+): Promise<Endings> {
   const endings: Endings = { handoffs: new Map(), archived: new Set(), doubts: [] };
   const primaries = [...new Set(cwds)].flatMap((cwd) => {
     // A worktree that has gone leaves its records in the repository around it.
@@ -58,7 +62,7 @@ async function addHandoffs({ handoffs, doubts }: Endings, paths: readonly string
 async function addArchived({ archived }: Endings, places: Places): Promise<void> {
   const locations = findStoreLocations(places.home);
   if (!locations.named && !locations.paths.some(exists)) return;
-  const { allRecords, readDesktopStores } = await import("../claude/desktop_store.ts");
+  const { allRecords, readDesktopStores } = await import("../claude/desktop/store.ts");
   const records = allRecords(readDesktopStores(locations));
   for (const { transcriptIds } of records.filter(({ isArchived }) => isArchived)) {
     for (const id of transcriptIds) archived.add(id);

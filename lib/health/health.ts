@@ -4,16 +4,16 @@ import { type TranscriptFile, transcriptRetention } from "../claude/transcript_f
 import { DAY, formatDuration } from "../system/clock.ts";
 import { modifiedAt } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
-import { shellCommand } from "../system/text.ts";
-import type { Fill } from "./bands.ts";
-import { type Action, type State, STATES } from "./condition.ts";
-import { type Facts, gatherFacts, type LookOptions } from "./facts.ts";
-import { actionsFor, isUnfinished, judge } from "./judge.ts";
-import type { Mark } from "./marks.ts";
+import { shellCommand } from "../text/escape.ts";
+import type { Fill } from "../context/bands.ts";
+import { type Action, type HealthState, STATES } from "./condition.ts";
+import { gatherHealthFacts, type HealthFacts, type LookOptions } from "./session_facts.ts";
+import { actionsFor, isUnfinished, judgeStates } from "./states.ts";
+import type { Mark } from "../session/marks.ts";
 import { type Group, groupSessions } from "./relations.ts";
 import { describeHandoff, type SessionHandoff, titleOf } from "./session_handoff.ts";
 import { type Signal, signalsOf } from "./signals.ts";
-import { withNeighbours } from "./targets.ts";
+import { withNeighbours } from "../session/resolve.ts";
 
 const EXPIRY_WARNING = 7 * DAY;
 const FEWEST_REQUESTS = 3;
@@ -28,7 +28,7 @@ export interface HealthReport extends Fill {
   lastActiveAt: string | null;
   live: boolean;
   mark: Mark["role"] | null;
-  states: State[];
+  states: HealthState[];
   /** The first of `actions`. */
   action: Action;
   actions: Action[];
@@ -54,7 +54,7 @@ export async function checkHealth(
   options: LookOptions = {},
 ): Promise<{ reports: HealthReport[]; unreadable: { path: string; reason: string }[] }> {
   const wanted = new Set(files.map(({ path }) => path));
-  const { sessions, unreadable } = await gatherFacts(
+  const { sessions, unreadable } = await gatherHealthFacts(
     places,
     withNeighbours(places, files),
     options,
@@ -78,14 +78,19 @@ export function worstFirst(reports: readonly HealthReport[]): HealthReport[] {
   return reports.toSorted((a, b) => rank(a) - rank(b) || b.percent - a.percent);
 }
 
-function reportOn(session: Facts, group: Group, now: number, retention: number): HealthReport {
+function reportOn(
+  session: HealthFacts,
+  group: Group,
+  now: number,
+  retention: number,
+): HealthReport {
   const { sessionId, path, cwd = null, lastActiveAt, live, mark, condition, steps } = session;
-  const findings = judge(session, group, now);
+  const findings = judgeStates(session, group, now);
   const states = findings.map(({ state }) => state);
   const refuge = states.includes("healthy") || mark?.role === "canonical"
     ? undefined
     : group.members.find((other) =>
-      other !== session && judge(other, group, now)[0].state === "healthy"
+      other !== session && judgeStates(other, group, now)[0].state === "healthy"
     );
   const actions = [
     ...refuge ? ["ask_user_to_switch_session" as const] : [],
@@ -120,7 +125,7 @@ function reportOn(session: Facts, group: Group, now: number, retention: number):
   };
 }
 
-function doubtsAbout({ condition: { fill }, steps, damage, doubts }: Facts): string[] {
+function doubtsAbout({ condition: { fill }, steps, damage, doubts }: HealthFacts): string[] {
   return [
     ...fill.windowAssumed ? ["the window is assumed"] : [],
     ...fill.contextTokens === null ? ["the size of the context is not known"] : [],
@@ -131,7 +136,7 @@ function doubtsAbout({ condition: { fill }, steps, damage, doubts }: Facts): str
   ];
 }
 
-function expiryWarnings(session: Facts, now: number, retention: number): string[] {
+function expiryWarnings(session: HealthFacts, now: number, retention: number): string[] {
   if (session.live || !isUnfinished(session)) return [];
   const left = (modifiedAt(session.path) ?? now) + retention - now;
   if (left > EXPIRY_WARNING) return [];
@@ -144,8 +149,8 @@ function expiryWarnings(session: Facts, now: number, retention: number): string[
 
 function nextStepFor(
   action: Action,
-  { sessionId, mark, live, nextStep }: Facts,
-  other: Facts,
+  { sessionId, mark, live, nextStep }: HealthFacts,
+  other: HealthFacts,
 ): string {
   const markAs = (id: string, role: string): string =>
     shellCommand("steward", "health", "mark", id, role);

@@ -2,19 +2,18 @@
 
 import { dirname } from "node:path";
 import type { TranscriptFile } from "../claude/transcript_files.ts";
+import { type Mark, markPath, type Role, writeMark } from "../session/marks.ts";
+import { withNeighbours } from "../session/resolve.ts";
 import { StewardError } from "../system/errors.ts";
 import { unlessAbsent } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
-import { harmless } from "../system/text.ts";
-import { writeVersioned } from "../system/versioned.ts";
 import { refuseLinksBelow, withLock } from "../system/write.ts";
-import { type Facts, gatherFacts } from "./facts.ts";
+import { harmless } from "../text/escape.ts";
 import { groupSessions } from "./relations.ts";
-import { type Mark, MARK_VERSION, markPath, type Role } from "./marks.ts";
-import { withNeighbours } from "./targets.ts";
+import { gatherHealthFacts, type HealthFacts } from "./session_facts.ts";
 
 /** What the user has chosen. `none` takes a mark away. */
-export interface Choice {
+export interface MarkRequest {
   role: Role | "none";
   owner?: string;
   /** For a reference: the session in which the work goes on, if Steward cannot tell. */
@@ -25,7 +24,7 @@ export interface Choice {
 export async function markSession(
   places: Places,
   file: TranscriptFile,
-  choice: Choice,
+  choice: MarkRequest,
   now: number,
 ): Promise<Mark[]> {
   const path = markPath(places, file.sessionId);
@@ -36,19 +35,23 @@ export async function markSession(
       unlessAbsent(() => Deno.removeSync(path));
       return [];
     }
-    const { sessions, unreadable } = await gatherFacts(places, withNeighbours(places, [file]), {});
+    const { sessions, unreadable } = await gatherHealthFacts(
+      places,
+      withNeighbours(places, [file]),
+      {},
+    );
     const session = sessions.find((each) => each.path === file.path);
     if (!session) throw new StewardError(`Cannot read "${file.path}": ${unreadable[0]?.reason}`);
     const marks = decideMarks(session, sessions, { ...choice, role }, now);
-    for (const mark of marks) writeVersioned(markPath(places, mark.sessionId), MARK_VERSION, mark);
+    for (const mark of marks) writeMark(places, mark);
     return marks;
   });
 }
 
 function decideMarks(
-  session: Facts,
-  all: readonly Facts[],
-  choice: Choice & { role: Role },
+  session: HealthFacts,
+  all: readonly HealthFacts[],
+  choice: MarkRequest & { role: Role },
   now: number,
 ): Mark[] {
   const { sessionId } = session;

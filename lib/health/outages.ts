@@ -1,6 +1,6 @@
 /** Failures that are not the session's own: the provider's, a server's or a tool's. Pure. */
 
-import type { ApiFailure, Step, Survey } from "./survey.ts";
+import type { ApiFailure, ModelRequest, RecentTurns } from "./recent_turns.ts";
 
 const UNREACHABLE = new RegExp(
   [
@@ -35,11 +35,11 @@ export interface Outages {
 }
 
 /** Whether a call failed for a cause outside the session. */
-export function failedOutside({ result }: Step["calls"][number]): boolean {
+export function failedOutside({ result }: ModelRequest["calls"][number]): boolean {
   return result?.isError === true && UNREACHABLE.test(result.text);
 }
 
-export function findOutages({ steps, apiFailures }: Survey): Outages {
+export function findOutages({ steps, apiFailures }: RecentTurns): Outages {
   const isTooLong = ({ text }: ApiFailure): boolean => TOO_LONG.test(text);
   const ofProvider = apiFailures.filter((failure) => !isTooLong(failure));
   const ofTools = steps.flatMap(({ calls }, index) =>

@@ -1,26 +1,26 @@
 /** Which sessions are about one piece of work, and which of them is the one to go on in. Pure. */
 
 import { DAY, formatDuration } from "../system/clock.ts";
-import type { Facts } from "./facts.ts";
+import type { HealthFacts } from "./session_facts.ts";
 import { groupByTask } from "./same_task.ts";
 
 /** Related sessions. One with no relative is a group of its own. */
 export interface Group {
   /** The likeliest to be the one first. */
-  members: [Facts, ...Facts[]];
+  members: [HealthFacts, ...HealthFacts[]];
   /** Why the first is proposed as canonical. */
   reason: string;
   /** Those that could be the one, if there are several and nothing decides between them. */
-  rivals: Facts[];
+  rivals: HealthFacts[];
 }
 
 /** Groups forks with their origins, references with their canonical session, and tries at a task. */
-export function groupSessions(sessions: readonly Facts[]): Map<Facts, Group> {
+export function groupSessions(sessions: readonly HealthFacts[]): Map<HealthFacts, Group> {
   const tasks = Map.groupBy(
     groupByTask(sessions).flatMap((tries, task) => tries.map((session) => ({ session, task }))),
     ({ session }) => session,
   );
-  const keysOf = (session: Facts): (string | number)[] => [
+  const keysOf = (session: HealthFacts): (string | number)[] => [
     ...session.lineage,
     ...session.mark?.canonical ? [session.mark.canonical] : [],
     ...(tasks.get(session) ?? []).map(({ task }) => task),
@@ -29,7 +29,7 @@ export function groupSessions(sessions: readonly Facts[]): Map<Facts, Group> {
     sessions.flatMap((session) => keysOf(session).map((key) => ({ key, session }))),
     ({ key }) => key,
   );
-  const groups = new Map<Facts, Group>();
+  const groups = new Map<HealthFacts, Group>();
   for (const first of sessions) {
     if (groups.has(first)) continue;
     // A set's loop also visits what is added during it.
@@ -47,16 +47,16 @@ export function groupSessions(sessions: readonly Facts[]): Map<Facts, Group> {
 }
 
 /** Whether it stopped in the middle of a turn. */
-export function isCutOff({ progress, live }: Facts): boolean {
+export function isCutOff({ progress, live }: HealthFacts): boolean {
   return !live && !progress.answered && !progress.exited;
 }
 
-function isSound(session: Facts): boolean {
+function isSound(session: HealthFacts): boolean {
   return session.condition.states.length === 0 && !isCutOff(session);
 }
 
 /** Whether the work has plainly left `old` and gone on in `heir`. */
-export function supersedes(heir: Facts, old: Facts): boolean {
+export function supersedes(heir: HealthFacts, old: HealthFacts): boolean {
   if (heir === old || old.live || old.mark?.role === "canonical" || isSetAside(heir)) return false;
   if (heir.mark?.role === "canonical") return true;
   const { lastActiveAt: stopped = 0 } = old;
@@ -71,15 +71,15 @@ export function supersedes(heir: Facts, old: Facts): boolean {
   return holdsAllOfIt || beganAfresh || recentSince > stopped || lastActiveAt - stopped > DAY;
 }
 
-function isSetAside({ mark }: Facts): boolean {
+function isSetAside({ mark }: HealthFacts): boolean {
   return mark !== undefined && mark.role !== "canonical";
 }
 
-function rank(any: Facts, members: readonly Facts[]): Group {
+function rank(any: HealthFacts, members: readonly HealthFacts[]): Group {
   const passedOver = new Set(
     members.filter((old) => members.some((heir) => supersedes(heir, old))),
   );
-  const merits: [string, (session: Facts) => number][] = [
+  const merits: [string, (session: HealthFacts) => number][] = [
     ["it is marked canonical", ({ mark }) => mark?.role === "canonical" ? mark.markedAt + 1 : 0],
     ["the others are marked as set aside", (session) => Number(!isSetAside(session))],
     ["the work went on in it", (session) => Number(!passedOver.has(session))],
@@ -87,7 +87,7 @@ function rank(any: Facts, members: readonly Facts[]): Group {
     ["it is running", ({ live }) => Number(live)],
     ["it was active last", ({ lastActiveAt = 0 }) => lastActiveAt],
   ];
-  const deciding = (a: Facts, b: Facts): typeof merits[number] | undefined =>
+  const deciding = (a: HealthFacts, b: HealthFacts): typeof merits[number] | undefined =>
     merits.find(([, of]) => of(a) !== of(b));
   const [best = any, ...others] = members.toSorted((a, b) => {
     const of = deciding(a, b)?.[1];

@@ -1,11 +1,11 @@
 /** How health is shown: a report on one session, and a table of many. Pure. */
 
 import { basename } from "node:path";
+import { describeBand } from "../context/bands.ts";
 import { formatDuration } from "../system/clock.ts";
-import { plural } from "../system/text.ts";
+import { formatTokens, plural } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
 import { type Cell, renderTable, wrap } from "../ui/table.ts";
-import { describeBand, formatTokens } from "./bands.ts";
 import type { HealthReport } from "./health.ts";
 import type { SessionHandoff } from "./session_handoff.ts";
 
@@ -53,7 +53,7 @@ function renderHandoff(handoff: SessionHandoff, screen: Screen): string[] {
   ];
 }
 
-export function renderReport(report: HealthReport, screen: Screen): string {
+export function renderHealth(report: HealthReport, screen: Screen): string {
   const section = (
     title: string,
     lines: string[],

@@ -1,7 +1,7 @@
 /** Which sessions took up one task, though neither is a fork of the other. Pure. */
 
 import { readPath } from "../claude/tool_calls.ts";
-import type { Survey } from "./survey.ts";
+import type { RecentTurns } from "./recent_turns.ts";
 
 /** A shorter prompt, such as `continue`, names no task. */
 const SHORTEST_TASK = 20;
@@ -15,7 +15,7 @@ interface Work {
 }
 
 /** What a session calls its task, with where it worked. People use one name for many tasks. */
-function namesOf({ cwd, branch, firstPrompt = "", customTitle }: Survey): string[] {
+function namesOf({ cwd, branch, firstPrompt = "", customTitle }: RecentTurns): string[] {
   const task = firstPrompt.trim().toLowerCase().replace(/\s+/g, " ");
   const isTask = branch !== undefined && new TextEncoder().encode(task).length >= SHORTEST_TASK;
   return [...isTask ? [`task ${task}`] : [], ...customTitle ? [`title ${customTitle}`] : []]
@@ -23,11 +23,11 @@ function namesOf({ cwd, branch, firstPrompt = "", customTitle }: Survey): string
 }
 
 /** A session whose recent turns edit nothing may have edited anything before them. */
-function showsItsWork({ progress, recentSince }: Survey): boolean {
+function showsItsWork({ progress, recentSince }: RecentTurns): boolean {
   return progress.edited.size > 0 || recentSince === undefined;
 }
 
-function workOf({ progress: { edited }, steps, pullRequest }: Survey): Work {
+function workOf({ progress: { edited }, steps, pullRequest }: RecentTurns): Work {
   const read = steps.flatMap(({ calls }) => calls.flatMap(({ call }) => readPath(call) ?? []));
   return { edited, opened: new Set([...edited, ...read]), pullRequest };
 }
@@ -40,7 +40,9 @@ function differ(a: Work, b: Work): boolean {
 }
 
 /** Sets of sessions with one name for their task, on one branch, whose work does not differ. */
-export function groupByTask<Session extends Survey>(sessions: readonly Session[]): Session[][] {
+export function groupByTask<Session extends RecentTurns>(
+  sessions: readonly Session[],
+): Session[][] {
   const named = sessions.filter(showsItsWork).flatMap((session) =>
     namesOf(session).map((name) => ({ name, session }))
   );
@@ -53,7 +55,7 @@ export function groupByTask<Session extends Survey>(sessions: readonly Session[]
  * Two go together only if they differ from just the same others. So one that could belong to
  * either of two pieces of work joins neither, and cannot make one of them.
  */
-function splitByWork<Session extends Survey>(sessions: readonly Session[]): Session[][] {
+function splitByWork<Session extends RecentTurns>(sessions: readonly Session[]): Session[][] {
   const works = new Map(sessions.map((session) => [session, workOf(session)]));
   const all = [...works.values()];
   const alike = Map.groupBy(works, ([, own]) => all.map((other) => +differ(own, other)).join(""));

@@ -2,9 +2,9 @@
 
 import { basename } from "node:path";
 import { isOpen } from "../claude/tasks.ts";
-import { listSome, plural } from "../system/text.ts";
-import type { Facts } from "./facts.ts";
+import { listSome, plural } from "../text/format.ts";
 import { type Group, isCutOff } from "./relations.ts";
+import type { HealthFacts } from "./session_facts.ts";
 import { quote } from "./signals.ts";
 
 export interface SessionHandoff {
@@ -22,12 +22,12 @@ export interface SessionHandoff {
 }
 
 /** What a session is about: its title, or else its first prompt. */
-export function titleOf({ customTitle, title, firstPrompt }: Facts): string | null {
+export function titleOf({ customTitle, title, firstPrompt }: HealthFacts): string | null {
   const text = customTitle ?? title ?? firstPrompt;
   return text ? quote(text) : null;
 }
 
-function stageOf(session: Facts): string | null {
+function stageOf(session: HealthFacts): string | null {
   const { ended, progress, pullRequest } = session;
   if (ended) return "ended";
   if (isCutOff(session)) return "stopped in mid-turn";
@@ -37,7 +37,7 @@ function stageOf(session: Facts): string | null {
   return progress.commits > 0 ? "committed" : null;
 }
 
-function doneIn({ tasks, progress: { commits, edited } }: Facts): string | null {
+function doneIn({ tasks, progress: { commits, edited } }: HealthFacts): string | null {
   return [
     listSome(tasks.filter((task) => !isOpen(task)).map(({ subject }) => quote(subject))),
     commits > 0 && plural(commits, "recent commit"),
@@ -45,7 +45,7 @@ function doneIn({ tasks, progress: { commits, edited } }: Facts): string | null 
   ].filter(Boolean).join("; ") || null;
 }
 
-function blockerOf({ condition: { outages }, progress }: Facts): string | null {
+function blockerOf({ condition: { outages }, progress }: HealthFacts): string | null {
   if (outages.dominate && outages.last) return quote(outages.last);
   const [command] = progress.failing.values();
   return command === undefined ? null : `${quote(command)} fails`;

@@ -1,13 +1,12 @@
 /** The evidence in a health report: each signal with its figures. Pure. */
 
-import { excerpt } from "../handoff/markdown.ts";
+import { describeFill } from "../context/bands.ts";
 import { formatDuration } from "../system/clock.ts";
-import { redactSecrets } from "../system/secrets.ts";
-import { plural } from "../system/text.ts";
-import { describeFill, formatTokens } from "./bands.ts";
-import { REPEATS } from "./decay.ts";
-import type { Facts } from "./facts.ts";
+import { excerpt, formatTokens, plural } from "../text/format.ts";
+import { redactSecrets } from "../text/secrets.ts";
 import { type Group, isCutOff } from "./relations.ts";
+import { REPEATS } from "./repetition.ts";
+import type { HealthFacts } from "./session_facts.ts";
 
 export interface Signal {
   name: "size" | "cost" | "activity" | "recovery" | "quality" | "repetition" | "external_errors";
@@ -22,7 +21,7 @@ export function quote(text: string, maxLength = 80): string {
   return excerpt(redactSecrets(text.slice(0, 1000)), maxLength);
 }
 
-function size({ condition: { fill } }: Facts): Signal {
+function size({ condition: { fill } }: HealthFacts): Signal {
   const { contextTokens, window, percent, band } = fill;
   return {
     name: "size",
@@ -32,7 +31,7 @@ function size({ condition: { fill } }: Facts): Signal {
   };
 }
 
-function cost({ steps, prompts, costUsd }: Facts): Signal {
+function cost({ steps, prompts, costUsd }: HealthFacts): Signal {
   const read = steps.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
   const cached = steps.reduce((sum, { usage }) => sum + usage.cacheRead, 0);
   const readPerTurn = Math.round(read / (prompts.length || 1));
@@ -48,7 +47,7 @@ function cost({ steps, prompts, costUsd }: Facts): Signal {
   };
 }
 
-function activity(session: Facts, now: number): Signal {
+function activity(session: HealthFacts, now: number): Signal {
   const { steps, prompts, lastActiveAt, live, progress } = session;
   const calls = steps.reduce((sum, step) => sum + step.calls.length, 0);
   const idle = lastActiveAt === undefined ? undefined : Math.max(0, now - lastActiveAt);
@@ -73,7 +72,10 @@ function activity(session: Facts, now: number): Signal {
   };
 }
 
-function recovery({ prompts, compactions, damage }: Facts, { members, rivals }: Group): Signal {
+function recovery(
+  { prompts, compactions, damage }: HealthFacts,
+  { members, rivals }: Group,
+): Signal {
   const resent = prompts.filter((prompt, index) => prompt === prompts[index - 1]).length;
   const related = members.length - 1;
   const parts = [
@@ -86,7 +88,7 @@ function recovery({ prompts, compactions, damage }: Facts, { members, rivals }: 
   return { name: "recovery", warns: rivals.length > 0, text: parts.join(", "), figures };
 }
 
-function quality({ condition: { drift } }: Facts): Signal {
+function quality({ condition: { drift } }: HealthFacts): Signal {
   const { earlier, later, wordy = false } = drift ?? {};
   return {
     name: "quality",
@@ -103,7 +105,7 @@ function quality({ condition: { drift } }: Facts): Signal {
   };
 }
 
-function repetition({ condition: { reply, failure } }: Facts): Signal {
+function repetition({ condition: { reply, failure } }: HealthFacts): Signal {
   const found = ([["reply", reply], ["failing call", failure]] as const)
     .filter(([, { times }]) => times >= REPEATS.starting)
     .map(([what, { times, text }]) => `the same ${what} ${times} times: "${quote(text)}"`);
@@ -111,7 +113,7 @@ function repetition({ condition: { reply, failure } }: Facts): Signal {
   return { name: "repetition", warns: found.length > 0, text: found.join("; ") || "none", figures };
 }
 
-function externalErrors({ condition: { outages } }: Facts): Signal {
+function externalErrors({ condition: { outages } }: HealthFacts): Signal {
   const { failedRequests, retries, failedCalls, last, dominate } = outages;
   const counts = [
     plural(failedRequests, "failed request"),
@@ -126,7 +128,7 @@ function externalErrors({ condition: { outages } }: Facts): Signal {
   };
 }
 
-export function signalsOf(session: Facts, group: Group, now: number): Signal[] {
+export function signalsOf(session: HealthFacts, group: Group, now: number): Signal[] {
   return [
     size(session),
     cost(session),

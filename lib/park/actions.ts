@@ -1,19 +1,24 @@
 /** The commands that change parks. Each takes the lock, and first takes up any unfinished work. */
 
-import { findCheckout } from "../git/checkout.ts";
 import { currentBranch } from "../git/refs.ts";
+import { listIds, type Park, readPark, type RestoreDestination } from "../snapshot/parks/store.ts";
 import { StewardError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
-import { chooseDestination, findPark, requireRoom } from "./destination.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
 import { parkWorktree } from "./gate.ts";
+import {
+  describeLeftBehind,
+  findInterrupted,
+  finishInterrupted,
+  type SettledRun,
+} from "./interrupted.ts";
 import { withParksLock } from "./journal.ts";
-import { lfsFolder } from "./needs.ts";
-import { goneAlready, type ParkPlan, refusal, type Skipped } from "./plan.ts";
-import { describeLeftBehind, findUnfinished, recover, type Recovered } from "./recover.ts";
-import { restorePark } from "./restore.ts";
+import { lfsFolder } from "./needed_objects.ts";
+import { goneAlready, type ParkPlan, refusal, type SkippedWorktree } from "./plan.ts";
+import { chooseDestination, findPark, requireRoom } from "./restore/destination.ts";
+import { restorePark } from "./restore/restore.ts";
 import { discardPark } from "./save.ts";
-import { type Destination, listIds, type Park, readPark } from "./store.ts";
 import { grantsFor } from "./transit.ts";
 
 /** A worktree that was parked, or in a dry run would be. */
@@ -35,14 +40,14 @@ export interface ParkedWorktree {
 export interface ParkOutcome {
   dryRun: boolean;
   parked: ParkedWorktree[];
-  skipped: Skipped[];
-  recovered: Recovered[];
+  skipped: SkippedWorktree[];
+  recovered: SettledRun[];
   /** The size of the removed worktrees, less that of their copies. */
   bytesWon: number;
 }
 
 /** The outcome of a plan that is not applied. */
-export function rehearse({ targets, skipped }: ParkPlan, dryRun: boolean): ParkOutcome {
+export function previewParking({ targets, skipped }: ParkPlan, dryRun: boolean): ParkOutcome {
   const parked = targets.map(({ path, branch, bytes, rebuildable }) => (
     {
       id: null,
@@ -65,8 +70,11 @@ export function applyPlan(
   options: { keep: boolean; now: () => number; onProgress?: (path: string) => void },
 ): Promise<ParkOutcome> {
   return withParksLock(places, async () => {
-    const recovered = await recover(places);
-    const outcome = { ...rehearse({ targets: [], skipped: [...plan.skipped] }, false), recovered };
+    const recovered = await finishInterrupted(places);
+    const outcome = {
+      ...previewParking({ targets: [], skipped: [...plan.skipped] }, false),
+      recovered,
+    };
     const { keep } = options;
     for (const { path, rebuildable } of plan.targets) {
       options.onProgress?.(path);
@@ -99,7 +107,7 @@ export function applyPlan(
 /** Which park goes where. */
 export interface RestorePlan {
   park: Park;
-  destination: Destination;
+  destination: RestoreDestination;
 }
 
 /** What `steward restore --json` prints. */
@@ -114,7 +122,7 @@ export interface RestoreOutcome {
   notes: string[];
   /** What was not saved, because it can be rebuilt. */
   rebuildable: string[];
-  recovered: Recovered[];
+  recovered: SettledRun[];
 }
 
 /** Plans to restore the park with this id or path, at its own path or at `to`. Read-only. */
@@ -122,7 +130,7 @@ export function planRestore(places: Places, name: string, to: string | undefined
   const park = findPark(places, name);
   const destination = chooseDestination(park, to);
   // What is in the way of a park that was interrupted may be its own worktree.
-  if (!findUnfinished(places).some(({ id }) => id === park.id)) requireRoom(park, destination);
+  if (!findInterrupted(places).some(({ id }) => id === park.id)) requireRoom(park, destination);
   return { park, destination };
 }
 
@@ -135,7 +143,7 @@ export function restoreGrants({ park, destination }: RestorePlan): string[] {
 }
 
 /** The outcome of a restore, as far as its plan tells. */
-export function rehearseRestore({ park, destination }: RestorePlan): RestoreOutcome {
+export function previewRestore({ park, destination }: RestorePlan): RestoreOutcome {
   const { head = null, branch = null } = park.worktrees[0] ?? {};
   const path = destination.root;
   return {
@@ -153,8 +161,8 @@ export function rehearseRestore({ park, destination }: RestorePlan): RestoreOutc
 export function applyRestore(places: Places, plan: RestorePlan): Promise<RestoreOutcome> {
   return withParksLock(places, async () => {
     const { park: { id }, destination } = plan;
-    const recovered = await recover(places);
-    const outcome = { ...rehearseRestore(plan), dryRun: false, recovered };
+    const recovered = await finishInterrupted(places);
+    const outcome = { ...previewRestore(plan), dryRun: false, recovered };
     const own = recovered.find((work) => work.id === id);
     if (own?.outcome === "stuck") throw new StewardError(`its last run is stuck: ${own.detail}`);
     const isBack = own?.path === destination.root &&
@@ -169,9 +177,9 @@ export function applyRestore(places: Places, plan: RestorePlan): Promise<Restore
 }
 
 /** Deletes a park for good. */
-export function dropPark(places: Places, id: string): Promise<Recovered[]> {
+export function dropPark(places: Places, id: string): Promise<SettledRun[]> {
   return withParksLock(places, async () => {
-    const recovered = await recover(places);
+    const recovered = await finishInterrupted(places);
     if (!listIds(places).includes(id)) return recovered;
     const own = recovered.find((work) => work.id === id);
     // What the user was shown, and agreed to, no longer holds.

@@ -3,13 +3,13 @@
 import { join } from "node:path";
 import { listFolder, listNames, lstat, unlessAbsent } from "../system/files.ts";
 import { probeSync } from "../system/probe.ts";
-import { childPath, looksSame, readEntry, type Tree } from "./tree.ts";
+import { childPath, looksSame, type Manifest, readEntry } from "../snapshot/manifest.ts";
 
 /**
  * Deletes from a folder what `tree` lists and has not changed, and what can be rebuilt. Anything
  * else stays, with the folders above it, and so does whatever cannot be deleted.
  */
-export function eraseSaved(folder: string, tree: Tree): void {
+export function eraseSaved(folder: string, tree: Manifest): void {
   const saved = new Map(tree.entries.map((entry) => [entry.path, entry]));
   const rebuildable = new Set(tree.rebuildable);
   const erase = (path: string): void => {

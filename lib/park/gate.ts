@@ -21,18 +21,27 @@
  */
 
 import { basename } from "node:path";
+import { takeInventory } from "../snapshot/inventory.ts";
+import { findChanges } from "../snapshot/manifest.ts";
+import {
+  type Park,
+  type ParkContents,
+  parkPath,
+  readPark,
+  readParkContents,
+  readState,
+} from "../snapshot/parks/store.ts";
+import { verifyPark } from "../snapshot/parks/verify.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { randomToken } from "../system/hash.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
-import { listSome, slugify } from "../system/text.ts";
-import { requireClearance, requireWorktree, rowsAt, sweepSurveyed } from "./clearance.ts";
+import { listSome, slugify } from "../text/format.ts";
 import { eraseSaved } from "./erase.ts";
 import { setState } from "./journal.ts";
+import { requireRemovable, requireWorktree, rowsAt, sweepWorktrees } from "./removable.ts";
 import { discardPark, savePark } from "./save.ts";
-import { type Contents, type Park, parkPath, readContents, readPark, readState } from "./store.ts";
-import { survey } from "./survey.ts";
 import {
   closeTransit,
   foldersOf,
@@ -43,8 +52,6 @@ import {
   movesOf,
   openTransit,
 } from "./transit.ts";
-import { findChanges } from "./tree.ts";
-import { verifyPark } from "./verify.ts";
 
 /** A finished park. */
 export interface Parked {
@@ -59,9 +66,9 @@ export async function parkWorktree(
   path: string,
   { keep, now }: { keep: boolean; now: number },
 ): Promise<Parked> {
-  const found = await survey(places, requireWorktree(places, path));
-  const rows = await sweepSurveyed(places, [found]);
-  requireClearance(found, rows);
+  const found = await takeInventory(places, requireWorktree(places, path));
+  const rows = await sweepWorktrees(places, [found]);
+  requireRemovable(found, rows);
 
   const id = unusedId(places, found.root);
   const claims = {
@@ -74,7 +81,7 @@ export async function parkWorktree(
     await verifyPark(places, park, contents);
 
     moves = movesOut(park, contents);
-    if (!keep) requireClearance(found, await sweepSurveyed(places, [found]));
+    if (!keep) requireRemovable(found, await sweepWorktrees(places, [found]));
     for (const { place, tree } of moves) refuseChanges(findChanges(place, tree, "looks"));
     if (keep) {
       setState(places, id, "saved");
@@ -102,7 +109,7 @@ export async function parkWorktree(
 
 /** Takes up a park that was left `moving` or `deleting`. Gives undefined if it was undone. */
 export async function settleRemoval(places: Places, park: Park): Promise<Parked | undefined> {
-  const contents = await readContents(places, park);
+  const contents = await readParkContents(places, park);
   const moves = movesOut(park, contents);
   if (readState(places, park.id) === "deleting" || !moveBack(moves)) {
     // Days may have passed since the copy was verified.
@@ -119,7 +126,7 @@ export async function settleRemoval(places: Places, park: Park): Promise<Parked 
   return undefined;
 }
 
-function movesOut(park: Park, contents: Contents): Moves {
+function movesOut(park: Park, contents: ParkContents): Moves {
   return movesOf(park.id, contents, foldersOf(park), "out");
 }
 

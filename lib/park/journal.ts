@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Places } from "../system/places.ts";
 import { makePrivateFolder, withLock } from "../system/write.ts";
-import { parkPath, parksFolder, readState, type State } from "./store.ts";
+import { parkPath, parksFolder, type ParkState, readState } from "../snapshot/parks/store.ts";
 
 /**
  * Runs `work` while no other run changes any park. So a park that is found unfinished under this
@@ -14,7 +14,7 @@ export function withParksLock<T>(places: Places, work: () => Promise<T>): Promis
 }
 
 /** Records a park's state, so that not even a power cut takes it back. */
-export function setState(places: Places, id: string, state: State): void {
+export function setState(places: Places, id: string, state: ParkState): void {
   const before = readState(places, id);
   const marker = parkPath(places, id, `state.${state}`);
   if (before) Deno.renameSync(parkPath(places, id, `state.${before}`), marker);

@@ -5,7 +5,7 @@ import { writeGit } from "../git/write.ts";
 import { StewardError } from "../system/errors.ts";
 import { randomToken } from "../system/hash.ts";
 import { eraseAll } from "./erase.ts";
-import { type Entry, readEntry } from "./tree.ts";
+import { type FileEntry, readEntry } from "../snapshot/manifest.ts";
 
 /**
  * Creates the links among `entries` in a scratch folder within `folder`, and offers each to `take`.
@@ -13,8 +13,8 @@ import { type Entry, readEntry } from "./tree.ts";
  */
 export async function makeLinks(
   folder: string,
-  entries: readonly Entry[],
-  take?: (made: string, link: Entry) => void,
+  entries: readonly FileEntry[],
+  take?: (made: string, link: FileEntry) => void,
 ): Promise<void> {
   const links = entries.filter(({ kind }) => kind === "link");
   if (links.length === 0) return;

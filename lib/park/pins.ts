@@ -5,9 +5,9 @@ import type { GitObject } from "../git/objects.ts";
 import { readRefs } from "../git/refs.ts";
 import { writeGit } from "../git/write.ts";
 import { SECOND } from "../system/clock.ts";
-import type { Needs } from "./needs.ts";
-import type { Park } from "./store.ts";
-import { pinPrefix } from "./verify.ts";
+import type { Needs } from "./needed_objects.ts";
+import type { Park } from "../snapshot/parks/store.ts";
+import { pinPrefix } from "../snapshot/parks/verify.ts";
 
 /** By default git flushes neither loose objects nor refs. */
 const DURABLY = { "core.fsync": "all" };

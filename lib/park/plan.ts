@@ -5,14 +5,14 @@ import { messageOf, StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { requireClearance, requireWorktree, sweepSurveyed } from "./clearance.ts";
-import { findUnfinished } from "./recover.ts";
-import { listParks, readState } from "./store.ts";
-import { type Survey, survey } from "./survey.ts";
+import { requireRemovable, requireWorktree, sweepWorktrees } from "./removable.ts";
+import { findInterrupted } from "./interrupted.ts";
+import { listParks, readState } from "../snapshot/parks/store.ts";
+import { type Inventory, takeInventory } from "../snapshot/inventory.ts";
 import { grantsFor } from "./transit.ts";
 
 /** A worktree that is to be parked. */
-export interface Target {
+export interface ParkTarget {
   path: string;
   branch: string | null;
   /** The size of the worktree. */
@@ -25,7 +25,7 @@ export interface Target {
 }
 
 /** A worktree that is not parked, and why. */
-export interface Skipped {
+export interface SkippedWorktree {
   path: string;
   reason: string;
   fix: string | null;
@@ -35,18 +35,18 @@ export interface Skipped {
 
 /** What a run of `steward park` is to do. */
 export interface ParkPlan {
-  targets: Target[];
-  skipped: Skipped[];
+  targets: ParkTarget[];
+  skipped: SkippedWorktree[];
 }
 
 /** The refusal that an error stands for. */
-export function refusal(path: string, error: unknown): Skipped {
+export function refusal(path: string, error: unknown): SkippedWorktree {
   const fix = error instanceof StewardError ? error.fix : undefined;
   return { path, reason: messageOf(error), fix: fix ?? null, refused: true };
 }
 
 /** The answer for a worktree that is gone and has a park, as after a second run of one command. */
-export function goneAlready(places: Places, path: string): Skipped | undefined {
+export function goneAlready(places: Places, path: string): SkippedWorktree | undefined {
   if (exists(path)) return undefined;
   const park = listParks(places)
     .find(({ id, root }) => pathKey(root) === pathKey(path) && readState(places, id) === "saved");
@@ -58,9 +58,9 @@ export function goneAlready(places: Places, path: string): Skipped | undefined {
 /** Plans to park the worktrees at these paths. One within another goes with that one. */
 export async function planNamed(places: Places, names: readonly string[]): Promise<ParkPlan> {
   const paths = [...new Set(names.map(realPath))];
-  const halfRemoved = findUnfinished(places).filter(({ was }) => was === "removal");
+  const halfRemoved = findInterrupted(places).filter(({ was }) => was === "removal");
   const plan: ParkPlan = { targets: [], skipped: [] };
-  const surveys: Survey[] = [];
+  const surveys: Inventory[] = [];
   for (const path of paths) {
     // It cannot be looked at until it has been put back, and the gate then checks it in full.
     const earlier = halfRemoved.find((work) => work.path === path);
@@ -77,26 +77,26 @@ export async function planNamed(places: Places, names: readonly string[]): Promi
           grants,
         });
       } else if (gone) plan.skipped.push(gone);
-      else surveys.push(await survey(places, requireWorktree(places, path)));
+      else surveys.push(await takeInventory(places, requireWorktree(places, path)));
     } catch (error) {
       plan.skipped.push(refusal(path, error));
     }
   }
-  const rows = surveys.length > 0 ? await sweepSurveyed(places, surveys) : [];
+  const rows = surveys.length > 0 ? await sweepWorktrees(places, surveys) : [];
   for (const found of surveys) {
     try {
-      requireClearance(found, rows);
+      requireRemovable(found, rows);
       plan.targets.push(targetOf(found));
     } catch (error) {
       plan.skipped.push(refusal(found.root, error));
     }
   }
-  const isOutermost = (inner: Target): boolean =>
+  const isOutermost = (inner: ParkTarget): boolean =>
     !plan.targets.some((outer) => outer !== inner && isWithin(outer.path, inner.path));
   return { ...plan, targets: plan.targets.filter(isOutermost) };
 }
 
-function targetOf({ root, worktrees, bytes, files: { rebuildable } }: Survey): Target {
+function targetOf({ root, worktrees, bytes, files: { rebuildable } }: Inventory): ParkTarget {
   const grants = grantsFor({ root, gitDirs: worktrees.map(({ checkout }) => checkout.gitDir) });
   return {
     path: root,
@@ -134,8 +134,13 @@ export async function planSafe(places: Places, options: SafeOptions): Promise<Pa
 }
 
 /** The plan with only the picked targets. The others are skipped. */
-export function narrowPlan({ targets, skipped }: ParkPlan, picked: readonly Target[]): ParkPlan {
-  const leftOut = targets.filter((target) => !picked.includes(target)).map((target): Skipped => ({
+export function narrowPlan(
+  { targets, skipped }: ParkPlan,
+  picked: readonly ParkTarget[],
+): ParkPlan {
+  const leftOut = targets.filter((target) => !picked.includes(target)).map((
+    target,
+  ): SkippedWorktree => ({
     path: target.path,
     reason: target.handMade ? "it was made by hand, so it goes only if named" : "it was not picked",
     fix: null,

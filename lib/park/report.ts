@@ -2,19 +2,20 @@
 
 import { DAY, formatDuration } from "../system/clock.ts";
 import { abbreviateHome } from "../system/paths.ts";
-import { formatBytes, harmless, harmlessLines, listSome, plural } from "../system/text.ts";
+import { harmless, harmlessLines } from "../text/escape.ts";
+import { formatBytes, listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { renderTable, wrap } from "../ui/table.ts";
 import type { ParkOutcome, RestoreOutcome } from "./actions.ts";
-import type { Listed, OnlyThere } from "./holdings.ts";
-import type { Skipped, Target } from "./plan.ts";
-import type { Recovered } from "./recover.ts";
+import type { SettledRun } from "./interrupted.ts";
+import type { OnlyThere, ParkListing } from "./listing.ts";
+import type { ParkTarget, SkippedWorktree } from "./plan.ts";
 
 const MOST_NAMED = 20;
 
 /** The worktrees that are about to be parked. */
 export function renderTargets(
-  targets: readonly Pick<Target, "path" | "branch" | "bytes" | "rebuildable">[],
+  targets: readonly Pick<ParkTarget, "path" | "branch" | "bytes" | "rebuildable">[],
   home: string,
   screen: Screen,
 ): string {
@@ -39,7 +40,7 @@ function renderUnsaved(rebuildable: readonly string[], screen: Screen): string[]
 
 export function renderParked(outcome: ParkOutcome, home: string, screen: Screen): string {
   const { dryRun, parked, skipped, recovered, bytesWon } = outcome;
-  const lines = recovered.flatMap((work) => renderRecovered(work, home, screen));
+  const lines = recovered.flatMap((work) => renderSettled(work, home, screen));
   if (dryRun && parked.length > 0) {
     const targets = parked.map((one) => ({ ...one, bytes: one.worktreeBytes }));
     lines.push(`Would park ${plural(parked.length, "worktree")}:`);
@@ -62,7 +63,7 @@ export function renderParked(outcome: ParkOutcome, home: string, screen: Screen)
 }
 
 function renderSkipped(
-  { path, reason, fix, refused }: Skipped,
+  { path, reason, fix, refused }: SkippedWorktree,
   home: string,
   screen: Screen,
 ): string[] {
@@ -71,7 +72,7 @@ function renderSkipped(
   return [`${verb} ${harmless(`"${abbreviateHome(path, home)}": ${reason}`)}`, ...advice];
 }
 
-export function renderRecovered(work: Recovered, home: string, screen: Screen): string[] {
+export function renderSettled(work: SettledRun, home: string, screen: Screen): string[] {
   const verb = { finished: "Finished", undone: "Undid", stuck: "Cannot take up" }[work.outcome];
   const subject = work.path === null ? work.id : abbreviateHome(work.path, home);
   const detail = work.detail === undefined ? "" : `. ${work.detail}`;
@@ -83,7 +84,7 @@ export function renderRestored(outcome: RestoreOutcome, home: string, screen: Sc
   const standing = branch === null ? `detached at ${head?.slice(0, 8)}` : `on ${branch}`;
   const verb = dryRun ? "Would restore" : paint(screen, "green", "Restored");
   return [
-    ...recovered.flatMap((work) => renderRecovered(work, home, screen)),
+    ...recovered.flatMap((work) => renderSettled(work, home, screen)),
     `${verb} ${harmless(`${abbreviateHome(path, home)}, ${standing}`)}`,
     ...notes.flatMap((note) => wrap(screen, note, "  ")),
     ...renderUnsaved(rebuildable, screen),
@@ -91,7 +92,7 @@ export function renderRestored(outcome: RestoreOutcome, home: string, screen: Sc
   ].join("\n");
 }
 
-export function renderList(parks: readonly Listed[], home: string, screen: Screen): string {
+export function renderList(parks: readonly ParkListing[], home: string, screen: Screen): string {
   if (parks.length === 0) return "Nothing is parked.";
   const table = renderTable(
     screen,

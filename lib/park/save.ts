@@ -9,22 +9,22 @@ import { copyDurably, makePrivateFolder, replaceFile } from "../system/write.ts"
 import { eraseAll } from "./erase.ts";
 import { setState, syncFolder } from "./journal.ts";
 import { makeLinks } from "./links.ts";
-import { findLargeFiles, findNeeds, lfsFolder } from "./needs.ts";
+import { findLargeFiles, findNeeds, lfsFolder } from "./needed_objects.ts";
 import { createPins, deletePins, preparePins } from "./pins.ts";
 import {
   allEntries,
-  type Contents,
   isStored,
   type Park,
+  PARK_VERSION,
+  type ParkContents,
   parkPath,
   parksFolder,
   type SavedWorktree,
   storedPath,
-  VERSION,
-} from "./store.ts";
-import type { Survey } from "./survey.ts";
-import { type Entry, hashFile, totalSize } from "./tree.ts";
-import { pinPrefix } from "./verify.ts";
+} from "../snapshot/parks/store.ts";
+import type { Inventory } from "../snapshot/inventory.ts";
+import { type FileEntry, hashFile, totalSize } from "../snapshot/manifest.ts";
+import { pinPrefix } from "../snapshot/parks/verify.ts";
 
 /** A blob is read back whole, so a larger file is copied even if git has it. */
 const MAX_BLOB_BYTES = 64_000_000;
@@ -40,18 +40,18 @@ export interface Claims {
 export async function savePark(
   places: Places,
   id: string,
-  found: Survey,
+  found: Inventory,
   claims: Claims,
   now: number,
-): Promise<{ park: Park; contents: Contents }> {
+): Promise<{ park: Park; contents: ParkContents }> {
   setState(places, id, "partial");
-  const contents: Contents = {
-    version: VERSION,
+  const contents: ParkContents = {
+    version: PARK_VERSION,
     files: { ...found.files, entries: hashWorktree(found) },
     worktrees: [],
     indexes: found.checkouts.map(({ path, indexDigest }) => [path, indexDigest]),
   };
-  const sources: [folder: string, Entry[]][] = [[found.root, contents.files.entries]];
+  const sources: [folder: string, FileEntry[]][] = [[found.root, contents.files.entries]];
   const worktrees: SavedWorktree[] = [];
   for (const [index, worktree] of found.worktrees.entries()) {
     const { checkout: { root, gitDir, commonDir, primary }, head, branch, gitFolder } = worktree;
@@ -72,7 +72,7 @@ export async function savePark(
 
   const listing = new TextEncoder().encode(JSON.stringify(contents));
   const park: Park = {
-    version: VERSION,
+    version: PARK_VERSION,
     id,
     createdAt: now,
     root: found.root,
@@ -105,7 +105,7 @@ export async function discardPark(
   eraseAll(parkPath(places, id));
 }
 
-function hashAll(folder: string, entries: readonly Entry[]): Entry[] {
+function hashAll(folder: string, entries: readonly FileEntry[]): FileEntry[] {
   return entries.map((entry) =>
     entry.kind === "file" ? { ...entry, sha256: hashFile(join(folder, entry.path)).sha256 } : entry
   );
@@ -115,7 +115,7 @@ function hashAll(folder: string, entries: readonly Entry[]): Entry[] {
  * A file is left to git only if its very bytes are a blob that the index names. So no flag, filter,
  * line ending or stale time has a say in what is saved.
  */
-function hashWorktree({ root, files, worktrees }: Survey): Entry[] {
+function hashWorktree({ root, files, worktrees }: Inventory): FileEntry[] {
   const owners = worktrees.map(({ checkout, index }, worktree) => ({
     worktree,
     root: checkout.root,
@@ -141,7 +141,7 @@ function hashWorktree({ root, files, worktrees }: Survey): Entry[] {
 async function storeFiles(
   places: Places,
   id: string,
-  sources: readonly [folder: string, Entry[]][],
+  sources: readonly [folder: string, FileEntry[]][],
 ): Promise<number> {
   const folder = parkPath(places, id, "files");
   makePrivateFolder(folder);

@@ -4,27 +4,29 @@
  */
 
 import { basename, dirname, join } from "node:path";
+import type { Manifest } from "../snapshot/manifest.ts";
+import {
+  type Park,
+  type ParkContents,
+  type RestoreDestination,
+  TRANSIT,
+} from "../snapshot/parks/store.ts";
 import { StewardError } from "../system/errors.ts";
 import { lstat } from "../system/files.ts";
 import { probeSync } from "../system/probe.ts";
-import type { Contents, Destination, Park } from "./store.ts";
-import type { Tree } from "./tree.ts";
-
-/** The name of the folder in which they wait. */
-export const TRANSIT = ".steward-transit";
 
 /** One of a park's folders. */
 export interface Move {
   place: string;
   transit: string;
-  tree: Tree;
+  tree: Manifest;
 }
 
 /** The worktree's folder, then the git folders. */
 export type Moves = readonly [Move, ...Move[]];
 
 /** The places of a worktree's folder and of its git folders. */
-export type Folders = Pick<Destination, "root" | "gitDirs">;
+export type Folders = Pick<RestoreDestination, "root" | "gitDirs">;
 
 export function foldersOf({ root, worktrees }: Park): Folders {
   return { root, gitDirs: worktrees.map(({ gitDir }) => gitDir) };
@@ -36,7 +38,7 @@ function besideGitFolder(gitDir: string): string {
 }
 
 /** The moves of a park's folders, out of their places or into them. */
-export function movesOf(id: string, contents: Contents, at: Folders, way: "out" | "in"): Moves {
+export function movesOf(id: string, contents: ParkContents, at: Folders, way: "out" | "in"): Moves {
   const gitFolders = contents.worktrees.map(({ gitFolder }, index): Move => {
     const place = at.gitDirs[index];
     if (!place) throw new StewardError(`the records of the park ${id} disagree`);

@@ -3,14 +3,13 @@
 import { type BackgroundTask, readBackgroundTasks } from "../claude/background.ts";
 import { readRegistry } from "../claude/registry.ts";
 import { findTranscript } from "../claude/transcript_files.ts";
-import { excerpt } from "../handoff/markdown.ts";
 import { MINUTE, SECOND } from "../system/clock.ts";
 import { modifiedAt } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
-import { redactSecrets } from "../system/secrets.ts";
-import { plural } from "../system/text.ts";
+import { excerpt, plural } from "../text/format.ts";
+import { redactSecrets } from "../text/secrets.ts";
 import { answerTo } from "./consent.ts";
-import type { Outcome, Proposal, Shutdown } from "./phase.ts";
+import type { PhaseOutcome, Proposal, Shutdown } from "./phase.ts";
 import { ask } from "./questions.ts";
 
 /** A task that has written nothing for this long is not progressing. */
@@ -69,7 +68,7 @@ function describe({ id, kind, description, command }: BackgroundTask): string {
   return `${id} (${kind}): ${excerpt(redactSecrets(description ?? command ?? "unnamed"), 60)}`;
 }
 
-function askAbout(tasks: readonly BackgroundTask[], state: string): Outcome {
+function askAbout(tasks: readonly BackgroundTask[], state: string): PhaseOutcome {
   const summary = `${plural(tasks.length, "task")} ${state}`;
   const question = ask("tasks", `${summary}. Wait, kill or leave?`);
   return { status: "asks", summary, details: tasks.map(describe), questions: [question] };

@@ -6,7 +6,7 @@
 import { join } from "node:path";
 import { lstat } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
-import type { PhaseName } from "./phase.ts";
+import type { PhaseName } from "./phase_names.ts";
 import type { Answers, QuestionName } from "./questions.ts";
 
 /** A question that a phase has come to. */

@@ -5,10 +5,10 @@ import { readRegistry } from "../claude/registry.ts";
 import { MINUTE, SECOND } from "../system/clock.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
-import { run } from "../system/process.ts";
-import { readProcessTable } from "../system/process_table.ts";
-import { findIdentity } from "./identity.ts";
-import { fingerprintTree, journalPath, readJournal } from "./journal.ts";
+import { run } from "../system/process/run.ts";
+import { readProcessTable } from "../system/process/table.ts";
+import { findIdentity } from "../worktree/identity.ts";
+import { fingerprintTree, JOURNAL, journalPath } from "./journal.ts";
 import { stops } from "./phase.ts";
 
 // A client registers soon after it starts. Elsewhere, doubt makes a session count as live; here it
@@ -50,7 +50,7 @@ function refusal(cause: unknown): StewardError {
 
 async function requireFinished(places: Places, client: Client): Promise<void> {
   if (!client.sessionId) throw new Error("CLAUDE_CODE_SESSION_ID is not set");
-  const journal = readJournal(await journalPath(places, client, ""));
+  const journal = JOURNAL.read(await journalPath(places, client, ""));
   if (!journal) throw new Error("steward sds run has not been run in it");
   const stopped = journal.phases.find(stops);
   if (stopped) throw new Error(`its shutdown stopped at ${stopped.name}: ${stopped.summary}`);

@@ -3,22 +3,21 @@
 import { join } from "node:path";
 import type { Client } from "../claude/hook.ts";
 import { readStatus } from "../git/status.ts";
+import { LEARNING_TYPES } from "../learnings/store.ts";
 import { DAY, HOUR } from "../system/clock.ts";
 import { listNames, modifiedAt, unlessAbsent } from "../system/files.ts";
 import { randomToken, sha256 } from "../system/hash.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { parseJsonAs, v } from "../system/schema.ts";
-import { readVersioned, writeVersioned } from "../system/versioned.ts";
+import { parseAs, v } from "../system/records/schema.ts";
+import { defineRecord, type RecordFile } from "../system/records/versioned.ts";
+import type { Identity } from "../worktree/identity.ts";
 import { addAnswers } from "./consent.ts";
-import type { Identity } from "./identity.ts";
-import { LEARNING_TYPES } from "./learnings.ts";
-import { PHASE_NAMES, STATUSES } from "./phase.ts";
+import type { Words } from "./drafts.ts";
+import { PHASE_NAMES, STATUSES } from "./phase_names.ts";
 import type { Answers } from "./questions.ts";
-import { hidesUntracked } from "./selection.ts";
-import type { Words } from "./words.ts";
+import { hidesUntracked } from "./tree/selection.ts";
 
-const VERSION = 1;
 const RESUMES_FOR = DAY;
 const REPEATS_FOR = HOUR;
 const KEPT_FOR = 30 * DAY;
@@ -76,10 +75,10 @@ const Stored = v.object({
   finished: v.optional(v.object({ at: v.number(), pid: v.optional(v.number()), tree: v.string() })),
 });
 
-export type Journal = v.InferOutput<typeof Stored>;
+export type ShutdownJournal = v.InferOutput<typeof Stored>;
 
 /** One phase in a journal or a result. */
-export type PhaseReport = Journal["phases"][number];
+export type PhaseReport = ShutdownJournal["phases"][number];
 
 /** Where the journals are, and the index from which a commit is made. */
 export function journalFolder(places: Places): string {
@@ -92,14 +91,10 @@ export async function journalPath(places: Places, client: Client, root: string):
   return join(journalFolder(places), `${name}.json`);
 }
 
-export function readJournal(path: string): Journal | undefined {
-  const fields = readVersioned(path, VERSION);
-  return fields && parseJsonAs(Stored, JSON.stringify(fields), `"${path}"`);
-}
-
-export function writeJournal(path: string, journal: Journal): void {
-  writeVersioned(path, VERSION, journal);
-}
+export const JOURNAL: RecordFile<ShutdownJournal> = defineRecord({
+  version: 1,
+  parse: (fields, path) => parseAs(Stored, fields, `"${path}"`),
+});
 
 /** Changes with the commit, the branch or the list of changed files. */
 export async function fingerprintTree({ root, git }: Identity): Promise<string> {
@@ -110,7 +105,7 @@ export async function fingerprintTree({ root, git }: Identity): Promise<string> 
 }
 
 /** A call of `sds`, and what it finds. */
-export interface Call {
+export interface ShutdownRequest {
   identity: Identity;
   client: Client;
   now: number;
@@ -125,10 +120,10 @@ export interface Call {
  * finished is repeated, which does nothing twice. Otherwise this is a new shutdown.
  */
 export async function continueJournal(
-  earlier: Journal | undefined,
-  { identity, client, now, words, draft, answers }: Call,
+  earlier: ShutdownJournal | undefined,
+  { identity, client, now, words, draft, answers }: ShutdownRequest,
   branch: string | undefined,
-): Promise<Journal> {
+): Promise<ShutdownJournal> {
   const { root } = identity;
   // A draft is still lying there at the next shutdown.
   const known = earlier?.root === root ? earlier.drafts : [];

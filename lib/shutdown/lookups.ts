@@ -1,12 +1,12 @@
 /** The questions to the network that more than one phase has. Each is put once. */
 
 import { findDefaultBranch, readRefs } from "../git/refs.ts";
-import { askDefaultBranch, findDestination } from "../git/upstream.ts";
+import { askDefaultBranch, findDestination } from "../git/remote/upstream.ts";
 import type { DetailedPullRequest } from "../github/pull_request_details.ts";
 import { memoize } from "../system/concurrency.ts";
 import { probe } from "../system/probe.ts";
-import { findForge, findPullRequest } from "./forge.ts";
-import type { Identity } from "./identity.ts";
+import { findForge, findPullRequest } from "../github/forge.ts";
+import type { Identity } from "../worktree/identity.ts";
 
 export interface Lookups {
   /**

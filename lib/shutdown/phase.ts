@@ -1,38 +1,18 @@
 /** What the phases have in common. Each looks first, so a plan and a run cannot disagree. */
 
 import type { Client } from "../claude/hook.ts";
-import type { Ownership } from "../git/ownership.ts";
+import type { Ownership } from "../git/remote/ownership.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
-import type { Identity } from "./identity.ts";
-import type { Journal } from "./journal.ts";
+import type { Identity } from "../worktree/identity.ts";
+import type { Sibling } from "../worktree/siblings.ts";
+import type { ShutdownJournal } from "./journal.ts";
 import type { Lookups } from "./lookups.ts";
+import { STATUSES } from "./phase_names.ts";
 import type { Question } from "./questions.ts";
-import type { Sibling } from "./siblings.ts";
-
-export const PHASE_NAMES = [
-  "background",
-  "tree",
-  "issues",
-  "reflect",
-  "handoff",
-  "broadcast",
-] as const;
-
-export type PhaseName = typeof PHASE_NAMES[number];
-
-export const STATUSES = [
-  "done",
-  "nothing",
-  "skipped",
-  "planned",
-  "asks",
-  "failed",
-  "not-run",
-] as const;
 
 /** What a phase did, or would do. */
-export interface Outcome {
+export interface PhaseOutcome {
   status: typeof STATUSES[number];
   summary: string;
   details?: string[];
@@ -40,8 +20,8 @@ export interface Outcome {
 }
 
 /** What a phase has found. If there is something to do, `apply` does it. */
-export interface Proposal extends Outcome {
-  apply?(): Promise<Outcome> | Outcome;
+export interface Proposal extends PhaseOutcome {
+  apply?(): Promise<PhaseOutcome> | PhaseOutcome;
 }
 
 /** Everything that a phase works with. */
@@ -53,7 +33,7 @@ export interface Shutdown {
   now: number;
   lookups: Lookups;
   siblings(): Promise<Sibling[]>;
-  journal: Journal;
+  journal: ShutdownJournal;
   /** Writes the journal as it stands. Only `apply` may call it. */
   save(): void;
 }
@@ -61,13 +41,13 @@ export interface Shutdown {
 export type Phase = (shutdown: Shutdown) => Promise<Proposal> | Proposal;
 
 /** The outcome of a phase that threw. */
-export function failure(error: unknown): Outcome & { details: string[] } {
+export function failure(error: unknown): PhaseOutcome & { details: string[] } {
   const [summary = "", ...said] = messageOf(error).split("\n");
   const fix = error instanceof StewardError ? error.fix : undefined;
   return { status: "failed", summary, details: fix ? [...said, fix] : said };
 }
 
 /** Whether the sequence ends here. */
-export function stops({ status }: Outcome): boolean {
+export function stops({ status }: PhaseOutcome): boolean {
   return status === "failed" || status === "asks";
 }

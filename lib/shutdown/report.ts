@@ -1,115 +1,96 @@
-/** How siblings, learnings and the startup screen are shown. Pure. */
+/** The one screen that ends a shutdown, or shows its plan. Pure. */
 
 import { basename } from "node:path";
-import { formatDuration } from "../system/clock.ts";
-import { harmless, listSome, plural } from "../system/text.ts";
+import { excerpt, listSome } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
-import { renderTable, truncate, wrap } from "../ui/table.ts";
-import type { Learning } from "./learnings.ts";
-import type { Neighbourhood } from "./siblings.ts";
-import type { GitState, Startup } from "./startup.ts";
+import { labelled } from "../ui/sections.ts";
+import { wrap } from "../ui/table.ts";
+import type { Sibling } from "../worktree/siblings.ts";
+import type { PhaseReport } from "./journal.ts";
+import type { PhaseName } from "./phase_names.ts";
+import type { Question } from "./questions.ts";
+import type { ShutdownResult } from "./sequence.ts";
 
-const LABEL_WIDTH = 15;
-const MOST_LINES = 4;
+const MOST_DETAILS = 16;
 
-/** Some texts beside a label, each on lines of its own. With no text there is no label either. */
-export function labelled(
-  screen: Screen,
-  label: string,
-  texts: readonly string[],
-  style?: Style,
-): string[] {
-  const margin = " ".repeat(LABEL_WIDTH);
-  return texts.flatMap((text) => wrap(screen, text, margin, `${margin}  `)).map((line, index) =>
-    index === 0 ? paint(screen, style, label) + line.slice(label.length) : line
-  );
-}
+const LABELS: Record<PhaseName, string> = {
+  background: "Background",
+  tree: "Working tree",
+  issues: "Issues",
+  reflect: "Reflect",
+  handoff: "Handoff",
+  broadcast: "Broadcast",
+};
 
-export function renderNeighbourhood(found: Neighbourhood, screen: Screen): string {
-  const heading = wrap(screen, `${found.agent} of ${found.repo}, in ${found.clone_path}`);
-  if (found.siblings.length === 0) return [...heading, "No siblings."].join("\n");
-  const columns = [
-    { title: "AGENT" },
-    { title: "STATE" },
-    { title: "BRANCH", shrinkTo: 16 },
-    { title: "PATH" },
-  ];
-  const rows = found.siblings.map(({ agent, dirty, error, branch, path }) => [
-    agent,
-    dirty ? { text: error ? "unreadable" : "dirty", style: "yellow" as const } : "clean",
-    branch ?? "none",
-    path,
-  ]);
-  const errors = found.siblings.flatMap(({ error }) => error ? wrap(screen, error) : []);
-  return [...heading, ...renderTable(screen, columns, rows), ...errors].join("\n");
-}
+const STYLES: Partial<Record<PhaseReport["status"], Style>> = {
+  done: "green",
+  planned: "cyan",
+  asks: "yellow",
+  failed: "red",
+};
 
-export function renderLearnings(
-  learnings: readonly Learning[],
-  screen: Screen,
-  now: number,
-): string {
-  return learnings.flatMap(({ id, type, confidence, verifiedAt, scope, tags, content }) => {
-    const facts = [
-      `${type}, confidence ${confidence}, verified ${formatDuration(now - verifiedAt)} ago`,
-      ...scope === "global" ? ["(global)"] : [],
-      ...tags.map((tag) => `#${tag}`),
-    ];
-    return [
-      ...wrap(screen, `${id}  ${facts.join(" ")}`).map((line) => paint(screen, "dim", line)),
-      ...wrap(screen, content, "  "),
-    ];
-  }).join("\n") || "No learnings.";
-}
-
-export function renderStartup(startup: Startup, screen: Screen, now: number): string {
-  const { agent, repo, path, git, pullRequests, handoffs, ended, live, learnings, unread } =
-    startup;
-  const ago = (time: number): string => `${formatDuration(now - time)} ago`;
-  const who = (name = "", where?: string | null): string =>
-    where === path ? "this checkout" : where ? `${name} in ${basename(where)}` : name;
-  const some = (label: string, texts: readonly string[] = []): string[] => {
-    const more = texts.length - MOST_LINES;
-    const shown = more > 0 ? [...texts.slice(0, MOST_LINES - 1), `and ${more + 1} more`] : texts;
-    const room = Math.min(200, screen.width - LABEL_WIDTH - 2);
-    return labelled(screen, label, shown.map((text) => truncate(harmless(text), room)));
-  };
-  const inLine = (label: string, texts: readonly string[] = []): string[] =>
-    labelled(screen, label, texts.length > 0 ? [listSome(texts, MOST_LINES)] : []);
-  const isOwn = ({ headBranch }: { headBranch: string }): number =>
-    Number(headBranch === git?.branch);
+export function renderShutdown(result: ShutdownResult, screen: Screen): string {
+  const { ok, dryRun, agent, repo, branch, phases, questions, siblings, next } = result;
+  if (isUneventful(result)) {
+    const handoff = phases.find(({ name, status }) => name === "handoff" && status === "done");
+    return wrap(screen, `Nothing to wrap up.${handoff ? ` Handoff: ${handoff.summary}` : ""}`).join(
+      "\n",
+    );
+  }
+  const heading = dryRun ? "Plan for" : ok ? "Wrapped up" : "Stopped wrapping up";
   return [
-    ...wrap(screen, `${repo}, as ${agent}`).map((line) => paint(screen, "bold", line)),
-    ...labelled(screen, "Git", git ? [describeGit(git)] : []),
-    ...some(
-      "Pull requests",
-      pullRequests?.toSorted((a, b) => isOwn(b) - isOwn(a))
-        .map((one) => `#${one.number}${isOwn(one) ? " (this branch)" : ""} ${one.title}`),
-    ),
-    ...some(
-      "Handoffs",
-      handoffs.map((one) => `${who(one.agent, one.worktree)}, ${ago(one.writtenAt)}: ${one.title}`),
-    ),
-    ...inLine("Ended cleanly", ended?.map((one) => `${who(one.agent, one.path)} (${ago(one.at)})`)),
-    ...inLine(
-      "Live",
-      live?.map((one) => `${who(one.agent, one.path)} (${one.status ?? "running"})`),
-    ),
-    ...some("Learnings", learnings?.map(({ type, content }) => `${type}: ${content}`)),
-    ...labelled(screen, "Not read", unread.slice(0, MOST_LINES), "yellow"),
+    ...wrap(screen, `${heading} ${repo}${branch ? ` on ${branch}` : ""}, as ${agent}`)
+      .map((line) => paint(screen, "bold", line)),
+    ...phases.flatMap((phase) => renderPhase(phase, screen)),
+    ...labelled(screen, "Siblings", [describeSiblings(siblings)]),
+    ...labelled(screen, "Next", next ? [excerpt(next, 200)] : []),
+    ...questions.flatMap((question) => ["", ...renderQuestion(question, screen)]),
+    ...closingWords(result).flatMap((text) => ["", ...wrap(screen, text)]),
   ].join("\n");
 }
 
-function describeGit({ branch, changes, operation, upstream }: GitState): string {
-  return [
-    branch ?? "detached HEAD",
-    ...operation ? [`git ${operation} under way`] : [],
-    changes > 0 ? plural(changes, "changed file") : "clean",
-    upstream ? describeUpstream(upstream) : "no upstream",
-  ].join(", ");
+/** Whether a run found no work, and nothing that the user should know of. */
+function isUneventful({ ok, dryRun, phases, siblings }: ShutdownResult): boolean {
+  const isQuiet = ({ name, status, details }: PhaseReport): boolean =>
+    name === "handoff" || name === "broadcast" ||
+    (details.length === 0 && (status === "nothing" || (status === "skipped" && name !== "tree")));
+  return ok && !dryRun && phases.every(isQuiet) && !siblings.some(({ dirty }) => dirty);
 }
 
-function describeUpstream({ name, ahead, behind }: NonNullable<GitState["upstream"]>): string {
-  const gaps = [ahead > 0 && `${ahead} ahead of`, behind > 0 && `${behind} behind`].filter(Boolean);
-  return `${gaps.join(" and ") || "level with"} ${name}`;
+function renderPhase({ name, status, summary, details }: PhaseReport, screen: Screen): string[] {
+  const prefix = { planned: "would ", skipped: "skipped: ", failed: "FAILED: " }[status as string];
+  const more = details.length - MOST_DETAILS;
+  const shown = [
+    ...details.slice(0, MOST_DETAILS),
+    ...more > 0 ? [`and ${more} more: see --json`] : [],
+  ];
+  return labelled(screen, LABELS[name], [(prefix ?? "") + summary, ...shown], STYLES[status]);
+}
+
+function describeSiblings(siblings: readonly Sibling[]): string {
+  const dirty = siblings.filter((sibling) => sibling.dirty).map(({ path, branch, error }) =>
+    `${basename(path)} (${error ? "unreadable" : branch ?? "detached"})`
+  );
+  const clean = siblings.length - dirty.length;
+  const parts = [dirty.length > 0 && `dirty: ${listSome(dirty)}`, clean > 0 && `${clean} clean`];
+  return parts.filter(Boolean).join("; ") || "none";
+}
+
+function renderQuestion({ question, choices }: Question, screen: Screen): string[] {
+  const width = Math.max(...choices.map(({ flag }) => flag.length)) + 2;
+  return [
+    ...wrap(screen, question).map((line) => paint(screen, "yellow", line)),
+    ...choices.flatMap(({ flag, effect }) =>
+      wrap(screen, effect, `  ${flag.padEnd(width)}`, " ".repeat(width + 2))
+    ),
+  ];
+}
+
+function closingWords({ ok, dryRun, questions }: ShutdownResult): string[] {
+  if (dryRun) return ["Nothing was changed."];
+  if (ok) return [];
+  const step = questions.length > 0
+    ? "Ask the user, then run steward sds run with the flag for each answer"
+    : "Once the cause is mended, run steward sds run";
+  return [`The session stays open. ${step}: it resumes here, with the words already given.`];
 }

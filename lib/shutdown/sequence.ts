@@ -1,38 +1,30 @@
 /** The shutdown sequence: each phase in turn, up to the first that fails or has to ask. */
 
-import { readOwnership } from "../git/ownership.ts";
 import { currentBranch } from "../git/refs.ts";
+import { readOwnership } from "../git/remote/ownership.ts";
 import { UsageError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { withLock } from "../system/write.ts";
+import { readSiblings, type Sibling } from "../worktree/siblings.ts";
 import { proposeBackground } from "./background.ts";
+import { proposeBroadcast, proposeHandoff, proposeReflection } from "./closing_phases.ts";
 import { dropUnasked } from "./consent.ts";
 import { canEndClient } from "./exit.ts";
-import { proposeIssues } from "./issues.ts";
+import { proposeIssues } from "./issues/phase.ts";
 import {
-  type Call,
   continueJournal,
   fingerprintTree,
+  JOURNAL,
   journalPath,
   type PhaseReport,
   pruneJournals,
-  readJournal,
-  writeJournal,
+  type ShutdownRequest,
 } from "./journal.ts";
 import { createLookups } from "./lookups.ts";
-import {
-  failure,
-  type Outcome,
-  type Phase,
-  PHASE_NAMES,
-  type PhaseName,
-  type Shutdown,
-  stops,
-} from "./phase.ts";
+import { failure, type Phase, type PhaseOutcome, type Shutdown, stops } from "./phase.ts";
+import { PHASE_NAMES, type PhaseName } from "./phase_names.ts";
 import type { Question } from "./questions.ts";
-import { proposeBroadcast, proposeHandoff, proposeReflection } from "./records.ts";
-import { readSiblings, type Sibling } from "./siblings.ts";
-import { proposeTree } from "./tree.ts";
+import { proposeTree } from "./tree/phase.ts";
 
 const PHASES: Record<PhaseName, Phase> = {
   background: proposeBackground,
@@ -60,7 +52,7 @@ export interface ShutdownResult {
 }
 
 /** Tells what each phase would do, and every question. Changes nothing. */
-export async function planShutdown(places: Places, call: Call): Promise<ShutdownResult> {
+export async function planShutdown(places: Places, call: ShutdownRequest): Promise<ShutdownResult> {
   const shutdown = await begin(
     places,
     call,
@@ -77,7 +69,7 @@ export async function planShutdown(places: Places, call: Call): Promise<Shutdown
 }
 
 /** Runs the phases. Every one looks afresh, so a rerun does just what is left. */
-export async function runShutdown(places: Places, call: Call): Promise<ShutdownResult> {
+export async function runShutdown(places: Places, call: ShutdownRequest): Promise<ShutdownResult> {
   const path = await journalPath(places, call.client, call.identity.root);
   return await withLock(`${path}.lock`, async () => {
     pruneJournals(places, path, call.now);
@@ -107,10 +99,10 @@ export async function runShutdown(places: Places, call: Call): Promise<ShutdownR
   });
 }
 
-async function begin(places: Places, call: Call, path: string): Promise<Shutdown> {
+async function begin(places: Places, call: ShutdownRequest, path: string): Promise<Shutdown> {
   const { identity, client, now } = call;
   const branch = identity.git && await currentBranch(identity.git.checkout);
-  const journal = await continueJournal(readJournal(path), call, branch);
+  const journal = await continueJournal(JOURNAL.read(path), call, branch);
   let siblings: Promise<Sibling[]> | undefined;
   return {
     places,
@@ -121,11 +113,11 @@ async function begin(places: Places, call: Call, path: string): Promise<Shutdown
     ownership: readOwnership(places),
     lookups: createLookups(identity),
     siblings: () => siblings ??= readSiblings(identity),
-    save: () => writeJournal(path, journal),
+    save: () => JOURNAL.write(path, journal),
   };
 }
 
-async function attempt(work: () => Promise<Outcome> | Outcome): Promise<Outcome> {
+async function attempt(work: () => Promise<PhaseOutcome> | PhaseOutcome): Promise<PhaseOutcome> {
   try {
     return await work();
   } catch (error) {
@@ -134,7 +126,7 @@ async function attempt(work: () => Promise<Outcome> | Outcome): Promise<Outcome>
   }
 }
 
-function toReport(name: PhaseName, { status, summary, details = [] }: Outcome): PhaseReport {
+function toReport(name: PhaseName, { status, summary, details = [] }: PhaseOutcome): PhaseReport {
   return { name, status, summary, details };
 }
 

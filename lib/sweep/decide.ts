@@ -1,16 +1,16 @@
 /** From facts, a clock and settings to rows. Pure. */
 
 import type { Client } from "../claude/hook.ts";
-import { TRANSIT } from "../park/transit.ts";
+import { managingCheckout } from "../claude/worktrees.ts";
+import { type Session, worktreeOf } from "../session/list.ts";
+import { TRANSIT } from "../snapshot/parks/store.ts";
 import { DAY } from "../system/clock.ts";
 import type { Probe } from "../system/probe.ts";
-import type { ProcessTable } from "../system/process_table.ts";
-import { shellCommand } from "../system/text.ts";
-import type { Facts } from "./facts.ts";
+import type { ProcessTable } from "../system/process/table.ts";
+import { shellCommand } from "../text/escape.ts";
 import { type Risk, risk } from "./risk.ts";
 import type { Row } from "./row.ts";
-import { type Session, worktreeOf } from "./sessions.ts";
-import { managingCheckout } from "./site.ts";
+import type { SweepFacts } from "./session_facts.ts";
 import { explainCommand, type Presence, type UseContext, useRisks } from "./use_risks.ts";
 import {
   isFinished,
@@ -23,14 +23,14 @@ import {
 import { workRisks } from "./work_risks.ts";
 
 /** Everything that deciding depends on, besides the facts about each session. */
-export interface Circumstances {
+export interface DecisionContext {
   now: number;
   thresholds: Thresholds;
   presence: Presence;
   processes: Probe<ProcessTable>;
   liveWorkspaces: ReadonlySet<string>;
   /** Sessions that count as idle for long enough, whatever the clocks say. */
-  timeless: ReadonlySet<Session>;
+  ignoreIdleTimeFor: ReadonlySet<Session>;
   /** The client that is asking, if it is not to count as in the way. */
   asker: Client | undefined;
 }
@@ -38,8 +38,11 @@ export interface Circumstances {
 const NO_WAITING = { merged: 0, stale: 0, ephemeral: 0 };
 
 /** Decides every session. The map is in the order of the facts. */
-export function decide(all: readonly Facts[], circumstances: Circumstances): Map<Facts, Row> {
-  const { now, timeless } = circumstances;
+export function decide(
+  all: readonly SweepFacts[],
+  circumstances: DecisionContext,
+): Map<SweepFacts, Row> {
+  const { now, ignoreIdleTimeFor: timeless } = circumstances;
   const judged = all.map((facts) => {
     const thresholds = {
       ...circumstances.thresholds,
@@ -79,7 +82,7 @@ export function decide(all: readonly Facts[], circumstances: Circumstances): Map
   return rows;
 }
 
-function standingOf(facts: Facts, activeAt: number | undefined, now: number): Standing {
+function standingOf(facts: SweepFacts, activeAt: number | undefined, now: number): Standing {
   return {
     idle: activeAt === undefined ? undefined : Math.max(0, now - activeAt),
     scheduled: facts.session.records[0]?.scheduledTaskId !== undefined,
@@ -108,7 +111,7 @@ function recordRisks({ id, records }: Session): Risk[] {
   ]);
 }
 
-function siteRisks({ session, work }: Facts, { processes, asker }: Circumstances): Risk[] {
+function siteRisks({ session, work }: SweepFacts, { processes, asker }: DecisionContext): Risk[] {
   const lookCloser = explainCommand(session.id);
   if (!session.site.ok) return [risk("unreadable", session.site.reason, lookCloser)];
   const { worktree, repository } = session.site.value;
@@ -126,7 +129,7 @@ function siteRisks({ session, work }: Facts, { processes, asker }: Circumstances
  * remote that an open pull request could be for.
  */
 function uncheckedRisks(
-  facts: Facts,
+  facts: SweepFacts,
   verdict: Verdict,
   thresholds: Thresholds,
   now: number,
@@ -145,11 +148,11 @@ function uncheckedRisks(
 }
 
 function toRow(
-  facts: Facts,
+  facts: SweepFacts,
   { state, why }: Verdict,
   risks: Risk[],
   looksFinished: boolean,
-  { now, liveWorkspaces }: Circumstances,
+  { now, liveWorkspaces }: DecisionContext,
 ): Row {
   const { session, activeAt, thirdParty, exemption } = facts;
   const [record] = session.records;
@@ -196,7 +199,7 @@ function toRow(
 }
 
 /** Archiving a session takes its side sessions along, and theirs, so all of them must be safe. */
-function blockParents(rows: ReadonlyMap<Facts, Row>): void {
+function blockParents(rows: ReadonlyMap<SweepFacts, Row>): void {
   const byId = new Map([...rows].map(([facts, row]) => [row.sessionId, { facts, row }]));
   const unsafe = [...byId.values()].filter(({ row }) => !row.safe)
     .map(({ facts, row }) => ({ facts, row, reason: row.excludedBecause ?? row.risk ?? row.why }));

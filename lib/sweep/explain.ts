@@ -1,18 +1,18 @@
 /** Every check of one row, with its evidence. Pure. */
 
-import { listSome, plural } from "../system/text.ts";
+import { worktreeOf } from "../session/list.ts";
+import { listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { wrap } from "../ui/table.ts";
-import type { Facts } from "./facts.ts";
-import type { Proof } from "./kept.ts";
+import type { Proof } from "./commits/kept.ts";
 import { DISPOSITION_STYLES, renderRisks } from "./report.ts";
 import { MAX_ITEMS, type RiskKind } from "./risk.ts";
 import type { Row } from "./row.ts";
-import { worktreeOf } from "./sessions.ts";
+import type { SweepFacts } from "./session_facts.ts";
 import type { Tip, Work } from "./work.ts";
 
 /** One thing that the sweep looks at. */
-export interface Check {
+export interface SweepCheck {
   name: string;
   passed: boolean;
   evidence: string[];
@@ -38,10 +38,10 @@ export function describeProof(proof: Proof): string {
 }
 
 /** The checks behind a row. */
-export function listChecks(row: Row, facts: Facts): Check[] {
+export function listChecks(row: Row, facts: SweepFacts): SweepCheck[] {
   const { session } = facts;
   const work = facts.work?.ok ? facts.work.value : undefined;
-  const check = (name: string, kinds: RiskKind[], evidence: string[]): Check => {
+  const check = (name: string, kinds: RiskKind[], evidence: string[]): SweepCheck => {
     const found = row.risks.filter(({ kind }) => kinds.includes(kind));
     const failures = found.map(({ label, detail }) => `${label} - ${detail}`);
     return { name, passed: found.length === 0, evidence: found.length > 0 ? failures : evidence };
@@ -128,7 +128,7 @@ function describeTips(work: Work | undefined): string[] {
 }
 
 /** A row's disposition, its checks, and its risks in full. */
-export function renderExplanation(row: Row, checks: readonly Check[], screen: Screen): string {
+export function renderExplanation(row: Row, checks: readonly SweepCheck[], screen: Screen): string {
   const name = row.disposition;
   const [first = "", ...rest] = wrap(
     screen,

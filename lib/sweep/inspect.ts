@@ -2,25 +2,36 @@
 
 import { join, relative } from "node:path";
 import { locateAt } from "../git/checkout.ts";
-import { listStashes, type Stash } from "../git/commits.ts";
+import { listStashes, type Stash } from "../git/history/commits.ts";
 import { readConfig } from "../git/config.ts";
 import { nulFields, readGit } from "../git/read.ts";
-import { listFormerNames } from "../git/reflog.ts";
+import { listFormerNames } from "../git/history/reflog.ts";
 import { operationUnderWay } from "../git/worktrees.ts";
-import { matchingPark } from "../park/copies.ts";
+import { matchingPark } from "../snapshot/parks/lookup.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, readText } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { type Probe, probe } from "../system/probe.ts";
-import { type Contents, listModuleDirectories, readContents, type Twin } from "./contents.ts";
-import { gatherEvidence, type Witnesses } from "./evidence.ts";
-import type { Rebuildable } from "./rebuildable.ts";
-import { openRepository, type Repository } from "./repository.ts";
-import { branchOf, describeTip, type Doomed, findPullRequests, listDoomedRefs } from "./tips.ts";
+import {
+  listModuleDirectories,
+  type LocalFiles,
+  type PrimaryCopy,
+  readLocalFiles,
+} from "../worktree/local_files.ts";
+import { type ProofSources, proveRefsKept } from "./commits/prove_refs.ts";
+import type { Rebuildable } from "../worktree/rebuildable.ts";
+import { openRepository, type Repository } from "./commits/repository.ts";
+import {
+  branchOf,
+  describeTip,
+  findPullRequests,
+  listRefsAtRisk,
+  type RefsAtRisk,
+} from "./commits/tips.ts";
 import type { Nested, Target, Work } from "./work.ts";
 
 /** What one sweep shares among its repositories. */
-export interface Inspection extends Witnesses {
+export interface Inspection extends ProofSources {
   rebuildable: readonly Rebuildable[];
   /** Called when the files of a worktree have been read. */
   onRead(root: string): void;
@@ -31,13 +42,13 @@ export async function inspectTargets(
   inspection: Inspection,
   repository: Repository,
   targets: readonly Target[],
-  within?: Twin,
+  within?: PrimaryCopy,
 ): Promise<Probe<Work>[]> {
   const doomed = await Promise.all(
-    targets.map((one) => probe(() => listDoomedRefs(repository, one))),
+    targets.map((one) => probe(() => listRefsAtRisk(repository, one))),
   );
   const evidence = probe(() =>
-    gatherEvidence(inspection, repository, {
+    proveRefsKept(inspection, repository, {
       refs: doomed.flatMap((one) => one.ok ? [...one.value.refs] : []),
       branches: targets.flatMap(({ branches }) => branches),
       survives: targets.every(({ whole }) => !whole),
@@ -84,14 +95,14 @@ function valueOf<T>(answer: Probe<T> | undefined): T {
   throw new StewardError(answer?.reason ?? "there was no answer");
 }
 
-function twinOf(repository: Repository, { root }: Target): Twin | undefined {
+function twinOf(repository: Repository, { root }: Target): PrimaryCopy | undefined {
   return root === undefined ? undefined : { root: repository.root, doomed: root };
 }
 
 async function findPark(
   { places }: Inspection,
   root: string | undefined,
-  contents: Probe<Contents> | undefined,
+  contents: Probe<LocalFiles> | undefined,
 ): Promise<string | undefined> {
   if (root === undefined || !contents?.ok) return undefined;
   const { dirty, localOnly, repositories } = contents.value;
@@ -105,7 +116,7 @@ function ownStashes(
   all: readonly Stash[],
   { commonDir }: Repository,
   target: Target,
-  { refs, branch }: Doomed,
+  { refs, branch }: RefsAtRisk,
 ): Stash[] {
   if (target.whole || all.length === 0) return [...all];
   const names = [...branch ? [branch] : [], ...target.branches]
@@ -120,9 +131,9 @@ async function inspectFiles(
   inspection: Inspection,
   repository: Repository,
   { root, gitDir }: Target,
-  { head }: Doomed,
-  twin: Twin | undefined,
-): Promise<Probe<Contents> | undefined> {
+  { head }: RefsAtRisk,
+  twin: PrimaryCopy | undefined,
+): Promise<Probe<LocalFiles> | undefined> {
   if (gitDir === undefined) return undefined;
   if (root === undefined) {
     const staged = head && exists(join(gitDir, "index"));
@@ -131,14 +142,14 @@ async function inspectFiles(
   return await probe(async () => {
     const hasOwnConfig = exists(join(gitDir, "config.worktree"));
     const config = hasOwnConfig ? await readConfig(root) : repository.config;
-    const read = await readContents(root, config, inspection.rebuildable, twin);
+    const read = await readLocalFiles(root, config, inspection.rebuildable, twin);
     if (read.head !== head) throw new StewardError("its HEAD moved while it was being read");
     return read.contents;
   });
 }
 
 /** What was staged in a worktree whose folder is gone is still in its index. */
-async function readStaged(gitDir: string, head: string): Promise<Contents> {
+async function readStaged(gitDir: string, head: string): Promise<LocalFiles> {
   const { stdout } = await readGit(gitDir, "diff-index", {
     flags: ["--cached", "--name-only", "--diff-filter=d", "--ita-invisible-in-index", "-z"],
     names: [head],
@@ -150,8 +161,8 @@ async function readStaged(gitDir: string, head: string): Promise<Contents> {
 async function inspectNested(
   inspection: Inspection,
   { root, gitDir }: Target,
-  contents: Probe<Contents> | undefined,
-  twin: Twin | undefined,
+  contents: Probe<LocalFiles> | undefined,
+  twin: PrimaryCopy | undefined,
 ): Promise<Nested[]> {
   const paths = root && contents?.ok ? contents.value.repositories : [];
   const inner = paths.map((path) => ({ path, found: locateAt(join(root ?? "", path)) }));

@@ -2,16 +2,16 @@
 
 import { resolve } from "node:path";
 import { type Client, currentClient } from "../claude/hook.ts";
-import { locate } from "../git/checkout.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
-import { type Check, listChecks } from "./explain.ts";
+import { locate } from "../worktree/find_checkout.ts";
+import { listChecks, type SweepCheck } from "./explain.ts";
 import type { Row } from "./row.ts";
 import { type Sweep, sweep, type SweepOptions } from "./sweep.ts";
 
 /** Rows with every check behind them, and what went unchecked. */
 export interface Explained {
-  rows: (Row & { checks: Check[] })[];
+  rows: (Row & { checks: SweepCheck[] })[];
   notes: string[];
 }
 

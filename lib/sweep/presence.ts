@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { allRecords } from "../claude/desktop_store.ts";
+import { allRecords } from "../claude/desktop/store.ts";
 import { realPathOrSame } from "../system/paths.ts";
-import type { Sources } from "./sessions.ts";
+import type { Sources } from "../session/list.ts";
 import type { Presence } from "./use_risks.ts";
 
 /** Picks out who is about, with every path resolved, so that deciding need touch no file. */

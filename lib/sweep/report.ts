@@ -2,12 +2,13 @@
 
 import { basename } from "node:path";
 import { DAY, formatDuration } from "../system/clock.ts";
-import { formatBytes, harmless, listSome, plural } from "../system/text.ts";
+import { harmless } from "../text/escape.ts";
+import { formatBytes, listSome, plural } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
 import { type Cell, type Column, renderTable, truncate, wrap } from "../ui/table.ts";
 import type { Risk } from "./risk.ts";
 import type { Disposition, Row } from "./row.ts";
-import { totalSize } from "./sizes.ts";
+import { totalWorktreeSize } from "./sizes.ts";
 
 /** What the report shows. */
 export interface Report {
@@ -204,7 +205,7 @@ function renderCounts({ rows, listExcluded }: Report, screen: Screen): string[] 
     ) + (safe.some(({ sizeBytes }) =>
         sizeBytes
       )
-      ? `; ${formatBytes(totalSize(safe))} to be won`
+      ? `; ${formatBytes(totalWorktreeSize(safe))} to be won`
       : ""),
     BLOCKED: "",
     UNFINISHED: tally(

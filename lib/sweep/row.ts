@@ -1,4 +1,4 @@
-import type { SessionPullRequest } from "./facts.ts";
+import type { SessionPullRequest } from "./session_facts.ts";
 import type { Risk } from "./risk.ts";
 import type { State } from "./verdict.ts";
 

@@ -1,10 +1,10 @@
 /** Narrowing a sweep to a few sessions, and to those that their rows depend on. */
 
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
-import { type Session, worktreeOf } from "./sessions.ts";
+import { type Session, worktreeOf } from "../session/list.ts";
 
 /** Which sessions to check. */
-export interface Selection {
+export interface SessionSelection {
   /** Desktop ids, transcript ids or `worktree:<path>`. */
   ids?: readonly string[];
   /** The sessions of the worktrees at these paths. */
@@ -14,12 +14,12 @@ export interface Selection {
 }
 
 /** The paths that a selection names, as worktrees or in ids. */
-export function selectedPaths({ ids = [], worktrees = [] }: Selection): string[] {
+export function selectedPaths({ ids = [], worktrees = [] }: SessionSelection): string[] {
   return [...worktrees, ...ids.flatMap((id) => /^worktree:(.+)/s.exec(id)?.[1] ?? [])];
 }
 
 /** The sessions that a selection names. */
-export function select(sessions: readonly Session[], selection: Selection): Session[] {
+export function select(sessions: readonly Session[], selection: SessionSelection): Session[] {
   const roots = new Set(selectedPaths(selection).map((path) => pathKey(realPath(path))));
   const named = (selection.ids ?? []).flatMap((id) => {
     const exact = sessions.filter((session) => namesOf(session).includes(id));
@@ -38,7 +38,7 @@ function namesOf({ id, transcriptIds }: Session): string[] {
 }
 
 /** The chosen sessions, their side sessions, and whoever works or holds a lease in their folders. */
-export function withNeighbours(
+export function withDependencies(
   sessions: readonly Session[],
   chosen: readonly Session[],
   leases: readonly { path: string; sessionId: string }[],

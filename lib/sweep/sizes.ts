@@ -27,7 +27,7 @@ export function addSizes(
 }
 
 /** The bytes in the rows' worktrees, counting a shared or a nested one once. */
-export function totalSize(rows: readonly Row[]): number {
+export function totalWorktreeSize(rows: readonly Row[]): number {
   const sizes = new Map(
     rows.map(({ worktreePath, sizeBytes }) => [worktreePath ?? "", sizeBytes ?? 0]),
   );

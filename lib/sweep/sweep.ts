@@ -1,32 +1,30 @@
 /** The sweep: gather, then decide. It changes nothing. */
 
-import { readDesktopStores } from "../claude/desktop_store.ts";
+import { findStoreLocations, type StoreLocations } from "../claude/desktop/locations.ts";
+import { readDesktopStores } from "../claude/desktop/store.ts";
 import type { Client } from "../claude/hook.ts";
-import { lockOwner, readLiveSessions } from "../claude/registry.ts";
+import { readLiveSessions } from "../claude/registry.ts";
 import { listTranscripts } from "../claude/transcript_files.ts";
-import { findCheckout, locate } from "../git/checkout.ts";
-import { type Ownership, readOwnership } from "../git/ownership.ts";
+import { lockOwner } from "../claude/worktrees.ts";
+import type { RepositoryPaths } from "../git/checkout.ts";
+import { type Ownership, readOwnership } from "../git/remote/ownership.ts";
+import { readActivity } from "../session/activity.ts";
+import { joinSessions, type Session, type Sources, worktreeOf } from "../session/list.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { abbreviateHome } from "../system/paths.ts";
-import {
-  findPlaces,
-  findStoreLocations,
-  type Places,
-  type StoreLocations,
-} from "../system/places.ts";
+import { findPlaces, type Places } from "../system/places.ts";
 import { type Probe, probe, probeSync } from "../system/probe.ts";
-import { type ProcessTable, readProcessTable } from "../system/process_table.ts";
-import { readActivity } from "./activity.ts";
+import { type ProcessTable, readProcessTable } from "../system/process/table.ts";
+import { findCheckout, locate } from "../worktree/find_checkout.ts";
+import { readRebuildable } from "../worktree/rebuildable.ts";
+import { PullRequestCache } from "./commits/pull_request_cache.ts";
+import { RemoteCache } from "./commits/repository.ts";
 import { decide } from "./decide.ts";
-import { type Facts, gatherFacts, type Gathering } from "./facts.ts";
 import { gatherPresence } from "./presence.ts";
-import { PullRequestBook } from "./pull_request_book.ts";
-import { readRebuildable } from "./rebuildable.ts";
-import { RemoteAsker, type RepositoryPaths } from "./repository.ts";
 import type { Row } from "./row.ts";
-import { select, selectedPaths, type Selection, withNeighbours } from "./selection.ts";
-import { joinSessions, type Session, type Sources, worktreeOf } from "./sessions.ts";
+import { select, selectedPaths, type SessionSelection, withDependencies } from "./selection.ts";
+import { type FactSources, gatherSweepFacts, type SweepFacts } from "./session_facts.ts";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "./verdict.ts";
 import type { Work } from "./work.ts";
 
@@ -44,7 +42,7 @@ export interface SweepOptions {
   /** Ask neither the remotes nor GitHub, and trust only what was fetched of the default branch. */
   offline?: boolean;
   /** Give rows for these sessions alone. */
-  only?: Selection;
+  only?: SessionSelection;
   /** Count the sessions of `only` as idle for long enough. */
   ignoreClocks?: boolean;
   /** A client whose own process, transcript and lock are not in the way. */
@@ -56,7 +54,7 @@ export interface SweepOptions {
 export interface Sweep {
   rows: Row[];
   /** What each row was decided from. */
-  facts: ReadonlyMap<Row, Facts>;
+  facts: ReadonlyMap<Row, SweepFacts>;
   sources: Sources;
   /** How many terminal sessions have no worktree, and so nothing to clear. */
   withoutWorktree: number;
@@ -84,20 +82,20 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   }
   const presence = gatherPresence(sources, transcripts.unreadable, now - thresholds.live);
   const chosen = only ? select(sessions, only) : sessions.filter(mayHaveWorktree);
-  const needed = only ? withNeighbours(sessions, chosen, presence.leases) : chosen;
+  const needed = only ? withDependencies(sessions, chosen, presence.leases) : chosen;
   const roots = new Set(
     needed.map(worktreeOf).flatMap((one) => one?.state === "present" ? one.root : []),
   );
   const read = new Set<string>();
-  const gathering: Gathering = {
+  const gathering: FactSources = {
     places,
     ownership: options.ownership ?? readOwnership(places),
     rebuildable: readRebuildable(places),
-    remotes: new RemoteAsker(offline),
-    pullRequests: new PullRequestBook(offline),
+    remotes: new RemoteCache(offline),
+    pullRequests: new PullRequestCache(offline),
     onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
   };
-  const facts = await gatherFacts(gathering, needed);
+  const facts = await gatherSweepFacts(gathering, needed);
   const decided = decide(facts, {
     now,
     thresholds,
@@ -107,7 +105,7 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
       sources.stores.flatMap(({ workspaces }) => workspaces.filter(({ live }) => live))
         .map(({ path }) => path),
     ),
-    timeless: new Set(only && options.ignoreClocks ? chosen : []),
+    ignoreIdleTimeFor: new Set(only && options.ignoreClocks ? chosen : []),
     asker: options.asker,
   });
 
@@ -154,14 +152,14 @@ function mayHaveWorktree(session: Session): boolean {
 }
 
 /** A terminal session whose worktree and branch are both gone has nothing left to clear. */
-function hasRow({ session, work }: Facts): boolean {
+function hasRow({ session, work }: SweepFacts): boolean {
   if (session.source !== "terminal" || worktreeOf(session)?.state !== "gone") return true;
   if (!session.site.ok || !session.site.value.repository) return false;
   return !work?.ok || !work.value.tips.ok || work.value.tips.value.length > 0;
 }
 
 /** Lists processes only if some lock is Claude Code's, and so may be a dead one's. */
-async function processesBehindLocks(facts: readonly Facts[]): Promise<Probe<ProcessTable>> {
+async function processesBehindLocks(facts: readonly SweepFacts[]): Promise<Probe<ProcessTable>> {
   const isLockedByClient = (work: Probe<Work> | undefined): boolean =>
     work?.ok === true && (lockOwner(work.value.lock ?? "") !== undefined ||
       work.value.nested.some((nested) => isLockedByClient(nested.work)));
@@ -170,7 +168,7 @@ async function processesBehindLocks(facts: readonly Facts[]): Promise<Probe<Proc
 }
 
 function notesOf(
-  { ownership, remotes, pullRequests, places }: Gathering,
+  { ownership, remotes, pullRequests, places }: FactSources,
   offline: boolean,
   unreadable: readonly { reason: string }[],
 ): string[] {

@@ -1,16 +1,16 @@
 /** The risks in who else is there: processes, transcripts, other sessions, leases. Pure. */
 
 import { basename } from "node:path";
-import type { Lease } from "../claude/desktop_record.ts";
+import type { Lease } from "../claude/desktop/record.ts";
 import type { Client } from "../claude/hook.ts";
 import type { LiveSession } from "../claude/registry.ts";
 import { projectSlug } from "../claude/transcript_files.ts";
 import { formatDuration } from "../system/clock.ts";
 import { isWithin } from "../system/paths.ts";
-import { shellCommand } from "../system/text.ts";
-import type { Facts } from "./facts.ts";
+import { shellCommand } from "../text/escape.ts";
+import type { SweepFacts } from "./session_facts.ts";
 import { type Risk, risk } from "./risk.ts";
-import { type Session, worktreeOf } from "./sessions.ts";
+import { type Session, worktreeOf } from "../session/list.ts";
 import type { Thresholds, Verdict } from "./verdict.ts";
 
 /** Who is about on this machine. Every path is a real one. */
@@ -46,7 +46,7 @@ export function explainCommand(sessionId: string): string {
 }
 
 /** Every sign that the session, or its worktree, is in use or may be. */
-export function useRisks(facts: Facts, verdict: Verdict, context: UseContext): Risk[] {
+export function useRisks(facts: SweepFacts, verdict: Verdict, context: UseContext): Risk[] {
   const { session } = facts;
   const { presence, thresholds, now } = context;
   const worktree = worktreeOf(session);
@@ -102,7 +102,11 @@ export function useRisks(facts: Facts, verdict: Verdict, context: UseContext): R
 }
 
 /** The process of a scheduled run stays for days after the run is over. */
-function lingers({ session, activeAt }: Facts, client: LiveSession, context: UseContext): boolean {
+function lingers(
+  { session, activeAt }: SweepFacts,
+  client: LiveSession,
+  context: UseContext,
+): boolean {
   return session.records[0]?.scheduledTaskId !== undefined && client.status !== "busy" &&
     activeAt !== undefined && context.now - activeAt >= context.thresholds.live;
 }

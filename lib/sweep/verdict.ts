@@ -1,7 +1,7 @@
 /** Whether a session is finished. Pure. */
 
 import { DAY, formatDuration, MINUTE } from "../system/clock.ts";
-import type { SessionPullRequest } from "./facts.ts";
+import type { SessionPullRequest } from "./session_facts.ts";
 
 /** Is the session finished? `MERGED` and `STALE` say yes. */
 export type State = "MERGED" | "PR-OPEN" | "STALE" | "ACTIVE";

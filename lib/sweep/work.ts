@@ -1,11 +1,11 @@
 /** What exists only in a worktree and its branches: the facts, with no judgement. */
 
-import type { Stash } from "../git/commits.ts";
+import type { Stash } from "../git/history/commits.ts";
 import type { Operation } from "../git/worktrees.ts";
 import type { PullRequest } from "../github/pull_requests.ts";
 import type { Probe } from "../system/probe.ts";
-import type { Contents } from "./contents.ts";
-import type { Fate } from "./kept.ts";
+import type { LocalFiles } from "../worktree/local_files.ts";
+import type { Fate } from "./commits/kept.ts";
 
 /** What archiving is assumed to destroy. */
 export interface Target {
@@ -50,7 +50,7 @@ export interface Work {
   branch: string | undefined;
   head: string | undefined;
   /** Undefined if there is no folder, and no index with anything staged. */
-  contents: Probe<Contents> | undefined;
+  contents: Probe<LocalFiles> | undefined;
   /** The id of a verified park that holds everything in the folder. */
   parkedAs: string | undefined;
   tips: Probe<Tip[]>;

@@ -1,10 +1,10 @@
 /** The risks in what a worktree and its branches hold, each with its fix. Pure. */
 
-import { lockOwner } from "../claude/registry.ts";
+import { lockOwner } from "../claude/worktrees.ts";
 import type { Probe } from "../system/probe.ts";
-import type { ProcessTable } from "../system/process_table.ts";
-import { shellCommand } from "../system/text.ts";
-import type { Contents } from "./contents.ts";
+import type { ProcessTable } from "../system/process/table.ts";
+import { shellCommand } from "../text/escape.ts";
+import type { LocalFiles } from "../worktree/local_files.ts";
 import { counted, type Risk, risk } from "./risk.ts";
 import type { Nested, Tip, Work } from "./work.ts";
 
@@ -52,7 +52,7 @@ function park({ root, lookCloser }: WorkContext): string {
   return root === undefined ? lookCloser : shellCommand("steward", "park", root);
 }
 
-function fileRisks(work: Work, { dirty, localOnly }: Contents, context: WorkContext): Risk[] {
+function fileRisks(work: Work, { dirty, localOnly }: LocalFiles, context: WorkContext): Risk[] {
   if (work.gitDirLeft !== undefined) {
     const save = git(work.folder, `--git-dir=${work.gitDirLeft}`, "commit", "--message=WIP");
     return counted("dirty", "staged in the index that outlived its folder", save, dirty);

@@ -1,7 +1,7 @@
 /** Reading files. Absence is an answer here; every other failure throws. */
 
+import { formatBytes } from "../text/format.ts";
 import { messageOf, StewardError, UsageError } from "./errors.ts";
-import { formatBytes } from "./text.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -72,11 +72,6 @@ export function readBytes(path: string, maxBytes: number = MAX_TEXT_BYTES): Uint
 export function readText(path: string, maxBytes?: number): string | undefined {
   const bytes = readBytes(path, maxBytes);
   return bytes && decodeText(bytes);
-}
-
-/** The lines of a text, whichever line ending it uses. */
-export function splitLines(text: string): string[] {
-  return text.split(/\r\n|\r|\n/);
 }
 
 /** The text of a file that the user named, or of standard input for `-`. */

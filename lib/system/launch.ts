@@ -5,12 +5,12 @@
  * hand over steps: further runs, each granted just the paths that it names.
  */
 
-import { ENDING_SIGNALS, stop } from "./children.ts";
+import { ENDING_SIGNALS, stop } from "./process/children.ts";
 import { StewardError } from "./errors.ts";
 import { type CommandName, type Mode, selectMode } from "./grants.ts";
 import { avoidCommas, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "./places.ts";
-import { feed, start } from "./process.ts";
+import { feed, start } from "./process/run.ts";
 import { dirname, join } from "./quick_path.ts";
 
 /** The exit code with which a script says that its output is a list of {@linkcode Step}s. */

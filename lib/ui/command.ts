@@ -4,7 +4,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { readEnv } from "../system/env.ts";
 import { type CommandName, COMMANDS, isCommandName, selectMode } from "../system/grants.ts";
 import { findPlaces } from "../system/places.ts";
-import { harmlessLines } from "../system/text.ts";
+import { harmlessLines } from "../text/escape.ts";
 import { requireWriteGrant } from "./plan.ts";
 import { emit, fail, print, printJson, screenOf } from "./output.ts";
 import type { Screen } from "./screen.ts";

@@ -1,6 +1,6 @@
 /** Shell completions, made from the commands' own declarations. Pure. */
 
-import { shellWord } from "../system/text.ts";
+import { shellWord } from "../text/escape.ts";
 import type { Command, Option } from "./command.ts";
 
 /** Something that can be typed next. */

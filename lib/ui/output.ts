@@ -2,8 +2,8 @@
 
 import { readEnv } from "../system/env.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
-import { exitWithChildren } from "../system/children.ts";
-import { harmlessJson, harmlessLines, redactUrls } from "../system/text.ts";
+import { exitWithChildren } from "../system/process/children.ts";
+import { harmlessJson, harmlessLines, redactUrls } from "../text/escape.ts";
 import { writeAll } from "../system/write.ts";
 import type { Screen } from "./screen.ts";
 

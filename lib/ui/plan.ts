@@ -6,14 +6,14 @@ import { readInput } from "../system/files.ts";
 import type { CommandName } from "../system/grants.ts";
 import { HANDED_OVER, scriptPath, type Step, type StepInput } from "../system/launch.ts";
 import { mayWrite } from "../system/permissions.ts";
-import { exitWithChildren } from "../system/children.ts";
-import { shellCommand } from "../system/text.ts";
+import { exitWithChildren } from "../system/process/children.ts";
+import { shellCommand } from "../text/escape.ts";
 import { emit } from "./output.ts";
 
 const MAX_PLAN_BYTES = 256_000_000;
 
 /** A change in two halves, which the launcher runs as two processes. */
-export interface Change<Plan> {
+export interface PlannedChange<Plan> {
   /**
    * Looks, shows and asks, with no write grant. It prints only to stderr, unless it has nothing to
    * do and gives undefined. The plan must survive JSON.
@@ -33,7 +33,7 @@ export interface Change<Plan> {
 /** Runs whichever half of a change this process was started for. */
 export async function planThenApply<Plan>(
   command: CommandName,
-  change: Change<Plan>,
+  change: PlannedChange<Plan>,
 ): Promise<void> {
   const given = receivedStep<Plan>();
   if (given) return await change.apply(given.plan, given.previous);

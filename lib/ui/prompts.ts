@@ -1,7 +1,7 @@
 /** Questions, asked on stderr so that stdout stays data. */
 
 import { StewardError } from "../system/errors.ts";
-import { harmless } from "../system/text.ts";
+import { harmless } from "../text/escape.ts";
 
 /** Whether somebody is there to answer. */
 export function canAsk(): boolean {

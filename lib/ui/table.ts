@@ -1,7 +1,7 @@
 /** Laying text out in columns, measured as a terminal shows it. Pure. */
 
 import stringWidth from "fast-string-width";
-import { harmless } from "../system/text.ts";
+import { harmless } from "../text/escape.ts";
 import { paint, type Screen, type Style } from "./screen.ts";
 
 /** One column of a {@linkcode renderTable}. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { stageNote } from "../../lib/handoff/mailbox.ts";
-import { writeShutdownHandoff } from "../../lib/handoff/shutdown.ts";
+import { stageNote } from "../../lib/handoff/mailbox/store.ts";
+import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { MINUTE } from "../../lib/system/clock.ts";
 import { writeFleet, writeLongTranscript } from "../support/fleet.ts";
 import { fireHook } from "../support/hooks.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { readContextSize } from "../../lib/claude/context.ts";
 import { readEntries, readEntriesBackwards, readLastEntries } from "../../lib/claude/transcript.ts";
-import { MAX_LINE_BYTES } from "../../lib/claude/transcript_lines.ts";
+import { MAX_LINE_BYTES } from "../../lib/system/lines.ts";
 import { finderOf } from "../../lib/claude/transcript_skim.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, World, write } from "../support/world.ts";

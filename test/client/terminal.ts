@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readRegistry } from "../../lib/claude/registry.ts";
-import { readProcessTable } from "../../lib/system/process_table.ts";
+import { readProcessTable } from "../../lib/system/process/table.ts";
 
 const PATIENCE = 60_000;
 let started = 0;

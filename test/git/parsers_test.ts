@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { parseConfig, readConfig } from "../../lib/git/config.ts";
-import { isLocalUrl, parseRemoteUrl } from "../../lib/git/remote_url.ts";
+import { isLocalUrl, parseRemoteUrl } from "../../lib/git/remote/url.ts";
 import { parseStatus } from "../../lib/git/status.ts";
 import { plainIndexPaths } from "../../lib/git/index_file.ts";
 import { readIndex, readWorkingTree } from "../../lib/git/working_tree.ts";

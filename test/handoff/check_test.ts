@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { findAddress } from "../../lib/handoff/address.ts";
-import { checkRecord } from "../../lib/handoff/check.ts";
-import { certainSessionId, readSession } from "../../lib/handoff/session.ts";
-import { parseStatements } from "../../lib/handoff/statements.ts";
+import { findLocation } from "../../lib/worktree/location.ts";
+import { checkRecord } from "../../lib/handoff/record/check.ts";
+import { certainSessionId, readSession } from "../../lib/handoff/record/author.ts";
+import { parseStatements } from "../../lib/handoff/record/statements.ts";
 import { Transcript } from "../support/transcript.ts";
 import { World, write } from "../support/world.ts";
 
 async function check(world, cwd, draft, transcript) {
   transcript?.save(world);
   const session = readSession(world.places, transcript?.sessionId);
-  return (await checkRecord(draft, { here: await findAddress(cwd), home: world.home, session }))
+  return (await checkRecord(draft, { here: await findLocation(cwd), home: world.home, session }))
     .findings;
 }
 

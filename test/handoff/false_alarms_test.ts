@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findAddress } from "../../lib/handoff/address.ts";
-import { checkRecord } from "../../lib/handoff/check.ts";
-import { readSession } from "../../lib/handoff/session.ts";
-import { parseStatements } from "../../lib/handoff/statements.ts";
+import { findLocation } from "../../lib/worktree/location.ts";
+import { checkRecord } from "../../lib/handoff/record/check.ts";
+import { readSession } from "../../lib/handoff/record/author.ts";
+import { parseStatements } from "../../lib/handoff/record/statements.ts";
 import { listNames } from "../../lib/system/files.ts";
 import { FIXTURES, World } from "../support/world.ts";
 
@@ -24,7 +24,7 @@ async function measure(set) {
       world.git(path, "rev-parse", "--short", "HEAD"),
     );
     const setting = {
-      here: await findAddress(path),
+      here: await findLocation(path),
       home: world.home,
       session: readSession(world.places),
     };

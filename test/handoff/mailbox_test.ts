@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findAddress } from "../../lib/handoff/address.ts";
-import { consumeNote, listNotes, stageNote } from "../../lib/handoff/mailbox.ts";
-import { parseNote } from "../../lib/handoff/note.ts";
-import { reinit } from "../../lib/handoff/reinit.ts";
+import { findLocation } from "../../lib/worktree/location.ts";
+import { consumeNote, listNotes, stageNote } from "../../lib/handoff/mailbox/store.ts";
+import { parseNote } from "../../lib/handoff/mailbox/note.ts";
+import { reinit } from "../../lib/handoff/mailbox/deliver.ts";
 import { DAY } from "../../lib/system/clock.ts";
 import { snapshot, WINDOWS, World, write } from "../support/world.ts";
 import { noteDraft } from "./drafts.ts";
@@ -26,7 +26,9 @@ function start(world, cwd, source, client, more = {}) {
 }
 
 async function unread(world, cwd) {
-  return (await listNotes(world.places, await findAddress(cwd))).handoffs.map(({ title }) => title);
+  return (await listNotes(world.places, await findLocation(cwd))).handoffs.map(({ title }) =>
+    title
+  );
 }
 
 Deno.test("a note is written, listed, consumed once and still shown", async () => {

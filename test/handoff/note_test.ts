@@ -4,7 +4,7 @@ import { load } from "js-yaml";
 import { fence } from "../../lib/handoff/fence.ts";
 import { formatFrontmatter, parseFrontmatter } from "../../lib/handoff/frontmatter.ts";
 import { formatHeader, parseHeader } from "../../lib/handoff/header.ts";
-import { formatNote, isNearlyEmpty, parseNote, SECTIONS } from "../../lib/handoff/note.ts";
+import { formatNote, isNearlyEmpty, parseNote, SECTIONS } from "../../lib/handoff/mailbox/note.ts";
 import { parseStamp, splitStamp, withStamp } from "../../lib/handoff/stamp.ts";
 import { noteDraft } from "./drafts.ts";
 

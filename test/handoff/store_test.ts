@@ -1,16 +1,13 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { parseConfig } from "../../lib/git/config.ts";
-import { listRemotes } from "../../lib/git/remotes.ts";
+import { listRemotes } from "../../lib/git/remote/remotes.ts";
 import { readHandoff } from "../../lib/handoff/read.ts";
-import { listRecords, storeRecord } from "../../lib/handoff/record.ts";
-import {
-  identifyRepository,
-  listShutdownHandoffs,
-  writeShutdownHandoff,
-} from "../../lib/handoff/shutdown.ts";
+import { listRecords, storeRecord } from "../../lib/handoff/record/store.ts";
+import { listShutdownHandoffs, writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { writeStubs } from "../../lib/handoff/stub.ts";
 import { repositoryHandoffs } from "../../lib/system/places.ts";
+import { identifyRepository } from "../../lib/worktree/identity.ts";
 import { FIXTURES, snapshot, WINDOWS, World, write } from "../support/world.ts";
 import { noteDraft } from "./drafts.ts";
 

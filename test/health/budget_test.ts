@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { measureBudget } from "../../lib/health/budget.ts";
+import { measureBudget } from "../../lib/budget/budget.ts";
 import { Transcript } from "../support/transcript.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 

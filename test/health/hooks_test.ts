@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readObservation } from "../../lib/claude/observation.ts";
-import { readBandState } from "../../lib/health/band_watch.ts";
+import { readBandState } from "../../lib/context/band_watch.ts";
 import { HOOKS } from "../../lib/system/grants.ts";
 import { permissionFlags } from "../../lib/system/permissions.ts";
 import { Transcript } from "../support/transcript.ts";

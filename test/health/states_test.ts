@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { listTranscripts } from "../../lib/claude/transcript_files.ts";
-import { writeShutdownHandoff } from "../../lib/handoff/shutdown.ts";
+import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { checkHealth } from "../../lib/health/health.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
 import { Transcript } from "../support/transcript.ts";

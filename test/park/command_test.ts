@@ -1,11 +1,16 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findCheckout } from "../../lib/git/checkout.ts";
-import { matchingPark, parkedCommits } from "../../lib/park/copies.ts";
+import { matchingPark, parkedCommits } from "../../lib/snapshot/parks/lookup.ts";
+import {
+  allEntries,
+  readDestination,
+  readPark,
+  readParkContents,
+} from "../../lib/snapshot/parks/store.ts";
 import { exists, listNames } from "../../lib/system/files.ts";
+import { findCheckout } from "../../lib/worktree/find_checkout.ts";
 import { Desk } from "../support/sessions.ts";
 import { FIXTURES, snapshot, walk, write } from "../support/world.ts";
-import { allEntries, readContents, readDestination, readPark } from "../../lib/park/store.ts";
 import { assertTidy, park, sessionWith } from "./support.ts";
 
 Deno.test("--safe parks what is SAFE, after one consent, but nothing made by hand", async () => {
@@ -105,7 +110,7 @@ Deno.test("a park of version 1 opens, and one of a later version is left alone",
   const record = readPark(desk.places, id);
   assert.equal(record.worktrees[0].branch, "claude/fix-login");
   assert.ok(
-    allEntries(await readContents(desk.places, record)).some(({ path }) => path === ".env"),
+    allEntries(await readParkContents(desk.places, record)).some(({ path }) => path === ".env"),
   );
   assert.equal(readDestination(desk.places, id, "restored").root, record.root);
 

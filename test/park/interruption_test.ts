@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { eraseSaved } from "../../lib/park/erase.ts";
-import { listEntries } from "../../lib/park/tree.ts";
+import { listEntries } from "../../lib/snapshot/manifest.ts";
 import { exists } from "../../lib/system/files.ts";
 import { Desk } from "../support/sessions.ts";
 import { lacks, PROJECT, snapshot, write } from "../support/world.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { logLearning, toDraft, verifyLearning } from "../../lib/shutdown/learn.ts";
-import { globalStore, readLearnings } from "../../lib/shutdown/learnings.ts";
+import { logLearning, toDraft, verifyLearning } from "../../lib/learnings/add.ts";
+import { globalStore, readLearnings } from "../../lib/learnings/store.ts";
 import { DAY } from "../../lib/system/clock.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
 import { clone, TOKEN } from "./session.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findIdentity } from "../../lib/shutdown/identity.ts";
-import { projectStore, readLearnings } from "../../lib/shutdown/learnings.ts";
+import { findIdentity } from "../../lib/worktree/identity.ts";
+import { projectStore, readLearnings } from "../../lib/learnings/store.ts";
 import { HOUR } from "../../lib/system/clock.ts";
 import { readText } from "../../lib/system/files.ts";
 import { withLock } from "../../lib/system/write.ts";

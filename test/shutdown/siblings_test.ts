@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { agentOf, findIdentity, parseAgentId } from "../../lib/shutdown/identity.ts";
+import { agentOf, findIdentity, parseAgentId } from "../../lib/worktree/identity.ts";
 import { snapshot, World, write } from "../support/world.ts";
 import { clone } from "./session.ts";
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { writeShutdownHandoff } from "../../lib/handoff/shutdown.ts";
-import { readEndings } from "../../lib/shutdown/events.ts";
-import { findIdentity } from "../../lib/shutdown/identity.ts";
-import { logLearning, parseDraft } from "../../lib/shutdown/learn.ts";
-import { globalStore } from "../../lib/shutdown/learnings.ts";
-import { startupNote } from "../../lib/shutdown/startup_note.ts";
+import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
+import { readEndings } from "../../lib/handoff/event_log.ts";
+import { findIdentity } from "../../lib/worktree/identity.ts";
+import { logLearning, parseDraft } from "../../lib/learnings/add.ts";
+import { globalStore } from "../../lib/learnings/store.ts";
+import { startupNote } from "../../lib/startup/note.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { FIXTURES, snapshot, World, write } from "../support/world.ts";

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parseRawDiff } from "../../lib/git/commit_range.ts";
-import { renderComment } from "../../lib/shutdown/issue_comment.ts";
-import { findReferences, issueInBranch } from "../../lib/shutdown/issue_numbers.ts";
-import { parseDraft } from "../../lib/shutdown/learn.ts";
-import { LEARNING_TYPES } from "../../lib/shutdown/learnings.ts";
-import { parseHandoff, toWords } from "../../lib/shutdown/words.ts";
+import { parseRawDiff } from "../../lib/git/history/commit_range.ts";
+import { renderComment } from "../../lib/shutdown/issues/comment.ts";
+import { findReferences, issueInBranch } from "../../lib/shutdown/issues/numbers.ts";
+import { parseDraft } from "../../lib/learnings/add.ts";
+import { LEARNING_TYPES } from "../../lib/learnings/store.ts";
+import { parseHandoff, toWords } from "../../lib/shutdown/drafts.ts";
 
 const SEEDED = { seed: 6, numRuns: 300 };
 const REPOSITORY = "github.com/me/app";

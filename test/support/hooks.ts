@@ -1,7 +1,7 @@
 // Runs the plugin's hooks as the client does: the commands in hooks.json, under sh.
 
 import { join } from "node:path";
-import { SECTIONS } from "../../lib/handoff/note.ts";
+import { SECTIONS } from "../../lib/handoff/mailbox/note.ts";
 import { PROJECT } from "./world.ts";
 
 const { hooks } = JSON.parse(Deno.readTextFileSync(join(PROJECT, "hooks", "hooks.json")));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { LIST_LIMIT } from "../../lib/sweep/pull_request_book.ts";
+import { LIST_LIMIT } from "../../lib/sweep/commits/pull_request_cache.ts";
 import { DEFAULT_THRESHOLDS, judge } from "../../lib/sweep/verdict.ts";
 import { DAY, MINUTE } from "../../lib/system/clock.ts";
 import { Github, NO_GH } from "../support/github.ts";

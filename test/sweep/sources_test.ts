@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { findStoreLocations } from "../../lib/claude/desktop/locations.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
-import { findStoreLocations } from "../../lib/system/places.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { findSecrets, redactSecrets, secretByName } from "../../lib/system/secrets.ts";
+import { findSecrets, redactSecrets, secretByName } from "../../lib/text/secrets.ts";
 
 // Each secret is put together here, so that no scanner takes this file for a leak.
 const RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";

@@ -1,14 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parsePs, parseTasklist } from "../../lib/system/process_table.ts";
-import {
-  codeBlock,
-  harmless,
-  harmlessJson,
-  redactUrls,
-  shellWord,
-  slugify,
-} from "../../lib/system/text.ts";
+import { parsePs, parseTasklist } from "../../lib/system/process/table.ts";
+import { codeBlock, harmless, harmlessJson, redactUrls, shellWord } from "../../lib/text/escape.ts";
+import { slugify } from "../../lib/text/format.ts";
 import { lacks, WINDOWS, World } from "../support/world.ts";
 
 const SEEDED = { seed: 1, numRuns: 300 };

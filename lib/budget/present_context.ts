@@ -1,0 +1,108 @@
+/** One pass over a session's present context, and the budget that follows from it. */
+
+import {
+  type Compactions,
+  contextAt,
+  type ContextSize,
+  isOwnEntry,
+  readCompactions,
+} from "../claude/context.ts";
+import { isOpen } from "../claude/tasks.ts";
+import { subjectOf } from "../claude/tool_calls.ts";
+import { type Damage, readLastEntries } from "../claude/transcript.ts";
+import type { Entry } from "../claude/transcript_entry.ts";
+import type { Fill } from "../context/bands.ts";
+import { breakDownContext, type ContextBreakdown } from "./composition.ts";
+import { Ledger } from "./ledger.ts";
+import { WorkProgress } from "../session/progress.ts";
+import type { LooseEnd } from "./loose_ends.ts";
+import { type Advice, advise, type Cost, estimateCost, isUnrelated } from "./suggestion.ts";
+import { topicsOf } from "../text/similarity.ts";
+
+/** How much of the context before the present one is read, for the work that a compaction cut. */
+const LEAD_IN_BYTES = 1_000_000;
+
+/** What a transcript says of the present context. */
+export interface ContextReading {
+  size: ContextSize;
+  cwd: string | undefined;
+  /** The time of the first line that was read. */
+  since: number | undefined;
+  compactions: Compactions;
+  ledger: Ledger;
+  progress: WorkProgress;
+  /** What the prompts, replies and calls said. */
+  said: string[];
+  damage: Damage;
+}
+
+/** Reads the present context, as far as the last `maxBytes` of the transcript hold it. */
+export function readContext(path: string, maxBytes: number): ContextReading {
+  const compactions = readCompactions(path, maxBytes);
+  const start = compactions.lastOffset ?? 0;
+  const fileSize = Deno.statSync(path).size;
+  const reading: ContextReading = {
+    size: { tokens: fileSize > maxBytes ? undefined : 0 },
+    cwd: undefined,
+    since: undefined,
+    compactions,
+    ledger: new Ledger(),
+    progress: new WorkProgress(),
+    said: [],
+    damage: { lines: 0 },
+  };
+  const { ledger, progress, damage } = reading;
+  const options = { maxBytes: Math.min(maxBytes, fileSize - start + LEAD_IN_BYTES), damage };
+  for (const entry of readLastEntries(path, options)) {
+    if (!isOwnEntry(path, entry)) continue;
+    const finishedBefore = countFinished(progress);
+    progress.add(entry);
+    reading.cwd = entry.cwd ?? reading.cwd;
+    reading.since ??= entry.time;
+    reading.size = contextAt(entry) ?? reading.size;
+    if (entry.offset < start) continue;
+    ledger.add(entry);
+    if (countFinished(progress) > finishedBefore) ledger.finish();
+    reading.said.push(saidIn(entry));
+  }
+  return reading;
+}
+
+function countFinished({ commits, tasks }: WorkProgress): number {
+  return commits + tasks.tasks.filter((task) => !isOpen(task)).length;
+}
+
+function saidIn(entry: Entry): string {
+  if (entry.kind === "reply") return [entry.text, ...entry.calls.map(subjectOf)].join(" ");
+  return entry.kind === "prompt" && ["person", "summary"].includes(entry.from) ? entry.text : "";
+}
+
+/** Should a session be compacted or cleared, and why. */
+export interface Budget extends Fill, ContextBreakdown, Advice {
+  /** True between two pieces of work, and false in mid-thought. */
+  seam: boolean;
+  looseEnds: LooseEnd[];
+  cost: Cost;
+  damagedLines: number;
+}
+
+/** Weighs a context. `next` is the work that comes next, if that is known. Pure. */
+export function weigh(
+  { ledger, said, damage }: ContextReading,
+  fill: Fill,
+  looseEnds: LooseEnd[],
+  next: string | undefined,
+): Budget {
+  const tokens = fill.contextTokens ?? 0;
+  const contents = breakDownContext(ledger.close(), ledger.prefix ?? tokens, tokens);
+  const unrelated = next !== undefined && isUnrelated(next, topicsOf(said.join("\n")));
+  return {
+    ...fill,
+    ...contents,
+    seam: looseEnds.length === 0,
+    looseEnds,
+    cost: estimateCost(tokens, contents, Math.max(1, ledger.requests / (ledger.turns || 1))),
+    ...advise(fill, contents, looseEnds, unrelated),
+    damagedLines: damage.lines,
+  };
+}

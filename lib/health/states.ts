@@ -1,0 +1,106 @@
+/** From a session's facts to its states. Pure. In doubt it takes the milder. */
+
+import { DAY, formatDuration } from "../system/clock.ts";
+import { type Action, type HealthState, STATES } from "./condition.ts";
+import type { HealthFacts } from "./session_facts.ts";
+import { type Group, isCutOff, supersedes } from "./relations.ts";
+
+/** How long a session must lie before it counts as left: in mid-turn, in mid-work, or finished. */
+const LEFT_AFTER = { cutOff: DAY, unfinished: 3 * DAY, finished: 7 * DAY };
+
+/** A state, and the sentence that argues for it. */
+export interface StateFinding {
+  state: HealthState;
+  why: string;
+}
+
+/** Whether the transcript shows work that was begun and not brought to an end. */
+export function isUnfinished(session: HealthFacts): boolean {
+  const { progress, nextStep, ended } = session;
+  if (ended) return false;
+  return isCutOff(session) || nextStep !== undefined || progress.failing.size > 0 ||
+    progress.editedSinceCommit.size > 0;
+}
+
+/** Whether the session is over or has been left, as opposed to being in use. */
+function standingOf(session: HealthFacts, group: Group, now: number): StateFinding | undefined {
+  const { mark, live, ended, nextStep, lastActiveAt, doubts } = session;
+  const over = (why: string): StateFinding => ({
+    state: "stale_reference",
+    why: `It is over, but worth keeping: ${why}.`,
+  });
+  if (mark?.role === "reference") return over("it is marked as reference only");
+  if (mark?.role === "orphan") return { state: "orphaned", why: "It is marked as an orphan." };
+  if (live || mark?.role === "canonical") return undefined;
+  if (ended) return over(ended);
+  if (group.rivals.includes(session)) {
+    const why =
+      `${group.rivals.length} forks or retries of this work exist, and none is clearly the one.`;
+    return { state: "recovery_abandoned", why };
+  }
+  const heir = group.members.find((other) => supersedes(other, session));
+  if (heir) return over(`the work went on in ${heir.sessionId}`);
+
+  const idle = now - (lastActiveAt ?? now);
+  if (!isUnfinished(session)) {
+    return idle >= LEFT_AFTER.finished
+      ? over(`it left nothing open, ${formatDuration(idle)} ago`)
+      : undefined;
+  }
+  const left = idle >= LEFT_AFTER[isCutOff(session) ? "cutOff" : "unfinished"];
+  // A record that could not be read may be this session's.
+  if (!left || nextStep || doubts.length > 0) return undefined;
+  return {
+    state: "orphaned",
+    why: `It stopped in mid-work ${
+      formatDuration(idle)
+    } ago, with no live owner, no next step and no recorded end.`,
+  };
+}
+
+function argue(state: HealthState, { condition: { fill, outages, drift } }: HealthFacts): string {
+  const decay = drift?.wordy
+    ? "its replies lengthen while its actions shrink"
+    : "it repeats itself";
+  const full = `${fill.percent}% full${fill.windowAssumed ? " on an assumed window" : ""}`;
+  if (state === "external_error") {
+    return "Failures outside the session dominate. They say nothing of its own health.";
+  }
+  if (state === "handoff_ready") return `It is coherent, but near the edge: ${full}.`;
+  if (state === "early_warning") return `Decay is starting: ${decay}.`;
+  return outages.tooLong
+    ? "It is too large: the provider refused its last request."
+    : `It is ${full}, and degraded: ${decay}.`;
+}
+
+/** A session's states, in the order in which to act on them. Never empty. */
+export function judgeStates(
+  session: HealthFacts,
+  group: Group,
+  now: number,
+): [StateFinding, ...StateFinding[]] {
+  const standing = standingOf(session, group, now);
+  // Advice on how to go on is of no use to a session that nobody is going on with.
+  const stillMatters = (state: HealthState): boolean =>
+    !standing || state === "bloated" ||
+    (state === "external_error" && standing.state !== "stale_reference");
+  const own = session.condition.states.filter(stillMatters).map((state) => ({
+    state,
+    why: argue(state, session),
+  }));
+  const [first, ...others] = standing ? [standing, ...own] : own;
+  return first
+    ? [first, ...others]
+    : [{ state: "healthy", why: "Its recent turns show no decay." }];
+}
+
+/** The actions for some states, in order. */
+export function actionsFor({ mark }: HealthFacts, findings: readonly StateFinding[]): Action[] {
+  const states = findings.map(({ state }) => state);
+  const taken: Action[] = [
+    ...mark?.role === "orphan" ? ["mark_orphan" as const] : [],
+    // What is over needs no restart.
+    ...states.includes("stale_reference") ? STATES.bloated : [],
+  ];
+  return states.flatMap((state) => STATES[state]).filter((action) => !taken.includes(action));
+}

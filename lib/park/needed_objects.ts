@@ -1,0 +1,127 @@
+/** What a worktree needs of its repository, and `git gc` would take once the worktree is gone. */
+
+import { join } from "node:path";
+import { listCommits } from "../git/history/commits.ts";
+import { type GitConfig, readConfig } from "../git/config.ts";
+import { describeObjects, type GitObject, listObjects, readBlobs } from "../git/objects.ts";
+import { outputLines, readGit } from "../git/read.ts";
+import { readRefs } from "../git/refs.ts";
+import { exists, MAX_TEXT_BYTES, readText } from "../system/files.ts";
+import { redactUrls } from "../text/escape.ts";
+import type { SavedBranch } from "../snapshot/parks/store.ts";
+import type { InventoriedWorktree } from "../snapshot/inventory.ts";
+import { type FileEntry, readEntry } from "../snapshot/manifest.ts";
+
+/** Everything to pin for one worktree. */
+export interface Needs {
+  head: string | undefined;
+  branches: SavedBranch[];
+  /** The tips of what neither HEAD nor those branches reach: the reflog, an operation's commits. */
+  commits: string[];
+  tags: string[];
+  /** Blobs and trees that HEAD's own tree lacks: what is staged, above all. */
+  loose: GitObject[];
+}
+
+const OWN_REFS = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
+
+/** A reftable repository has no files for these. */
+const PSEUDO_REFS = ["ORIG_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_HEAD"]
+  .concat("AUTO_MERGE", "MERGE_AUTOSTASH");
+
+/** Files of a git folder that are not text, hold their own objects, or name only others' work. */
+const NAMES_NOTHING = /^(index$|sharedindex\.|FETCH_HEAD$|(modules|reftable|lfs)\/)/;
+
+/** Finds a worktree's needs. `recorded` are the branches that sessions have on record for it. */
+export async function findNeeds(
+  worktree: InventoriedWorktree,
+  recorded: readonly string[],
+): Promise<Needs> {
+  const { checkout: { root }, head } = worktree;
+  const [refs, config, reflog, staged] = await Promise.all([
+    readRefs(root, ["refs/heads/", ...OWN_REFS]),
+    readConfig(root),
+    head && readGit(root, "rev-list", { flags: ["--walk-reflogs"], names: ["HEAD"] }),
+    listObjects(root, ["--single-worktree", "--indexed-objects"], head ? [`^${head}^{tree}`] : []),
+  ]);
+  const branches = [...new Set([...branchesInUse(worktree), ...recorded])].flatMap((name) => {
+    const id = refs.get(`refs/heads/${name}`)?.id;
+    return id ? [{ name, id, settings: settingsOf(config, name) }] : [];
+  });
+  const objects = await describeObjects(root, [
+    ...PSEUDO_REFS,
+    ...[...refs].filter(([name]) => !name.startsWith("refs/heads/")).map(([, { id }]) => id),
+    ...reflog ? outputLines(reflog.stdout) : [],
+    ...mentionedIds(worktree),
+    ...staged,
+  ]);
+  const idsOf = (wanted: string): string[] =>
+    objects.filter(({ type }) => type === wanted).map(({ id }) => id);
+  const held = [...head ? [head] : [], ...branches.map(({ id }) => id)];
+  const others = await listCommits(root, idsOf("commit"), held);
+  const parents = new Set(others.flatMap(({ parents }) => parents));
+  return {
+    head,
+    branches,
+    commits: others.map(({ id }) => id).filter((id) => !parents.has(id)),
+    tags: idsOf("tag"),
+    loose: objects.filter(({ type }) => type === "blob" || type === "tree"),
+  };
+}
+
+/** The branch that is checked out, and the one that a rebase or a bisect will return to. */
+function branchesInUse({ checkout, branch }: InventoriedWorktree): string[] {
+  const awaited = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"]
+    .map((file) => readText(join(checkout.gitDir, file))?.trim().replace(/^refs\/heads\//, ""));
+  return [branch, ...awaited].filter((name) => name !== undefined);
+}
+
+/** Deleting a branch deletes these, its upstream among them. One with a token is not kept. */
+function settingsOf(config: GitConfig, branch: string): [string, string][] {
+  return [...config]
+    .filter(([key]) => key.slice(0, key.lastIndexOf(".")) === `branch.${branch}`)
+    .flatMap(([key, values]) => values.map((value): [string, string] => [key, value]))
+    .filter(([, value]) => redactUrls(value) === value);
+}
+
+/**
+ * Every word in the git folder that could be an object's id. Git keeps the state of an operation
+ * in a few dozen files that vary by version, and pinning too much does no harm.
+ */
+function mentionedIds({ checkout, gitFolder }: InventoriedWorktree): string[] {
+  return gitFolder.entries
+    .filter(({ kind, path, size }) =>
+      kind === "file" && size <= MAX_TEXT_BYTES && !NAMES_NOTHING.test(path)
+    )
+    .flatMap(({ path }) => {
+      const word = path.endsWith("todo") ? /\b[0-9a-f]{4,64}\b/g : /\b[0-9a-f]{40,64}\b/g;
+      return readText(join(checkout.gitDir, path))?.match(word) ?? [];
+    });
+}
+
+/** Where git-lfs keeps the content of large files. */
+export function lfsFolder(commonDir: string): string {
+  return join(commonDir, "lfs", "objects");
+}
+
+const MAX_POINTER_BYTES = 1024;
+
+/** The LFS content that no remote branch has. `git lfs prune` heeds no pin, so it is copied. */
+export async function findLargeFiles(
+  { checkout: { root, commonDir } }: InventoriedWorktree,
+  pinned: readonly string[],
+): Promise<FileEntry[]> {
+  const folder = lfsFolder(commonDir);
+  if (!exists(folder)) return [];
+  const unpushed = await describeObjects(
+    root,
+    await listObjects(root, ["--not", "--remotes"], pinned),
+  );
+  const small = unpushed.filter(({ type, size }) => type === "blob" && size <= MAX_POINTER_BYTES);
+  const entries: FileEntry[] = [];
+  for await (const [, bytes] of readBlobs(root, small)) {
+    const id = /^oid sha256:([0-9a-f]{64})$/m.exec(new TextDecoder().decode(bytes))?.[1];
+    if (id) entries.push(readEntry(folder, `${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`));
+  }
+  return entries.filter(({ kind }) => kind === "file");
+}

@@ -1,0 +1,110 @@
+/** Whether a worktree may be parked at all. No flag overrides any of this. Read-only. */
+
+import type { Checkout } from "../git/checkout.ts";
+import type { Inventory } from "../snapshot/inventory.ts";
+import type { Risk, RiskKind } from "../sweep/risk.ts";
+import type { Row } from "../sweep/row.ts";
+import { sweep } from "../sweep/sweep.ts";
+import { StewardError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { isWithin, pathKey, realPath } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { shellCommand } from "../text/escape.ts";
+import { locate } from "../worktree/find_checkout.ts";
+
+/** The risks that no copy answers. What could not be read may have been one of the others. */
+const IN_THE_WAY: Partial<Record<RiskKind, string>> = {
+  "in-use": "is in use",
+  locked: "is locked",
+  damaged: "may be in use",
+  unreadable: "cannot be checked",
+};
+
+/** The linked worktree whose top folder is at `path`. */
+export function requireWorktree(places: Places, path: string): Checkout {
+  if (!exists(path)) throw new StewardError("there is no such folder");
+  const found = locate(path);
+  if (found.kind === "outside") throw new StewardError("it is not in a git repository");
+  if (found.kind === "leftover") {
+    throw new StewardError(`git cannot say what is in it: ${found.reason}`, {
+      fix: `In its repository, try: ${shellCommand("git", "worktree", "repair", found.folder)}`,
+    });
+  }
+  const { checkout } = found;
+  const isTop = pathKey(checkout.root) === pathKey(realPath(path));
+  if (!checkout.linked) {
+    throw new StewardError(`it is ${isTop ? "" : "in "}a primary checkout, not a linked worktree`);
+  }
+  if (!isTop) {
+    throw new StewardError("it is only a part of a worktree", {
+      fix: `To park the whole: ${shellCommand("steward", "park", checkout.root)}`,
+    });
+  }
+  if (isWithin(checkout.root, realPath(places.steward))) {
+    throw new StewardError("the folder for its copy is inside it", {
+      fix: "Set CLAUDE_CONFIG_DIR to a folder outside the worktree.",
+    });
+  }
+  if (isWithin(checkout.root, checkout.commonDir)) {
+    throw new StewardError("its repository is inside it");
+  }
+  return checkout;
+}
+
+/** The sweep's rows, as of now, for some surveyed worktrees and those within them. */
+export async function sweepWorktrees(
+  places: Places,
+  surveys: readonly Inventory[],
+): Promise<Row[]> {
+  const worktrees = surveys.flatMap(linkedRoots);
+  return (await sweep({ places, offline: true, only: { worktrees } })).rows;
+}
+
+function linkedRoots({ checkouts }: Inventory): string[] {
+  return checkouts.filter(({ checkout }) => checkout.linked).map(({ checkout }) => checkout.root);
+}
+
+/** Those of the rows that are for the worktree at `root`. */
+export function rowsAt(rows: readonly Row[], root: string): Row[] {
+  return rows.filter(({ worktreePath }) => pathKey(worktreePath ?? "") === pathKey(root));
+}
+
+/** Throws if the worktree, or one within it, is in use, locked or excluded, or may be. */
+export function requireRemovable(found: Inventory, rows: readonly Row[]): void {
+  if (rowsAt(rows, found.root).length === 0) {
+    throw new StewardError("the sweep does not find it, so cannot tell whether it is in use");
+  }
+  for (const root of linkedRoots(found)) {
+    const subject = root === found.root ? "it" : `the worktree "${root}" within it`;
+    const here = rowsAt(rows, root);
+    for (const row of here) {
+      const { excludedBecause, risks } = row;
+      if (excludedBecause !== null) {
+        throw new StewardError(`${subject} is excluded: ${excludedBecause}`);
+      }
+      const risk = risks.find((one) =>
+        one.kind in IN_THE_WAY && !isOnlyYoung(one) && !isSameTerminalAfterClear(one, row, here)
+      );
+      if (!risk) continue;
+      throw new StewardError(`${subject} ${IN_THE_WAY[risk.kind]}: ${risk.detail}`, {
+        fix: `Try: ${risk.fix}`,
+      });
+    }
+  }
+}
+
+/** The sweep counts a young worktree within as at work there, though it has no session. */
+function isOnlyYoung({ kind, items }: Risk): boolean {
+  return kind === "in-use" && items[0]?.startsWith("worktree:") === true;
+}
+
+/**
+ * Each `/clear` leaves a terminal one more session in its worktree, and each counts the others as
+ * at work there. Whether any of them really is, its own row says.
+ */
+function isSameTerminalAfterClear({ kind, items }: Risk, row: Row, here: readonly Row[]): boolean {
+  return kind === "in-use" && row.source === "terminal" &&
+    here.some((other) =>
+      other !== row && other.source === "terminal" && other.sessionId === items[0]
+    );
+}

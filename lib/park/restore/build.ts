@@ -1,0 +1,78 @@
+/** Writing a park's files out again, into folders that are still in transit. */
+
+import { dirname, join } from "node:path";
+import { StewardError } from "../../system/errors.ts";
+import { exists } from "../../system/files.ts";
+import type { Places } from "../../system/places.ts";
+import { copyFile } from "../../system/write.ts";
+import { makeLinks } from "../links.ts";
+import { lfsFolder } from "../needed_objects.ts";
+import { relocate } from "./relocate.ts";
+import { isStored, type Park, type ParkContents, storedPath } from "../../snapshot/parks/store.ts";
+import { foldersOf, type Moves, openTransit } from "../transit.ts";
+import { type FileEntry, hashFile } from "../../snapshot/manifest.ts";
+import { damaged, readFromGit } from "../../snapshot/parks/verify.ts";
+
+/** Builds every folder, the worktree's first, and checks each file against its checksum. */
+export async function buildFolders(
+  places: Places,
+  park: Park,
+  contents: ParkContents,
+  moves: Moves,
+): Promise<void> {
+  for (const { transit, tree } of moves) {
+    openTransit(transit);
+    for (const entry of tree.entries) {
+      const path = join(transit, entry.path);
+      if (entry.kind === "folder") Deno.mkdirSync(path, { mode: 0o700 });
+      else if (isStored(entry)) copyOut(storedPath(places, park.id, entry), path, entry);
+    }
+  }
+  for await (const [entry, bytes] of readFromGit(park, contents)) {
+    const path = join(moves[0].transit, entry.path);
+    Deno.writeFileSync(path, bytes, { createNew: true, mode: 0o600 });
+    requireIntact(path, entry);
+  }
+  await relocate(moves, foldersOf(park));
+  for (const { transit, tree } of moves) {
+    // Links come after the files, so that no file can be written through one.
+    await makeLinks(transit, tree.entries, (made, { path }) => {
+      if (exists(join(transit, path))) throw new StewardError(`two files would be at "${path}"`);
+      Deno.renameSync(made, join(transit, path));
+    });
+    // A folder comes after what is in it, which would change its time or be shut out by its mode.
+    for (const { kind, path, mode, mtime } of tree.entries.toReversed()) {
+      if (kind === "link") continue;
+      Deno.utimeSync(join(transit, path), new Date(mtime), new Date(mtime));
+      Deno.chmodSync(join(transit, path), mode);
+    }
+  }
+}
+
+/** Gives git-lfs back the content that it has pruned since. `scratch` is on the same disk. */
+export function returnLargeFiles(
+  places: Places,
+  id: string,
+  largeFiles: readonly FileEntry[],
+  { commonDir, scratch }: { commonDir: string; scratch: string },
+): void {
+  for (const entry of largeFiles) {
+    const path = join(lfsFolder(commonDir), entry.path);
+    if (exists(path)) continue;
+    const partial = join(scratch, "large-file.partial");
+    copyOut(storedPath(places, id, entry), partial, entry);
+    Deno.chmodSync(partial, entry.mode);
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    Deno.renameSync(partial, path);
+  }
+}
+
+function copyOut(stored: string, path: string, entry: FileEntry): void {
+  if (!exists(stored)) throw damaged(entry);
+  copyFile(stored, path).close();
+  requireIntact(path, entry);
+}
+
+function requireIntact(path: string, entry: FileEntry): void {
+  if (hashFile(path).sha256 !== entry.sha256) throw damaged(entry);
+}

@@ -1,0 +1,86 @@
+/**
+ * Bringing a parked worktree back. It is built and checked in transit, then renamed into place, so
+ * it is there whole or not at all. The park itself is never changed.
+ */
+
+import { exists } from "../../system/files.ts";
+import type { Places } from "../../system/places.ts";
+import { probeSync } from "../../system/probe.ts";
+import { removeTemporaries, replaceFile } from "../../system/write.ts";
+import { reattach, type Reattached } from "./branches.ts";
+import { buildFolders, returnLargeFiles } from "./build.ts";
+import { requireRoom } from "./destination.ts";
+import { eraseAll } from "../erase.ts";
+import {
+  type Park,
+  type ParkContents,
+  parkPath,
+  readParkContents,
+  type RestoreDestination,
+} from "../../snapshot/parks/store.ts";
+import { closeTransit, isVacant, moveFolder, movesOf } from "../transit.ts";
+
+/** A worktree that is back. */
+export interface Restored extends Reattached {
+  /** What was left out because it can be rebuilt. */
+  rebuildable: string[];
+}
+
+/** Restores a finished park. A failure leaves nothing there. The caller holds the parks' lock. */
+export async function restorePark(
+  places: Places,
+  park: Park,
+  destination: RestoreDestination,
+): Promise<Restored> {
+  requireRoom(park, destination);
+  const contents = await readParkContents(places, park);
+  const moves = movesOf(park.id, contents, destination, "in");
+  removeTemporaries(parkPath(places, park.id));
+  replaceFile(parkPath(places, park.id, "restoring.json"), JSON.stringify(destination));
+  const standings: Reattached[] = [];
+  try {
+    await buildFolders(places, park, contents, moves);
+    for (const [index, { transit }] of moves.slice(1).entries()) {
+      const worktree = park.worktrees[index];
+      if (!worktree) continue;
+      const largeFiles = contents.worktrees[index]?.largeFiles ?? [];
+      returnLargeFiles(places, park.id, largeFiles, { ...worktree, scratch: transit });
+      standings.push(await reattach(park.id, worktree, transit));
+    }
+    requireRoom(park, destination);
+    // The step that decides: before it a restore is undone, and after it finished.
+    moveFolder(moves[0].transit, moves[0].place);
+  } catch (error) {
+    probeSync(() => settleRestore(places, park.id, contents, destination));
+    throw error;
+  }
+  settleRestore(places, park.id, contents, destination);
+  return {
+    branch: standings[0]?.branch,
+    notes: standings.flatMap(({ notes }) => notes),
+    rebuildable: contents.files.rebuildable,
+  };
+}
+
+/** Finishes a restore whose worktree is in place, and undoes any other. Gives true if finished. */
+export function settleRestore(
+  places: Places,
+  id: string,
+  contents: ParkContents,
+  destination: RestoreDestination,
+): boolean {
+  const moves = movesOf(id, contents, destination, "in");
+  const [worktree, ...gitFolders] = moves;
+  const journal = parkPath(places, id, "restoring.json");
+  // The worktree's folder is made first and deleted last, so git folders wait without it only once
+  // it has been moved into place.
+  const isPlaced = !exists(worktree.transit) && !isVacant(worktree.place) &&
+    gitFolders.every(({ transit, place }) => exists(transit) || exists(place));
+  if (isPlaced) {
+    for (const { transit, place } of gitFolders) if (exists(transit)) moveFolder(transit, place);
+  } else for (const { transit } of moves.toReversed()) eraseAll(transit);
+  closeTransit(moves);
+  if (isPlaced) Deno.renameSync(journal, parkPath(places, id, "restored.json"));
+  else Deno.removeSync(journal);
+  return isPlaced;
+}

@@ -1,0 +1,90 @@
+/** `steward health reset --undo`: puts back what a reset took, and overwrites nothing. */
+
+import { dirname, join } from "node:path";
+import { findTranscript } from "../claude/transcript_files.ts";
+import { consumeNote, requireNote } from "../handoff/mailbox/store.ts";
+import { StewardError } from "../system/errors.ts";
+import { exists, listNames } from "../system/files.ts";
+import { sha256OfFile } from "../system/hash.ts";
+import { isWithin } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { probe } from "../system/probe.ts";
+import {
+  type Backup,
+  listBackups,
+  requireSame,
+  resetsFolder,
+  restoreFile,
+  saveManifest,
+} from "./backup.ts";
+import { withResetLock } from "./reset.ts";
+import { matchId } from "../session/resolve.ts";
+
+/** What an undo puts back. */
+export interface Undo {
+  sessionId: string;
+  /** The backup's folder, which is kept. */
+  backup: string;
+  restored: string[];
+}
+
+function requireBackup(places: Places, id: string): Backup {
+  const sessionId = matchId(id, listNames(resetsFolder(places)));
+  const backup = sessionId &&
+    listBackups(places, sessionId).find(({ undoneAt }) => undoneAt === undefined);
+  if (backup) return backup;
+  throw new StewardError(`Cannot undo the reset of "${id}": there is none to undo`, {
+    fix: `The sessions that have been reset are in ${resetsFolder(places)}.`,
+  });
+}
+
+/** Finds a session's last reset, and checks that it can be put back. Changes nothing. */
+export async function planUndo(places: Places, id: string): Promise<Undo> {
+  const { sessionId, folder, files } = requireBackup(places, id);
+  const action = `Cannot undo the reset of ${sessionId}`;
+  const refuse = (path: string): StewardError =>
+    new StewardError(`${action}: "${path}" has been written since`, {
+      fix: "Move that file away, and try again.",
+    });
+  const current = findTranscript(places, sessionId);
+  if (current && !files.some(({ path }) => path === current)) throw refuse(current);
+  const restored: string[] = [];
+  for (const file of files) {
+    if (!exists(file.path)) {
+      await requireSame(join(folder, file.copy), file, action);
+      restored.push(file.path);
+      // A record that is there is the app's, and may have moved on.
+    } else if (
+      isWithin(places.projects, file.path) && await sha256OfFile(file.path) !== file.sha256
+    ) {
+      throw refuse(file.path);
+    }
+  }
+  return { sessionId, backup: folder, restored };
+}
+
+/** The folders that an undo writes in. */
+export function undoPaths({ restored }: Undo): string[] {
+  const folders = [...new Set(restored.map(dirname))];
+  return folders.filter((folder) =>
+    !folders.some((outer) => outer !== folder && isWithin(outer, folder))
+  );
+}
+
+/** Checks again, puts the files back, and withdraws the handoff that the reset staged. */
+export function applyUndo(places: Places, { sessionId }: Undo, now: number): Promise<Undo> {
+  return withResetLock(places, async () => {
+    const undo = await planUndo(places, sessionId);
+    const backup = requireBackup(places, sessionId);
+    // The transcript comes last, so that the session is whole once it can be resumed.
+    for (const file of backup.files.toReversed()) {
+      if (undo.restored.includes(file.path)) await restoreFile(backup, file);
+    }
+    saveManifest({ ...backup, undoneAt: now });
+    const { note: token } = backup;
+    // It may have been pruned since.
+    const note = token === undefined ? undefined : await probe(() => requireNote(places, token));
+    if (note?.ok) await consumeNote(places, note.value, now);
+    return undo;
+  });
+}

@@ -1,0 +1,100 @@
+/** Phases 4 to 6: what the session leaves for those that follow. */
+
+import { findTranscript } from "../claude/transcript_files.ts";
+import { currentBranch, resolveCommit } from "../git/refs.ts";
+import { broadcastEnding, eventLogPath } from "../handoff/event_log.ts";
+import {
+  listShutdownHandoffs,
+  shutdownFolder,
+  writeShutdownHandoff,
+} from "../handoff/shutdown_handoffs.ts";
+import { logLearning } from "../learnings/add.ts";
+import { projectStore } from "../learnings/store.ts";
+import { readStart } from "../session/history.ts";
+import { SECOND } from "../system/clock.ts";
+import { codeSpan } from "../text/escape.ts";
+import { plural } from "../text/format.ts";
+import type { HandoffDraft } from "./drafts.ts";
+import type { Proposal, Shutdown } from "./phase.ts";
+
+export function proposeReflection({ places, identity, journal, now }: Shutdown): Proposal {
+  const { learnings = [] } = journal.words;
+  if (learnings.length === 0) return { status: "nothing", summary: "nothing to learn" };
+  return {
+    status: "planned",
+    summary: `log ${plural(learnings.length, "learning")}`,
+    async apply() {
+      const store = await projectStore(places, identity);
+      let known = 0;
+      for (const draft of learnings) {
+        if ((await logLearning(store, draft, now, journal.id)).timesLogged > 1) known++;
+      }
+      const reinforced = known > 0 ? ` (${known} known already, and now reinforced)` : "";
+      return {
+        status: "done",
+        summary: `logged ${plural(learnings.length, "learning")}${reinforced}`,
+      };
+    },
+  };
+}
+
+export function proposeHandoff(shutdown: Shutdown): Proposal {
+  const { handoff } = shutdown.journal.words;
+  const folder = shutdownFolder(shutdown.places, shutdown.identity);
+  if (!handoff) return { status: "nothing", summary: "none given" };
+  return {
+    status: "planned",
+    summary: `write "${handoff.title}" in ${folder}`,
+    apply: async () => ({ status: "done", summary: await writeHandoff(shutdown, handoff) }),
+  };
+}
+
+/** Gives the path, which is the same again for the same words in one shutdown. */
+async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): Promise<string> {
+  const { places, identity, client: { sessionId }, journal, now } = shutdown;
+  const { agent, repo, remote, primary, root, git } = identity;
+  const heading = `# Handoff — ${title}\n`;
+  const written = listShutdownHandoffs(places, identity, { since: journal.startedAt - SECOND })
+    .handoffs.find(({ text, worktreePath, writtenAt }) =>
+      worktreePath === root && writtenAt >= journal.startedAt && text.startsWith(heading) &&
+      text.endsWith(body)
+    );
+  if (written) return written.path;
+
+  const branch = git && await currentBranch(git.checkout);
+  const head = git && await resolveCommit(root, "HEAD");
+  const pullRequest = journal.pullRequest ?? undefined;
+  const { issues } = journal;
+  const facts = [
+    `Agent: ${codeSpan(agent)}`,
+    `Repo: ${codeSpan(repo)}`,
+    `Branch: ${branch ? codeSpan(branch) : "none"}`,
+    `Pull request: ${
+      pullRequest ? `#${pullRequest}` : journal.pullRequest === null ? "none" : "not known"
+    }`,
+    `Issue: ${issues.map((number) => `#${number}`).join(", ") || "none"}`,
+  ];
+  const transcript = sessionId && findTranscript(places, sessionId);
+  const startedAt = transcript ? readStart(transcript) : undefined;
+  const stamp = { agent, repo, remote, primary, branch, head, pullRequest, issues, sessionId };
+  const text = `${heading}\n${facts.join(" · ")}\n\n${body}`;
+  return writeShutdownHandoff(places, text, { ...stamp, worktreePath: root, startedAt }, now);
+}
+
+export async function proposeBroadcast(shutdown: Shutdown): Promise<Proposal> {
+  const { places, identity, journal, now } = shutdown;
+  const log = eventLogPath(places, identity);
+  const dirty = (await shutdown.siblings()).filter((sibling) => sibling.dirty).length;
+  const warning = dirty > 0
+    ? `; ${plural(dirty, "sibling has", "siblings have")} uncommitted work`
+    : "";
+  return {
+    status: "planned",
+    summary: `append session-ended to ${log}${warning}`,
+    apply() {
+      const branch = journal.branch ?? null;
+      broadcastEnding(places, identity, { at: now, branch, shutdown: journal.id });
+      return { status: "done", summary: `${identity.agent} ended${warning}` };
+    },
+  };
+}

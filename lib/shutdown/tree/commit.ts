@@ -1,0 +1,165 @@
+/**
+ * Committing a selection, and pushing.
+ *
+ * The commit is made from a copy of the index. So hooks see just what is committed, a left-out file
+ * stays staged as it was, and a commit that fails has changed nothing. Only afterwards does the real
+ * index catch up, which a rerun does as well if this process dies in between.
+ */
+
+import { join } from "node:path";
+import type { Checkout } from "../../git/checkout.ts";
+import type { GitConfig } from "../../git/config.ts";
+import { parseRawDiff, RAW_DIFF, type RawChange } from "../../git/history/commit_range.ts";
+import { readGit } from "../../git/read.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { networkSettings } from "../../git/remote/remotes.ts";
+import type { PushDestination } from "../../git/remote/upstream.ts";
+import { writeGit, type WriteOptions } from "../../git/write.ts";
+import { MINUTE } from "../../system/clock.ts";
+import { StewardError } from "../../system/errors.ts";
+import { exists, lstat, unlessAbsent } from "../../system/files.ts";
+import { randomToken } from "../../system/hash.ts";
+import { splitLines } from "../../text/format.ts";
+import { redactSecrets } from "../../text/secrets.ts";
+import type { CommitSelection } from "./selection.ts";
+
+/** Hooks may run a whole test suite. */
+const HOOK_TIMEOUT = 10 * MINUTE;
+const LINES_QUOTED = 12;
+
+/** What {@linkcode commitSelection} made. */
+export interface Committed {
+  /** Undefined if git found nothing to commit after all. */
+  commit: string | undefined;
+  /** The ref that keeps the staged versions that later edits have replaced, if there were any. */
+  stagedRef: string | undefined;
+}
+
+/** An index: the checkout's own unless `env` names another. */
+interface Index {
+  root: string;
+  env: Record<string, string>;
+}
+
+/** Commits the included changes. The copy of the index is made in the folder `scratch`. */
+export async function commitSelection(
+  { root, gitDir }: Checkout,
+  { included, withheld }: CommitSelection,
+  { message, scratch }: { message: string; scratch: string },
+): Promise<Committed> {
+  const lock = join(gitDir, "index.lock");
+  if (exists(lock)) {
+    throw new StewardError(`Cannot commit: another git process holds "${lock}"`, {
+      fix: "Wait for it. If none is running, delete that file.",
+    });
+  }
+  const kept = new Set(withheld);
+  using copy = copyIndex(root, gitDir, scratch);
+  await unstage(copy, (path) => kept.has(path));
+  const replacesStaged = included.some(({ code }) => /^[AMT][MTD]$/.test(code));
+  const stagedRef = replacesStaged ? await saveIndex(copy) : undefined;
+
+  const where = (pattern: RegExp): string[] =>
+    included.filter(({ code }) => pattern.test(code)).map(({ path }) => path);
+  await updateIndex(copy, ["--force-remove", "--stdin"], where(/D$/));
+  await updateIndex(copy, ["--add", "--remove", "--replace", "--stdin"], where(/[^.D]$/));
+  const differs = (await listStaged(copy)).length > 0;
+  if (differs) {
+    const flags = ["--quiet", "--cleanup=whitespace", "--file=-"];
+    await runWithHooks(root, "commit", { flags, input: message, env: copy.env }, {
+      fix: "Nothing was committed. Mend what git or its hook objects to.",
+    });
+  }
+  await unstage({ root, env: {} }, (path) => !kept.has(path));
+  await writeGit(root, "update-index", { flags: ["-q", "--refresh"], accept: [1] });
+  return { commit: differs ? await resolveCommit(root, "HEAD") : undefined, stagedRef };
+}
+
+function copyIndex(root: string, gitDir: string, folder: string): Index & Disposable {
+  const own = join(gitDir, "index");
+  const copy = join(folder, `${randomToken(12)}.index`);
+  const written = lstat(own)?.mtime;
+  if (written) {
+    Deno.copyFileSync(own, copy);
+    // Git looks twice at a file that is as new as the index, so the copy must be no newer.
+    Deno.utimeSync(copy, written, written);
+  }
+  return {
+    root,
+    env: { GIT_INDEX_FILE: copy },
+    [Symbol.dispose]: () => unlessAbsent(() => Deno.removeSync(copy)),
+  };
+}
+
+async function listStaged({ root, env }: Index): Promise<RawChange[]> {
+  const base = await resolveCommit(root, "HEAD") ??
+    (await readGit(root, "hash-object", { flags: ["-t", "tree", "--stdin"], input: "" })).stdout
+      .trim();
+  const flags = [...RAW_DIFF, "--cached"];
+  return parseRawDiff((await readGit(root, "diff-index", { flags, names: [base], env })).stdout);
+}
+
+/** Gives the chosen paths the entries that HEAD has. No file is touched. */
+async function unstage(index: Index, chosen: (path: string) => boolean): Promise<void> {
+  const entries = (await listStaged(index)).filter(({ path }) => chosen(path))
+    .map(({ path, before }) => `${before.mode} ${before.id}\t${path}`);
+  await updateIndex(index, ["--index-info"], entries);
+}
+
+async function updateIndex({ root, env }: Index, flags: string[], lines: string[]): Promise<void> {
+  if (lines.length === 0) return;
+  const input = `${lines.join("\0")}\0`;
+  await writeGit(root, "update-index", { flags: ["-z", ...flags], input, env });
+}
+
+/** Keeps an index's content under a ref that is named after it, and that no push includes. */
+async function saveIndex({ root, env }: Index): Promise<string> {
+  const tree = (await writeGit(root, "write-tree", { env })).stdout.trim();
+  const ref = `refs/steward/staged/${tree.slice(0, 12)}`;
+  const input = "What was staged before the shutdown\n";
+  const commit = (await writeGit(root, "commit-tree", { names: [tree], input })).stdout.trim();
+  await writeGit(root, "update-ref", { names: [ref, commit] });
+  return ref;
+}
+
+/** Starts a branch where HEAD is. The files and the index stay as they are. */
+export async function moveToBranch(root: string, branch: string): Promise<void> {
+  await writeGit(root, "switch", { flags: ["--no-track", `--create=${branch}`] });
+}
+
+/** Pushes a branch, whatever the settings would push, and nothing along with it. */
+export async function pushBranch(
+  root: string,
+  config: GitConfig,
+  { branch, destination, setUpstream }: {
+    branch: string;
+    destination: PushDestination;
+    setUpstream: boolean;
+  },
+): Promise<void> {
+  await runWithHooks(root, "push", {
+    flags: ["--quiet", "--no-follow-tags", ...setUpstream ? ["--set-upstream"] : []],
+    names: [destination.name, `refs/heads/${branch}:refs/heads/${destination.branch}`],
+    network: true,
+    ...networkSettings(config),
+  }, { fix: "The commits are safe here. Mend the cause, or add --no-push to go on without." });
+}
+
+/** A hook's reason comes at the end of its output, which an ordinary failure would not quote. */
+async function runWithHooks(
+  root: string,
+  call: string,
+  options: WriteOptions,
+  { fix }: { fix: string },
+): Promise<void> {
+  const { code, stderr } = await writeGit(root, call, {
+    ...options,
+    accept: "any",
+    timeout: HOOK_TIMEOUT,
+  });
+  if (code === 0) return;
+  const said = splitLines(redactSecrets(stderr))
+    .filter((line) => line.trim() && !line.startsWith("hint:"))
+    .slice(-LINES_QUOTED).map((line) => line.trimEnd().slice(0, 300));
+  throw new StewardError([`git ${call} failed`, ...said].join("\n"), { fix });
+}

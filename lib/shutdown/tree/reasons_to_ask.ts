@@ -1,0 +1,147 @@
+/** Why a checkout's work should not simply be committed and pushed. It only reads. */
+
+import { readLiveSessions } from "../../claude/registry.ts";
+import { setting } from "../../git/config.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { whyThirdParty } from "../../git/remote/ownership.ts";
+import { addressOf, type PushDestination, upstreamOf } from "../../git/remote/upstream.ts";
+import { describeState, whyNoGh } from "../../github/forge.ts";
+import { worksIn } from "../../session/clients.ts";
+import { messageOf } from "../../system/errors.ts";
+import { listSome } from "../../text/format.ts";
+import type { ConfiguredCheckout } from "../../worktree/identity.ts";
+import type { Shutdown } from "../phase.ts";
+import type { QuestionName } from "../questions.ts";
+import { MAX_NEW_FILES, screenCommits } from "./hazards.ts";
+import type { UnpushedWork } from "./unpushed_work.ts";
+
+/** A reason to ask. */
+export interface Doubt {
+  /** A sentence less its stop. */
+  why: string;
+  /** What an answer would hold for. */
+  about: string[];
+}
+
+export type Doubts = { [Name in Exclude<QuestionName, "tasks">]?: Doubt };
+
+export async function readDoubts(
+  shutdown: Shutdown,
+  git: ConfiguredCheckout,
+  work: UnpushedWork,
+): Promise<Doubts> {
+  const pending = work.selection.included.filter(({ code }) => /[A?]/.test(code));
+  const [onDefault, onShared, onMerged, onRisky] = await Promise.all([
+    checkBranch(shutdown, work),
+    checkOtherSessions(shutdown),
+    checkPullRequest(shutdown, git, work),
+    checkCommits(shutdown, work, pending.map(({ path }) => path)),
+  ]);
+  return { onDefault, onShared, onMerged, onRisky, onThirdParty: checkOwner(shutdown, git, work) };
+}
+
+function plainDoubt(why: string): Doubt {
+  return { why, about: [why] };
+}
+
+async function checkBranch({ lookups }: Shutdown, work: UnpushedWork): Promise<Doubt | undefined> {
+  if (work.branch === undefined) return plainDoubt("HEAD is detached");
+  const branch = work.destination?.branch ?? work.branch;
+  const names = await lookups.defaultBranches(work.destination?.name);
+  if (names.length > 0 && !names.includes(branch)) return undefined;
+  const why = names.length > 0
+    ? `${branch} is the default branch`
+    : `${branch} may be the default branch: git knows of no other`;
+  return { why, about: [branch] };
+}
+
+async function checkOtherSessions(
+  { places, identity, client }: Shutdown,
+): Promise<Doubt | undefined> {
+  const others = (await readLiveSessions(places))
+    .filter(({ pid, sessionId }) =>
+      client.pid ? pid !== client.pid : !sessionId || sessionId !== client.sessionId
+    )
+    .filter((session) => session.cwd === undefined || worksIn(session, identity.root));
+  if (others.length === 0) return undefined;
+  const names = others.map(({ name, pid }) => name ? `"${name}", pid ${pid}` : `pid ${pid}`);
+  const certain = others.some(({ cwd, doubt }) => cwd && !doubt);
+  return {
+    why: `Another session ${certain ? "works" : "may work"} in this tree (${names.join("; ")})`,
+    about: others.map(({ pid, sessionId }) => sessionId ?? `pid ${pid}`),
+  };
+}
+
+async function checkPullRequest(
+  { lookups, identity: { root } }: Shutdown,
+  { config }: ConfiguredCheckout,
+  { branch, destination, published }: UnpushedWork,
+): Promise<Doubt | undefined> {
+  if (!branch || !destination) return undefined;
+  try {
+    const found = await lookups.pullRequest(branch);
+    const merging = found?.state === "MERGED" || (found?.state === "OPEN" && found.mergesItself);
+    if (!merging) return undefined;
+    return plainDoubt(`Pull request #${found.number} is ${describeState(found)}`);
+  } catch (error) {
+    // A branch that was never pushed has no pull request. One that is gone may have been merged.
+    const there = `${destination.name}/${destination.branch}`;
+    const everPushed = published.tips.has(`refs/heads/${destination.branch}`) ||
+      upstreamOf(config, branch) === there ||
+      (destination.configured && await resolveCommit(root, `refs/remotes/${there}`));
+    if (whyNoGh(error) || !everPushed) return undefined;
+    const why = "The pull request may be merged or set to merge itself";
+    return { why: `${why}: ${messageOf(error)}`, about: [why] };
+  }
+}
+
+function checkOwner(
+  { identity: { root, primary }, ownership }: Shutdown,
+  { config }: ConfiguredCheckout,
+  { branch, destination }: UnpushedWork,
+): Doubt | undefined {
+  if (!destination) return undefined;
+  const { label, configured, targets } = destination;
+  const about = targets.map(addressOf);
+  const reason = targets.map((target) => whyThirdParty(ownership, [target], [root, primary]))
+    .find(Boolean);
+  if (reason) return { why: `The remote ${label} is somebody else's: ${reason}`, about };
+  const vouchedFor = ownership.owners.length > 0 && targets.every(({ hosted }) => hosted);
+  if (!configured && !vouchedFor) {
+    return { why: `${label} may be somebody else's: it is none of this clone's remotes`, about };
+  }
+  // So `gh pr checkout` leaves a branch whose fork may not be pushed to.
+  const number = /^refs\/pull\/(\d+)\//.exec(setting(config, `branch.${branch}.merge`) ?? "")?.[1];
+  if (!number) return undefined;
+  const why = `${branch} follows pull request #${number}, which may be somebody else's, ` +
+    `and a push would only copy it to ${label}`;
+  return { why, about };
+}
+
+/** What a push would publish that it should not, counting `pending` files not yet committed. */
+export async function checkCommits(
+  { identity: { root }, journal }: Shutdown,
+  { destination, published }: UnpushedWork,
+  pending: readonly string[] = [],
+): Promise<Doubt | undefined> {
+  if (!destination) return undefined;
+  const tip = await resolveCommit(root, "HEAD");
+  const { flagged, added } = tip
+    ? await screenCommits(root, { tip, beyond: [...published.tips.values()] })
+    : { flagged: [], added: [] };
+  const hazards = flagged.filter(({ path }) => !journal.answers.include?.includes(path));
+  const newFiles = [...added, ...pending];
+  const flood = newFiles.length > MAX_NEW_FILES ? newFiles : [];
+  const named = new Map(hazards.map(({ path, reason }) => [path, `${path} (${reason})`]));
+  const found = [...flood.length > 0 ? [`${flood.length} new files`] : [], ...named.values()];
+  if (found.length === 0) return undefined;
+  const things = new Set([
+    ...hazards.map(({ path, id }) => `${path} as ${id}`),
+    ...flood.map((path) => `new files in ${/^[^/]+\//.exec(path)?.[0] ?? "./"}`),
+  ]);
+  return { why: `The push would publish ${listSome(found)}`, about: sentTo(destination, things) };
+}
+
+function sentTo({ targets }: PushDestination, things: Iterable<string>): string[] {
+  return [...things].flatMap((thing) => targets.map((each) => `${thing} to ${addressOf(each)}`));
+}

@@ -1,0 +1,146 @@
+/** Which of a checkout's changes go into the commit, and which are left out. */
+
+import { join } from "node:path";
+import { isSessionFile } from "../../claude/worktrees.ts";
+import { type GitConfig, setting, withoutFilters } from "../../git/config.ts";
+import { nulFields, readGit } from "../../git/read.ts";
+import type { ChangedPath } from "../../git/status.ts";
+import { type IndexEntry, readIndex, type WorkingTree } from "../../git/working_tree.ts";
+import { messageOf } from "../../system/errors.ts";
+import { decodeText, lstat, readBytes } from "../../system/files.ts";
+import { pathKey } from "../../system/paths.ts";
+import { probe } from "../../system/probe.ts";
+import { plural, splitLines } from "../../text/format.ts";
+import { readChanges } from "../../worktree/changes.ts";
+import { MAX_WORDS_BYTES } from "../drafts.ts";
+import { type Flagged, hazardInside, hazardOutside, readEarlierText } from "./hazards.ts";
+
+const SUBMODULE = "160000";
+const NESTED = "a repository of its own";
+const DRAFT = "the handoff's draft";
+const UNTRACKED = ".?";
+/** As `git add --intent-to-add` leaves a file: listed, and still not staged. */
+const INTENDED = ".A";
+const PERSONAL = /(^|\/)(\.claude\/settings\.local\.json|CLAUDE\.local\.md)$/i;
+
+/** A checkout's changes, sorted. An untracked file has the code `.?`. */
+export interface CommitSelection {
+  included: ChangedPath[];
+  leftOut: Flagged[];
+  /** The left-out paths that the index knows. Their entries stay just as they are. */
+  withheld: string[];
+}
+
+/** What a shutdown has been told. Paths are from the root. */
+export interface Wishes {
+  /** Not to be held back for their name, size or content. */
+  include: readonly string[];
+  /** The files that a handoff was read from. */
+  drafts: readonly string[];
+  /** The handoff's body, which tells a draft that came in on standard input. */
+  handoff: string | undefined;
+}
+
+/** Whether the user sees no untracked files, as in a repository of dotfiles around a whole home. */
+export function hidesUntracked(config: GitConfig): boolean {
+  return /^(no|false|off|0|)$/i.test(setting(config, "status.showuntrackedfiles") ?? "normal");
+}
+
+/** Sorts the changes. */
+export async function selectChanges(
+  root: string,
+  config: GitConfig,
+  tree: WorkingTree,
+  wishes: Wishes,
+): Promise<CommitSelection> {
+  const untracked = tree.untracked
+    .filter((path) => !hidesUntracked(config) || wishes.include.includes(path))
+    .map((path) => ({ path, code: UNTRACKED }));
+  const changes: ChangedPath[] = [...tree.changed, ...untracked];
+  const entries = changes.length > 0 ? await readIndex(root) : [];
+  const index = new Map(entries.map((entry) => [entry.path, entry]));
+  const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => `${path}/`);
+
+  const included: ChangedPath[] = [];
+  const withheld: string[] = [];
+  const reasons = new Map<string, string>();
+  for (const change of changes) {
+    const { path, code } = change;
+    if ((code === UNTRACKED || code === INTENDED) && isSessionFile(path)) {
+      if (code === INTENDED) withheld.push(path);
+      reasons.set(path.replace(/(\.claude\/(handoffs|worktrees)\/).*/is, "$1"), "kept by sessions");
+      continue;
+    }
+    const reason = submodules.some((folder) => `${path}/`.startsWith(folder))
+      ? NESTED
+      : await whyLeftOut(root, change, index.get(path), wishes).catch(messageOf);
+    if (reason === undefined) included.push(change);
+    else reasons.set(path, reason);
+    if (reason !== undefined && code !== UNTRACKED) withheld.push(path);
+  }
+  for (const path of tree.repositories) {
+    if (await hasChanges(join(root, path))) {
+      reasons.set(path, `${NESTED}, with uncommitted changes`);
+    }
+  }
+  const leftOut = [...reasons].map(([path, reason]) => ({ path, reason }));
+  const hidden = tree.untracked.length - untracked.length;
+  if (hidden > 0) {
+    const path = plural(hidden, "untracked file");
+    leftOut.push({ path, reason: "hidden by status.showUntrackedFiles" });
+  }
+  return { included: await withoutIgnoredModes(root, config, included), withheld, leftOut };
+}
+
+/** The status shows a changed mode even where git is told to ignore it, and would not commit it. */
+async function withoutIgnoredModes(
+  root: string,
+  config: GitConfig,
+  changes: ChangedPath[],
+): Promise<ChangedPath[]> {
+  const ignored = setting(config, "core.filemode") === "false";
+  if (!ignored || !changes.some(({ code }) => code === ".M")) return changes;
+  const { stdout } = await readGit(root, "diff", {
+    flags: ["--numstat", "-z", "--no-renames"],
+    config: withoutFilters(config),
+  });
+  const edited = new Set(nulFields(stdout).map((line) => line.split("\t").slice(2).join("\t")));
+  return changes.filter(({ path, code }) => code !== ".M" || edited.has(path));
+}
+
+async function whyLeftOut(
+  root: string,
+  { path, code }: ChangedPath,
+  entry: IndexEntry | undefined,
+  { include, drafts, handoff }: Wishes,
+): Promise<string | undefined> {
+  const wanted = include.includes(path);
+  const isNew = /[A?]/.test(code);
+  if (path.includes("\ufffd")) return "its name is not UTF-8";
+  if (entry?.assumeUnchanged || entry?.skipWorktree) return "git is told not to look at it";
+  if (code === "D." || code === ".D") return undefined;
+  if (isNew && !wanted) {
+    if (PERSONAL.test(path)) return "personal settings for Claude Code";
+    if (drafts.some((draft) => pathKey(draft) === pathKey(path))) return DRAFT;
+  }
+  // Staged and then deleted: the index may have its only copy.
+  if (code.endsWith("D")) return wanted ? undefined : hazardOutside(path, 0);
+  const info = lstat(join(root, path));
+  if (info?.isDirectory) return NESTED;
+  if (wanted || info?.isSymlink) return undefined;
+  const outside = hazardOutside(path, info?.size ?? 0);
+  if (outside) return outside;
+  const content = readBytes(join(root, path)) ?? new Uint8Array();
+  if (isNew && handoff && isDraftOf(handoff, content)) return DRAFT;
+  return await hazardInside(content, () => readEarlierText(root, `HEAD:${path}`));
+}
+
+function isDraftOf(body: string, content: Uint8Array): boolean {
+  if (content.length > MAX_WORDS_BYTES) return false;
+  return splitLines(decodeText(content).trim()).slice(1).join("\n").trim() === body;
+}
+
+async function hasChanges(root: string): Promise<boolean> {
+  const changes = await probe(() => readChanges({ root }));
+  return !changes.ok || changes.value.files.length > 0;
+}

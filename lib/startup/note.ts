@@ -1,0 +1,93 @@
+/** What the SessionStart hook tells a new session. It loads no package and uses no network. */
+
+import { sameWorktree } from "../handoff/choose.ts";
+import { fence } from "../handoff/fence.ts";
+import type { Handoff, Listing } from "../handoff/model.ts";
+import { listShutdownHandoffs } from "../handoff/shutdown_handoffs.ts";
+import { readLearnings, storesOf } from "../learnings/store.ts";
+import { DAY, formatDuration } from "../system/clock.ts";
+import type { Places } from "../system/places.ts";
+import { probeSync } from "../system/probe.ts";
+import { basename } from "../system/quick_path.ts";
+import { cut, excerpt } from "../text/format.ts";
+import {
+  findIdentity,
+  identifyRepository,
+  type Identity,
+  listOtherClones,
+} from "../worktree/identity.ts";
+
+/** How long a handoff or an ending is news. */
+export const RECENT: number = 30 * DAY;
+
+const HANDOFFS_READ = 25;
+const HANDOFFS_SHOWN = 5;
+const HANDOFFS_QUOTED = 3;
+const LEARNINGS_SHOWN = 3;
+const LEARNING_CHARACTERS = 240;
+const GAP = "\n\n";
+/** For a gap, and for what the fence escapes in a text. */
+const SLACK = 50;
+
+/** The latest recent handoff from each checkout of the repository: this one's, then by age. */
+export function listLatestHandoffs(places: Places, identity: Identity, now: number): Listing {
+  // With no remote to name it, each clone of a workspace is a repository of its own.
+  const clones = identity.remote === undefined ? listOtherClones(identity) : [];
+  const listings = [identity, ...clones.map((primary) => identifyRepository({ primary }, []))]
+    .map((each) =>
+      listShutdownHandoffs(places, each, { since: now - RECENT, limit: HANDOFFS_READ })
+    );
+  const isOwn = (handoff: Handoff): number =>
+    Number(sameWorktree(handoff, { worktreePath: identity.root }));
+  const handoffs = listings.flatMap(({ handoffs }) => handoffs)
+    .sort((a, b) => isOwn(b) - isOwn(a) || b.writtenAt - a.writtenAt)
+    .filter((one, index, all) => all.findIndex((other) => sameWorktree(one, other)) === index);
+  return { handoffs, unreadable: listings.flatMap(({ unreadable }) => unreadable) };
+}
+
+/** The latest handoffs and the best learnings, fenced, in at most `budget` characters. */
+export async function startupNote(
+  { places, cwd, now, budget }: { places: Places; cwd: string; now: number; budget: number },
+): Promise<string | undefined> {
+  const identity = await findIdentity(cwd);
+  const { handoffs } = listLatestHandoffs(places, identity, now);
+  const stores = await storesOf(places, identity);
+  // A store that cannot be read must not keep the handoffs back. `steward startup` reports it.
+  const learnt = probeSync(() => readLearnings(stores, now));
+  const learnings = (learnt.ok ? learnt.value : []).slice(0, LEARNINGS_SHOWN)
+    .map(({ type, content }) => `- ${type}: ${excerpt(content, LEARNING_CHARACTERS)}`);
+  if (handoffs.length === 0 && learnings.length === 0) return undefined;
+
+  const origin = ({ agent, branch, worktreePath = "", writtenAt }: Handoff): string =>
+    `${
+      worktreePath === identity.root ? "this checkout" : `${agent} in ${basename(worktreePath)}`
+    }, ` +
+    `on ${branch ?? "no branch"}, ${formatDuration(now - writtenAt)} ago`;
+  const quote = (handoff: Handoff): string =>
+    `Handoff from ${origin(handoff)}: ${handoff.path}\n\n${handoff.text}`;
+  const name = (handoff: Handoff): string =>
+    `- ${excerpt(handoff.title, 80)} (${origin(handoff)}): ${handoff.path}`;
+  const quoting = (count: number): string[] => [
+    ...handoffs.slice(0, count).map(quote),
+    ...titled("Other handoffs:", handoffs.slice(count, HANDOFFS_SHOWN).map(name)),
+    ...titled("Learnt earlier:", learnings),
+  ];
+  // What is next comes last in a handoff, so one is named sooner than cut.
+  for (let count = HANDOFFS_QUOTED; count > 0; count--) {
+    const note = fence(quoting(count).join(GAP));
+    if (note.length <= budget) return note;
+  }
+  const [first = "", ...lists] = quoting(1);
+  const room = Math.max(budget / 2, budget - fence(lists.join(GAP)).length - SLACK);
+  const parts = [shorten(first, Math.floor(room)), ...lists];
+  return fence(parts.join(GAP), { budget, path: handoffs[0]?.path }) || undefined;
+}
+
+function titled(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [[title, ...lines].join("\n")] : [];
+}
+
+function shorten(text: string, maxLength: number): string {
+  const mark = "\n[The rest is in the file.]";
+  return text.length <= maxLength ? text : cut(text, maxLength - mark.length) + mark;
+}

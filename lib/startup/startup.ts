@@ -1,0 +1,116 @@
+/** What a new session should know. A part that cannot be read is named, and the rest is shown. */
+
+import { readLiveSessions } from "../claude/registry.ts";
+import { listCommits } from "../git/history/commits.ts";
+import { readRefs } from "../git/refs.ts";
+import { upstreamOf } from "../git/remote/upstream.ts";
+import { type Operation, operationUnderWay } from "../git/worktrees.ts";
+import { findForge, whyNoGh } from "../github/forge.ts";
+import { listPullRequests, type PullRequest } from "../github/pull_requests.ts";
+import { type Ending, readEndings } from "../handoff/event_log.ts";
+import { type Learning, readLearnings, storesOf } from "../learnings/store.ts";
+import { worksIn } from "../session/clients.ts";
+import { messageOf } from "../system/errors.ts";
+import type { Places } from "../system/places.ts";
+import { readChanges } from "../worktree/changes.ts";
+import { agentOf, type Identity, listSiblingCheckouts } from "../worktree/identity.ts";
+import { listLatestHandoffs, RECENT } from "./note.ts";
+
+/** A list of this many open pull requests may be incomplete. */
+const MAX_PULL_REQUESTS = 30;
+const LEARNINGS_SHOWN = 3;
+
+/** A checkout's state, against its upstream as last fetched. */
+export interface GitState {
+  branch: string | null;
+  changes: number;
+  operation: Operation | null;
+  upstream: { name: string; ahead: number; behind: number } | null;
+}
+
+/** What `steward startup --json` prints. A part is null if it does not apply or is in `unread`. */
+export interface Startup {
+  agent: string;
+  repo: string;
+  path: string;
+  git: GitState | null;
+  pullRequests: PullRequest[] | null;
+  handoffs: { title: string; agent?: string; worktree?: string; writtenAt: number; path: string }[];
+  /** The latest clean ending in each checkout. */
+  ended: Ending[] | null;
+  /** The other sessions in this checkout and its siblings. */
+  live: { agent: string; path: string; pid: number; status: string | null }[] | null;
+  learnings: Learning[] | null;
+  unread: string[];
+}
+
+export async function readStartup(
+  places: Places,
+  identity: Identity,
+  { now, ownPid }: { now: number; ownPid: number | undefined },
+): Promise<Startup> {
+  const unread: string[] = [];
+  async function part<T>(read: () => Promise<T> | T): Promise<T | null> {
+    try {
+      return await read();
+    } catch (error) {
+      unread.push(whyNoGh(error) ?? messageOf(error));
+      return null;
+    }
+  }
+  const forge = identity.git && findForge(identity.git.config)?.repository;
+  const [git, pullRequests, listing, ended, live, learnings] = await Promise.all([
+    part(() => readGitState(identity)),
+    part(() => forge ? listPullRequests(forge, { state: "open", limit: MAX_PULL_REQUESTS }) : null),
+    part(() => listLatestHandoffs(places, identity, now)),
+    part(() => latestEndings(readEndings(places, identity), now)),
+    part(() => readLive(places, identity, ownPid)),
+    part(async () =>
+      readLearnings(await storesOf(places, identity), now).slice(0, LEARNINGS_SHOWN)
+    ),
+  ]);
+  unread.push(...(listing?.unreadable ?? []).map(({ reason }) => reason));
+  const { agent, repo, root } = identity;
+  const handoffs = (listing?.handoffs ?? []).map((
+    { title, agent, writtenAt, path, worktreePath },
+  ) => (
+    { title, agent, worktree: worktreePath, writtenAt, path }
+  ));
+  return { agent, repo, path: root, git, pullRequests, handoffs, ended, live, learnings, unread };
+}
+
+async function readGitState({ root, git }: Identity): Promise<GitState | null> {
+  if (!git) return null;
+  const [status, refs] = await Promise.all([readChanges({ root }, git.config), readRefs(root)]);
+  const name = status.head && status.branch && upstreamOf(git.config, status.branch);
+  const tip = name && refs.get(`refs/remotes/${name}`)?.id;
+  return {
+    branch: status.branch ?? null,
+    changes: status.files.length,
+    operation: operationUnderWay(git.checkout.gitDir) ?? null,
+    upstream: !name || !tip ? null : {
+      name,
+      ahead: (await listCommits(root, ["HEAD"], [tip])).length,
+      behind: (await listCommits(root, [tip], ["HEAD"])).length,
+    },
+  };
+}
+
+function latestEndings(endings: readonly Ending[], now: number): Ending[] {
+  const byCheckout = Map.groupBy(endings, ({ path, agent }) => path ?? agent);
+  return [...byCheckout.values()].flatMap(([last]) => last && last.at > now - RECENT ? last : []);
+}
+
+async function readLive(
+  places: Places,
+  identity: Identity,
+  ownPid: number | undefined,
+): Promise<Startup["live"]> {
+  const roots = [identity.root, ...listSiblingCheckouts(identity).map(({ root }) => root)];
+  return (await readLiveSessions(places)).flatMap((session) => {
+    const path = session.pid !== ownPid && roots.find((root) => worksIn(session, root));
+    if (!path) return [];
+    const status = session.doubt ? "perhaps ended" : session.status ?? null;
+    return [{ agent: agentOf(path), path, pid: session.pid, status }];
+  });
+}

@@ -1,0 +1,94 @@
+/** Asking the remotes, GitHub and the parks about a repository's doomed commits. */
+
+import { githubName } from "../../github/gh.ts";
+import type { PullRequest } from "../../github/pull_requests.ts";
+import { parkedCommits } from "../../snapshot/parks/lookup.ts";
+import type { Places } from "../../system/places.ts";
+import { type Proofs, proveKept } from "./kept.ts";
+import type { PullRequestCache } from "./pull_request_cache.ts";
+import type { RemoteCache, Repository } from "./repository.ts";
+import { branchOf, isFromOurRemote, remoteNamesOf, type RemoteProofs } from "./tips.ts";
+
+/** Who can be asked. One sweep shares them among its repositories. */
+export interface ProofSources {
+  places: Places;
+  remotes: RemoteCache;
+  pullRequests: PullRequestCache;
+}
+
+/** What would go. */
+export interface RefsToProve {
+  /** Refs, each with its commit. */
+  refs: readonly (readonly [string, string])[];
+  /** Branches on record, which may have an open pull request though they are gone from here. */
+  branches: readonly string[];
+  /** Whether the repository itself stays. */
+  survives: boolean;
+  /** The folder that would be removed, if the repository is within one. */
+  doomed: string | undefined;
+}
+
+/** Gathers the evidence, with one question to each remote and one to GitHub. */
+export async function proveRefsKept(
+  witnesses: ProofSources,
+  repository: Repository,
+  { refs, branches, survives, doomed }: RefsToProve,
+): Promise<RemoteProofs> {
+  const local = refs.flatMap(([ref]) => branchOf(ref) ?? []);
+  const names = [
+    ...new Set([...branches, ...local.flatMap((one) => remoteNamesOf(repository, one, []))]),
+  ];
+  const hosts = new Set(repository.remotes.flatMap(({ hosted }) => githubName(hosted) ?? []));
+  const [views, ...lists] = await Promise.all([
+    refs.length > 0 ? witnesses.remotes.view(repository, doomed) : [],
+    ...(survives && refs.length + names.length > 0 ? [...hosts] : []).map((host) =>
+      witnesses.pullRequests.listFor(host, names, (one) => isFromOurRemote(repository, one))
+    ),
+  ]);
+
+  const { localDefault } = repository;
+  const stays = survives && localDefault !== undefined && !local.includes(localDefault.branch);
+  const prove = (pullRequests: readonly PullRequest[]): Promise<Proofs> =>
+    proveKept(repository.root, refs.map(([, id]) => id), {
+      remotes: views,
+      pullRequests,
+      parked: stillPinned(witnesses.places, repository),
+      localDefault: stays ? [localDefault.tip] : [],
+    });
+  const listed = lists.flat();
+  const proofs = await prove(listed);
+  const earlier = await findEarlierHeads(witnesses.pullRequests, refs, listed, proofs);
+  const pullRequests = [...listed, ...earlier];
+  return { views, pullRequests, proofs: earlier.length > 0 ? await prove(pullRequests) : proofs };
+}
+
+/** A park's word is not enough: somebody may have deleted its refs. */
+function stillPinned(places: Places, { commonDir, refs }: Repository): string[] {
+  const pins = [...refs].filter(([name]) => name.startsWith("refs/steward/"));
+  if (pins.length === 0) return [];
+  const pinned = new Set(pins.map(([, { id }]) => id));
+  return parkedCommits(places, commonDir).filter((id) => pinned.has(id));
+}
+
+/**
+ * A pull request whose last commit was made on GitHub has a head that was never fetched. Where its
+ * list of commits has a tip that is not yet proven, this gives it again with that tip for a head.
+ */
+async function findEarlierHeads(
+  book: PullRequestCache,
+  refs: RefsToProve["refs"],
+  pullRequests: readonly PullRequest[],
+  proofs: Proofs,
+): Promise<PullRequest[]> {
+  const unproven = refs.filter(([, id]) => proofs.fateOf(id)?.kept === false);
+  const found = await Promise.all(unproven.flatMap(([ref, id]) =>
+    pullRequests
+      .filter(({ state, headBranch, headCommit }) =>
+        state === "MERGED" && headBranch === branchOf(ref) && !proofs.fateOf(headCommit)
+      )
+      .map(async (one) =>
+        (await book.commitsOf(one)).includes(id) ? [{ ...one, headCommit: id }] : []
+      )
+  ));
+  return found.flat();
+}

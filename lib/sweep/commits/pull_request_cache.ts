@@ -1,0 +1,69 @@
+import {
+  listPullRequestCommits,
+  listPullRequests,
+  type PullRequest,
+  viewPullRequest,
+} from "../../github/pull_requests.ts";
+import { memoize } from "../../system/concurrency.ts";
+import { type Probe, probe } from "../../system/probe.ts";
+
+/** Three pages of GitHub's. What a longer list would have held is asked for by name. */
+export const LIST_LIMIT = 300;
+
+/** Asks gh for each repository's pull requests once, and remembers what it could not be told. */
+export class PullRequestCache {
+  /** The repositories whose pull requests could not all be checked, and why. */
+  readonly failures: Map<string, string> = new Map();
+  readonly #offline: boolean;
+  readonly #list = memoize((repository: string) =>
+    this.#ask(repository, () => listPullRequests(repository, { state: "all", limit: LIST_LIMIT }))
+  );
+
+  constructor(offline: boolean) {
+    this.#offline = offline;
+  }
+
+  /** A repository's recent pull requests, and all of those from the given branches. */
+  async listFor(
+    repository: string,
+    branches: readonly string[],
+    isOurs: (pullRequest: PullRequest) => boolean,
+  ): Promise<PullRequest[]> {
+    const recent = await this.#list(repository);
+    if (!recent.ok) return [];
+    if (recent.value.length < LIST_LIMIT) return recent.value;
+    const covered = new Set(recent.value.filter(isOurs).map(({ headBranch }) => headBranch));
+    const older = await Promise.all(
+      branches.filter((head) => !covered.has(head)).map((head) =>
+        this.#ask(
+          repository,
+          () => listPullRequests(repository, { state: "all", limit: 100, head }),
+        )
+      ),
+    );
+    return [...recent.value, ...older.flatMap((list) => list.ok ? list.value : [])];
+  }
+
+  /** One pull request, or undefined if GitHub could not be asked about it. */
+  async find(repository: string, number: number): Promise<PullRequest | undefined> {
+    const recent = await this.#list(repository);
+    if (!recent.ok) return undefined;
+    const listed = recent.value.find((one) => one.number === number);
+    if (listed) return listed;
+    const viewed = await this.#ask(repository, () => viewPullRequest(repository, number));
+    return viewed.ok ? viewed.value : undefined;
+  }
+
+  /** The ids of a pull request's first hundred commits. Not knowing them only ever blocks. */
+  async commitsOf(pullRequest: PullRequest): Promise<string[]> {
+    const commits = await probe(() => listPullRequestCommits(pullRequest));
+    return commits.ok ? commits.value : [];
+  }
+
+  async #ask<T>(repository: string, question: () => Promise<T>): Promise<Probe<T>> {
+    if (this.#offline) return { ok: false, reason: "the sweep is offline" };
+    const answer = await probe(question);
+    if (!answer.ok) this.failures.set(repository, answer.reason);
+    return answer;
+  }
+}

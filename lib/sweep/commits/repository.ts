@@ -1,0 +1,106 @@
+/** What the sweep needs to know of a repository, read once however many sessions it has. */
+
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { RepositoryPaths } from "../../git/checkout.ts";
+import { type GitConfig, readConfig } from "../../git/config.ts";
+import { findDefaultBranch, readRefs, type Refs } from "../../git/refs.ts";
+import {
+  listPushRemotes,
+  listRemotes,
+  readRemoteRefs,
+  type Remote,
+} from "../../git/remote/remotes.ts";
+import { isLocalUrl } from "../../git/remote/url.ts";
+import { listLinkedWorktrees } from "../../git/worktrees.ts";
+import { githubName } from "../../github/gh.ts";
+import { isWithin, realPath } from "../../system/paths.ts";
+import { type Probe, probe } from "../../system/probe.ts";
+
+/** A repository as it is on this machine. */
+export interface Repository {
+  /** Where git is asked about it. */
+  root: string;
+  commonDir: string;
+  config: GitConfig;
+  refs: Refs;
+  remotes: Remote[];
+  /** Its own default branch, which is all that a repository with no remote has. */
+  localDefault: { branch: string; tip: string } | undefined;
+}
+
+/** A remote as it is now. */
+export interface RemoteView {
+  name: string;
+  /** As gh names it, if it is on GitHub. */
+  github: string | undefined;
+  refs: Probe<ReadonlyMap<string, string>>;
+  defaultBranch: { name: string; lastFetched: string } | undefined;
+}
+
+/** Reads a repository's settings and refs. */
+export async function openRepository({ commonDir, primary }: RepositoryPaths): Promise<Repository> {
+  const [config, refs] = await Promise.all([readConfig(primary), readRefs(primary)]);
+  const branch = findDefaultBranch(refs, config, undefined);
+  const tip = refs.get(`refs/heads/${branch}`)?.id;
+  const localDefault = branch && tip ? { branch, tip } : undefined;
+  return { root: primary, commonDir, config, refs, remotes: listRemotes(config), localDefault };
+}
+
+/** Asks each remote once, though many repositories have it, as the submodules of worktrees do. */
+export class RemoteCache {
+  readonly #answers = new Map<string, Promise<RemoteView["refs"]>>();
+  readonly #offline: boolean;
+  /** The remotes that could not be asked, and why. */
+  readonly failures: { root: string; remote: string; reason: string }[] = [];
+
+  constructor(offline: boolean) {
+    this.#offline = offline;
+  }
+
+  /** The remotes that are a copy apart from the repository, and from the `doomed` folder. */
+  view(repository: Repository, doomed?: string): Promise<RemoteView[]> {
+    const { refs, config } = repository;
+    const apart = [...repository.remotes, ...listPushRemotes(config)].filter((remote) =>
+      isApart(repository, remote, doomed)
+    );
+    return Promise.all(apart.map(async (remote) => {
+      const name = findDefaultBranch(refs, config, remote.name);
+      const lastFetched = refs.get(`refs/remotes/${remote.name}/${name}`)?.id;
+      return {
+        name: remote.name,
+        github: githubName(remote.hosted),
+        refs: await this.#ask(repository, remote),
+        defaultBranch: name && lastFetched ? { name, lastFetched } : undefined,
+      };
+    }));
+  }
+
+  #ask({ root, config }: Repository, remote: Remote): Promise<RemoteView["refs"]> {
+    if (this.#offline) return Promise.resolve({ ok: false, reason: "the sweep is offline" });
+    const key = localPathOf(root, remote) ?? remote.effectiveUrl;
+    const answer = this.#answers.get(key) ??
+      probe(() => readRemoteRefs(root, config, remote.name)).then((refs) => {
+        if (!refs.ok) this.failures.push({ root, remote: remote.name, reason: refs.reason });
+        return refs;
+      });
+    this.#answers.set(key, answer);
+    return answer;
+  }
+}
+
+function localPathOf(root: string, { effectiveUrl: url }: Remote): string | undefined {
+  if (!isLocalUrl(url)) return undefined;
+  return resolve(root, /^file:\/\/\//i.test(url) ? fileURLToPath(url) : url);
+}
+
+/** A remote that is the repository itself, or lies in one of its worktrees, is no second copy. */
+function isApart(repository: Repository, remote: Remote, doomed: string | undefined): boolean {
+  const named = localPathOf(repository.root, remote);
+  if (named === undefined) return true;
+  const path = realPath(named);
+  const worktrees = listLinkedWorktrees(repository.commonDir).map(({ root }) => root);
+  return path !== repository.root &&
+    ![repository.commonDir, ...worktrees, ...doomed ? [doomed] : []]
+      .some((folder) => isWithin(folder, path));
+}

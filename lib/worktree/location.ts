@@ -1,0 +1,36 @@
+/** Which worktree, of which repository and on which branch, a folder is in. */
+
+import type { Checkout } from "../git/checkout.ts";
+import { currentBranch } from "../git/refs.ts";
+import { realPath } from "../system/paths.ts";
+import { dirname } from "../system/quick_path.ts";
+import { findCheckout, locate } from "./find_checkout.ts";
+
+/** The same from a subfolder or through a link. A folder outside git is its own root and primary. */
+export interface WorktreeLocation {
+  /** The top folder. */
+  root: string;
+  /** The primary checkout. For a leftover folder, that of the repository around it. */
+  primary: string;
+  checkout: Checkout | undefined;
+  /** Undefined on a detached HEAD, and where there is no checkout. */
+  branch: string | undefined;
+  /** Why `root` is no longer a worktree, if it was one. */
+  leftover: string | undefined;
+}
+
+export async function findLocation(cwd: string): Promise<WorktreeLocation> {
+  const found = locate(cwd);
+  if (found.kind === "checkout") {
+    const { checkout } = found;
+    const { root, primary } = checkout;
+    return { root, primary, checkout, branch: await currentBranch(checkout), leftover: undefined };
+  }
+  const noCheckout = { checkout: undefined, branch: undefined };
+  if (found.kind === "leftover") {
+    const { folder: root, reason: leftover } = found;
+    return { ...noCheckout, root, primary: findCheckout(dirname(root))?.primary ?? root, leftover };
+  }
+  const root = realPath(cwd);
+  return { ...noCheckout, root, primary: root, leftover: undefined };
+}
