@@ -1,5 +1,6 @@
 /** Follows a shell command far enough to know each program's folder and arguments. Pure. */
 
+import { StewardError } from "../system/errors.ts";
 import { parseShell, type Part, type ShellStatement, spell, type Word } from "./shell.ts";
 import { type Call, concat, from, HOLE, literal, pathOf, unknown, type Value } from "./values.ts";
 
@@ -7,7 +8,6 @@ import { type Call, concat, from, HOLE, literal, pathOf, unknown, type Value } f
 export interface ShellContext {
   cwd: string | undefined;
   home: string;
-  escape?: "\\" | "`";
   /** The top folder of the checkout that a folder is in. */
   topOf?(folder: string): string | undefined;
 }
@@ -19,67 +19,95 @@ interface Scope {
   /** Every call so far. In the end it is the source of what cannot be traced more closely. */
   calls: Call[];
   substitutions: Map<ShellStatement, Call[]>;
+  /** The calls that write to standard input, in a pipeline. */
+  piped?: readonly Call[];
+  /** How many shells and `eval`s this is inside. */
+  depth: number;
 }
 
-const KEYWORDS = /^(if|then|elif|else|while|until|do|!|\{|export|local|readonly|declare)$/;
-const WRAPPERS = /^(sudo|env|command|builtin|exec|time|timeout|nohup|nice|xargs|find|function)$/;
+const DECLARATIONS = /^(export|local|readonly|declare)$/;
+const SHELLS = /^(ba|da|z)?sh$/;
+const WRAPPERS = /^(sudo|env|command|builtin|exec|time|timeout|nohup|nice|xargs|find)$/;
 const WRAPPED = /^(git|rm|cd|(ba|da|z)?sh)$/;
 /** Git's own options that take the next word. */
 const GIT_VALUE_OPTIONS = /^(-C|-c|--git-dir|--work-tree|--namespace|--config-env)$/;
 const MAX_VALUES = 1000;
+const MAX_DEPTH = 5;
 
 /** Every call in a command line, in order. Git's come without git's own options. */
 export function listCalls(source: string, shell: ShellContext): Call[] {
   const cwd = shell.cwd === undefined ? unknown("$PWD") : literal(shell.cwd);
   const calls: Call[] = [];
-  followScript(source, { shell, cwd, calls, substitutions: new Map() });
+  const variables = new Map([["HOME", [literal(shell.home)]]]);
+  follow(parseShell(source), { shell, cwd, variables, calls, substitutions: new Map(), depth: 0 });
   return calls;
 }
 
-/** Starting with no variables, a command that evaluates itself comes to an end. */
-function followScript(source: string, scope: Omit<Scope, "variables">): void {
-  const variables = new Map([["HOME", [literal(scope.shell.home)]]]);
-  follow(parseShell(source, scope.shell.escape), { ...scope, variables });
-}
-
 function follow(statements: readonly ShellStatement[], scope: Scope): void {
-  const { calls } = scope;
-  let pipelineStart = calls.length;
+  const { calls, piped } = scope;
   for (const statement of statements) {
     const start = calls.length;
     if ("subshell" in statement) {
       follow(statement.subshell, { ...scope, variables: new Map(scope.variables) });
       scope.substitutions.set(statement, calls.slice(start));
-      continue;
-    }
-    if (!statement.piped) pipelineStart = start;
-    const upstream = calls.slice(pipelineStart);
-    // What a loop or a group writes may come from any command in it.
-    const traced = upstream.length > 0 && !/^(done|fi|esac|\})$/.test(upstream[0]?.program ?? "");
-    followWords(statement.words, scope, traced ? upstream : calls);
+    } else if ("pipeline" in statement) {
+      for (const stage of statement.pipeline) {
+        follow(stage, scope);
+        scope.piped = [...piped ?? [], ...calls.slice(start)];
+      }
+      scope.piped = piped;
+    } else followCommand(statement.words, statement.stdin, scope);
   }
 }
 
-/** `input` are the calls that may write to the command's standard input. */
-function followWords(words: readonly Word[], scope: Scope, input: readonly Call[]): void {
-  const start = words.findIndex((word) => !KEYWORDS.test(spell(word)) && !assign(word, scope));
+function followCommand(words: readonly Word[], stdin: Word | undefined, scope: Scope): void {
+  const start = words.findIndex((word) => !DECLARATIONS.test(spell(word)) && !assign(word, scope));
   if (start < 0) return;
+  const input = scope.piped ?? scope.calls;
   const values = words.slice(start).flatMap((word) => expand(word, scope, true));
-  const call = unwrap(values, scope, input);
+  const call = { ...unwrap(values, scope, input), stdin: stdin && expand(stdin, scope, false) };
   const { program, args } = call;
   const operands = args.filter(({ text }) => !/^-./.test(text));
-  if (program === "for") scope.variables.set(args[0]?.text ?? "", args.slice(2));
+  if (program === "for") scope.variables.set(args[0]?.text ?? "", args.slice(1));
   else if (program === "read") {
     for (const { text } of operands) scope.variables.set(text, [unknown(`$${text}`, input)]);
   } else if (/^(cd|pushd|popd|set-location)$/.test(program)) {
     scope.cwd = destination(operands, scope);
-  } else if (program === "eval" || /^(ba|da|z)?sh$/.test(program)) {
-    const script = program === "eval"
-      ? args
-      : args.filter((_, index) => /^-[a-z]*c[a-z]*$/.test(args[index - 1]?.text ?? ""));
-    return followScript(script.map(({ text }) => text).join(" "), scope);
+  } else if (program === "eval" || SHELLS.test(program)) {
+    if (scope.depth === MAX_DEPTH) {
+      throw new StewardError("Cannot read the command: it nests too many shells");
+    }
+    const inner = { ...scope, depth: scope.depth + 1 };
+    const scripts = scriptsOf(call, scope.piped ?? []);
+    return follow(scripts.map((script) => ({ subshell: parseShell(script) })), inner);
   }
   scope.calls.push(program === "git" ? enter(call) : call);
+}
+
+/** The scripts that `eval` or a shell is given, as arguments or on standard input. */
+function scriptsOf({ program, args, stdin }: Call, piped: readonly Call[]): string[] {
+  const words = args.map(({ text }) => text);
+  const operands = args.filter(({ text }, at) =>
+    !/^[-+]/.test(text) && !/^[-+][a-z]*o$/i.test(words[at - 1] ?? "")
+  );
+  const hasFlag = (letter: string): boolean =>
+    words.some((word) => /^-[a-z]+$/.test(word) && word.includes(letter));
+  if (program === "eval" || hasFlag("c")) {
+    const script = program === "eval" ? args : operands.slice(0, 1);
+    const substituted = script.filter(({ shape }) => shape === HOLE)
+      .flatMap(({ sources }) => sources.flatMap((calls) => calls.length === 1 ? calls : []));
+    return [script.map(({ text }) => text).join(" "), ...substituted.flatMap(textPrinted)];
+  }
+  if (operands.length > 0 && !hasFlag("s")) return [];
+  return stdin?.map(({ text }) => text) ?? piped.flatMap(textPrinted);
+}
+
+/** What a call prints, where that stands in the command itself. */
+function textPrinted({ program, args, stdin = [] }: Call): string[] {
+  if (program === "cat") return stdin.map(({ text }) => text);
+  const words = args.map(({ text }) => text.replaceAll("\\n", "\n"));
+  if (program === "echo") return [words.join(" ").replace(/^-[neE]+ /, "")];
+  return program === "printf" ? words : [];
 }
 
 /** Where `cd` leads. With a pattern or a loop's variable, that is any of several folders. */
@@ -131,7 +159,7 @@ function unwrap(values: readonly Value[], { cwd, calls }: Scope, input: readonly
 
 /** The arguments with what `xargs` or `find` adds: in place of its mark, or else at the end. */
 function feed(args: readonly Value[], feeder: Call, source: readonly Call[]): Value[] {
-  const fed = unknown(`\${from ${feeder.program}}`, source);
+  const fed = unknown(`\${from_${feeder.program}}`, source);
   const mark = /(?:^| )-[IJ] ?(\S+)/.exec(feeder.args.map(({ text }) => text).join(" "))?.[1] ??
     "{}";
   if (!args.some(({ shape }) => shape.includes(mark))) return [...args, fed];

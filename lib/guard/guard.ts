@@ -7,6 +7,7 @@ import { asObject, asText } from "../system/json.ts";
 import { locate } from "../worktree/find_checkout.ts";
 import { judgeArchiving } from "./archiving.ts";
 import { object, type Objection, type Occasion } from "./objection.ts";
+import { powerShellAsBash } from "./powershell.ts";
 import { findRemovals } from "./removals.ts";
 import { judgeRemoving } from "./removing.ts";
 
@@ -30,9 +31,9 @@ export async function guard(
       const removals = paths.map((path) => ({ path, deletesBranch: true, deletedBranches: [] }));
       return await judgeRemoving({ removals, unclear: [], deletesRemoteBranch: false }, occasion);
     }
-    const escape = tool === "PowerShell" ? "`" : "\\";
-    const shell = { cwd, home: occasion.places.home, escape } as const;
-    return await judgeRemoving(findRemovals(asText(input.command) ?? "", shell), occasion);
+    const command = asText(input.command) ?? "";
+    const source = tool === "PowerShell" ? powerShellAsBash(command) : command;
+    return await judgeRemoving(findRemovals(source, { cwd, home: occasion.places.home }), occasion);
   } catch (error) {
     return object(archives ? "deny" : "ask", [
       "Steward cannot tell whether this would lose work.",

@@ -1,4 +1,7 @@
-/** Splits a shell command into simple commands and words. It runs nothing. */
+/** Reduces a Bash command to its simple commands and their words. It runs nothing. */
+
+import * as bash from "unbash";
+import { StewardError } from "../system/errors.ts";
 
 /** A piece of a word: text with its quoting removed, a variable, or something only a run can tell. */
 export type Part =
@@ -8,128 +11,87 @@ export type Part =
 
 export type Word = Part[];
 
-/** A simple command, or the commands of a subshell, whose `cd` does not outlast it. */
-export type ShellStatement = { words: Word[]; piped: boolean } | { subshell: ShellStatement[] };
+/** A simple command with its here-document, a pipeline, or a subshell, whose `cd` ends with it. */
+export type ShellStatement =
+  | { words: Word[]; stdin?: Word }
+  | { pipeline: ShellStatement[][] }
+  | { subshell: ShellStatement[] };
 
-const REDIRECTION = /(?:\d*|&)(<<<|<<-?|[<>]&|>>|>\||[<>])(?!\()[ \t]*/y;
-const VARIABLE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?\?[^}]*)?\})/y;
-const OTHER_EXPANSION = /\$(?:\{[^}]*\}?|[\d@*#?$!-]|'(?:[^'\\]|\\.)*'?)/y;
-
-/** Parses a command line. PowerShell's is near enough to a POSIX one, given its own `escape`. */
-export function parseShell(source: string, escape: "\\" | "`" = "\\"): ShellStatement[] {
-  return new Parser(source, escape).statements();
+/** Every statement in the order written, whichever branch it is on. Throws on a syntax error. */
+export function parseShell(source: string): ShellStatement[] {
+  return statementsOf(bash.parse(source));
 }
 
-class Parser {
-  #at = 0;
-  /** The delimiters of the here-documents that begin on the next line. */
-  #hereDocuments: string[] = [];
+const plain = (text: string): Word => [{ kind: "text", text }];
 
-  constructor(private readonly source: string, private readonly escape: string) {}
+function statementsOf(node: bash.SyntaxNode): ShellStatement[] {
+  const error = node.type === "Script" && node.errors?.[0];
+  if (error) {
+    throw new StewardError(`Cannot read the command: ${error.message}`, {
+      fix: "Mend its syntax, or make the removal a command of its own.",
+    });
+  }
+  if (node.type === "Pipeline") return [{ pipeline: node.commands.map(statementsOf) }];
+  if (node.type === "Subshell") return [{ subshell: statementsOf(node.body) }];
+  const found: ShellStatement[] = [];
+  const read = (one: bash.SyntaxNode): Word => wordOf(one, found);
+  if (node.type === "Command") {
+    const assignments = node.prefix.filter(({ type }) => type === "Assignment");
+    const words = [...assignments, ...node.name ? [node.name] : [], ...node.args].map(read);
+    const stdin = node.redirects.map(read).findLast((text) => text.length > 0);
+    found.push({ words, stdin });
+  } else if (node.type === "For" || node.type === "Select") {
+    const items = node.wordlist?.map(read) ?? [[{ kind: "unknown", source: "$@" }]];
+    found.push({ words: [plain("for"), read(node.name), ...items] }, ...statementsOf(node.body));
+  } else bash.forEachChild(node, (child) => found.push(...statementsOf(child)));
+  return /^(Command|Process)(Exp|Sub)/.test(node.type) ? [{ subshell: found }] : found;
+}
 
-  statements(closer?: string): ShellStatement[] {
-    const statements: ShellStatement[] = [];
-    let words: Word[] = [];
-    let piped = false;
-    const endCommand = (): void => {
-      if (words.length === 0) return;
-      statements.push({ words, piped });
-      words = [];
-      piped = false;
-    };
-    while (this.#at < this.source.length && !(closer && this.#skip(closer))) {
-      const operator = this.#match(REDIRECTION)?.[1];
-      if (operator) {
-        const target = this.#word(statements, closer);
-        if (/^<<-?$/.test(operator)) this.#hereDocuments.push(spell(target));
-      } else if (this.#match(/[ \t\r]+|#.*/y) || this.#skip(`${this.escape}\n`)) continue;
-      else if (this.#skip("\n")) {
-        endCommand();
-        this.#skipHereDocuments();
-      } else if (this.#match(/\|\||[;&)]/y)) endCommand();
-      else if (this.#match(/\|&?/y)) {
-        endCommand();
-        piped = true;
-      } else if (this.#match(/(?<==)\(/y)) {
-        // An array's items are data, as the arguments of `:` are.
-        const inner = this.statements(")");
-        const items = inner.flatMap((one) => "words" in one ? one.words : []);
-        statements.push(...inner.filter((one) => "subshell" in one));
-        statements.push({ words: [[{ kind: "text", text: ":" }], ...items], piped: false });
-      } else if (this.#match(/[<>]?\(/y)) {
-        endCommand();
-        statements.push({ subshell: this.statements(")") });
-      } else words.push(this.#word(statements, closer));
+/** The text that a node stands for. The commands substituted into it are added to `before`. */
+function wordOf(node: bash.SyntaxNode, before: ShellStatement[], quoted = false): Word {
+  const join = (parts: readonly bash.SyntaxNode[], inQuotes = quoted): Word =>
+    parts.flatMap((part) => wordOf(part, before, inQuotes));
+  switch (node.type) {
+    case "Word": {
+      const word = node.parts ? join(node.parts) : plain(node.value);
+      if (!/^~(\/|$)/.test(node.text)) return word;
+      const rest = plain(spell(word.slice(0, 1)).slice(1));
+      return [{ kind: "variable", name: "HOME", quoted: true }, ...rest, ...word.slice(1)];
     }
-    endCommand();
-    return statements;
-  }
-
-  /** Reads one word. The commands substituted into it are added to `statements`. */
-  #word(statements: ShellStatement[], closer: string | undefined): Word {
-    const word: Word = [];
-    const add = (text: string): void => {
-      const last = word.at(-1);
-      if (last?.kind === "text") last.text += text;
-      else word.push({ kind: "text", text });
-    };
-    const tilde = this.#match(/(\w+=)?~(?=[/\s;&|)]|$)/y);
-    if (tilde?.[1]) add(tilde[1]);
-    if (tilde) word.push({ kind: "variable", name: "HOME", quoted: true });
-    for (let quoted = false; this.#at < this.source.length;) {
-      const next = this.source.charAt(this.#at);
-      if (!quoted && (" \t\r\n;&|()<>".includes(next) || next === closer)) break;
-      const expansion = this.#expansion(statements, quoted);
-      if (expansion) word.push(expansion);
-      else if (!quoted && next === "'") add(this.#match(/'([^']*)'?/y)?.[1] ?? "");
-      else if (this.#skip('"')) quoted = !quoted;
-      else if (this.#skip(this.escape)) add(this.#escaped(quoted));
-      else add(this.source.charAt(this.#at++));
+    case "Assignment": {
+      const earlier: Word = node.append ? [{ kind: "variable", name: node.name, quoted }] : [];
+      return [...plain(`${node.name}=`), ...earlier, ...join([node.value])];
     }
-    return word;
-  }
-
-  #escaped(quoted: boolean): string {
-    const character = this.source.charAt(this.#at++);
-    if (character === "\n") return "";
-    return quoted && !'"$`\\'.includes(character) ? this.escape + character : character;
-  }
-
-  #expansion(statements: ShellStatement[], quoted: boolean): Part | undefined {
-    const start = this.#at;
-    const variable = this.#match(VARIABLE);
-    if (variable) return { kind: "variable", name: variable[1] ?? variable[2] ?? "", quoted };
-    const closer = this.#skip("$(") ? ")" : this.escape !== "`" && this.#skip("`") && "`";
-    if (closer) {
-      const runs = { subshell: this.statements(closer) };
-      statements.push(runs);
-      return { kind: "unknown", source: this.source.slice(start, this.#at), runs };
+    case "ArrayValue":
+      // The items are data, as the arguments of `:` are.
+      before.push({ words: [plain(":"), ...node.elements.map((item) => join([item]))] });
+      return [{ kind: "unknown", source: "(...)" }];
+    case "HereDoc": {
+      const { parts, text } = node.body;
+      if (parts) return join(parts, true);
+      return plain(node.delimiter?.quoted ? text : text.replace(/\\([$`\\])/g, "$1"));
     }
-    if (quoted && this.source.startsWith("$'", start)) return undefined;
-    if (!this.#match(OTHER_EXPANSION)) return undefined;
-    return { kind: "unknown", source: this.source.slice(start, this.#at) };
+    case "HereString":
+      return node.target ? join([node.target], true) : [];
+    case "DoubleQuoted":
+    case "LocaleString":
+      return join(node.parts, true);
+    case "Literal":
+    case "SingleQuoted":
+    case "AnsiCQuoted":
+    case "Glob":
+      return plain(node.value);
+    case "BraceExpansion":
+      if (!node.text.includes("$")) return plain(node.text.replace(/["']/g, ""));
   }
-
-  #skipHereDocuments(): void {
-    for (const delimiter of this.#hereDocuments.splice(0)) {
-      while (this.#at < this.source.length) {
-        if (this.#match(/([^\n]*)\n?/y)?.[1]?.trim() === delimiter) break;
-      }
-    }
-  }
-
-  #skip(text: string): boolean {
-    const found = this.source.startsWith(text, this.#at);
-    if (found) this.#at += text.length;
-    return found;
-  }
-
-  #match(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = this.#at;
-    const found = pattern.exec(this.source);
-    if (found) this.#at = pattern.lastIndex;
-    return found;
-  }
+  const inner = statementsOf(node);
+  before.push(...inner);
+  if (!("text" in node)) return [];
+  const [, bare, braced] = /^\$(?:([a-z_]\w*)|\{([a-z_]\w*)(?::?\?.*)?\})$/i.exec(node.text) ?? [];
+  const name = bare ?? braced;
+  if (name) return [{ kind: "variable", name, quoted }];
+  const runs = node.type === "CommandExpansion" ? inner[0] : undefined;
+  return [{ kind: "unknown", source: node.text, runs }];
 }
 
 /** A word as text, with its expansions left as they were written. */

@@ -21,6 +21,8 @@ export interface Call {
   program: string;
   args: Value[];
   cwd: Value;
+  /** Its here-document or here-string. */
+  stdin?: Value[];
 }
 
 export function literal(text: string): Value {

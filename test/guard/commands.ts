@@ -31,6 +31,16 @@ export const REMOVING = [
   [`rm ${ONE} -rf`, ["one"]],
   [`rm -f ${ONE} --recursive`, ["one"]],
   [`w=${ONE}; rm -v -r "\${w:?}"`, ["one"]],
+  [`n=$((1<<20))\nrm -rf ${ONE}`, ["one"]],
+  [`bash <<EOF\nrm -rf ${ONE}\nEOF`, ["one"]],
+  [`w=${ONE}; sudo bash -euo pipefail <<-EOF\n\trm -rf "$w"\n\tEOF`, ["one"]],
+  [`bash <<EOF\nw=${ONE}\nrm -rf "\\$w"\nEOF`, ["one"]],
+  [`export w=${ONE}; sh -s a <<'EOF'\nrm -rf "$w"\nEOF`, ["one"]],
+  [`zsh <<< 'rm -rf ${ONE}'`, ["one"]],
+  [`cat <<EOF | sh\nrm -rf ${ONE}\nEOF`, ["one"]],
+  [`echo "rm -rf ${ONE}" | bash`, ["one"]],
+  [`eval "$(cat <<EOF\nrm -rf ${ONE}\nEOF\n)"`, ["one"]],
+  [`case a in a) rm -rf ${ONE};; esac`, ["one"]],
 ];
 
 /** Each folder, a command that starts there, and the worktrees that it removes. */
@@ -63,6 +73,8 @@ export const UNCLEAR = [
   'cd "$UNSET" && git worktree remove one',
   'rm -rf "$UNSET/.claude/worktrees/one"',
   'rm -rf "$WORKTREE"',
+  "rm -rf .claude/worktrees/{$a,b}",
+  "for d in .claude/worktrees/*; do echo $d; done | xargs rm -rf",
   "find .claude/worktrees -maxdepth 1 -exec rm -rf {} +",
   'cd "$UNSET/.claude/worktrees" && rm -rf other',
   'cd "$UNSET" && rm -rf .claude',
