@@ -12,16 +12,54 @@ export interface GitObject {
 
 const BATCH_BYTES = 32_000_000;
 
+/** Git's answer for each name: the object, or why there is none. */
+export async function lookUpObjects(
+  root: string,
+  names: Iterable<string>,
+): Promise<Map<string, GitObject | "missing" | "ambiguous">> {
+  const asked = [...new Set(names)];
+  if (asked.length === 0) return new Map();
+  const { stdout } = await readGit(root, "cat-file", {
+    flags: ["--batch-check", "--buffer"],
+    input: asked.map((name) => `${name}\n`).join(""),
+  });
+  const lines = outputLines(stdout);
+  return new Map(asked.map((name, index) => {
+    const line = lines[index] ?? "";
+    const [, id, type, size] = /^([0-9a-f]+) (\w+) (\d+)$/.exec(line) ?? [];
+    const absence = line.endsWith(" ambiguous") ? "ambiguous" : "missing";
+    return [name, id && type ? { id, type, size: Number(size) } : absence];
+  }));
+}
+
 /** The objects that some names stand for. A name that is unknown or ambiguous gives none. */
 export async function describeObjects(root: string, names: Iterable<string>): Promise<GitObject[]> {
-  const input = [...new Set(names)].map((name) => `${name}\n`).join("");
-  if (input === "") return [];
-  const { stdout } = await readGit(root, "cat-file", { flags: ["--batch-check"], input });
-  const found = outputLines(stdout).flatMap((line) => {
-    const [, id, type, size] = /^([0-9a-f]+) (\w+) (\d+)$/.exec(line) ?? [];
-    return id && type ? [[id, { id, type, size: Number(size) }] as const] : [];
-  });
-  return [...new Map(found).values()];
+  const found = [...(await lookUpObjects(root, names)).values()]
+    .filter((answer) => typeof answer === "object");
+  return [...new Map(found.map((object) => [object.id, object])).values()];
+}
+
+/** Of some ids, whole or abbreviated, those that name no object here. */
+export async function findMissingObjects(
+  root: string,
+  ids: readonly string[],
+): Promise<Set<string>> {
+  const answers = await lookUpObjects(root, ids);
+  return new Set(ids.filter((id) => answers.get(id) === "missing"));
+}
+
+/** The text of each blob that is no larger than `maxBytes`, by its id. */
+export async function readSmallBlobs(
+  root: string,
+  ids: Iterable<string>,
+  maxBytes: number,
+): Promise<Map<string, string>> {
+  const small = (await describeObjects(root, ids))
+    .filter(({ type, size }) => type === "blob" && size <= maxBytes);
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  const texts = new Map<string, string>();
+  for await (const [{ id }, bytes] of readBlobs(root, small)) texts.set(id, decoder.decode(bytes));
+  return texts;
 }
 
 /** Each blob's bytes as git stores them, with no filter applied. Holds only a batch at a time. */

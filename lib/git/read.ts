@@ -11,6 +11,7 @@ const NO_HELPERS = ["--no-ext-diff", "--no-textconv", "--no-color"];
 
 /** Each call that changes nothing, with the flags that keep it from starting other programs. */
 const READ_ONLY_CALLS = {
+  "branch --show-current": [],
   "cat-file": [],
   "check-ignore": [],
   "check-ref-format": [],

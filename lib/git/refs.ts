@@ -63,12 +63,31 @@ export async function isAncestor(root: string, ancestor: string, commit: string)
   return code === 0;
 }
 
-/** The branch that is checked out, or undefined on a detached HEAD. Usually starts no process. */
-export async function currentBranch(checkout: Checkout): Promise<string | undefined> {
-  const head = readText(join(checkout.gitDir, "HEAD"))?.trim() ?? "";
-  // A reftable repository keeps only a placeholder in the file.
-  const name = head !== "ref: refs/heads/.invalid" ? head.replace(/^ref:\s*/, "") : (
-    await readGit(checkout.root, "rev-parse", { flags: ["--symbolic-full-name"], names: ["HEAD"] })
-  ).stdout.trim();
-  return name.startsWith("refs/heads/") ? name.slice("refs/heads/".length) : undefined;
+/** What the file HEAD holds when the refs are kept in some other way, as in a reftable. */
+const HEAD_PLACEHOLDER = "ref: refs/heads/.invalid";
+
+function readHeadFile(gitDir: string): string {
+  return readText(join(gitDir, "HEAD"))?.trim() ?? "";
+}
+
+/** Where HEAD is: on a branch, which may be unborn, or detached. With neither, it is damaged. */
+export interface Head {
+  branch?: string;
+  detachedAt?: string;
+}
+
+/** Reads a checkout's HEAD. Starts no process where refs are files, since every hook asks. */
+export async function readHead(gitDir: string): Promise<Head> {
+  const text = readHeadFile(gitDir);
+  if (text !== HEAD_PLACEHOLDER) {
+    if (/^[0-9a-f]{40,64}$/.test(text)) return { detachedAt: text };
+    return { branch: /^ref:\s*refs\/heads\/(.+)$/.exec(text)?.[1] };
+  }
+  const branch = (await readGit(gitDir, "branch --show-current")).stdout.trim();
+  return branch ? { branch } : { detachedAt: await resolveCommit(gitDir, "HEAD") };
+}
+
+/** The branch that is checked out, or undefined on a detached HEAD. */
+export async function currentBranch({ gitDir }: Checkout): Promise<string | undefined> {
+  return (await readHead(gitDir)).branch;
 }

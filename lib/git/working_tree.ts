@@ -8,6 +8,8 @@ import { sha256OfFile } from "../system/hash.ts";
 import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
 import { plainIndexPaths } from "./index_file.ts";
+import { readLfsPointers } from "./lfs.ts";
+import { readSmallBlobs } from "./objects.ts";
 import { nulFields, outputLines, readGit } from "./read.ts";
 import { type ChangedPath, readStatus, type Status } from "./status.ts";
 
@@ -136,6 +138,7 @@ async function findHiddenEdits(
 ): Promise<ChangedPath[]> {
   const edits: ChangedPath[] = [];
   const files: IndexEntry[] = [];
+  const links: IndexEntry[] = [];
   const edited = ({ path, id }: IndexEntry, code = ".M"): number =>
     edits.push({ path, code, indexed: id });
   for (const entry of flagged) {
@@ -148,9 +151,11 @@ async function findHiddenEdits(
       if (!entry.skipWorktree) edited(entry, ".D");
     } else if (info.isFile) files.push(entry);
     else if (!info.isSymlink || entry.mode !== LINK) edited(entry, ".T");
-    else if (await readBlob(root, entry.id) !== Deno.readLinkSync(join(root, entry.path))) {
-      edited(entry);
-    }
+    else links.push(entry);
+  }
+  const targets = await readSmallBlobs(root, links.map(({ id }) => id), Infinity);
+  for (const link of links) {
+    if (targets.get(link.id) !== Deno.readLinkSync(join(root, link.path))) edited(link);
   }
   const ids = await hashFiles(root, config, files.map(({ path }) => path));
   for (const [index, entry] of files.entries()) if (ids[index] !== entry.id) edited(entry);
@@ -170,12 +175,6 @@ async function hashFiles(root: string, config: GitConfig, paths: string[]): Prom
   return outputLines(stdout);
 }
 
-async function readBlob(root: string, id: string): Promise<string> {
-  return (await readGit(root, "cat-file", { names: ["blob", id] })).stdout;
-}
-
-const MAX_POINTER_BYTES = 1024;
-
 /** With filters off, a large file that was merely touched differs from its pointer in the index. */
 async function withoutIntactLfsFiles(
   root: string,
@@ -184,15 +183,10 @@ async function withoutIntactLfsFiles(
 ): Promise<ChangedPath[]> {
   const suspects = changed.filter(({ code, indexed }) => code === ".M" && indexed);
   if (!config.has("filter.lfs.clean") || suspects.length === 0) return changed;
-  const sizes = await readGit(root, "cat-file", {
-    flags: ["--batch-check=%(objectsize)"],
-    input: suspects.map(({ indexed }) => `${indexed}\n`).join(""),
-  });
-  const small = outputLines(sizes.stdout).map((size) => Number(size) <= MAX_POINTER_BYTES);
+  const pointers = await readLfsPointers(root, suspects.flatMap(({ indexed }) => indexed ?? []));
   const intact = new Set<ChangedPath>();
-  for (const suspect of suspects.filter((_, index) => small[index])) {
-    const pointer = await readBlob(root, suspect.indexed ?? "");
-    const wanted = pointer.match(/^version https:\/\/git-lfs\S+\noid sha256:(\w{64})$/m)?.[1];
+  for (const suspect of suspects) {
+    const wanted = pointers.get(suspect.indexed ?? "");
     const path = join(root, suspect.path);
     if (wanted && lstat(path)?.isFile && await sha256OfFile(path) === wanted) intact.add(suspect);
   }

@@ -1,5 +1,6 @@
 /** The commands that change parks. Each takes the lock, and first takes up any unfinished work. */
 
+import { lfsFolder } from "../git/lfs.ts";
 import { currentBranch } from "../git/refs.ts";
 import { listIds, type Park, readPark, type RestoreDestination } from "../snapshot/parks/store.ts";
 import { StewardError } from "../system/errors.ts";
@@ -14,7 +15,6 @@ import {
   type SettledRun,
 } from "./interrupted.ts";
 import { withParksLock } from "./journal.ts";
-import { lfsFolder } from "./needed_objects.ts";
 import { goneAlready, type ParkPlan, refusal, type SkippedWorktree } from "./plan.ts";
 import { chooseDestination, findPark, requireRoom } from "./restore/destination.ts";
 import { restorePark } from "./restore/restore.ts";

@@ -1,16 +1,17 @@
 /** What a worktree needs of its repository, and `git gc` would take once the worktree is gone. */
 
 import { join } from "node:path";
-import { listCommits } from "../git/history/commits.ts";
 import { type GitConfig, readConfig } from "../git/config.ts";
-import { describeObjects, type GitObject, listObjects, readBlobs } from "../git/objects.ts";
+import { listCommits } from "../git/history/commits.ts";
+import { lfsFolder, lfsPath, readLfsPointers } from "../git/lfs.ts";
+import { describeObjects, type GitObject, listObjects } from "../git/objects.ts";
 import { outputLines, readGit } from "../git/read.ts";
 import { readRefs } from "../git/refs.ts";
-import { exists, MAX_TEXT_BYTES, readText } from "../system/files.ts";
-import { redactUrls } from "../text/escape.ts";
-import type { SavedBranch } from "../snapshot/parks/store.ts";
 import type { InventoriedWorktree } from "../snapshot/inventory.ts";
 import { type FileEntry, readEntry } from "../snapshot/manifest.ts";
+import type { SavedBranch } from "../snapshot/parks/store.ts";
+import { exists, MAX_TEXT_BYTES, readText } from "../system/files.ts";
+import { redactUrls } from "../text/escape.ts";
 
 /** Everything to pin for one worktree. */
 export interface Needs {
@@ -99,13 +100,6 @@ function mentionedIds({ checkout, gitFolder }: InventoriedWorktree): string[] {
     });
 }
 
-/** Where git-lfs keeps the content of large files. */
-export function lfsFolder(commonDir: string): string {
-  return join(commonDir, "lfs", "objects");
-}
-
-const MAX_POINTER_BYTES = 1024;
-
 /** The LFS content that no remote branch has. `git lfs prune` heeds no pin, so it is copied. */
 export async function findLargeFiles(
   { checkout: { root, commonDir } }: InventoriedWorktree,
@@ -113,15 +107,8 @@ export async function findLargeFiles(
 ): Promise<FileEntry[]> {
   const folder = lfsFolder(commonDir);
   if (!exists(folder)) return [];
-  const unpushed = await describeObjects(
-    root,
-    await listObjects(root, ["--not", "--remotes"], pinned),
-  );
-  const small = unpushed.filter(({ type, size }) => type === "blob" && size <= MAX_POINTER_BYTES);
-  const entries: FileEntry[] = [];
-  for await (const [, bytes] of readBlobs(root, small)) {
-    const id = /^oid sha256:([0-9a-f]{64})$/m.exec(new TextDecoder().decode(bytes))?.[1];
-    if (id) entries.push(readEntry(folder, `${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`));
-  }
-  return entries.filter(({ kind }) => kind === "file");
+  const unpushed = await listObjects(root, ["--not", "--remotes"], pinned);
+  return [...(await readLfsPointers(root, unpushed)).values()]
+    .map((sha256) => readEntry(folder, lfsPath(sha256)))
+    .filter(({ kind }) => kind === "file");
 }

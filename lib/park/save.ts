@@ -1,16 +1,9 @@
 /** Making the copy of a worktree. Nothing in the worktree is changed. */
 
 import { join } from "node:path";
-import { createLimiter } from "../system/concurrency.ts";
-import { sha256 } from "../system/hash.ts";
-import { isWithin } from "../system/paths.ts";
-import type { Places } from "../system/places.ts";
-import { copyDurably, makePrivateFolder, replaceFile } from "../system/write.ts";
-import { eraseAll } from "./erase.ts";
-import { setState, syncFolder } from "./journal.ts";
-import { makeLinks } from "./links.ts";
-import { findLargeFiles, findNeeds, lfsFolder } from "./needed_objects.ts";
-import { createPins, deletePins, preparePins } from "./pins.ts";
+import { lfsFolder } from "../git/lfs.ts";
+import type { Inventory } from "../snapshot/inventory.ts";
+import { type FileEntry, hashFile, totalSize } from "../snapshot/manifest.ts";
 import {
   allEntries,
   isStored,
@@ -22,9 +15,17 @@ import {
   type SavedWorktree,
   storedPath,
 } from "../snapshot/parks/store.ts";
-import type { Inventory } from "../snapshot/inventory.ts";
-import { type FileEntry, hashFile, totalSize } from "../snapshot/manifest.ts";
 import { pinPrefix } from "../snapshot/parks/verify.ts";
+import { createLimiter } from "../system/concurrency.ts";
+import { sha256 } from "../system/hash.ts";
+import { isWithin } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { copyDurably, makePrivateFolder, replaceFile } from "../system/write.ts";
+import { eraseAll } from "./erase.ts";
+import { setState, syncFolder } from "./journal.ts";
+import { makeLinks } from "./links.ts";
+import { findLargeFiles, findNeeds } from "./needed_objects.ts";
+import { createPins, deletePins, preparePins } from "./pins.ts";
 
 /** A blob is read back whole, so a larger file is copied even if git has it. */
 const MAX_BLOB_BYTES = 64_000_000;

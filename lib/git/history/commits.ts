@@ -2,6 +2,7 @@
 
 import { inSeconds, SECOND } from "../../system/clock.ts";
 import { StewardError } from "../../system/errors.ts";
+import { lookUpObjects } from "../objects.ts";
 import { outputLines, readGit } from "../read.ts";
 
 /** A commit, as far as comparing histories needs it. */
@@ -21,16 +22,11 @@ export async function findCommits(
   root: string,
   ids: readonly string[],
 ): Promise<Map<string, string>> {
-  const asked = [...new Set(ids)].filter((id) => /^[0-9a-f]{40,64}$/.test(id));
-  if (asked.length === 0) return new Map();
-  const { stdout } = await readGit(root, "cat-file", {
-    flags: ["--batch-check=%(objectname)", "--buffer"],
-    input: asked.map((id) => `${id}^{commit}\n`).join(""),
-  });
-  const answers = outputLines(stdout);
-  return new Map(asked.flatMap((id, index) => {
-    const answer = answers[index] ?? "";
-    return /^[0-9a-f]+$/.test(answer) ? [[id, answer] as const] : [];
+  const asked = ids.filter((id) => /^[0-9a-f]{40,64}$/.test(id));
+  const answers = await lookUpObjects(root, asked.map((id) => `${id}^{commit}`));
+  return new Map(asked.flatMap((id) => {
+    const answer = answers.get(`${id}^{commit}`);
+    return typeof answer === "object" ? [[id, answer.id] as const] : [];
   }));
 }
 

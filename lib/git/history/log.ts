@@ -2,7 +2,7 @@
 
 import { inSeconds, SECOND } from "../../system/clock.ts";
 import { type GitConfig, withoutFilters } from "../config.ts";
-import { nulFields, outputLines, readGit } from "../read.ts";
+import { nulFields, readGit } from "../read.ts";
 
 /** A commit and the files that it changes. For a merge, those are what it brought in. */
 export interface LoggedCommit {
@@ -102,17 +102,6 @@ export async function listPastPaths(root: string, most: number): Promise<string[
   const flags = ["--all", "--format=", "--name-only", "--no-renames", "-z", `--max-count=${most}`];
   const { stdout } = await readGit(root, "log", { flags, config: { "log.showRoot": "true" } });
   return [...new Set(nulFields(stdout))];
-}
-
-/** Of some ids, whole or abbreviated, those that name no object here. */
-export async function findMissingObjects(
-  root: string,
-  ids: readonly string[],
-): Promise<Set<string>> {
-  if (ids.length === 0) return new Set();
-  const input = ids.map((id) => `${id}\n`).join("");
-  const { stdout } = await readGit(root, "cat-file", { flags: ["--batch-check"], input });
-  return new Set(outputLines(stdout).flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []));
 }
 
 /** Whether an ignore rule covers a path from the root. The path need not exist. */

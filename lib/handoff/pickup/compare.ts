@@ -1,13 +1,14 @@
 /** Comparing a handoff with the repository as it is now. */
 
 import { listBranchesContaining } from "../../git/history/containing.ts";
-import { findMissingObjects, type LoggedCommit, readLog } from "../../git/history/log.ts";
+import { type LoggedCommit, readLog } from "../../git/history/log.ts";
+import { findMissingObjects } from "../../git/objects.ts";
 import { isAncestor, resolveCommit } from "../../git/refs.ts";
 import type { WorktreeLocation } from "../../worktree/location.ts";
+import type { Handoff } from "../model.ts";
 import { citedCommits, citedPaths, names } from "../record/citations.ts";
 import { findCitedFiles, fingerprint, pastFiles, releasedBy } from "../record/cited_files.ts";
 import { isStillToCheck } from "../record/claims.ts";
-import type { Handoff } from "../model.ts";
 import { parseStatements, type Statement } from "../record/statements.ts";
 import { findWiped, type FingerprintChange } from "./undone_edits.ts";
 

@@ -1,7 +1,7 @@
 /** Checking a draft of a session record against the repository and the transcript. */
 
 import type { Purpose } from "../../claude/tool_calls.ts";
-import { findMissingObjects } from "../../git/history/log.ts";
+import { findMissingObjects } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
 import { editsAfter } from "../../session/history.ts";
 import { isWithin, realPath } from "../../system/paths.ts";

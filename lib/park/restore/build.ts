@@ -1,17 +1,17 @@
 /** Writing a park's files out again, into folders that are still in transit. */
 
 import { dirname, join } from "node:path";
+import { lfsFolder } from "../../git/lfs.ts";
+import { type FileEntry, hashFile } from "../../snapshot/manifest.ts";
+import { isStored, type Park, type ParkContents, storedPath } from "../../snapshot/parks/store.ts";
+import { damaged, readFromGit } from "../../snapshot/parks/verify.ts";
 import { StewardError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
 import { copyFile } from "../../system/write.ts";
 import { makeLinks } from "../links.ts";
-import { lfsFolder } from "../needed_objects.ts";
-import { relocate } from "./relocate.ts";
-import { isStored, type Park, type ParkContents, storedPath } from "../../snapshot/parks/store.ts";
 import { foldersOf, type Moves, openTransit } from "../transit.ts";
-import { type FileEntry, hashFile } from "../../snapshot/manifest.ts";
-import { damaged, readFromGit } from "../../snapshot/parks/verify.ts";
+import { relocate } from "./relocate.ts";
 
 /** Builds every folder, the worktree's first, and checks each file against its checksum. */
 export async function buildFolders(

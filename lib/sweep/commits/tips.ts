@@ -2,15 +2,14 @@
 
 import { join } from "node:path";
 import { setting } from "../../git/config.ts";
-import { readGit } from "../../git/read.ts";
 import { listLeftBehind } from "../../git/history/reflog.ts";
-import { readRefs, resolveCommit } from "../../git/refs.ts";
+import { readHead, readRefs } from "../../git/refs.ts";
 import type { PullRequest } from "../../github/pull_requests.ts";
 import { StewardError } from "../../system/errors.ts";
-import { exists, lstat, readText } from "../../system/files.ts";
+import { exists, lstat } from "../../system/files.ts";
+import type { Target, Tip } from "../work.ts";
 import type { Proofs } from "./kept.ts";
 import type { RemoteView, Repository } from "./repository.ts";
-import type { Target, Tip } from "../work.ts";
 
 const HEADS = "refs/heads/";
 
@@ -29,7 +28,7 @@ export interface RefsAtRisk {
 /** Lists the refs that would go. Starts no process, unless the worktree has refs of its own. */
 export async function listRefsAtRisk(repository: Repository, target: Target): Promise<RefsAtRisk> {
   const { gitDir } = target;
-  const { branch, head } = gitDir ? await readHead(repository, gitDir) : {};
+  const { branch, head } = gitDir ? await resolveHead(repository, gitDir) : {};
   const refs = new Map<string, string>();
   if (head && !branch) refs.set("HEAD", head);
   for (const name of [...branch ? [branch] : [], ...target.branches]) {
@@ -51,23 +50,12 @@ export async function listRefsAtRisk(repository: Repository, target: Target): Pr
   return { branch, head, refs };
 }
 
-async function readHead(
+async function resolveHead(
   repository: Repository,
   gitDir: string,
 ): Promise<{ branch?: string; head?: string }> {
-  let text = readText(join(gitDir, "HEAD"))?.trim() ?? "";
-  // A reftable repository keeps only a placeholder in the file.
-  if (text === "ref: refs/heads/.invalid") {
-    const name = await readGit(gitDir, "rev-parse", {
-      flags: ["--symbolic-full-name"],
-      names: ["HEAD"],
-    });
-    text = name.stdout.startsWith(HEADS)
-      ? `ref: ${name.stdout.trim()}`
-      : await resolveCommit(gitDir, "HEAD") ?? "";
-  }
-  if (/^[0-9a-f]{40,64}$/.test(text)) return { head: text };
-  const branch = /^ref:\s*refs\/heads\/(\S+)$/.exec(text)?.[1];
+  const { branch, detachedAt } = await readHead(gitDir);
+  if (detachedAt) return { head: detachedAt };
   if (!branch) throw new StewardError("its HEAD is damaged");
   return { branch, head: branchTip(repository, branch) };
 }
