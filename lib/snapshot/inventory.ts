@@ -5,8 +5,8 @@ import { type Checkout, locateAt } from "../git/checkout.ts";
 import { readConfig } from "../git/config.ts";
 import { readStatus } from "../git/status.ts";
 import { type IndexEntry, readIndex } from "../git/working_tree.ts";
-import { isPersonalName, sortIgnored } from "../worktree/ignored.ts";
-import { readRebuildable, type Rebuildable } from "../worktree/rebuildable.ts";
+import { classifyIgnored } from "../worktree/ignored/classify.ts";
+import { readRebuildable, type RebuildableList } from "../worktree/ignored/user_list.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, lstat, readText } from "../system/files.ts";
 import { sha256 } from "../system/hash.ts";
@@ -58,7 +58,7 @@ export interface Inventory {
 /** Surveys a linked worktree. Throws, naming the cause, if it cannot be saved whole. */
 export async function takeInventory(places: Places, checkout: Checkout): Promise<Inventory> {
   const { root } = checkout;
-  const rules = readRebuildable(places);
+  const rules = await readRebuildable(places);
   const own = await surveyWorktree("", checkout, rules);
   const found = listEntries(root);
   const worktrees = [own];
@@ -81,10 +81,7 @@ export async function takeInventory(places: Places, checkout: Checkout): Promise
       if (seen.ok) checkouts.push(seen.value);
     }
   }
-  const files = leaveOutRebuildable(found, checkouts, [
-    ...repositories,
-    ...findPersonal(found, rules),
-  ]);
+  const files = leaveOutRebuildable(found, checkouts, repositories);
   refuseObstacles(root, files, root);
   for (const { checkout, gitFolder } of worktrees) {
     refuseObstacles(checkout.gitDir, gitFolder, root);
@@ -106,7 +103,7 @@ function pointerIn(gitDir: string): string {
 async function surveyWorktree(
   path: string,
   checkout: Checkout,
-  rules: readonly Rebuildable[],
+  rules: RebuildableList | undefined,
 ): Promise<InventoriedWorktree> {
   const { root, gitDir } = checkout;
   if (!ownsGitFolder(checkout)) {
@@ -129,14 +126,14 @@ async function surveyWorktree(
 async function look(
   path: string,
   checkout: Checkout,
-  rules: readonly Rebuildable[],
+  rules: RebuildableList | undefined,
 ): Promise<Look> {
   const { root } = checkout;
   const [status, index] = await Promise.all([
     readConfig(root).then((config) => readStatus(root, config)),
     readIndex(root),
   ]);
-  const ignored = [...sortIgnored(root, status.ignored, rules)];
+  const ignored = [...classifyIgnored(root, status.ignored, rules)];
   const fromFolder = (inner: string): string => childPath(path, inner.replace(/\/$/, ""));
   return {
     path,
@@ -154,15 +151,6 @@ async function look(
       ...status.untracked,
     ].map(fromFolder),
   };
-}
-
-/** Keys, databases and notes at any depth. Those within packages are the packages' own. */
-function findPersonal(found: readonly FileEntry[], rules: readonly Rebuildable[]): string[] {
-  const holdsPackages = (folder: string): boolean =>
-    rules.some(({ groups, name }) => groups && name.test(folder));
-  return found.filter(({ kind, path }) =>
-    kind === "file" && isPersonalName(posix.basename(path)) && !path.split("/").some(holdsPackages)
-  ).map(({ path }) => path);
 }
 
 /** Leaves out what can be rebuilt, except whatever within it is tracked or is somebody's own. */

@@ -109,10 +109,11 @@ function describeFiles(work: Work | undefined): string[] {
   if (!work?.contents) return ["none would be removed"];
   if (!work.contents.ok) return ["not read"];
   if (work.parkedAs) return [`all saved in the park ${work.parkedAs}`];
-  const { copies, rebuildable } = work.contents.value;
+  const { copies, litter, rebuildable } = work.contents.value;
   return [
     "nothing modified, staged or untracked",
     ...copies.length > 0 ? [`same as in the primary checkout: ${listSome(copies)}`] : [],
+    ...litter.length > 0 ? [`logs, reports and other litter: ${listSome(litter)}`] : [],
     ...rebuildable.length > 0 ? [`rebuildable, or a link: ${listSome(rebuildable)}`] : [],
   ];
 }

@@ -19,7 +19,7 @@ import {
   readLocalFiles,
 } from "../worktree/local_files.ts";
 import { type ProofSources, proveRefsKept } from "./commits/prove_refs.ts";
-import type { Rebuildable } from "../worktree/rebuildable.ts";
+import type { RebuildableList } from "../worktree/ignored/user_list.ts";
 import { openRepository, type Repository } from "./commits/repository.ts";
 import {
   branchOf,
@@ -32,7 +32,7 @@ import type { Nested, Target, Work } from "./work.ts";
 
 /** What one sweep shares among its repositories. */
 export interface Inspection extends ProofSources {
-  rebuildable: readonly Rebuildable[];
+  rebuildable: RebuildableList | undefined;
   /** Called when the files of a worktree have been read. */
   onRead(root: string): void;
 }
@@ -155,7 +155,14 @@ async function readStaged(gitDir: string, head: string): Promise<LocalFiles> {
     names: [head],
     env: { GIT_DIR: gitDir },
   });
-  return { dirty: nulFields(stdout), localOnly: [], copies: [], rebuildable: [], repositories: [] };
+  return {
+    dirty: nulFields(stdout),
+    localOnly: [],
+    copies: [],
+    litter: [],
+    rebuildable: [],
+    repositories: [],
+  };
 }
 
 async function inspectNested(

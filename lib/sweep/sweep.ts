@@ -17,7 +17,7 @@ import { findPlaces, type Places } from "../system/places.ts";
 import { type Probe, probe, probeSync } from "../system/probe.ts";
 import { type ProcessTable, readProcessTable } from "../system/process/table.ts";
 import { findCheckout, locate } from "../worktree/find_checkout.ts";
-import { readRebuildable } from "../worktree/rebuildable.ts";
+import { readRebuildable } from "../worktree/ignored/user_list.ts";
 import { PullRequestCache } from "./commits/pull_request_cache.ts";
 import { RemoteCache } from "./commits/repository.ts";
 import { decide } from "./decide.ts";
@@ -90,7 +90,7 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   const gathering: FactSources = {
     places,
     ownership: options.ownership ?? readOwnership(places),
-    rebuildable: readRebuildable(places),
+    rebuildable: await readRebuildable(places),
     remotes: new RemoteCache(offline),
     pullRequests: new PullRequestCache(offline),
     onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),

@@ -140,11 +140,11 @@ Deno.test("a name of build output counts only where it can be build output", asy
 
 Deno.test("users can add to the list of what is rebuildable", async () => {
   using desk = new Desk();
-  const session = desk.pushed(desk.repo("app", { files: { ".gitignore": "gen/\n*.log\n" } }));
+  const session = desk.pushed(desk.repo("app", { files: { ".gitignore": "gen/\n*.tmp\n" } }));
   write(join(session.path, "gen", "a"), "a");
-  write(join(session.path, "run.log"), "b");
+  write(join(session.path, "run.tmp"), "b");
   assertBlocked(await desk.row(session), "local-only(2)");
-  const list = "\ufeff# ours\r\n\r\ngen/\r\n*.LOG  # noise\r\n";
+  const list = "\ufeff# ours\r\n\r\ngen/\r\n*.TMP  # noise\r\n";
   write(join(desk.places.config, "session-sweep-rebuildable.txt"), list);
   assertSafe(await desk.row(session));
 });
