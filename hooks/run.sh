@@ -17,9 +17,78 @@ words_of() {
     -e 's/remove-item/rm/g' -e 's/ -(-|[a-z]*)r[a-z]* / -r /g'
 }
 
-# Whether a payload's shell command may remove a worktree. lib/guard/removals.ts has the last word.
-may_remove_worktree() {
-  case $1 in *'"tool_input"'*remove* | *'"tool_input"'*rm* | *Remove-Item*) ;; *) return 1 ;; esac
+# A payload's field, with its escapes undone and forward slashes for backslashes.
+text_of() {
+  printf '%s\n' "$2" | LC_ALL=C sed -E \
+    -e 's/.*"'"$1"'":"(([^"\]|\\.)*)".*/\1/' -e 's/\\\\ / /g' -e 's/\\\\\\n/ /g' -e 's/\\\\/\//g' \
+    -e 's/\\[nr]/;/g' -e 's/\\t/ /g' -e 's/\\"/"/g'
+}
+
+# Sets $path to the word $1 as seen from the folder $2.
+resolve() {
+  case $1 in
+    "~" | "~/"*) path=$HOME${1#?} ;;
+    "@top"*) path=$top${1#@top} ;;
+    /* | ?:/*) path=$1 ;;
+    *) path=$2/$1 ;;
+  esac
+}
+
+# Whether a path or pattern is a checkout, its .git, a folder of checkouts, or above this one.
+holds_checkout() {
+  for each in "$1" ${1%/\*}; do
+    case $each in */.git | */.git/) return 0 ;; esac
+    [ -d "$each" ] || continue
+    for marker in "$each"/.git "$each"/*/.git; do [ -e "$marker" ] && return 0; done
+    above=$top
+    while [ "$above" != "${above%/*}" ]; do
+      above=${above%/*}
+      [ "$each" -ef "$above/" ] && return 0
+    done
+  done
+  return 1
+}
+
+# Whether a word that is given to rm, a loop or a variable leads to a checkout on disk.
+names_checkout() (
+  cwd=$(text_of cwd "$1") here=$cwd top=$cwd IFS=' ' role= one= two= three=
+  until [ -e "$top/.git" ] || [ "$top" = "${top%/*}" ]; do top=${top%/*}; done
+  set -f
+  set -- $(text_of command "$1" | LC_ALL=C sed -E -e "s/[\"']//g" \
+    -e 's/\$\{?(HOME|env:USERPROFILE)\}?/~/g' -e 's/\$\{?PWD\}?|\$\(pwd\)|`pwd`/./g' \
+    -e 's/\$\(git rev-parse --show-toplevel\)/@top/g' -e 's/[;&|()`]/ ; /g' -e 's/=/ = /g')
+  set +f
+  IFS=
+  for word; do
+    case $word in
+      rm | */rm | [Rr]emove-[Ii]tem | in | =) role=target ;;
+      cd | pushd | [Ss]et-[Ll]ocation) role=folder from=$here ;;
+      ";") role= ;;
+      -*) ;;
+      *)
+        # The quotes are gone, so a path with spaces is tried as this word with those before it.
+        four=${three:+$three $word} three=${two:+$two $word} two=${one:+$one $word} one=$word
+        for name in "$one" "$two" "$three" "$four"; do
+          [ -n "$role" ] && [ -n "$name" ] || continue
+          if [ "$role" = folder ]; then
+            resolve "$name" "$from"
+            [ -d "$path" ] && here=$path
+          else
+            resolve "$name" "$here" && holds_checkout "$path" && return 0
+            # The cd may have ended with a subshell. `cd build && rm -rf *` is too common to count.
+            case $name in . | ./* | \**) continue ;; esac
+            resolve "$name" "$cwd" && holds_checkout "$path" && return 0
+          fi
+        done
+        ;;
+    esac
+  done
+  return 1
+)
+
+# Whether a payload's shell command may remove a checkout. lib/guard/removals.ts has the last word.
+may_remove_checkout() {
+  case $1 in *'"tool_input"'*remove* | *'"tool_input"'*rm* | *[Rr]emove-[Ii]tem*) ;; *) return 1 ;; esac
   words=$(words_of command "$1") || return 0
   case $words in
     *" worktree remove "*) return 0 ;;
@@ -27,6 +96,7 @@ may_remove_worktree() {
     *) return 1 ;;
   esac
   case $words in *worktree* | *" .claude "*) return 0 ;; esac
+  names_checkout "$1" && return 0
   folder=$(words_of cwd "$1") || return 0
   case $folder in
     *"worktrees " | *" .claude ") return 0 ;;
@@ -102,7 +172,7 @@ if [ "$hook" = guard ]; then
   payload=$(cat)
   case $refusal$payload in
     ask*'"tool_name":"Bash"'* | ask*'"tool_name":"PowerShell"'*)
-      may_remove_worktree "$payload" || exit 0
+      may_remove_checkout "$payload" || exit 0
       ;;
   esac
 fi

@@ -29,7 +29,8 @@ export async function guard(
       if (input.action === "keep") return undefined;
       const paths = await ownWorktrees(cwd, occasion);
       const removals = paths.map((path) => ({ path, deletesBranch: true, deletedBranches: [] }));
-      return await judgeRemoving({ removals, unclear: [], deletesRemoteBranch: false }, occasion);
+      const found = { removals, repositories: [], unclear: [], deletesRemoteBranch: false };
+      return await judgeRemoving(found, occasion);
     }
     const command = asText(input.command) ?? "";
     const source = tool === "PowerShell" ? powerShellAsBash(command) : command;

@@ -1,8 +1,15 @@
-/** Which worktrees a shell command would remove, and which branches with them. */
+/** Which worktrees and repositories a shell command would remove, and which branches with them. */
 
 import { findCheckout } from "../worktree/find_checkout.ts";
 import { listCalls, type ShellContext } from "./calls.ts";
-import { deleted, namedToGit } from "./targets.ts";
+import type { RepositoryRemoval } from "./repositories.ts";
+import {
+  deleted,
+  foldersDeleted,
+  namedToGit,
+  registeredAround,
+  repositoriesIn,
+} from "./targets.ts";
 import { mayBeWorktree } from "./unresolved_paths.ts";
 import { type Call, from, HOLE, pathOf, splitArguments, type Value } from "./values.ts";
 
@@ -18,11 +25,12 @@ export interface Removal {
 /** What a command removes. `unclear` are the arguments that only a run could resolve. */
 export interface Removals {
   removals: Removal[];
+  repositories: RepositoryRemoval[];
   unclear: string[];
   deletesRemoteBranch: boolean;
 }
 
-/** Reads a command line for `git worktree remove` and for `rm -r` of a worktree. */
+/** Reads a command line for `git worktree remove` and for `rm -r` of a checkout. */
 export function findRemovals(source: string, shell: ShellContext): Removals {
   const calls = listCalls(source, { ...shell, topOf: (folder) => findCheckout(folder)?.root });
   const deletesRemoteBranch = gitCalls(calls, "push").some(pushDeletes);
@@ -36,7 +44,7 @@ export function findRemovals(source: string, shell: ShellContext): Removals {
     deletesBranch: deletions.length > 0,
     deletedBranches: names.some((name) => name.includes(HOLE)) ? undefined : names,
   };
-  const found: Removals = { removals: [], unclear: [], deletesRemoteBranch };
+  const found: Removals = { removals: [], repositories: [], unclear: [], deletesRemoteBranch };
   for (const { program, args, cwd } of calls) {
     const byGit = program === "git" && args[0]?.text === "worktree" && args[1]?.text === "remove";
     const { flags, operands } = splitArguments(byGit ? args.slice(2) : args);
@@ -46,7 +54,15 @@ export function findRemovals(source: string, shell: ShellContext): Removals {
       const path = pathOf(from(cwd, operand));
       if (path) {
         const paths = (byGit ? namedToGit : deleted)(path, operand.text, pathOf(cwd));
-        found.removals.push(...paths.map((path) => ({ path, ...branches })));
+        const folders = byGit ? [] : foldersDeleted(path, operand.text, pathOf(cwd));
+        const repositories = folders.flatMap((folder) =>
+          repositoriesIn(folder, shell.cwd, shell.home).map((checkout) => ({ checkout, folder }))
+        );
+        // A worktree's index and HEAD are in its repository, wherever its folder is.
+        const stranded = repositories.flatMap(({ checkout }) => registeredAround(checkout.root));
+        const worktrees = [...new Set([...paths, ...stranded])];
+        found.removals.push(...worktrees.map((path) => ({ path, ...branches })));
+        found.repositories.push(...repositories);
       } else if (byGit || mayBeWorktree(operand, cwd, shell.cwd)) found.unclear.push(operand.text);
     }
   }

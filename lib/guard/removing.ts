@@ -10,6 +10,7 @@ import { exists } from "../system/files.ts";
 import { pathKey } from "../system/paths.ts";
 import { describeRisk, object, type Objection, type Occasion } from "./objection.ts";
 import type { Removal, Removals } from "./removals.ts";
+import { describeRepositoryLosses } from "./repositories.ts";
 
 /** Risks of archiving a session that are none in removing its folder. A stash, for one, stays. */
 const UNTOUCHED: readonly RiskKind[] = [
@@ -26,17 +27,23 @@ const REMOTE_GOES =
 
 /** Never denies: the user may mean to discard the work. */
 export async function judgeRemoving(
-  { removals, unclear, deletesRemoteBranch }: Removals,
+  { removals, repositories, unclear, deletesRemoteBranch }: Removals,
   occasion: Occasion,
 ): Promise<Objection | undefined> {
-  const look = async (offline: boolean): Promise<string[]> => {
+  const lookAtWorktrees = async (offline: boolean): Promise<string[]> => {
+    if (removals.length === 0) return [];
     const only = { worktrees: removals.map(({ path }) => path) };
     const timeless = { ignoreClocks: true, thresholds: { live: 0 } };
     const found = await sweep({ ...occasion, offline, only, ...timeless });
     return (await Promise.all(removals.map((removal) => describeLosses(removal, found)))).flat();
   };
+  const look = async (offline: boolean): Promise<string[]> =>
+    (await Promise.all([
+      ...repositories.map((one) => describeRepositoryLosses(one, occasion.places, offline)),
+      lookAtWorktrees(offline),
+    ])).flat();
   // The network can only add proof that work is kept, so most removals need not wait for it.
-  const doubts = removals.length > 0 ? await look(true) : [];
+  const doubts = await look(true);
   // A remote would vouch for the very branch that is about to go.
   const confirm = async (): Promise<string[]> =>
     deletesRemoteBranch ? [REMOTE_GOES, ...doubts] : await look(false);

@@ -1,13 +1,15 @@
 /** Which worktrees a path stands for, on disk. */
 
 import { globSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { isManagedWorktreePath } from "../claude/worktrees.ts";
-import { locateAt, type Location } from "../git/checkout.ts";
+import { type Checkout, locateAt, type Location } from "../git/checkout.ts";
 import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { listNames, lstat } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
+
+const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders)\/|\\AppData\\Local\\Temp\\/i;
 
 /** The path as written, and whatever it matches as a pattern. */
 function matches(path: string, text: string, cwd: string | undefined): string[] {
@@ -21,16 +23,19 @@ export function registeredAround(path: string | undefined): string[] {
   return checkout ? listLinkedWorktrees(checkout.commonDir).map(({ root }) => root) : [];
 }
 
-function isWorktree(path: string): boolean {
-  if (!lstat(path)?.isDirectory) return false;
-  let found: Location;
+/** Shared folders hold other users' private ones, which `rm` cannot enter either. */
+function locateIfAllowed(path: string): Location {
   try {
-    found = locateAt(path);
+    return locateAt(path);
   } catch (error) {
-    // Shared folders hold other users' private ones, which `rm` cannot enter either.
-    if (error instanceof Deno.errors.PermissionDenied) return isManagedWorktreePath(path);
+    if (error instanceof Deno.errors.PermissionDenied) return { kind: "outside" };
     throw error;
   }
+}
+
+function isWorktree(path: string): boolean {
+  if (!lstat(path)?.isDirectory) return false;
+  const found = locateIfAllowed(path);
   if (found.kind === "checkout") return found.checkout.linked;
   return found.kind === "leftover" || isManagedWorktreePath(path);
 }
@@ -45,17 +50,47 @@ export function namedToGit(path: string, text: string, cwd: string | undefined):
     .filter((each) => registered.includes(each) || isWorktree(each));
 }
 
-/** The worktrees at or below what `rm -r` is given. It does not follow a link. */
-export function deleted(path: string, text: string, cwd: string | undefined): string[] {
+/** The folders that `rm -r` removes or empties. It does not follow a link. */
+export function foldersDeleted(path: string, text: string, cwd: string | undefined): string[] {
   const emptied = /(^|[\\/])\*$/.test(text) ? [realPath(join(path, ".."))] : [];
   const folders = matches(path, text, cwd)
     .filter((each) => /[\\/]$/.test(text) || !lstat(each)?.isSymlink).map(realPath);
-  const found = [...emptied, ...folders].flatMap((folder) => {
-    const children = [folder, join(folder, "worktrees")]
-      .flatMap((parent) => listNames(parent).map((name) => join(parent, name)));
+  return [...emptied, ...folders];
+}
+
+function childrenOf(folder: string): string[] {
+  return listNames(folder).map((name) => join(folder, name));
+}
+
+/** The worktrees at or below what `rm -r` is given. */
+export function deleted(path: string, text: string, cwd: string | undefined): string[] {
+  const found = foldersDeleted(path, text, cwd).flatMap((folder) => {
+    const children = [folder, join(folder, "worktrees")].flatMap(childrenOf);
     const registered = [folder, cwd].flatMap(registeredAround)
       .filter((root) => isWithin(folder, root));
     return [folder, ...children, ...registered].filter(isWorktree);
   });
   return [...new Set(found)];
+}
+
+/**
+ * The primary checkouts whose git directory goes with a folder: its own, its children's, and that
+ * of `start`. Throwaway repositories in the system's temporary folder are left out.
+ */
+export function repositoriesIn(
+  folder: string,
+  start: string | undefined,
+  home: string,
+): Checkout[] {
+  const own = start && findCheckout(start)?.primary;
+  const near = basename(folder) === ".git" ? [dirname(folder)] : [folder, ...childrenOf(folder)];
+  const isThrowaway = (root: string): boolean =>
+    root !== own && TEMPORARY.test(isWithin(home, root) ? root.slice(home.length) : root) &&
+    registeredAround(root).length === 0;
+  return [...new Set([...near, ...own ? [own] : []])].flatMap((root) => {
+    const found = lstat(root)?.isDirectory ? locateIfAllowed(root) : undefined;
+    return found?.kind === "checkout" ? [found.checkout] : [];
+  }).filter(({ root, linked, commonDir }) =>
+    !linked && isWithin(folder, commonDir) && !isThrowaway(root)
+  );
 }

@@ -115,3 +115,50 @@ test("what cannot be told is asked about", async () => {
   desk.shadow("git", "exit 128");
   assertAsks(await bash(), /unreadable/);
 });
+
+test("removing a repository is asked about, by any path, and tidying in it is not", async () => {
+  using desk = new Desk();
+  const repo = desk.repo("app", { folder: "my app" });
+  const ask = (command, cwd = repo.path, tool = "Bash") =>
+    askGuard(desk, tool, { command }, { cwd });
+  assertPasses(await ask('rm -rf "code/my app"', desk.home));
+  desk.git(repo.path, "switch", "-q", "-c", "idea");
+  desk.commit(repo.path, { "a.js": "1" }, "Add a");
+  desk.git(repo.path, "switch", "-q", "main");
+  write(join(repo.path, "draft.md"), "unsaved");
+  write(join(desk.worktree(repo, "one"), "note.md"), "unsaved");
+  const everything = /draft\.md[^]*Add a[^]*note\.md/;
+  for (
+    const [command, cwd, tool] of [
+      [`rm -rf '${repo.path}'`],
+      ["cd .. && rm -rf my\\ app/"],
+      ['rm -rf "$(git rev-parse --show-toplevel)"', join(repo.path, "src")],
+      ['d="$HOME/code"; rm -r "$d"', desk.root],
+      ["rm -rf ~"],
+      ["rm -rf code/m*", desk.home],
+      ["if (Test-Path code) { Remove-Item -Recurse code }", desk.home, "PowerShell"],
+    ]
+  ) assert.match((await ask(command, cwd, tool)).reason ?? command, everything);
+  const { reason } = await ask("rm -rf .git");
+  assert.match(reason, /Add a/);
+  assert.doesNotMatch(reason, /draft\.md/);
+
+  const trial = join(desk.root, "trial");
+  desk.git(desk.root, "init", "-q", trial);
+  desk.commit(trial, { "a.js": "1" });
+  for (
+    const command of [
+      `rm -rf ${trial}`,
+      `cd '${repo.path}' && rm -rf dist/* node_modules .git/index.lock`,
+      "find . -type d -empty | xargs rm -rf",
+      "cd src && rm -rf *",
+    ]
+  ) assertPasses(await ask(command));
+});
+
+test("a removal in a command that does not parse is asked about", async () => {
+  using desk = new Desk();
+  const { bash } = setUp(desk);
+  assertAsks(await bash("echo 'a\nrm -rf .claude/worktrees/one"), /Cannot read the command/);
+  assertPasses(await bash("echo 'a"));
+});
