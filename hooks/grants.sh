@@ -2,10 +2,16 @@
 
 GET_DENO='Steward needs Deno 2.9 or newer. Get it from https://deno.com or with npm install -g deno, then restart Claude Code.'
 
+# Adds the installers' usual folders to the end of PATH, for Deno and gh. The desktop app's PATH
+# may lack them, and so does that of a client started before they were installed.
 has_deno() {
-  command -v deno >/dev/null && return
-  # Deno's installer puts it here, and a client started before that has the old PATH.
-  PATH=$PATH:$HOME/.deno/bin
+  set -- "$HOME/.deno/bin" "${HOMEBREW_PREFIX:-/opt/homebrew}/bin" "$HOME/.local/bin" \
+    "$HOME/.local/share/mise/shims" "$HOME/.asdf/shims" "$HOME/.volta/bin" "$HOME/.nix-profile/bin"
+  # On macOS these two are missing from an app's PATH as well.
+  [ -d /System/Library ] && set -- "$@" /usr/local/bin /opt/local/bin
+  for folder; do
+    case :$PATH: in *:"$folder":*) ;; *) [ -d "$folder" ] && PATH=$PATH:$folder ;; esac
+  done
   command -v deno >/dev/null
 }
 

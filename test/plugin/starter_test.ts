@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { REMOVING, REMOVING_FROM, TIDYING, UNCLEAR, UNRELATED } from "../guard/commands.ts";
-import { ARCHIVE_TOOL, askGuard, fireHook } from "../support/hooks.ts";
-import { findProgram, PROJECT, WINDOWS, World } from "../support/world.ts";
+import { ARCHIVE_TOOL, askGuard, fireHook, noteSaying } from "../support/hooks.ts";
+import { findProgram, PROJECT, WINDOWS, World, write } from "../support/world.ts";
 
 const test = (name, fn) => Deno.test({ name, ignore: WINDOWS, fn });
 const REMOVAL = { command: "git worktree remove one" };
@@ -104,4 +104,36 @@ test("Deno is found where its installer puts it, though PATH lacks that folder",
   const { stdout } = await world.spawn(join(PROJECT, "hooks/bin/steward"), ["-V"]).finished;
   assert.match(stdout, /^\d+\.\d+\.\d+/);
   assert.ok(!existsSync(world.places.steward));
+});
+
+test("Deno and gh are found in Homebrew's folder, whichever of them PATH lacks", async () => {
+  using world = new World();
+  withoutDeno(world);
+  const env = { HOMEBREW_PREFIX: join(world.root, "brew") };
+  const [deno, gh] = ["deno", "gh"].map((name) => join(env.HOMEBREW_PREFIX, "bin", name));
+  for (const path of [deno, gh]) Deno.chmodSync(write(path, "#!/bin/sh\ncommand -v gh\n"), 0o755);
+  const found = async () =>
+    (await world.spawn(join(PROJECT, "hooks/bin/steward"), [], { env }).finished).stdout.trim();
+  assert.equal(await found(), gh);
+  Deno.renameSync(deno, join(world.bin, "deno"));
+  assert.equal(await found(), gh);
+});
+
+test("where a shebang's HOME is not expanded, a script works or gives a command that does", async () => {
+  using world = new World();
+  const cwd = world.repo().path;
+  const options = { cwd, input: noteSaying("Go on") };
+  // As macOS does it: the kernel splits the line, and env gets the words as they stand.
+  const run = (name, ...args) => {
+    const file = join(PROJECT, "scripts", `${name}.ts`);
+    const flags = Deno.readTextFileSync(file).split("\n", 1)[0].split(" ").slice(3);
+    return world.spawn(Deno.execPath(), [...flags, file, ...args], options).finished;
+  };
+  assert.equal((await run("completions", "bash")).code, 0);
+  const { code, stderr } = await run("mailbox", "write", "-");
+  assert.equal(code, 1);
+  const offered = await world.spawn("sh", ["-c", stderr.trim().split("\n").at(-1)], options)
+    .finished;
+  assert.equal(offered.code, 0, offered.stderr);
+  assert.match((await run("mailbox", "list")).stdout, /Carry on/);
 });
