@@ -16,8 +16,9 @@ import { explainSelf, explainSession } from "../lib/sweep/lookup.ts";
 import { renderIds, renderReport, type Report } from "../lib/sweep/report.ts";
 import { addSizes } from "../lib/sweep/sizes.ts";
 import { type Sweep, sweep, type SweepOptions } from "../lib/sweep/sweep.ts";
-import { DAY, HOUR, MINUTE } from "../lib/system/clock.ts";
+import { thresholdsOf } from "../lib/sweep/verdict.ts";
 import { findPlaces } from "../lib/system/places.ts";
+import { readSettings, type SettingKey, SETTINGS, type Settings } from "../lib/system/settings.ts";
 import { plural } from "../lib/text/format.ts";
 import {
   type BulkFlags,
@@ -36,13 +37,9 @@ import { planThenApply } from "../lib/ui/plan.ts";
 import { startProgress } from "../lib/ui/progress.ts";
 import { requireConsent } from "../lib/ui/prompts.ts";
 
-interface Flags extends JsonFlag, BulkFlags {
+interface Flags extends JsonFlag, BulkFlags, Partial<Settings> {
   repo?: string[];
-  mergedMinMinutes: number;
   mergedMinHours?: number;
-  staleDays: number;
-  ephemeralDays: number;
-  liveMinutes: number;
   offline?: boolean;
   listExcluded?: boolean;
   listUnfinished?: boolean;
@@ -64,24 +61,14 @@ export function program(): Command {
     "steward sweep --write-resume --archive-orphaned",
   ])
     .option("--repo <path>", "also sweep this repository's worktrees (repeatable)", collect)
-    .option(
-      "--merged-min-minutes <n>",
-      "idle time before a merged session is finished",
-      parseAmount,
-      30,
-    )
+    .option("--merged-min-minutes <n>", helpOf("mergedMinMinutes"), parseAmount)
     .addOption(
       new Option("--merged-min-hours <n>", "the same in hours: the old spelling")
         .argParser(parseAmount).conflicts("mergedMinMinutes"),
     )
-    .option("--stale-days <n>", "idle time before any other session is", parseAmount, 14)
-    .option("--ephemeral-days <n>", "idle time before a scheduled run is", parseAmount, 2)
-    .option(
-      "--live-minutes <n>",
-      "how long an active transcript counts as in use",
-      parseAmount,
-      240,
-    )
+    .option("--stale-days <n>", helpOf("staleDays"), parseAmount)
+    .option("--ephemeral-days <n>", helpOf("ephemeralDays"), parseAmount)
+    .option("--live-minutes <n>", helpOf("liveMinutes"), parseAmount)
     .option("--offline", "ask neither the remotes nor GitHub")
     .option("--list-excluded", "name the third-party and exempt sessions")
     .option("--list-unfinished", "name the ACTIVE and PR-OPEN sessions")
@@ -110,18 +97,19 @@ export function program(): Command {
   });
 }
 
+function helpOf(key: SettingKey): string {
+  return `${SETTINGS[key].description} (default: ${SETTINGS[key].default})`;
+}
+
 function optionsOf(flags: Flags): SweepOptions {
-  const { mergedMinHours: hours, mergedMinMinutes: minutes } = flags;
+  // A flag has the name of the setting that it overrides.
+  const settings = { ...readSettings(findPlaces()), ...flags };
+  if (flags.mergedMinHours !== undefined) settings.mergedMinMinutes = flags.mergedMinHours * 60;
   return {
     cwd: Deno.cwd(),
     repositories: flags.repo,
     offline: flags.offline,
-    thresholds: {
-      merged: hours === undefined ? minutes * MINUTE : hours * HOUR,
-      stale: flags.staleDays * DAY,
-      ephemeral: flags.ephemeralDays * DAY,
-      live: flags.liveMinutes * MINUTE,
-    },
+    thresholds: thresholdsOf(settings),
   };
 }
 

@@ -6,13 +6,14 @@ import { findInstalledPlugin } from "../claude/plugins.ts";
 import { readLiveSessions } from "../claude/registry.ts";
 import { listTranscripts } from "../claude/transcript_files.ts";
 import { readGit } from "../git/read.ts";
-import { denylistPath, readOwnership } from "../git/remote/ownership.ts";
+import { denylistPath, describeFlaws, readDenylist } from "../git/remote/ownership.ts";
 import { readGh } from "../github/gh.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
 import { readProcessTable } from "../system/process/table.ts";
+import { inspectSettings, type SettingKey, settingsPath } from "../system/settings.ts";
 import { VERSION } from "../system/version.ts";
 import { shellCommand } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
@@ -47,6 +48,7 @@ export function runChecks(places: Places, stores: StoreLocations): Promise<Docto
     stores: () => checkStores(stores),
     plugin: () => checkPlugin(places),
     owner: () => checkOwner(places),
+    settings: () => checkSettings(places),
   };
   return Promise.all(
     Object.entries(checks).map(async ([subject, check]) => {
@@ -154,11 +156,27 @@ function checkPlugin(places: Places): Outcome {
 }
 
 function checkOwner(places: Places): Outcome {
-  const { owners, denylist } = readOwnership(places);
+  const { owners } = inspectSettings(places).values;
+  const denylist = readDenylist(places);
   const denied = `${plural(denylist.length, "line")} in ${denylistPath(places)}`;
-  if (owners.length > 0) return ok(`${owners.join(", ")}; ${denied}`);
-  return limited(
-    `none set, so only the denylist marks a repository as third-party; ${denied}`,
-    "Set SESSION_SWEEP_OWNER to your users and organisations, separated by commas.",
+  const named = owners.join(", ").toLowerCase() ||
+    "none set, so only the denylist marks a repository as third-party";
+  const fixes = describeFlaws(denylist);
+  if (owners.length === 0) {
+    fixes.push(
+      'Set SESSION_SWEEP_OWNER to your users and organisations or, for the desktop app too, put {"owners": ["you"]} in the settings.',
+    );
+  }
+  const found = `${named}; ${denied}`;
+  return fixes.length === 0 ? ok(found) : limited(found, fixes.join(" "));
+}
+
+function checkSettings(places: Places): Outcome {
+  const { values, origins, problems } = inspectSettings(places);
+  const lines = Object.entries(values).map(([key, value]) =>
+    `${key}: ${JSON.stringify(value)} (${origins[key as SettingKey]})`
   );
+  const found = [settingsPath(places), ...lines, ...problems.map(({ message }) => message)];
+  if (problems.length === 0) return ok(found.join("\n"));
+  return fault(found.join("\n"), problems.map(({ fix }) => fix).join(" "));
 }

@@ -11,7 +11,7 @@ export function renderChecks(checks: readonly DoctorCheck[], screen: Screen): st
   return checks.flatMap(({ subject, status, found, fix }) => {
     const label = paint(screen, STYLES[status], status.padEnd(STATUS_WIDTH)) +
       subject.padEnd(INDENT.length - STATUS_WIDTH);
-    const [first = "", ...rest] = wrap(screen, found, INDENT);
+    const [first = "", ...rest] = found.split("\n").flatMap((line) => wrap(screen, line, INDENT));
     const mending = fix ? wrap(screen, fix, INDENT).map((line) => paint(screen, "cyan", line)) : [];
     return [label + first.slice(INDENT.length), ...rest, ...mending];
   }).join("\n");

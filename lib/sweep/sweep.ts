@@ -7,7 +7,7 @@ import { readLiveSessions } from "../claude/registry.ts";
 import { listTranscripts } from "../claude/transcript_files.ts";
 import { lockOwner } from "../claude/worktrees.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
-import { type Ownership, readOwnership } from "../git/remote/ownership.ts";
+import { describeFlaws, type Ownership, readOwnership } from "../git/remote/ownership.ts";
 import { readActivity } from "../session/activity.ts";
 import { joinSessions, type Session, type Sources, worktreeOf } from "../session/list.ts";
 import { UsageError } from "../system/errors.ts";
@@ -16,6 +16,7 @@ import { abbreviateHome } from "../system/paths.ts";
 import { findPlaces, type Places } from "../system/places.ts";
 import { type Probe, probe, probeSync } from "../system/probe.ts";
 import { type ProcessTable, readProcessTable } from "../system/process/table.ts";
+import { readSettings } from "../system/settings.ts";
 import { findCheckout, locate } from "../worktree/find_checkout.ts";
 import { readRebuildable } from "../worktree/ignored/user_list.ts";
 import { PullRequestCache } from "./commits/pull_request_cache.ts";
@@ -25,7 +26,7 @@ import { gatherPresence } from "./presence.ts";
 import type { Row } from "./row.ts";
 import { select, selectedPaths, type SessionSelection, withDependencies } from "./selection.ts";
 import { type FactSources, gatherSweepFacts, type SweepFacts } from "./session_facts.ts";
-import { DEFAULT_THRESHOLDS, type Thresholds } from "./verdict.ts";
+import { type Thresholds, thresholdsOf } from "./verdict.ts";
 import type { Work } from "./work.ts";
 
 /** Options for a sweep. What is left out comes from the environment and the defaults. */
@@ -66,7 +67,7 @@ export interface Sweep {
 export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   const { places = findPlaces(), now = Date.now(), offline = false, only } = options;
   const locations = options.stores ?? findStoreLocations(places.home);
-  const thresholds = { ...DEFAULT_THRESHOLDS, ...options.thresholds };
+  const thresholds = { ...thresholdsOf(readSettings(places)), ...options.thresholds };
 
   const transcripts = listTranscripts(places);
   const sources: Sources = {
@@ -177,6 +178,7 @@ function notesOf(
     ...ownership.owners.length === 0
       ? ["SESSION_SWEEP_OWNER is not set, so only the denylist marks a repository as third-party."]
       : [],
+    ...describeFlaws(ownership.denylist),
     ...offline
       ? ["Offline: pull requests went unchecked, and only the default branch counted as pushed."]
       : [],

@@ -1,6 +1,7 @@
 /** Whether a session is finished. Pure. */
 
 import { DAY, formatDuration, MINUTE } from "../system/clock.ts";
+import type { Settings } from "../system/settings.ts";
 import type { SessionPullRequest } from "./session_facts.ts";
 
 /** Is the session finished? `MERGED` and `STALE` say yes. */
@@ -18,13 +19,15 @@ export interface Thresholds {
   live: number;
 }
 
-/** The thresholds that apply unless others are given. */
-export const DEFAULT_THRESHOLDS: Thresholds = {
-  merged: 30 * MINUTE,
-  stale: 14 * DAY,
-  ephemeral: 2 * DAY,
-  live: 240 * MINUTE,
-};
+/** The thresholds that the settings give. */
+export function thresholdsOf(settings: Settings): Thresholds {
+  return {
+    merged: settings.mergedMinMinutes * MINUTE,
+    stale: settings.staleDays * DAY,
+    ephemeral: settings.ephemeralDays * DAY,
+    live: settings.liveMinutes * MINUTE,
+  };
+}
 
 /** A state, and the reason for it in a few words. */
 export interface Verdict {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { LIST_LIMIT } from "../../lib/sweep/commits/pull_request_cache.ts";
-import { DEFAULT_THRESHOLDS, judge } from "../../lib/sweep/verdict.ts";
+import { judge } from "../../lib/sweep/verdict.ts";
 import { DAY, MINUTE } from "../../lib/system/clock.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
@@ -14,6 +14,8 @@ function pullRequestOf(github, { repo, branch, head }, fields) {
 function cached(repo, prNumber, state) {
   return { prs: [{ prNumber, repo: repo.name, state }] };
 }
+
+const THRESHOLDS = { merged: 30 * MINUTE, stale: 14 * DAY, ephemeral: 2 * DAY };
 
 Deno.test("the verdict goes by pull requests first, and then by the clock", () => {
   const cases = [
@@ -30,7 +32,7 @@ Deno.test("the verdict goes by pull requests first, and then by the clock", () =
   ];
   for (const [idle, scheduled, states, expected] of cases) {
     const pullRequests = states.map((state, number) => ({ number, state, checked: true }));
-    assert.equal(judge({ idle, scheduled, pullRequests }, DEFAULT_THRESHOLDS).state, expected);
+    assert.equal(judge({ idle, scheduled, pullRequests }, THRESHOLDS).state, expected);
   }
 });
 

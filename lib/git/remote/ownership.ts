@@ -6,13 +6,17 @@ import { messageOf, UsageError } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
 import { splitLines } from "../../text/format.ts";
+import { inspectSettings, readSettings } from "../../system/settings.ts";
+import { type DenylistEntry, listSpellings, parseDenylistLine } from "./denylist.ts";
 import type { Remote } from "./remotes.ts";
 
 /** Whose repositories are the user's. Everything is in lower case. */
 export interface Ownership {
-  /** From `SESSION_SWEEP_OWNER`. With none, only the denylist applies. */
+  /** With none, only the denylist applies. */
   owners: readonly string[];
-  denylist: readonly string[];
+  /** The variable or file that names the owners. */
+  ownersFrom: string;
+  denylist: readonly DenylistEntry[];
 }
 
 /** The file that lists third-party repositories. */
@@ -22,9 +26,21 @@ export function denylistPath(places: Places): string {
 
 /** Reads the owners and the denylist. */
 export function readOwnership(places: Places, env: Env = readEnv): Ownership {
-  const owners = (env("SESSION_SWEEP_OWNER") ?? "").split(",")
-    .map((owner) => owner.trim().toLowerCase()).filter(Boolean);
-  return { owners, denylist: readList(denylistPath(places)).map(comparable) };
+  return {
+    owners: readSettings(places, env).owners.map((owner) => owner.toLowerCase()),
+    ownersFrom: inspectSettings(places, env).origins.owners,
+    denylist: readDenylist(places),
+  };
+}
+
+export function readDenylist(places: Places): DenylistEntry[] {
+  return readList(denylistPath(places)).map((line) => parseDenylistLine(line, places.home));
+}
+
+/** A sentence for each line of the denylist that can match nothing. */
+export function describeFlaws(denylist: readonly DenylistEntry[]): string[] {
+  return denylist.filter(({ flaw }) => flaw)
+    .map(({ line, flaw }) => `The denylist's line "${line}" matches nothing: ${flaw}.`);
 }
 
 /** Reads a list that the user keeps: an entry a line, with `#` comments. No file is no entries. */
@@ -40,25 +56,17 @@ export function readList(path: string): string[] {
   }
 }
 
-function comparable(text: string): string {
-  return text.normalize("NFC").toLowerCase().replaceAll("\\", "/");
-}
-
 /** Why a repository is somebody else's, or undefined if it is the user's. */
 export function whyThirdParty(
-  { owners, denylist }: Ownership,
+  { owners, ownersFrom, denylist }: Ownership,
   remotes: readonly Remote[],
   paths: readonly string[],
 ): string | undefined {
   const owner = remotes[0]?.hosted?.owner;
   if (owner && owners.length > 0 && !owners.includes(owner.toLowerCase())) {
-    return `its owner, ${owner}, is not in SESSION_SWEEP_OWNER`;
+    return `its owner, ${owner}, is not in ${ownersFrom}`;
   }
-  // A line such as `github.com/acme` should match the ssh spelling of the URL too.
-  const spellings = remotes.flatMap(({ url, hosted }) =>
-    hosted ? [url, `https://${hosted.host}/${hosted.owner}/${hosted.name}.git`] : [url]
-  );
-  const texts = [...spellings, ...paths].map(comparable);
-  const line = denylist.find((entry) => texts.some((text) => text.includes(entry)));
+  const texts = listSpellings(remotes, paths);
+  const line = denylist.find(({ pattern }) => texts.some((text) => pattern.test(text)))?.line;
   return line === undefined ? undefined : `the denylist has "${line}"`;
 }
