@@ -9,7 +9,7 @@ import { workRisks } from "../sweep/work_risks.ts";
 import { isWithin } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { shellCommand } from "../text/escape.ts";
-import { readRebuildable } from "../worktree/rebuildable.ts";
+import { readRebuildable } from "../worktree/ignored/user_list.ts";
 import { describeRisk } from "./objection.ts";
 import { registeredAround } from "./targets.ts";
 
@@ -29,7 +29,7 @@ export async function describeRepositoryLosses(
   const { root, gitDir } = checkout;
   const inspection = {
     places,
-    rebuildable: readRebuildable(places),
+    rebuildable: await readRebuildable(places),
     remotes: new RemoteCache(offline),
     pullRequests: new PullRequestCache(offline),
     onRead: () => {},
