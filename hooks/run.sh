@@ -53,10 +53,13 @@ holds_checkout() {
 names_checkout() (
   cwd=$(text_of cwd "$1") here=$cwd top=$cwd IFS=' ' role= one= two= three=
   until [ -e "$top/.git" ] || [ "$top" = "${top%/*}" ]; do top=${top%/*}; done
+  # Splits the command into words. A variable or braces within a path may be any name.
   set -f
   set -- $(text_of command "$1" | LC_ALL=C sed -E -e "s/[\"']//g" \
     -e 's/\$\{?(HOME|env:USERPROFILE)\}?/~/g' -e 's/\$\{?PWD\}?|\$\(pwd\)|`pwd`/./g' \
-    -e 's/\$\(git rev-parse --show-toplevel\)/@top/g' -e 's/[;&|()`]/ ; /g' -e 's/=/ = /g')
+    -e 's/\$\(git rev-parse --show-toplevel\)/@top/g' \
+    -e 's/\/\$\{?[A-Za-z_][A-Za-z0-9_]*\}?|\/\{[^ }]*,[^ }]*\}/\/*/g' \
+    -e '/ \{[^ }]*,/s/[{},]/ /g' -e 's/[;&|()`]/ ; /g' -e 's/=/ = /g')
   set +f
   IFS=
   for word; do

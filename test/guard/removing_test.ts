@@ -135,6 +135,9 @@ test("removing a repository is asked about, by any path, and tidying in it is no
       ['rm -rf "$(git rev-parse --show-toplevel)"', join(repo.path, "src")],
       ['d="$HOME/code"; rm -r "$d"', desk.root],
       ["rm -rf ~"],
+      ['n="my app"; rm -rf "../$n"'],
+      ["rm -rf ~/{code,old}"],
+      ["rm -rf {old,code}", desk.home],
       ["rm -rf code/m*", desk.home],
       ["if (Test-Path code) { Remove-Item -Recurse code }", desk.home, "PowerShell"],
     ]
