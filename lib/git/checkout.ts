@@ -1,7 +1,7 @@
 /** What a checkout is, and whether a given folder is the top of one. No process is started. */
 
 import { exists, readText, unlessAbsent } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
+import { isWithin, realPath } from "../system/paths.ts";
 import { basename, dirname, join, resolve } from "../system/quick_path.ts";
 
 /** A working tree of a repository. All paths are real ones. */
@@ -50,6 +50,21 @@ function checkoutAt(root: string, gitDir: string): Location {
   const linked = commonDir !== gitDir;
   const primary = !linked ? root : basename(commonDir) === ".git" ? dirname(commonDir) : commonDir;
   return { kind: "checkout", checkout: { root, gitDir, commonDir, primary, linked } };
+}
+
+/**
+ * Whether the folder is a git directory, and not one among the files of some checkout. Only there
+ * can a clone have planted one, which is what `safe.bareRepository=explicit` guards against.
+ */
+export function isOwnGitDirectory(folder: string): boolean {
+  if (exists(join(folder, ".git")) || !exists(join(folder, "HEAD"))) return false;
+  for (let above = folder; above !== dirname(above);) {
+    above = dirname(above);
+    if (!exists(join(above, ".git"))) continue;
+    const outer = locateAt(above);
+    return outer.kind === "checkout" && isWithin(outer.checkout.commonDir, folder);
+  }
+  return true;
 }
 
 /** Which repository. */

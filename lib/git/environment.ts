@@ -3,6 +3,7 @@
 import { dropEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
 import { dirname } from "../system/quick_path.ts";
+import { isOwnGitDirectory } from "./checkout.ts";
 
 // Inherited from a git hook or an alias, these would point every call at some other repository,
 // change how its output reads, or have it write a trace.
@@ -42,8 +43,8 @@ export interface GitArguments {
   config?: Readonly<Record<string, string>>;
 }
 
-/** The words after `git`. */
-export function gitCommandLine(call: string, args: GitArguments): string[] {
+/** The words after `git`, for a process that starts in `root`. */
+export function gitCommandLine(root: string, call: string, args: GitArguments): string[] {
   const { flags = [], names = [], paths = [], config = {} } = args;
   const optionLike = names.find((name) => name.startsWith("-"));
   if (optionLike !== undefined) {
@@ -54,6 +55,8 @@ export function gitCommandLine(call: string, args: GitArguments): string[] {
   if (oddKey !== undefined) throw new StewardError(`Cannot override git's setting "${oddKey}"`);
   return [
     "--no-pager",
+    // `--git-dir` would do too, but also switches off git's check of who owns the repository.
+    ...isOwnGitDirectory(root) ? ["-c", "safe.bareRepository=all"] : [],
     // Hooks inherit this, and check-ignore rejects it, so it is given only where it matters.
     ...paths.length > 0 && call !== "check-ignore" ? ["--literal-pathspecs"] : [],
     ...Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]),

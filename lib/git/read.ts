@@ -59,7 +59,7 @@ export async function readGit(
     throw new StewardError(`Cannot run git ${[call, ...flags].join(" ")}: it is not read-only`);
   }
   const network = call === "ls-remote";
-  const args = gitCommandLine(call, {
+  const args = gitCommandLine(root, call, {
     ...options,
     flags: [...READ_ONLY_CALLS[call], ...flags],
     config: { ...config, ...READ_ONLY_CONFIG },

@@ -70,6 +70,11 @@ function readHeadFile(gitDir: string): string {
   return readText(join(gitDir, "HEAD"))?.trim() ?? "";
 }
 
+/** Whether each ref is a file, so that a look at the file can spare a process. */
+export function keepsRefsInFiles(gitDir: string): boolean {
+  return readHeadFile(gitDir) !== HEAD_PLACEHOLDER;
+}
+
 /** Where HEAD is: on a branch, which may be unborn, or detached. With neither, it is damaged. */
 export interface Head {
   branch?: string;

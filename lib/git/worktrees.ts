@@ -1,4 +1,4 @@
-import { exists, listNames, readText } from "../system/files.ts";
+import { listNames, readText } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import { basename, dirname, join, resolve } from "../system/quick_path.ts";
 
@@ -23,26 +23,7 @@ export function listLinkedWorktrees(commonDir: string): RegisteredWorktree[] {
   });
 }
 
-/** Something that git has begun and not finished. */
-export type Operation = "merge" | "rebase" | "am" | "cherry-pick" | "revert" | "bisect";
-
-const MARKERS: readonly (readonly [string, Operation])[] = [
-  ["rebase-apply/applying", "am"],
-  ["rebase-apply", "rebase"],
-  ["rebase-merge", "rebase"],
-  ["MERGE_HEAD", "merge"],
-  ["CHERRY_PICK_HEAD", "cherry-pick"],
-  ["REVERT_HEAD", "revert"],
-  ["BISECT_LOG", "bisect"],
-];
-
-/** The operation under way in the checkout that owns `gitDir`, if any. */
-export function operationUnderWay(gitDir: string): Operation | undefined {
-  const marked = MARKERS.find(([marker]) => exists(join(gitDir, marker)));
-  if (marked) return marked[1];
-  // Between two commits of a series, only the list of the rest is there.
-  if (!exists(join(gitDir, "sequencer"))) return undefined;
-  return readText(join(gitDir, "sequencer", "todo"))?.startsWith("revert")
-    ? "revert"
-    : "cherry-pick";
+/** The files that git touches when work is done in a checkout, under either format of refs. */
+export function activityFiles(gitDir: string): string[] {
+  return ["index", "logs/HEAD", "reftable/tables.list"].map((name) => join(gitDir, name));
 }

@@ -15,6 +15,6 @@ export async function writeGit(
   options: WriteOptions = {},
 ): Promise<Finished> {
   const env = { ...gitEnvironment(root), ...options.env };
-  const args = gitCommandLine(call, options);
+  const args = gitCommandLine(root, call, options);
   return await run("git", args, { ...options, cwd: root, env, label: `git ${call}` });
 }

@@ -3,9 +3,9 @@
 import { join } from "node:path";
 import { type GitConfig, readConfig } from "../git/config.ts";
 import { listCommits } from "../git/history/commits.ts";
+import { listOnlyInHeadReflog, readReflogs } from "../git/history/reflog.ts";
 import { lfsFolder, lfsPath, readLfsPointers } from "../git/lfs.ts";
 import { describeObjects, type GitObject, listObjects } from "../git/objects.ts";
-import { outputLines, readGit } from "../git/read.ts";
 import { readRefs } from "../git/refs.ts";
 import type { InventoriedWorktree } from "../snapshot/inventory.ts";
 import { type FileEntry, readEntry } from "../snapshot/manifest.ts";
@@ -38,11 +38,11 @@ export async function findNeeds(
   worktree: InventoriedWorktree,
   recorded: readonly string[],
 ): Promise<Needs> {
-  const { checkout: { root }, head } = worktree;
+  const { checkout: { root, gitDir }, head } = worktree;
   const [refs, config, reflog, staged] = await Promise.all([
     readRefs(root, ["refs/heads/", ...OWN_REFS]),
     readConfig(root),
-    head && readGit(root, "rev-list", { flags: ["--walk-reflogs"], names: ["HEAD"] }),
+    head ? listHeadReflog(root) : listOnlyInHeadReflog(gitDir),
     listObjects(root, ["--single-worktree", "--indexed-objects"], head ? [`^${head}^{tree}`] : []),
   ]);
   const branches = [...new Set([...branchesInUse(worktree), ...recorded])].flatMap((name) => {
@@ -52,7 +52,7 @@ export async function findNeeds(
   const objects = await describeObjects(root, [
     ...PSEUDO_REFS,
     ...[...refs].filter(([name]) => !name.startsWith("refs/heads/")).map(([, { id }]) => id),
-    ...reflog ? outputLines(reflog.stdout) : [],
+    ...reflog,
     ...mentionedIds(worktree),
     ...staged,
   ]);
@@ -68,6 +68,10 @@ export async function findNeeds(
     tags: idsOf("tag"),
     loose: objects.filter(({ type }) => type === "blob" || type === "tree"),
   };
+}
+
+async function listHeadReflog(root: string): Promise<string[]> {
+  return (await readReflogs(root, ["HEAD"])).get("HEAD")?.map(({ id }) => id) ?? [];
 }
 
 /** The branch that is checked out, and the one that a rebase or a bisect will return to. */

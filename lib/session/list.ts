@@ -5,7 +5,7 @@ import type { CachedPullRequest, DesktopRecord } from "../claude/desktop/record.
 import { allRecords, type DesktopStore } from "../claude/desktop/store.ts";
 import type { LiveSession } from "../claude/registry.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
-import { listLinkedWorktrees } from "../git/worktrees.ts";
+import { activityFiles, listLinkedWorktrees } from "../git/worktrees.ts";
 import { latest } from "../system/clock.ts";
 import { memoize } from "../system/concurrency.ts";
 import { listFolder, modifiedAt } from "../system/files.ts";
@@ -173,9 +173,7 @@ function unclaimedWorktrees(
     return found.value.filter(({ root }) => claimed.size < claimed.add(pathKey(root)).size)
       .map(({ root, gitDir }) => {
         const site = probeSync(() => ({ worktree: worktreeAt(root), repository }));
-        const touched = gitDir
-          ? [join(gitDir, "logs", "HEAD"), join(gitDir, "index"), root]
-          : [root];
+        const touched = gitDir ? [...activityFiles(gitDir), root] : [root];
         const times = probeSync(() => latest(touched.map(modifiedAt)));
         return worktreeSession(root, site, times.ok ? times.value : undefined);
       });

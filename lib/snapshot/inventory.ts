@@ -114,7 +114,7 @@ async function surveyWorktree(
   // Listed before git is asked, so that whatever git does meanwhile shows later as a change.
   const rebuildable = ["fsmonitor--daemon", "fsmonitor--daemon.ipc"];
   const entries = listEntries(gitDir, new Set(rebuildable));
-  const lock = entries.find(({ path }) => /^(index|HEAD)\.lock$/.test(path));
+  const lock = entries.find(({ path }) => /^(index|HEAD|reftable\/tables\.list)\.lock$/.test(path));
   if (lock) {
     throw new StewardError("git is at work in it", {
       fix: `Let git finish. If none is running, delete "${join(gitDir, lock.path)}".`,

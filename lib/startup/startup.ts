@@ -2,9 +2,9 @@
 
 import { readLiveSessions } from "../claude/registry.ts";
 import { listCommits } from "../git/history/commits.ts";
+import { type Operation, operationUnderWay } from "../git/operation.ts";
 import { readRefs } from "../git/refs.ts";
 import { upstreamOf } from "../git/remote/upstream.ts";
-import { type Operation, operationUnderWay } from "../git/worktrees.ts";
 import { findForge, whyNoGh } from "../github/forge.ts";
 import { listPullRequests, type PullRequest } from "../github/pull_requests.ts";
 import { type Ending, readEndings } from "../handoff/event_log.ts";
@@ -87,7 +87,7 @@ async function readGitState({ root, git }: Identity): Promise<GitState | null> {
   return {
     branch: status.branch ?? null,
     changes: status.files.length,
-    operation: operationUnderWay(git.checkout.gitDir) ?? null,
+    operation: await operationUnderWay(git.checkout.gitDir) ?? null,
     upstream: !name || !tip ? null : {
       name,
       ahead: (await listCommits(root, ["HEAD"], [tip])).length,

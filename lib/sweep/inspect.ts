@@ -2,11 +2,11 @@
 
 import { join, relative } from "node:path";
 import { locateAt } from "../git/checkout.ts";
-import { listStashes, type Stash } from "../git/history/commits.ts";
 import { readConfig } from "../git/config.ts";
-import { nulFields, readGit } from "../git/read.ts";
+import { listStashes, type Stash } from "../git/history/commits.ts";
 import { listFormerNames } from "../git/history/reflog.ts";
-import { operationUnderWay } from "../git/worktrees.ts";
+import { operationUnderWay } from "../git/operation.ts";
+import { nulFields, readGit } from "../git/read.ts";
 import { matchingPark } from "../snapshot/parks/lookup.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, readText } from "../system/files.ts";
@@ -44,9 +44,7 @@ export async function inspectTargets(
   targets: readonly Target[],
   within?: PrimaryCopy,
 ): Promise<Probe<Work>[]> {
-  const doomed = await Promise.all(
-    targets.map((one) => probe(() => listRefsAtRisk(repository, one))),
-  );
+  const doomed = await listRefsAtRisk(repository, targets);
   const evidence = probe(() =>
     proveRefsKept(inspection, repository, {
       refs: doomed.flatMap((one) => one.ok ? [...one.value.refs] : []),
@@ -82,8 +80,8 @@ export async function inspectTargets(
         pullRequests: await evidence.then((known) =>
           known.ok ? findPullRequests(repository, known.value, target, own) : []
         ),
-        stashes: ownStashes(valueOf(await stashes), repository, target, own),
-        operation: gitDir ? operationUnderWay(gitDir) : undefined,
+        stashes: ownStashes(valueOf(await stashes), target, own),
+        operation: gitDir ? await operationUnderWay(gitDir) : undefined,
         lock: gitDir ? readText(join(gitDir, "locked"))?.trim() : undefined,
       };
     })
@@ -114,13 +112,12 @@ async function findPark(
 
 function ownStashes(
   all: readonly Stash[],
-  { commonDir }: Repository,
   target: Target,
-  { refs, branch }: RefsAtRisk,
+  { refs, branch, reflogs }: RefsAtRisk,
 ): Stash[] {
   if (target.whole || all.length === 0) return [...all];
   const names = [...branch ? [branch] : [], ...target.branches]
-    .flatMap((name) => [name, ...listFormerNames(commonDir, name)]);
+    .flatMap((name) => [name, ...listFormerNames(reflogs.get(`refs/heads/${name}`) ?? [])]);
   const detached = [...refs].filter(([ref]) => branchOf(ref) === undefined).map(([, id]) => id);
   return all.filter((stash) =>
     stash.branch === undefined ? detached.includes(stash.base) : names.includes(stash.branch)

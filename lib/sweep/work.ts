@@ -1,7 +1,7 @@
 /** What exists only in a worktree and its branches: the facts, with no judgement. */
 
 import type { Stash } from "../git/history/commits.ts";
-import type { Operation } from "../git/worktrees.ts";
+import type { Operation } from "../git/operation.ts";
 import type { PullRequest } from "../github/pull_requests.ts";
 import type { Probe } from "../system/probe.ts";
 import type { LocalFiles } from "../worktree/local_files.ts";

@@ -10,6 +10,12 @@ export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FIXTURES = join(PROJECT, "test", "fixtures");
 export const WINDOWS = Deno.build.os === "windows";
 
+/** Whether every world has the defaults planned for git 3.0. It needs git 2.47 or later. */
+export const GIT_3 = Boolean(BASE_ENV.STEWARD_TEST_GIT_3);
+
+const GIT_3_DEFAULTS = "[init]\ndefaultRefFormat = reftable\ndefaultObjectFormat = sha256\n" +
+  "[safe]\nbareRepository = explicit\n";
+
 const decode = (bytes) => new TextDecoder().decode(bytes);
 
 /** Writes a file, and the folders above it. Gives the path. */
@@ -65,13 +71,20 @@ export function lacks(name) {
   return !findProgram(name) && !(BASE_ENV.CI && Deno.build.os === "linux");
 }
 
+/** Whether the tests' git can be given the defaults of git 3.0. */
+export function hasNewGit() {
+  const { stdout } = new Deno.Command("git", { args: ["version"] }).outputSync();
+  const [major, minor] = decode(stdout).match(/\d+/g).map(Number);
+  return major > 2 || minor >= 47;
+}
+
 /** Use with `using`, or with `await using` once something has been registered with `defer`. */
 export class World {
   #cleanUps = [];
   /** Seconds since the epoch for the next git call. Fixed, so that hashes are stable. */
   clock = 1_700_000_000;
 
-  constructor({ homeName = "home" } = {}) {
+  constructor({ homeName = "home", git3 = GIT_3 } = {}) {
     this.root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "steward-" }));
     this.home = join(this.root, homeName);
     this.bin = join(this.root, "bin");
@@ -88,7 +101,7 @@ export class World {
       join(this.home, ".gitconfig"),
       "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n" +
         "[gc]\nauto = 0\n[maintenance]\nauto = false\n[receive]\nautogc = false\n" +
-        '[protocol "file"]\nallow = always\n',
+        '[protocol "file"]\nallow = always\n' + (git3 ? GIT_3_DEFAULTS : ""),
     );
   }
 
@@ -121,6 +134,8 @@ export class World {
       GIT_AUTHOR_DATE: date,
       GIT_COMMITTER_DATE: date,
     };
+    // Under `safe.bareRepository=explicit`, git works in a bare repository only if told to.
+    if (cwd.endsWith(".git")) env.GIT_DIR = cwd;
     const done = new Deno.Command("git", { args, cwd, env, clearEnv: true }).outputSync();
     return { code: done.code, stdout: decode(done.stdout), stderr: decode(done.stderr) };
   }

@@ -6,12 +6,13 @@ import { join } from "node:path";
 import { DAY } from "../../lib/system/clock.ts";
 import { unlessAbsent } from "../../lib/system/files.ts";
 import { Desk, rowOf } from "../support/sessions.ts";
-import { walk } from "../support/world.ts";
+import { hasNewGit, walk } from "../support/world.ts";
 import { buildState, MARK, seededRandom, TRACKED_FILES } from "./random_states.ts";
 
 const STATES = Number(Deno.args[0] ?? 48);
 const FIRST_SEED = Number(Deno.args[1] ?? 0);
 const PER_WORLD = 8;
+const NEW_GIT = hasNewGit();
 
 /** Every mark that a file, an index or a ref still reaches. Reflogs do not count. */
 function survivingMarks(desk, repo) {
@@ -40,18 +41,19 @@ function survivingMarks(desk, repo) {
 }
 
 function destroy(desk, { repo, path, branch, gitDir }) {
-  const head = Deno.readTextFileSync(join(gitDir, "HEAD")).match(/^ref: refs\/heads\/(.+)/)?.[1];
+  const head = desk.git(repo.path, `--git-dir=${gitDir}`, "branch", "--show-current");
   desk.tryGit(repo.path, "worktree", "remove", "--force", "--force", path);
   for (const folder of [path, gitDir]) {
     unlessAbsent(() => Deno.removeSync(folder, { recursive: true }));
   }
-  for (const name of new Set([branch, head ?? branch])) {
+  for (const name of new Set([branch, head || branch])) {
     desk.git(repo.path, "update-ref", "-d", `refs/heads/${name}`);
   }
 }
 
 async function tryWorld(firstSeed, tally) {
-  using desk = new Desk();
+  // Every other world has reftables and SHA-256, if git is new enough.
+  using desk = new Desk({ git3: NEW_GIT && Math.floor(firstSeed / PER_WORLD) % 2 === 1 });
   const seeds = Array.from({ length: PER_WORLD }, (_, index) => firstSeed + index);
   const repo = desk.repo("app", { files: TRACKED_FILES });
   const states = seeds.map((seed) => buildState(desk, repo, seed, seededRandom(seed)));
@@ -83,6 +85,7 @@ Deno.test(`of ${STATES} random worktree states, none that is SAFE loses anything
 
   const kinds = [...Map.groupBy(tally.harmless, ({ kind }) => kind)].sort();
   if (Deno.args.length > 0) {
+    console.log(NEW_GIT ? "Half had reftables" : "None had reftables: that needs git 2.47");
     console.log(
       `${tally.safe} SAFE, ${tally.falseSafe.length} falsely; ${tally.blocked} blocked with a loss`,
     );

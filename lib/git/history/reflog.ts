@@ -1,32 +1,73 @@
-/** What a reflog's file remembers. A repository that keeps none has nothing to tell. */
+/** What reflogs remember. A repository that keeps none has nothing to tell. */
 
-import { join } from "node:path";
-import { readText } from "../../system/files.ts";
+import { basename } from "node:path";
+import { outputLines, readGit } from "../read.ts";
 
-const MAX_REFLOG_BYTES = 256_000_000;
+/** One move of a ref: the commit that it moved to, and git's words for why. */
+export interface ReflogEntry {
+  id: string;
+  message: string;
+}
 
-function readReflog(path: string): { from: string; message: string }[] {
-  return (readText(path, MAX_REFLOG_BYTES) ?? "").split("\n").filter(Boolean).map((line) => ({
-    from: line.slice(0, line.indexOf(" ")),
-    message: line.slice(line.indexOf("\t") + 1),
-  }));
+/** A ref's moves, oldest first. */
+export type Reflog = readonly ReflogEntry[];
+
+/** The name by which any checkout of the repository can ask for the HEAD in `gitDir`. */
+export function headRefOf(gitDir: string, commonDir: string): string {
+  return gitDir === commonDir ? "main-worktree/HEAD" : `worktrees/${basename(gitDir)}/HEAD`;
+}
+
+/** The reflogs of some refs, by full name, from one process. A ref with no commit gives none. */
+export async function readReflogs(
+  root: string,
+  refs: Iterable<string>,
+): Promise<Map<string, Reflog>> {
+  const reflogs = new Map([...refs].map((ref): [string, ReflogEntry[]] => [ref, []]));
+  if (reflogs.size === 0) return reflogs;
+  const { stdout } = await readGit(root, "log", {
+    flags: ["--walk-reflogs", "--format=%H %gD %gs", "--ignore-missing", "--stdin"],
+    input: [...reflogs.keys()].map((ref) => `${ref}\n`).join(""),
+  });
+  for (const line of outputLines(stdout).reverse()) {
+    const [, id = "", ref = "", message = ""] = /^(\w+) (\S+)@\{.*?\} (.*)$/s.exec(line) ?? [];
+    reflogs.get(ref)?.push({ id, message });
+  }
+  return reflogs;
+}
+
+/** The commits that only the reflog of an unborn HEAD names. Git cannot walk that reflog. */
+export async function listOnlyInHeadReflog(gitDir: string): Promise<string[]> {
+  const list = async (...flags: string[]): Promise<Set<string>> =>
+    new Set(outputLines((await readGit(gitDir, "rev-list", { flags })).stdout));
+  const [all, ofRefs] = await Promise.all([
+    list("--no-walk", "--single-worktree", "--reflog"),
+    list("--walk-reflogs", "--glob=refs/*"),
+  ]);
+  return [...all.difference(ofRefs)];
 }
 
 /**
  * Commits that were made on a detached HEAD and then switched away from. Unless a branch was put
- * on them, this reflog is all that has them. What was amended or reset away is not among them.
+ * on them, HEAD's reflog is all that has them. What was amended or reset away is not among them.
  */
-export function listLeftBehind(gitDir: string): string[] {
-  const entries = readReflog(join(gitDir, "logs", "HEAD"));
-  const left = entries.filter(({ message }, index) =>
-    /^checkout: moving from [0-9a-f]{40,64} to /.test(message) &&
-    /^(commit|cherry-pick|revert)\b/.test(entries[index - 1]?.message ?? "")
-  );
-  return [...new Set(left.map(({ from }) => from))];
+export function listLeftBehind(reflog: Reflog): string[] {
+  const left = reflog.filter(({ id, message }, index) => {
+    const next = reflog[index + 1]?.message ?? "";
+    // A switch to an orphan branch is not logged, so its first commit is the next entry.
+    return /^(commit|cherry-pick|revert)\b/.test(message) &&
+      (next.startsWith(`checkout: moving from ${id} to `) || next.startsWith("commit (initial)"));
+  });
+  return [...new Set(left.map(({ id }) => id))];
 }
 
 /** The names that a branch had before it was renamed. */
-export function listFormerNames(commonDir: string, branch: string): string[] {
-  return readReflog(join(commonDir, "logs", "refs", "heads", branch))
+export function listFormerNames(reflog: Reflog): string[] {
+  return reflog
     .flatMap(({ message }) => /^Branch: renamed refs\/heads\/(\S+) to /.exec(message)?.[1] ?? []);
+}
+
+/** Whether the move made a commit here, and did not just go to one that there was already. */
+export function madeCommit({ message }: ReflogEntry): boolean {
+  return /^(commit|cherry-pick|revert|am)\b|^[^:]*\((pick|reword|squash|fixup|continue)\):|: Merge made /
+    .test(message);
 }

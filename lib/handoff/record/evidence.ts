@@ -12,9 +12,9 @@ import {
   readDiffStat,
   readLog,
 } from "../../git/history/log.ts";
+import { type Operation, operationUnderWay } from "../../git/operation.ts";
 import { findDefaultBranch, readRefs, resolveCommit } from "../../git/refs.ts";
 import { listRemotes } from "../../git/remote/remotes.ts";
-import { type Operation, operationUnderWay } from "../../git/worktrees.ts";
 import { githubName } from "../../github/gh.ts";
 import { listMergedSince, type MergedPullRequest } from "../../github/merged.ts";
 import { editsAfter, type Trail } from "../../session/history.ts";
@@ -142,7 +142,7 @@ export async function gatherEvidence(
       : "transcript",
     root,
     branch: here.branch ?? null,
-    operation: (here.checkout && operationUnderWay(here.checkout.gitDir)) ?? null,
+    operation: (here.checkout && await operationUnderWay(here.checkout.gitDir)) ?? null,
     status,
     diffStat,
     recent,

@@ -1,12 +1,12 @@
 /** The work in a checkout, and where it would go. It only reads. */
 
 import { listCommits } from "../../git/history/commits.ts";
+import { operationUnderWay } from "../../git/operation.ts";
 import { readRefs } from "../../git/refs.ts";
 import { type Published, readPublished, readPublishedToAll } from "../../git/remote/published.ts";
 import { listRemotes } from "../../git/remote/remotes.ts";
 import { findDestination, type PushDestination } from "../../git/remote/upstream.ts";
 import { readWorkingTree, type WorkingTree } from "../../git/working_tree.ts";
-import { operationUnderWay } from "../../git/worktrees.ts";
 import { StewardError } from "../../system/errors.ts";
 import { probe } from "../../system/probe.ts";
 import { listSome } from "../../text/format.ts";
@@ -49,7 +49,7 @@ export async function readWork(
 
 /** Refuses a tree that git is in the middle of. */
 async function readSettledTree({ checkout, config }: ConfiguredCheckout): Promise<WorkingTree> {
-  const operation = operationUnderWay(checkout.gitDir);
+  const operation = await operationUnderWay(checkout.gitDir);
   if (operation) {
     throw new StewardError(`Cannot wrap up the tree: git ${operation} is under way`, {
       fix: "Finish it or abort it.",

@@ -2,11 +2,18 @@
 
 import { join } from "node:path";
 import { setting } from "../../git/config.ts";
-import { listLeftBehind } from "../../git/history/reflog.ts";
-import { readHead, readRefs } from "../../git/refs.ts";
+import {
+  headRefOf,
+  listLeftBehind,
+  listOnlyInHeadReflog,
+  readReflogs,
+  type Reflog,
+} from "../../git/history/reflog.ts";
+import { keepsRefsInFiles, readHead, readRefs } from "../../git/refs.ts";
 import type { PullRequest } from "../../github/pull_requests.ts";
 import { StewardError } from "../../system/errors.ts";
 import { exists, lstat } from "../../system/files.ts";
+import { type Probe, probe } from "../../system/probe.ts";
 import type { Target, Tip } from "../work.ts";
 import type { Proofs } from "./kept.ts";
 import type { RemoteView, Repository } from "./repository.ts";
@@ -23,10 +30,48 @@ export interface RefsAtRisk {
   branch: string | undefined;
   head: string | undefined;
   refs: Map<string, string>;
+  /** The reflogs of its HEAD and its branches. */
+  reflogs: Map<string, Reflog>;
 }
 
-/** Lists the refs that would go. Starts no process, unless the worktree has refs of its own. */
-export async function listRefsAtRisk(repository: Repository, target: Target): Promise<RefsAtRisk> {
+/** Lists the refs that would go with each target. One process reads the reflogs of them all. */
+export async function listRefsAtRisk(
+  repository: Repository,
+  targets: readonly Target[],
+): Promise<Probe<RefsAtRisk>[]> {
+  const named = await Promise.all(targets.map((target) =>
+    probe(async () => {
+      const own = await listNamedRefs(repository, target);
+      const logged = [...own.refs.keys()].filter(branchOf);
+      const headRef = target.gitDir && headRefOf(target.gitDir, repository.commonDir);
+      return { ...own, target, headRef, logged: headRef ? [headRef, ...logged] : logged };
+    })
+  ));
+  const all = await readReflogs(
+    repository.root,
+    named.flatMap((one) => one.ok ? one.value.logged : []),
+  );
+  return await Promise.all(named.map((one) =>
+    !one.ok ? one : probe(async () => {
+      const { branch, head, refs, target: { gitDir }, headRef, logged } = one.value;
+      const left = gitDir && !head
+        ? await listOnlyInHeadReflog(gitDir)
+        : listLeftBehind(all.get(headRef ?? "") ?? []);
+      for (const id of left) {
+        const isNamed = refs.values().some((tip) => tip === id) ||
+          repository.refs.values().some((ref) => ref.id === id);
+        if (!isNamed) refs.set(`a HEAD left at ${id.slice(0, 8)}`, id);
+      }
+      const reflogs = new Map(logged.map((ref) => [ref, all.get(ref) ?? []]));
+      return { branch, head, refs, reflogs };
+    })
+  ));
+}
+
+async function listNamedRefs(
+  repository: Repository,
+  target: Target,
+): Promise<Omit<RefsAtRisk, "reflogs">> {
   const { gitDir } = target;
   const { branch, head } = gitDir ? await resolveHead(repository, gitDir) : {};
   const refs = new Map<string, string>();
@@ -39,13 +84,8 @@ export async function listRefsAtRisk(repository: Repository, target: Target): Pr
     for (const [name, { id }] of repository.refs) {
       if (!/^refs\/(remotes\/|prefetch\/|stash$)/.test(name)) refs.set(name, id);
     }
-  } else if (gitDir && ["refs/worktree", "reftable"].some((name) => exists(join(gitDir, name)))) {
+  } else if (gitDir && (!keepsRefsInFiles(gitDir) || exists(join(gitDir, "refs/worktree")))) {
     for (const [name, { id }] of await readRefs(gitDir, ["refs/worktree"])) refs.set(name, id);
-  }
-  for (const id of gitDir ? listLeftBehind(gitDir) : []) {
-    const isNamed = refs.values().some((tip) => tip === id) ||
-      repository.refs.values().some((ref) => ref.id === id);
-    if (!isNamed) refs.set(`a HEAD left at ${id.slice(0, 8)}`, id);
   }
   return { branch, head, refs };
 }
