@@ -31,3 +31,18 @@ jobs:
       - run: deno task test
       - if: runner.os == 'Linux'
         run: deno task test:client
+
+  git3:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: git
+          create-args: -c conda-forge git
+      - run: deno task test:reftable
+        shell: bash -el {0}

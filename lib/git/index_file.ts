@@ -1,4 +1,7 @@
-/** Reading the usual index directly, which spares the sweep a process for each worktree. */
+/**
+ * Reading the usual index directly, which spares the sweep a process for each worktree. Asking
+ * `git ls-files` instead costs the sweep's benchmark about a sixth more processor time.
+ */
 
 const HEADER_BYTES = 12;
 const SHA1_BYTES = 20;

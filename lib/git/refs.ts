@@ -63,6 +63,12 @@ export async function isAncestor(root: string, ancestor: string, commit: string)
   return code === 0;
 }
 
+/** The newest commits that two commits share: none, if their histories are unrelated. */
+export async function findMergeBases(root: string, a: string, b: string): Promise<string[]> {
+  const options = { flags: ["--all"], names: [a, b], accept: [1] };
+  return outputLines((await readGit(root, "merge-base", options)).stdout);
+}
+
 /** What the file HEAD holds when the refs are kept in some other way, as in a reftable. */
 const HEAD_PLACEHOLDER = "ref: refs/heads/.invalid";
 

@@ -1,12 +1,13 @@
 /** A checkout's files against its commit, including what `git status` does not show. */
 
-import { existsSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { StewardError } from "../system/errors.ts";
-import { listNames, lstat, readBytes } from "../system/files.ts";
+import { exists, listNames, lstat, readBytes } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
 import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
+import { filterDirection, withoutEncoded } from "./filters.ts";
 import { plainIndexPaths } from "./index_file.ts";
 import { readLfsPointers } from "./lfs.ts";
 import { readSmallBlobs } from "./objects.ts";
@@ -24,7 +25,7 @@ export interface IndexEntry {
 
 /** A {@linkcode Status} that hides nothing. */
 export interface WorkingTree extends Status {
-  /** Tracked folders that have a `.git` of their own: submodules, and stray `git init`s. */
+  /** Folders with a `.git` that the status omits: submodules, stray `git init`s, damaged ones. */
   repositories: string[];
 }
 
@@ -34,7 +35,7 @@ const LINK = "120000";
 /** Reads everything by which a checkout differs from its commit. */
 export async function readWorkingTree(root: string, config: GitConfig): Promise<WorkingTree> {
   const status = await readStatus(root, config);
-  const index = await lookBehindIndex(root, config);
+  const index = await lookBehindIndex(root, config, status);
   const shown = new Set(status.changed.map(({ path }) => path));
   const flagged = index.flagged.filter(({ path }) => !shown.has(path));
   const changed = [...status.changed, ...await findHiddenEdits(root, config, flagged)];
@@ -87,22 +88,18 @@ function readPlainIndex(root: string, config: GitConfig): string[] | undefined {
 async function lookBehindIndex(
   root: string,
   config: GitConfig,
+  status: Status,
 ): Promise<{ flagged: IndexEntry[]; repositories: string[]; strays: string[] }> {
   const plain = readPlainIndex(root, config);
   const entries = plain ? [] : await readIndex(root, { sparse: isSparse(config) });
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
-  const folders = new Set(submodules);
-  for (const path of plain ?? entries.map(({ path }) => path)) {
-    for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
-      const folder = path.slice(0, end);
-      if (folders.has(folder)) break;
-      folders.add(folder);
-    }
-  }
+  const shown = [...status.untracked, ...status.ignored].map((path) => path.replace(/\/$/, ""));
+  const listed = new Set([...plain ?? entries.map(({ path }) => path), ...shown]);
   const isFolder = (path: string): boolean => lstat(join(root, path))?.isDirectory === true;
-  const repositories = [...folders]
-    // The quick way, which cannot tell absent from unreadable: the status has read these folders.
-    .filter((folder) => existsSync(`${root}/${folder}/.git`) && isFolder(folder));
+  const repositories = [
+    ...submodules.filter((path) => isFolder(path) && exists(join(root, path, ".git"))),
+    ...findUnlistedRepositories(root, "", listed),
+  ];
   // Git never looks into the folder of a submodule that is not checked out.
   const strays = submodules.filter((path) => !repositories.includes(path) && isFolder(path))
     .flatMap((path) => listNames(join(root, path)).map((name) => `${path}/${name}`));
@@ -112,22 +109,42 @@ async function lookBehindIndex(
 }
 
 /**
- * The files under a one-way filter whose bytes are not their blob's. Such a filter drops things, as
- * one for notebooks drops their output, and git then calls the file unchanged.
+ * The folders below `folder` that have a `.git`, passing over every path that git has listed. Git
+ * says nothing of a `.git` in a tracked folder, nor of one that is too damaged to be a repository.
+ */
+function findUnlistedRepositories(
+  root: string,
+  folder: string,
+  listed: ReadonlySet<string>,
+): string[] {
+  return readdirSync(`${root}/${folder}`).flatMap((name) => {
+    if (name === ".git") return folder === "" ? [] : [folder.slice(0, -1)];
+    const path = folder + name;
+    return !listed.has(path) && lstat(`${root}/${path}`)?.isDirectory
+      ? findUnlistedRepositories(root, `${path}/`, listed)
+      : [];
+  });
+}
+
+/**
+ * The files of which a content filter may have kept something out of the repository, as one for
+ * notebooks does with their output. Git calls such a file unchanged.
  */
 export async function findFilteredFiles(root: string, config: GitConfig): Promise<string[]> {
-  const isOneWay = (name: string): boolean =>
-    ["", "cat"].includes(setting(config, `filter.${name}.smudge`) ?? "");
-  const names = subsections(config, "filter").filter(isOneWay).map((name) =>
-    `:(attr:filter=${name})`
-  );
-  if (names.length === 0) return [];
-  const { stdout } = await readGit(root, "ls-files", {
-    flags: indexFlags(isSparse(config)),
-    names,
-  });
-  const files = parseIndex(stdout).filter(({ mode }) => mode.startsWith("100"));
-  return (await findHiddenEdits(root, config, files)).map(({ path }) => path);
+  const found: string[] = [];
+  for (const name of subsections(config, "filter")) {
+    const direction = filterDirection(config, name);
+    if (direction === "two-way") continue;
+    const { stdout } = await readGit(root, "ls-files", {
+      flags: indexFlags(isSparse(config)),
+      names: [`:(attr:filter=${name})`],
+    });
+    const files = parseIndex(stdout).filter(({ mode }) => mode.startsWith("100"));
+    const differing = await findHiddenEdits(root, config, files);
+    const suspects = direction === "one-way" ? differing : await withoutEncoded(root, differing);
+    found.push(...suspects.map(({ path }) => path));
+  }
+  return found;
 }
 
 /** Compares by content the files that index flags tell git not to look at. */

@@ -1,14 +1,18 @@
 /** Asking gh. A command that only reads can reach it only for the calls listed here. */
 
+import { resolveSshAlias } from "../git/remote/ssh_alias.ts";
+import type { HostedRepository } from "../git/remote/url.ts";
 import { readEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
 import { run, type RunOptions } from "../system/process/run.ts";
-import type { HostedRepository } from "../git/remote/url.ts";
+
+const GITHUB = "github.com";
 
 const READ_ONLY_CALLS = [
   "pr list",
   "pr view",
   "issue view",
+  "api",
   "api user",
   "auth status",
   "--version",
@@ -21,6 +25,8 @@ export type ReadOnlyGhCall = typeof READ_ONLY_CALLS[number];
 export interface GhArguments {
   /** The pull request or issue. */
   number?: number;
+  /** For `api`: the route, which is only ever fetched. */
+  route?: `repos/${string}`;
   /** Long options, by name without the dashes. */
   options?: Readonly<Record<string, string | number>>;
 }
@@ -40,9 +46,13 @@ export const GH_RUN_OPTIONS: RunOptions = {
 };
 
 /** The words after `gh`. */
-export function ghCommandLine(call: string, { number, options = {} }: GhArguments): string[] {
+export function ghCommandLine(
+  call: string,
+  { number, route, options = {} }: GhArguments,
+): string[] {
   return [
     ...call.split(" "),
+    ...route === undefined ? [] : [route],
     ...number === undefined ? [] : [String(Math.abs(number))],
     ...Object.entries(options).map(([name, value]) => `--${name}=${value}`),
   ];
@@ -76,9 +86,16 @@ export function githubName(hosted: HostedRepository | undefined): string | undef
   if (!hosted) return undefined;
   const name = `${hosted.owner}/${hosted.name}`.toLowerCase();
   if (!/^\w[\w.-]*\/[\w.-]+$/.test(name)) return undefined;
-  // People with several accounts give github.com aliases in ssh's config: `github.com-work`.
-  if (/^((ssh|www)\.)?github(\.com)?([-_][\w-]+)?$/.test(hosted.host)) return `github.com/${name}`;
-  const enterprise = hosted.host === readEnv("GH_HOST")?.toLowerCase() ||
-    /^github\.|\.ghe\.com$/.test(hosted.host);
-  return enterprise ? `${hosted.host}/${name}` : undefined;
+  const host = hosted.host === GITHUB
+    ? GITHUB
+    : githubHost(resolveSshAlias(hosted.host) ?? "") ?? githubHost(hosted.host);
+  return host && `${host}/${name}`;
+}
+
+/** The host for gh to ask, and so to send a token to, if the name is one of GitHub's. */
+function githubHost(host: string): string | undefined {
+  if (host === readEnv("GH_HOST")?.toLowerCase()) return host;
+  // People with several accounts make up aliases such as `github-work` and `github.com.work`.
+  if (/^((ssh|www)\.)?github(\.com([-_.][\w.-]+)?|[-_][\w-]+)?$/.test(host)) return GITHUB;
+  return /^github\.|\.ghe\.com$/.test(host) ? host : undefined;
 }

@@ -185,6 +185,7 @@ function toRow(
       ? null
       : Math.round(Math.max(0, now - activeAt) / DAY * 100) / 100,
     pullRequests: facts.pullRequests,
+    forgeUnasked: facts.forgeUnasked ?? null,
     ephemeral: record?.scheduledTaskId !== undefined,
     scheduledTaskId: record?.scheduledTaskId ?? null,
     thirdParty: thirdParty !== undefined,

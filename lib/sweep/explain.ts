@@ -79,7 +79,8 @@ export function listChecks(row: Row, facts: SweepFacts): SweepCheck[] {
       ...row.pullRequests.map(({ number, url, state, checked }) =>
         `${url ?? `#${number}`} ${state ?? "state unknown"}${checked ? "" : " (not checked)"}`
       ),
-      ...row.pullRequests.length === 0 ? ["none found"] : [],
+      ...row.forgeUnasked ? [`no forge was asked: ${row.forgeUnasked}`] : [],
+      ...row.pullRequests.length === 0 && !row.forgeUnasked ? ["none found"] : [],
     ]),
     check("files", ["dirty", "local-only"], unread ?? describeFiles(work)),
     check("commits", ["unpushed", "branch-not-on-remote"], unread ?? describeTips(work)),

@@ -18,6 +18,7 @@ import {
   type PrimaryCopy,
   readLocalFiles,
 } from "../worktree/local_files.ts";
+import { findLargeFilesOnlyHere } from "./commits/large_files.ts";
 import { type ProofSources, proveRefsKept } from "./commits/prove_refs.ts";
 import type { RebuildableList } from "../worktree/ignored/user_list.ts";
 import { openRepository, type Repository } from "./commits/repository.ts";
@@ -25,6 +26,7 @@ import {
   branchOf,
   describeTip,
   findPullRequests,
+  listBases,
   listRefsAtRisk,
   type RefsAtRisk,
 } from "./commits/tips.ts";
@@ -49,6 +51,7 @@ export async function inspectTargets(
     proveRefsKept(inspection, repository, {
       refs: doomed.flatMap((one) => one.ok ? [...one.value.refs] : []),
       branches: targets.flatMap(({ branches }) => branches),
+      bases: new Map(doomed.flatMap((one) => one.ok ? listBases(one.value) : [])),
       survives: targets.every(({ whole }) => !whole),
       doomed: within?.doomed,
     })
@@ -80,6 +83,7 @@ export async function inspectTargets(
         pullRequests: await evidence.then((known) =>
           known.ok ? findPullRequests(repository, known.value, target, own) : []
         ),
+        largeFiles: target.whole ? await findLargeFilesOnlyHere(repository, own, twin) : [],
         stashes: ownStashes(valueOf(await stashes), target, own),
         operation: gitDir ? await operationUnderWay(gitDir) : undefined,
         lock: gitDir ? readText(join(gitDir, "locked"))?.trim() : undefined,

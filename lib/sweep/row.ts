@@ -29,6 +29,8 @@ export interface Row {
   /** Days since its last activity. */
   ageDays: number | null;
   pullRequests: SessionPullRequest[];
+  /** Why no forge was asked about its branches, so that an open pull request may have been missed. */
+  forgeUnasked: string | null;
   /** Whether it is a scheduled run. */
   ephemeral: boolean;
   scheduledTaskId: string | null;

@@ -35,6 +35,8 @@ export interface SweepFacts {
   /** Undefined if archiving it would remove no worktree and no branch. */
   work: Probe<Work> | undefined;
   pullRequests: SessionPullRequest[];
+  /** Why no forge was asked for its branches' pull requests, if none was. */
+  forgeUnasked: string | undefined;
   /** The later of its record's time and its transcripts'. */
   activeAt: number | undefined;
   thirdParty: string | undefined;
@@ -149,6 +151,7 @@ async function describeSession(
     session,
     work,
     pullRequests: await pullRequestsOf(gathering, session, repository, work),
+    forgeUnasked: work && repository && gathering.pullRequests.whyUnasked(repository.remotes),
     activeAt: session.recordedAt === undefined
       ? undefined
       : latest([session.recordedAt, ...session.transcripts.map(({ at }) => at)]),

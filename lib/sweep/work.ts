@@ -55,6 +55,8 @@ export interface Work {
   parkedAs: string | undefined;
   tips: Probe<Tip[]>;
   pullRequests: PullRequest[];
+  /** Paths whose LFS content would go with the repository, and is not shown to be elsewhere. */
+  largeFiles: string[];
   stashes: Stash[];
   operation: Operation | undefined;
   /** The reason given for its lock, if it is locked. */

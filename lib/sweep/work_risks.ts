@@ -33,6 +33,12 @@ export function workRisks(answer: Probe<Work>, context: WorkContext): Risk[] {
       ? tips.value.flatMap((tip) => commitRisks(work, tip, context))
       : [risk("unreadable", tips.reason, git(work.repositoryRoot, "fsck"))],
     ...counted(
+      "local-only",
+      "committed here with LFS, and not known to be uploaded",
+      park(context),
+      parked ? [] : work.largeFiles,
+    ),
+    ...counted(
       "stashed",
       "stashed on this branch",
       git(work.folder, "stash", "pop", work.stashes[0]?.name ?? ""),
@@ -66,6 +72,13 @@ function fileRisks(work: Work, { dirty, localOnly }: LocalFiles, context: WorkCo
 function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
   if (tip.fate.kept) return [];
   const name = tip.branch ?? tip.ref;
+  const commits = tip.fate.commits.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`);
+  const { fetchFrom } = tip.fate;
+  if (fetchFrom !== undefined) {
+    const detail = `on ${name}, and ${fetchFrom} has changed since it was seen to have that work`;
+    return counted("unpushed", detail, git(work.folder, "fetch", "--", fetchFrom), commits)
+      .map((one) => ({ ...one, branch: tip.branch ?? null }));
+  }
   const where = {
     present: "",
     unfetched: ", as far as was fetched",
@@ -73,7 +86,6 @@ function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
     unknown: " that could be asked",
   }[tip.onRemote];
   const fix = pushCommand(work, tip) ?? park(context);
-  const commits = tip.fate.commits.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`);
   const risks = counted("unpushed", `on ${name}, and on no remote${where}`, fix, commits);
   if (tip.branch && tip.onRemote === "absent") {
     risks.push(risk("branch-not-on-remote", `no remote has a branch ${name}`, fix));

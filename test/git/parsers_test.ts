@@ -56,7 +56,7 @@ Deno.test(
 Deno.test("an index is read directly only if it is plain, and then as git reads it", {
   ignore: WINDOWS,
 }, async () => {
-  using world = new World();
+  using world = new World({ git3: false });
   const names = await fc.sample(awkward, { seed: 2, numRuns: 80 });
   const { path } = world.repo("app", {
     files: Object.fromEntries(names.map((name) => [`a/${name}`, ""])),
@@ -154,7 +154,15 @@ Deno.test("a local path has no owner", () => {
 
 Deno.test("gh is asked about GitHub's hosts and their ssh aliases, and no other", () => {
   const named = (url) => githubName(parseRemoteUrl(url));
-  for (const host of ["github.com", "ssh.github.com", "github.com-work", "github-work"]) {
+  for (
+    const host of [
+      "github.com",
+      "ssh.github.com",
+      "github.com-work",
+      "github-work",
+      "github.com.work",
+    ]
+  ) {
     assert.equal(named(`git@${host}:Me/App.git`), "github.com/me/app");
   }
   assert.equal(named("https://github.corp.example/me/app"), "github.corp.example/me/app");

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { delimiter, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isGitDirectory } from "../../lib/git/checkout.ts";
 import { findPlaces } from "../../lib/system/places.ts";
 import { BASE_ENV } from "./isolate.ts";
 
@@ -11,7 +12,8 @@ export const FIXTURES = join(PROJECT, "test", "fixtures");
 export const WINDOWS = Deno.build.os === "windows";
 
 /** Whether every world has the defaults planned for git 3.0. It needs git 2.47 or later. */
-export const GIT_3 = Boolean(BASE_ENV.STEWARD_TEST_GIT_3);
+const GIT_3 = Boolean(BASE_ENV.STEWARD_TEST_GIT_3);
+assert.ok(!GIT_3 || hasNewGit(), "STEWARD_TEST_GIT_3 needs git 2.47 or later on PATH");
 
 const GIT_3_DEFAULTS = "[init]\ndefaultRefFormat = reftable\ndefaultObjectFormat = sha256\n" +
   "[safe]\nbareRepository = explicit\n";
@@ -74,7 +76,7 @@ export function lacks(name) {
 /** Whether the tests' git can be given the defaults of git 3.0. */
 export function hasNewGit() {
   const { stdout } = new Deno.Command("git", { args: ["version"] }).outputSync();
-  const [major, minor] = decode(stdout).match(/\d+/g).map(Number);
+  const [major, minor] = new TextDecoder().decode(stdout).match(/\d+/g).map(Number);
   return major > 2 || minor >= 47;
 }
 
@@ -135,7 +137,7 @@ export class World {
       GIT_COMMITTER_DATE: date,
     };
     // Under `safe.bareRepository=explicit`, git works in a bare repository only if told to.
-    if (cwd.endsWith(".git")) env.GIT_DIR = cwd;
+    if (isGitDirectory(cwd)) env.GIT_DIR = cwd;
     const done = new Deno.Command("git", { args, cwd, env, clearEnv: true }).outputSync();
     return { code: done.code, stdout: decode(done.stdout), stderr: decode(done.stderr) };
   }

@@ -203,7 +203,7 @@ Deno.test("a detached HEAD blocks after its folder is deleted, and so does a wor
 });
 
 Deno.test("a branch that git cannot read blocks", async () => {
-  using desk = new Desk();
+  using desk = new Desk({ git3: false });
   const session = withTwoCommits(desk);
   desk.git(session.repo.path, "worktree", "remove", session.path);
   write(join(session.repo.path, ".git", "refs", "heads", session.branch), new Uint8Array(41));

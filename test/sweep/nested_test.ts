@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { assertBlocked, assertSafe, Desk } from "../support/sessions.ts";
-import { write } from "../support/world.ts";
+import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
+import { lacks, write } from "../support/world.ts";
 
 function withSubmodule(desk) {
   const session = desk.session(desk.repo());
@@ -87,4 +87,45 @@ Deno.test("a worktree inside a worktree blocks with its edits", async () => {
   assertSafe(await desk.row(session, later));
   write(join(inner, "README.md"), "mine\n");
   assertBlocked(await desk.row(session, later), "nested");
+});
+
+Deno.test("an untracked folder that holds only a damaged repository blocks", async () => {
+  using desk = new Desk();
+  const repo = desk.repo();
+  const damages = {
+    "tool": (gitDir) => write(join(gitDir, "HEAD"), ""),
+    "src/a/b": (gitDir) => Deno.removeSync(join(gitDir, "HEAD")),
+    "c/d": (gitDir) => Deno.removeSync(join(gitDir, "refs"), { recursive: true }),
+  };
+  const sessions = Object.entries(damages).map(([place, damage]) => {
+    const session = desk.session(repo);
+    desk.git(session.path, "init", "-q", place);
+    desk.git(join(session.path, place), "commit", "-q", "--allow-empty", "-m", "Only here");
+    damage(join(session.path, place, ".git"));
+    assert.equal(desk.git(session.path, "status", "--porcelain"), "");
+    return session;
+  });
+  const empty = desk.session(repo);
+  Deno.mkdirSync(join(empty.path, "a", "b"), { recursive: true });
+  const { rows } = await desk.sweep();
+  for (const { id } of sessions) assertBlocked(rowOf(rows, id), "nested");
+  assertSafe(rowOf(rows, empty.id));
+});
+
+Deno.test("a submodule's LFS content blocks until it is uploaded, though its commit is pushed", {
+  ignore: lacks("git-lfs"),
+}, async () => {
+  using desk = new Desk();
+  const session = withSubmodule(desk);
+  desk.git(session.lib, "lfs", "install", "--local", "--skip-repo");
+  desk.commit(session.lib, { ".gitattributes": "*.bin filter=lfs -text\n", "big.bin": "large\n" });
+  desk.git(session.lib, "push", "-q", "--no-verify", "origin", "HEAD");
+  desk.git(session.path, "update-index", "lib");
+  desk.commit(session.path, {}, "Update lib");
+  desk.git(session.path, "push", "-q", "origin", "HEAD");
+  const row = await desk.row(session);
+  assertBlocked(row, "nested");
+  assert.deepEqual(row.risks[0].items, ["big.bin"]);
+  desk.git(session.lib, "lfs", "push", "--all", "origin");
+  assertSafe(await desk.row(session));
 });

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { LIST_LIMIT } from "../../lib/sweep/commits/pull_request_cache.ts";
 import { judge } from "../../lib/sweep/verdict.ts";
 import { DAY, MINUTE } from "../../lib/system/clock.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
+import { write } from "../support/world.ts";
 
 const withGh = { ignore: NO_GH };
 
@@ -187,3 +189,22 @@ Deno.test(
     assert.equal((await desk.json(["sweep", "--stale-days", "0"]))[0].safe, false);
   },
 );
+
+Deno.test("an open pull request is found through an ssh alias", withGh, async () => {
+  await using desk = new Desk();
+  const github = new Github(desk);
+  write(join(desk.home, ".ssh", "config"), "Host gh-work\n  HostName github.com\n");
+  const sessions = ["gh-work", "github.com.work", "unknown"].map((host) => {
+    const session = desk.pushed(desk.repo(host));
+    const url = `git@${host}:me/${host}`;
+    desk.git(session.path, "remote", "set-url", "origin", url);
+    desk.git(session.path, "config", "--add", `url.${session.repo.bare}.insteadOf`, url);
+    pullRequestOf(github, session);
+    return session;
+  });
+  const rows = await desk.json(["sweep"]);
+  assert.deepEqual(
+    sessions.map(({ id }) => rowOf(rows, id)).map((row) => [row.state, row.forgeUnasked]),
+    [["PR-OPEN", null], ["PR-OPEN", null], ["STALE", "unknown is not known to be GitHub"]],
+  );
+});

@@ -34,7 +34,10 @@ export function listPushRemotes(config: GitConfig): Remote[] {
 
 function toRemote(config: GitConfig, name: string, url: string): Remote {
   const effectiveUrl = rewriteUrl(config, url);
-  return { name, url, effectiveUrl, hosted: parseRemoteUrl(url) ?? parseRemoteUrl(effectiveUrl) };
+  const [written, effective] = [parseRemoteUrl(url), parseRemoteUrl(effectiveUrl)];
+  // A name with no dot, as in `gh:me/app`, is a shorthand for wherever it is rewritten to.
+  const hosted = written?.host.includes(".") ? written : effective ?? written;
+  return { name, url, effectiveUrl, hosted };
 }
 
 function rewriteUrl(config: GitConfig, url: string): string {

@@ -14,7 +14,12 @@ export type Proof =
 /** What would become of the commits up to one tip. */
 export type Fate =
   | { kept: true; proof: Proof }
-  | { kept: false; commits: Commit[] };
+  | {
+    kept: false;
+    commits: Commit[];
+    /** A remote that had them when it was last fetched, and has changed since. */
+    fetchFrom?: string;
+  };
 
 /** The answers for a repository. */
 export interface Proofs {
@@ -46,14 +51,12 @@ export async function proveKept(
     ...tips,
     ...heads,
     ...parked,
-    ...remotes.flatMap(({ refs }) => refs.ok ? [...refs.value.values()] : []),
+    ...remotes.flatMap(heldBy),
   ]);
   const commitsOf = (ids: readonly string[]): string[] => ids.flatMap((id) => known.get(id) ?? []);
 
   const hosted = remotes.length > 0;
-  const held = hosted
-    ? [...new Set(remotes.flatMap((remote) => heldBy(remote, known)))]
-    : holders.localDefault;
+  const held = hosted ? [...new Set(commitsOf(remotes.flatMap(heldBy)))] : holders.localDefault;
   const listed = await listCommits(root, commitsOf([...tips, ...heads, ...parked]), held);
   const graph = new Map(listed.map((commit) => [commit.id, commit]));
 
@@ -97,15 +100,14 @@ export async function proveKept(
 }
 
 /**
- * The commits that a remote is known to have. A tracking ref is only a cache, and is believed for
- * the default branch alone, which people do not rewrite, and only if the remote cannot say better.
+ * The commits that a remote is taken to have. A tracking ref is only a cache, and is believed for
+ * the default branch alone, and only if the remote cannot say better.
  */
-function heldBy({ refs, defaultBranch }: RemoteView, known: ReadonlyMap<string, string>): string[] {
+function heldBy({ refs, defaultBranch }: RemoteView): string[] {
   const cached = defaultBranch ? [defaultBranch.lastFetched] : [];
   if (!refs.ok) return cached;
-  const current = refs.value.get(`refs/heads/${defaultBranch?.name}`);
-  const tips = [...refs.value.values()].flatMap((id) => known.get(id) ?? []);
-  return current !== undefined && !known.has(current) ? [...tips, ...cached] : tips;
+  const stillHas = defaultBranch?.stillHas;
+  return [...refs.value.values(), ...!stillHas ? [] : stillHas.ok ? stillHas.value : cached];
 }
 
 /** Merged into a branch that was then deleted unmerged, a pull request has kept nothing. */

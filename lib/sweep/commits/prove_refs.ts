@@ -4,9 +4,9 @@ import { githubName } from "../../github/gh.ts";
 import type { PullRequest } from "../../github/pull_requests.ts";
 import { parkedCommits } from "../../snapshot/parks/lookup.ts";
 import type { Places } from "../../system/places.ts";
-import { type Proofs, proveKept } from "./kept.ts";
+import { type Fate, type Holders, type Proofs, proveKept } from "./kept.ts";
 import type { PullRequestCache } from "./pull_request_cache.ts";
-import type { RemoteCache, Repository } from "./repository.ts";
+import type { RemoteCache, RemoteView, Repository } from "./repository.ts";
 import { branchOf, isFromOurRemote, remoteNamesOf, type RemoteProofs } from "./tips.ts";
 
 /** Who can be asked. One sweep shares them among its repositories. */
@@ -22,6 +22,8 @@ export interface RefsToProve {
   refs: readonly (readonly [string, string])[];
   /** Branches on record, which may have an open pull request though they are gone from here. */
   branches: readonly string[];
+  /** For each of those commits that has work made here: the commit that the work began from. */
+  bases: ReadonlyMap<string, string[]>;
   /** Whether the repository itself stays. */
   survives: boolean;
   /** The folder that would be removed, if the repository is within one. */
@@ -30,9 +32,9 @@ export interface RefsToProve {
 
 /** Gathers the evidence, with one question to each remote and one to GitHub. */
 export async function proveRefsKept(
-  witnesses: ProofSources,
+  sources: ProofSources,
   repository: Repository,
-  { refs, branches, survives, doomed }: RefsToProve,
+  { refs, branches, bases, survives, doomed }: RefsToProve,
 ): Promise<RemoteProofs> {
   const local = refs.flatMap(([ref]) => branchOf(ref) ?? []);
   const names = [
@@ -40,26 +42,56 @@ export async function proveRefsKept(
   ];
   const hosts = new Set(repository.remotes.flatMap(({ hosted }) => githubName(hosted) ?? []));
   const [views, ...lists] = await Promise.all([
-    refs.length > 0 ? witnesses.remotes.view(repository, doomed) : [],
+    refs.length > 0 ? sources.remotes.view(repository, doomed) : [],
     ...(survives && refs.length + names.length > 0 ? [...hosts] : []).map((host) =>
-      witnesses.pullRequests.listFor(host, names, (one) => isFromOurRemote(repository, one))
+      sources.pullRequests.listFor(host, names, (one) => isFromOurRemote(repository, one))
     ),
   ]);
 
   const { localDefault } = repository;
   const stays = survives && localDefault !== undefined && !local.includes(localDefault.branch);
+  const holders = {
+    remotes: views,
+    parked: stillPinned(sources.places, repository),
+    localDefault: stays ? [localDefault.tip] : [],
+  };
   const prove = (pullRequests: readonly PullRequest[]): Promise<Proofs> =>
-    proveKept(repository.root, refs.map(([, id]) => id), {
-      remotes: views,
-      pullRequests,
-      parked: stillPinned(witnesses.places, repository),
-      localDefault: stays ? [localDefault.tip] : [],
-    });
+    proveKept(repository.root, refs.map(([, id]) => id), { ...holders, pullRequests });
   const listed = lists.flat();
-  const proofs = await prove(listed);
-  const earlier = await findEarlierHeads(witnesses.pullRequests, refs, listed, proofs);
+  const first = await prove(listed);
+  const earlier = await findEarlierHeads(sources.pullRequests, refs, listed, first);
   const pullRequests = [...listed, ...earlier];
-  return { views, pullRequests, proofs: earlier.length > 0 ? await prove(pullRequests) : proofs };
+  const proofs = earlier.length > 0 ? await prove(pullRequests) : first;
+  const doubted = await findDoubted(repository.root, bases, { ...holders, pullRequests }, proofs);
+  const fateOf = (tip: string): Fate | undefined => doubted.get(tip) ?? proofs.fateOf(tip);
+  return { views, pullRequests, proofs: { ...proofs, fateOf } };
+}
+
+/**
+ * A default branch that has changed, and cannot be compared, may have been overwritten. Its
+ * tracking ref then still vouches for what a branch began from, but not for the work made on it.
+ * Gives the fate of each tip that has no other proof.
+ */
+async function findDoubted(
+  root: string,
+  bases: RefsToProve["bases"],
+  holders: Holders,
+  proofs: Proofs,
+): Promise<Map<string, Fate>> {
+  const doubted = new Map<string, Fate>();
+  const changed = holders.remotes.filter(({ defaultBranch: one }) => one?.stillHas?.ok === false);
+  if (changed.length === 0) return doubted;
+  await Promise.all([...bases].map(async ([tip, base]) => {
+    if (!proofs.fateOf(tip)?.kept) return;
+    const remotes = holders.remotes.map((view): RemoteView =>
+      view.defaultBranch && changed.includes(view)
+        ? { ...view, defaultBranch: { ...view.defaultBranch, stillHas: { ok: true, value: base } } }
+        : view
+    );
+    const fate = (await proveKept(root, [tip], { ...holders, remotes })).fateOf(tip);
+    if (fate?.kept === false) doubted.set(tip, { ...fate, fetchFrom: changed[0]?.name });
+  }));
+  return doubted;
 }
 
 /** A park's word is not enough: somebody may have deleted its refs. */

@@ -1,3 +1,5 @@
+import type { Remote } from "../../git/remote/remotes.ts";
+import { githubName } from "../../github/gh.ts";
 import {
   listPullRequestCommits,
   listPullRequests,
@@ -58,6 +60,17 @@ export class PullRequestCache {
   async commitsOf(pullRequest: PullRequest): Promise<string[]> {
     const commits = await probe(() => listPullRequestCommits(pullRequest));
     return commits.ok ? commits.value : [];
+  }
+
+  /** Why nothing is known of the pull requests at these remotes, if that is so. Ask it last. */
+  whyUnasked(remotes: readonly Remote[]): string | undefined {
+    const hosted = remotes.flatMap(({ hosted }) => hosted ?? []);
+    const names = hosted.flatMap((one) => githubName(one) ?? []);
+    if (names.length === 0) {
+      return hosted[0] ? `${hosted[0].host} is not known to be GitHub` : "no remote is on a forge";
+    }
+    if (this.#offline) return "the sweep is offline";
+    return names.map((name) => this.failures.get(name)).find(Boolean);
   }
 
   async #ask<T>(repository: string, question: () => Promise<T>): Promise<Probe<T>> {

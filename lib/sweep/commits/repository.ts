@@ -4,7 +4,8 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import { type GitConfig, readConfig } from "../../git/config.ts";
-import { findDefaultBranch, readRefs, type Refs } from "../../git/refs.ts";
+import { findCommits } from "../../git/history/commits.ts";
+import { findDefaultBranch, findMergeBases, readRefs, type Refs } from "../../git/refs.ts";
 import {
   listPushRemotes,
   listRemotes,
@@ -13,7 +14,9 @@ import {
 } from "../../git/remote/remotes.ts";
 import { isLocalUrl } from "../../git/remote/url.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
+import { askMergeBase } from "../../github/compare.ts";
 import { githubName } from "../../github/gh.ts";
+import { StewardError } from "../../system/errors.ts";
 import { isWithin, realPath } from "../../system/paths.ts";
 import { type Probe, probe } from "../../system/probe.ts";
 
@@ -35,7 +38,15 @@ export interface RemoteView {
   /** As gh names it, if it is on GitHub. */
   github: string | undefined;
   refs: Probe<ReadonlyMap<string, string>>;
-  defaultBranch: { name: string; lastFetched: string } | undefined;
+  defaultBranch: DefaultBranch | undefined;
+}
+
+/** A remote's default branch. */
+export interface DefaultBranch {
+  name: string;
+  lastFetched: string;
+  /** If it is now on a commit that was never fetched: what of `lastFetched` it is shown to have. */
+  stillHas?: Probe<string[]>;
 }
 
 /** Reads a repository's settings and refs. */
@@ -50,6 +61,7 @@ export async function openRepository({ commonDir, primary }: RepositoryPaths): P
 /** Asks each remote once, though many repositories have it, as the submodules of worktrees do. */
 export class RemoteCache {
   readonly #answers = new Map<string, Promise<RemoteView["refs"]>>();
+  readonly #mergeBases = new Map<string, Promise<Probe<string[]>>>();
   readonly #offline: boolean;
   /** The remotes that could not be asked, and why. */
   readonly failures: { root: string; remote: string; reason: string }[] = [];
@@ -67,13 +79,32 @@ export class RemoteCache {
     return Promise.all(apart.map(async (remote) => {
       const name = findDefaultBranch(refs, config, remote.name);
       const lastFetched = refs.get(`refs/remotes/${remote.name}/${name}`)?.id;
-      return {
-        name: remote.name,
-        github: githubName(remote.hosted),
-        refs: await this.#ask(repository, remote),
-        defaultBranch: name && lastFetched ? { name, lastFetched } : undefined,
-      };
+      const github = githubName(remote.hosted);
+      const asked = await this.#ask(repository, remote);
+      const view = { name: remote.name, github, refs: asked, defaultBranch: undefined };
+      if (!name || !lastFetched) return view;
+      const current = asked.ok ? asked.value.get(`refs/heads/${name}`) : undefined;
+      const isUnfetched = current !== undefined && current !== lastFetched &&
+        !(await findCommits(repository.root, [current])).has(current);
+      const stillHas = isUnfetched
+        ? await this.#compare(repository.root, remote, lastFetched, current)
+        : undefined;
+      return { ...view, defaultBranch: { name, lastFetched, stillHas } };
     }));
+  }
+
+  /** Git's protocol cannot compare without a fetch, but a remote on this machine and GitHub can. */
+  #compare(root: string, remote: Remote, a: string, b: string): Promise<Probe<string[]>> {
+    const key = `${a} ${b}`;
+    const answer = this.#mergeBases.get(key) ?? probe(async () => {
+      const path = localPathOf(root, remote);
+      if (path !== undefined) return await findMergeBases(path, a, b);
+      const github = githubName(remote.hosted);
+      if (github !== undefined) return [await askMergeBase(github, a, b)];
+      throw new StewardError("its host cannot be asked to compare commits");
+    });
+    this.#mergeBases.set(key, answer);
+    return answer;
   }
 
   #ask({ root, config }: Repository, remote: Remote): Promise<RemoteView["refs"]> {
@@ -89,7 +120,8 @@ export class RemoteCache {
   }
 }
 
-function localPathOf(root: string, { effectiveUrl: url }: Remote): string | undefined {
+/** The folder that a remote is, if it is on this machine. */
+export function localPathOf(root: string, { effectiveUrl: url }: Remote): string | undefined {
   if (!isLocalUrl(url)) return undefined;
   return resolve(root, /^file:\/\/\//i.test(url) ? fileURLToPath(url) : url);
 }

@@ -6,6 +6,7 @@ import {
   headRefOf,
   listLeftBehind,
   listOnlyInHeadReflog,
+  madeCommit,
   readReflogs,
   type Reflog,
 } from "../../git/history/reflog.ts";
@@ -88,6 +89,17 @@ async function listNamedRefs(
     for (const [name, { id }] of await readRefs(gitDir, ["refs/worktree"])) refs.set(name, id);
   }
   return { branch, head, refs };
+}
+
+/** For each tip with commits that were made here, the commit before the first of them, if any. */
+export function listBases({ refs, reflogs }: RefsAtRisk): [string, string[]][] {
+  const ofHead = [...reflogs].find(([ref]) => branchOf(ref) === undefined)?.[1];
+  return [...refs].flatMap(([ref, id]): [string, string[]][] => {
+    const reflog = reflogs.get(ref) ?? ofHead ?? [];
+    const first = reflog.findIndex(madeCommit);
+    const before = reflog[first - 1];
+    return first < 0 ? [] : [[id, before ? [before.id] : []]];
+  });
 }
 
 async function resolveHead(
