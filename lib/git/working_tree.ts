@@ -1,9 +1,9 @@
 /** A checkout's files against its commit, including what `git status` does not show. */
 
-import { readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { StewardError } from "../system/errors.ts";
-import { exists, listNames, lstat, readBytes } from "../system/files.ts";
+import { exists, listFolder, listNames, lstat, readBytes } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
 import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
@@ -98,7 +98,7 @@ async function lookBehindIndex(
   const isFolder = (path: string): boolean => lstat(join(root, path))?.isDirectory === true;
   const repositories = [
     ...submodules.filter((path) => isFolder(path) && exists(join(root, path, ".git"))),
-    ...findUnlistedRepositories(root, "", listed),
+    ...findUnlistedRepositories(root, listed),
   ];
   // Git never looks into the folder of a submodule that is not checked out.
   const strays = submodules.filter((path) => !repositories.includes(path) && isFolder(path))
@@ -109,21 +109,25 @@ async function lookBehindIndex(
 }
 
 /**
- * The folders below `folder` that have a `.git`, passing over every path that git has listed. Git
+ * The folders that have a `.git`, passing over every path that git has listed. Git
  * says nothing of a `.git` in a tracked folder, nor of one that is too damaged to be a repository.
  */
-function findUnlistedRepositories(
-  root: string,
-  folder: string,
-  listed: ReadonlySet<string>,
-): string[] {
-  return readdirSync(`${root}/${folder}`).flatMap((name) => {
-    if (name === ".git") return folder === "" ? [] : [folder.slice(0, -1)];
-    const path = folder + name;
-    return !listed.has(path) && lstat(`${root}/${path}`)?.isDirectory
-      ? findUnlistedRepositories(root, `${path}/`, listed)
-      : [];
-  });
+function findUnlistedRepositories(root: string, listed: ReadonlySet<string>): string[] {
+  // Listing a folder is slow. Where links are counted at all, one with two has no subfolder.
+  const countsLinks = (lstat(root)?.nlink ?? 0) > 2;
+  const search = (folder: string): string[] => {
+    const place = `${root}/${folder}`;
+    const own = folder === "" ? [] : [folder.slice(0, -1)];
+    if (countsLinks && lstat(place)?.nlink === 2) return existsSync(`${place}.git`) ? own : [];
+    return listFolder(place).flatMap(({ name, isDirectory }) => {
+      if (name === ".git") return own;
+      if (!isDirectory) return [];
+      const path = folder + name;
+      // On macOS, git composes the accents of a name.
+      return listed.has(path) || listed.has(path.normalize()) ? [] : search(`${path}/`);
+    });
+  };
+  return search("");
 }
 
 /**

@@ -34,6 +34,13 @@ const STATES = {
     git("stash");
     git("branch", "-m", "second");
   }, "stashed(1)"],
+  "a new repository inside": [({ git }) => git("init", "notes/new")],
+  "a commit left in a clone inside": [({ git, repo }) => {
+    git("clone", repo.bare, "notes/clone");
+    git("-C", "notes/clone", "switch", "--detach");
+    git("-C", "notes/clone", "commit", "--allow-empty", "-m", "Left");
+    git("-C", "notes/clone", "switch", "main");
+  }, "nested"],
   "a cherry-pick": [({ git }) => git("cherry-pick", "HEAD"), "operation(cherry-pick)"],
   "a revert": [({ git }) => {
     git("revert", "--no-commit", "HEAD");

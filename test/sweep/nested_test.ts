@@ -115,7 +115,8 @@ Deno.test("an untracked folder that holds only a damaged repository blocks", asy
 Deno.test("a submodule's LFS content blocks until it is uploaded, though its commit is pushed", {
   ignore: lacks("git-lfs"),
 }, async () => {
-  using desk = new Desk();
+  // An older git-lfs cannot upload to a folder under the defaults of git 3.0.
+  using desk = new Desk({ git3: false });
   const session = withSubmodule(desk);
   desk.git(session.lib, "lfs", "install", "--local", "--skip-repo");
   desk.commit(session.lib, { ".gitattributes": "*.bin filter=lfs -text\n", "big.bin": "large\n" });

@@ -25,7 +25,13 @@ export async function readReflogs(
   const reflogs = new Map([...refs].map((ref): [string, ReflogEntry[]] => [ref, []]));
   if (reflogs.size === 0) return reflogs;
   const { stdout } = await readGit(root, "log", {
-    flags: ["--walk-reflogs", "--format=%H %gD %gs", "--ignore-missing", "--stdin"],
+    flags: [
+      "--walk-reflogs",
+      "--format=%H %gD %gs",
+      "--encoding=UTF-8",
+      "--ignore-missing",
+      "--stdin",
+    ],
     input: [...reflogs.keys()].map((ref) => `${ref}\n`).join(""),
   });
   for (const line of outputLines(stdout).reverse()) {
@@ -38,9 +44,10 @@ export async function readReflogs(
 /** The commits that only the reflog of an unborn HEAD names. Git cannot walk that reflog. */
 export async function listOnlyInHeadReflog(gitDir: string): Promise<string[]> {
   const list = async (...flags: string[]): Promise<Set<string>> =>
-    new Set(outputLines((await readGit(gitDir, "rev-list", { flags })).stdout));
+    new Set(outputLines((await readGit(gitDir, "rev-list", { flags, input: "" })).stdout));
   const [all, ofRefs] = await Promise.all([
-    list("--no-walk", "--single-worktree", "--reflog"),
+    // Without `--stdin`, having no reflog at all is an error of usage.
+    list("--no-walk", "--single-worktree", "--reflog", "--stdin"),
     list("--walk-reflogs", "--glob=refs/*"),
   ]);
   return [...all.difference(ofRefs)];

@@ -17,6 +17,7 @@ export class PullRequestCache {
   /** The repositories whose pull requests could not all be checked, and why. */
   readonly failures: Map<string, string> = new Map();
   readonly #offline: boolean;
+  readonly #asked = new Set<string>();
   readonly #list = memoize((repository: string) =>
     this.#ask(repository, () => listPullRequests(repository, { state: "all", limit: LIST_LIMIT }))
   );
@@ -62,7 +63,7 @@ export class PullRequestCache {
     return commits.ok ? commits.value : [];
   }
 
-  /** Why nothing is known of the pull requests at these remotes, if that is so. Ask it last. */
+  /** Why nothing is known of the pull requests at these remotes, once all else has been asked. */
   whyUnasked(remotes: readonly Remote[]): string | undefined {
     const hosted = remotes.flatMap(({ hosted }) => hosted ?? []);
     const names = hosted.flatMap((one) => githubName(one) ?? []);
@@ -70,11 +71,13 @@ export class PullRequestCache {
       return hosted[0] ? `${hosted[0].host} is not known to be GitHub` : "no remote is on a forge";
     }
     if (this.#offline) return "the sweep is offline";
+    if (!names.some((name) => this.#asked.has(name))) return "no branch of it was looked up";
     return names.map((name) => this.failures.get(name)).find(Boolean);
   }
 
   async #ask<T>(repository: string, question: () => Promise<T>): Promise<Probe<T>> {
     if (this.#offline) return { ok: false, reason: "the sweep is offline" };
+    this.#asked.add(repository);
     const answer = await probe(question);
     if (!answer.ok) this.failures.set(repository, answer.reason);
     return answer;
