@@ -15,11 +15,11 @@
  * @module
  */
 
-import { type Pickup, pickUp } from "./lib/handoff/pickup/pickup.ts";
 import { type BudgetOptions, measureBudget } from "./lib/budget/budget.ts";
 import type { Budget } from "./lib/budget/present_context.ts";
+import { type Pickup, pickUp } from "./lib/handoff/pickup/pickup.ts";
 import { checkHealth, type HealthReport } from "./lib/health/health.ts";
-import { requireTarget } from "./lib/session/resolve.ts";
+import { resolveTranscriptOrFile } from "./lib/session/resolve.ts";
 import type { Row } from "./lib/sweep/row.ts";
 import { sweep as sweepWithFacts, type SweepOptions as AllOptions } from "./lib/sweep/sweep.ts";
 import { StewardError } from "./lib/system/errors.ts";
@@ -49,11 +49,11 @@ export async function sweep(
   return { rows, notes };
 }
 
-/** Reports on a session, named by its id or its transcript's path, as `steward health` does. */
+/** Reports on a session, given any of its names or its transcript's path, as `steward health` does. */
 export async function health(session: string): Promise<HealthReport> {
   const places = findPlaces();
   const { reports: [report], unreadable } = await checkHealth(places, [
-    requireTarget(places, session),
+    await resolveTranscriptOrFile(places, session),
   ], Date.now());
   if (report) return report;
   throw new StewardError(`Cannot read "${session}": ${unreadable[0]?.reason}`);
@@ -62,7 +62,7 @@ export async function health(session: string): Promise<HealthReport> {
 /** Tells whether to compact or clear a session, as `steward budget` does. */
 export async function budget(session: string, options?: BudgetOptions): Promise<Budget> {
   const places = findPlaces();
-  return await measureBudget(places, requireTarget(places, session), options);
+  return await measureBudget(places, await resolveTranscriptOrFile(places, session), options);
 }
 
 /** Finds the handoff for the checkout at `cwd` and checks it, as `steward pickup` does. */

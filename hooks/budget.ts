@@ -1,6 +1,7 @@
 /** UserPromptSubmit: when the context enters a higher band, asks the model to weigh its budget. */
 
 import { contextAnswer, readHookPayload } from "../lib/claude/hook.ts";
+import { CLAUDE_FORMAT } from "../lib/claude/transcript/format.ts";
 import { enterBand } from "../lib/context/band_watch.ts";
 import { messageOf } from "../lib/system/errors.ts";
 import { exists } from "../lib/system/files.ts";
@@ -11,11 +12,12 @@ import { writeAll } from "../lib/system/write.ts";
 try {
   const { event, sessionId, transcriptPath: path, cwd, raw } = readHookPayload();
   const places = findPlaces();
-  const fill = path && exists(path) && enterBand(places, { sessionId, path, cwd });
+  const file = path && exists(path) ? { sessionId, path, format: CLAUDE_FORMAT } : undefined;
+  const fill = file && enterBand(places, file, cwd);
   if (fill) {
     // Needed at most four times in a context, so not loaded for every prompt.
     const { budgetNotice } = await import("../lib/budget/notice.ts");
-    const notice = budgetNotice(places, { sessionId, path }, fill, asText(raw.prompt));
+    const notice = budgetNotice(places, file, fill, asText(raw.prompt));
     writeAll(Deno.stdout, JSON.stringify(contextAnswer(event, notice)));
   }
 } catch (error) {

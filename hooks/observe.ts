@@ -1,4 +1,4 @@
-/** Stop and StopFailure: records the window's size and the background tasks, which only hooks hear. */
+/** Stop, StopFailure and SessionEnd: records what only hooks hear, such as the size of the window. */
 
 import { readHookPayload } from "../lib/claude/hook.ts";
 import { observe } from "../lib/claude/observation.ts";

@@ -5,10 +5,11 @@
  * @module
  */
 
-import { currentClient } from "../lib/claude/hook.ts";
 import { type BudgetOptions, measureBudget } from "../lib/budget/budget.ts";
 import { renderBudget } from "../lib/budget/report.ts";
-import { defaultTargets, parseWindow, requireTarget } from "../lib/session/resolve.ts";
+import { currentClient } from "../lib/claude/hook.ts";
+import { parseWindow } from "../lib/context/fill.ts";
+import { defaultTranscripts, resolveTranscriptOrFile } from "../lib/session/resolve.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
 
@@ -24,8 +25,8 @@ export function program(): Command {
     .action(async (name: string | undefined, flags: JsonFlag & BudgetOptions) => {
       const places = findPlaces();
       const file = name === undefined
-        ? defaultTargets(places, { ...currentClient(), cwd: Deno.cwd() }, 1)[0]
-        : requireTarget(places, name);
+        ? (await defaultTranscripts(places, { ...currentClient(), cwd: Deno.cwd() }, 1))[0]
+        : await resolveTranscriptOrFile(places, name);
       show(flags, await measureBudget(places, file, flags), renderBudget);
     });
 }

@@ -98,7 +98,10 @@ function parseStart(text: string): number {
 
 async function readSetting(flags: Flags): Promise<Setting> {
   const places = findPlaces();
-  const session = readSession(places, certainSessionId(places, currentClient(), flags.session));
+  const session = readSession(
+    places,
+    await certainSessionId(places, currentClient(), flags.session),
+  );
   return { here: await findLocation(Deno.cwd()), home: places.home, session };
 }
 
@@ -161,10 +164,10 @@ function orWarn<T>(answer: Probe<T>, consequence: string): T | null {
 
 function amend(file: string, flags: Flags & { record?: string }): Promise<void> {
   return planThenApply<Amendment>("end", {
-    plan: () =>
+    plan: async () =>
       prepareAmendment(readInput(file, MAX_DRAFT_BYTES), {
         primary: requireCheckout(Deno.cwd(), "Cannot amend the record").primary,
-        sessionId: certainSessionId(findPlaces(), currentClient(), flags.session),
+        sessionId: await certainSessionId(findPlaces(), currentClient(), flags.session),
         named: flags.record,
       }, Date.now()),
     paths: ({ primary }) => [repositoryHandoffs(primary)],

@@ -6,16 +6,16 @@
  */
 
 import { currentClient } from "../lib/claude/hook.ts";
-import { listTranscripts } from "../lib/claude/transcript_files.ts";
+import { listTranscripts } from "../lib/claude/transcript/files.ts";
+import { parseWindow } from "../lib/context/fill.ts";
 import { checkHealth, worstFirst } from "../lib/health/health.ts";
-import { ROLES } from "../lib/session/marks.ts";
 import { renderFleet, renderHealth } from "../lib/health/report.ts";
 import { renderReset, renderResetPlan, renderUndo } from "../lib/reset/report.ts";
+import { ROLES } from "../lib/session/marks.ts";
 import {
-  defaultTargets,
-  parseWindow,
-  requireSession,
-  requireTarget,
+  defaultTranscripts,
+  resolveTranscript,
+  resolveTranscriptOrFile,
 } from "../lib/session/resolve.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
@@ -45,16 +45,16 @@ async function report(
   const now = Date.now();
   const { sessionId } = currentClient();
   const listing = flags.all ? listTranscripts(places) : undefined;
-  const named = names.map((name) => requireTarget(places, name));
+  const named = await Promise.all(names.map((name) => resolveTranscriptOrFile(places, name)));
   const files = listing?.files ??
     (named.length > 0
       ? named
-      : defaultTargets(places, { sessionId, cwd: Deno.cwd() }, RECENT_SESSIONS));
+      : await defaultTranscripts(places, { sessionId, cwd: Deno.cwd() }, RECENT_SESSIONS));
   const options = { window: flags.window, currentId: sessionId, closely: listing ? [] : files };
   const { reports, unreadable } = await checkHealth(places, files, now, options);
 
   const faults = [
-    ...listing?.unreadable.map(({ folder, reason }) => ({ path: folder, reason })) ?? [],
+    ...listing?.unreadable ?? [],
     ...unreadable,
   ]
     .map(({ path, reason }) => `Cannot read "${path}": ${reason}`);
@@ -82,8 +82,8 @@ async function mark(
   }
   const { markSession, renderMarks } = await import("../lib/health/mark_session.ts");
   const places = findPlaces();
-  const file = requireSession(places, id);
-  const canonical = flags.canonical && requireSession(places, flags.canonical).sessionId;
+  const file = await resolveTranscript(places, id);
+  const canonical = flags.canonical && (await resolveTranscript(places, flags.canonical)).sessionId;
   if (canonical && (role !== "reference" || canonical === file.sessionId)) {
     throw new UsageError(
       "Cannot use --canonical here",

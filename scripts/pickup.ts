@@ -5,13 +5,13 @@
  * @module
  */
 
-import { findTranscript } from "../lib/claude/transcript_files.ts";
 import { fence } from "../lib/handoff/fence.ts";
 import { NO_BRANCH } from "../lib/handoff/header.ts";
 import { formatNote, formatNoteTime } from "../lib/handoff/mailbox/note.ts";
+import { draftFromTranscript } from "../lib/handoff/pickup/from_transcript.ts";
 import { pickUp } from "../lib/handoff/pickup/pickup.ts";
 import { renderPickup } from "../lib/handoff/pickup/report.ts";
-import { draftFromTranscript } from "../lib/handoff/pickup/from_transcript.ts";
+import { resolveTranscript } from "../lib/session/resolve.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
@@ -31,24 +31,25 @@ export function program(): Command {
       if (flags.fromSession === undefined) {
         const pickup = await pickUp(findPlaces(), Deno.cwd(), wanted);
         show(flags, pickup, (_, screen) => renderPickup(pickup, screen, Date.now()));
-      } else if (wanted === undefined) await recover(flags.fromSession, flags);
+      } else if (wanted === undefined) await pickUpSession(flags.fromSession, flags);
       else throw new UsageError("Cannot pick up: give a handoff or --from-session, not both");
     });
 }
 
-async function recover(sessionId: string, flags: JsonFlag): Promise<void> {
-  const transcript = findTranscript(findPlaces(), sessionId);
-  if (!transcript) {
-    throw new UsageError(
-      `Cannot pick up session "${sessionId}": it has no transcript`,
-      "Give its whole id, as steward health --all --json does. A transcript expires after 30 days.",
-    );
-  }
-  const { note, cwd = null, trail } = await draftFromTranscript(transcript);
-  const writtenAt = formatNoteTime(trail.endedAt ?? Date.now());
+async function pickUpSession(name: string, flags: JsonFlag): Promise<void> {
+  const transcript = await resolveTranscript(findPlaces(), name);
+  const { note, cwd = null, history } = await draftFromTranscript(transcript);
+  const writtenAt = formatNoteTime(history.summary.lastActiveAt ?? Date.now());
   const text = formatNote({ ...note, writtenAt, branch: note.branch ?? NO_BRANCH });
   const { title, goal } = note;
-  show(flags, { sessionId, transcript, cwd, title, goal, text }, () => fence(text));
+  show(flags, {
+    sessionId: transcript.sessionId,
+    transcript: transcript.path,
+    cwd,
+    title,
+    goal,
+    text,
+  }, () => fence(text));
 }
 
 if (import.meta.main) await main(program());

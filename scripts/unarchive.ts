@@ -47,7 +47,7 @@ function unarchive(ids: string[], flags: Flags): Promise<void> {
   };
   return planThenApply<Changed[]>("unarchive", {
     async plan() {
-      const records = planUnarchiving(places, flags.last ? "last" : ids);
+      const records = await planUnarchiving(places, flags.last ? "last" : ids);
       if (flags.dryRun) return showOutcome(previewArchiving({ records, skipped: [] }));
       // Naming the sessions is consent enough.
       if (flags.last) {

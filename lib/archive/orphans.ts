@@ -2,7 +2,7 @@
 
 import type { DesktopRecord } from "../claude/desktop/record.ts";
 import type { Workspace } from "../claude/desktop/store.ts";
-import type { Sources } from "../session/list.ts";
+import type { SessionSources } from "../session/join.ts";
 import type { Sweep } from "../sweep/sweep.ts";
 import { DAY, latest } from "../system/clock.ts";
 
@@ -27,7 +27,7 @@ export interface Orphan {
 export function whyNotOrphaned(
   workspace: Workspace,
   all: readonly Workspace[],
-  { transcripts, live }: Pick<Sources, "transcripts" | "live">,
+  { transcripts, live }: Pick<SessionSources, "transcripts" | "live">,
   now: number,
 ): string | undefined {
   if (workspace.live) return "its workspace is the live one: use the app's own archive tool";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { StubResult } from "../handoff/stub.ts";
-import { shortId } from "../sweep/report.ts";
+import { shortId } from "../session/names.ts";
 import { plural } from "../text/format.ts";
 import type { Screen } from "../ui/screen.ts";
 import { renderTable, wrap } from "../ui/table.ts";

@@ -1,7 +1,8 @@
 /** What a resume stub says: how to have a session's work back once it has been cleared away. */
 
 import { join } from "node:path";
-import { transcriptRetention } from "../claude/transcript_files.ts";
+import { transcriptRetention } from "../claude/transcript/files.ts";
+import { worktreesFolder } from "../claude/worktrees.ts";
 import type { StubRequest } from "../handoff/stub.ts";
 import type { Proof } from "../sweep/commits/kept.ts";
 import { describeProof } from "../sweep/explain.ts";
@@ -33,7 +34,9 @@ export function planStubs(sweep: Sweep, places: Places, now: number): StubReques
       `# Resume: ${codeSpan(row.title ?? row.sessionId)}`,
       describeSession(row, facts),
       `## Bring the work back\n\n${describeRestart(row, facts)}`,
-      `## The transcript\n\n${describeTranscript(facts, retention, now)}`,
+      `## The transcript\n\n${
+        describeTranscript(facts, retention[row.source === "desktop" ? "desktop" : "terminal"], now)
+      }`,
     ].join("\n\n"),
   }));
 }
@@ -90,7 +93,7 @@ function restartCommands(primary: string, name: string, proof: Proof): string {
     : proof.how === "local" || proof.how === "parked"
     ? []
     : [git("fetch", "--all")];
-  const path = join(primary, ".claude", "worktrees", name);
+  const path = join(worktreesFolder(primary), name);
   return [...fetch, git("worktree", "add", "-b", name, path, proof.commit)].join("\n");
 }
 
@@ -98,13 +101,16 @@ function describeTranscript({ session }: SweepFacts, retention: number, now: num
   const [transcript] = session.transcripts;
   const changedAt = transcript && modifiedAt(transcript.path);
   if (!transcript || changedAt === undefined) return "There is no transcript to go back to.";
+  const pickup = codeSpan(
+    shellCommand("steward", "pickup", "--from-session", transcript.sessionId),
+  );
+  if (retention === Infinity) {
+    return `It is at ${codeSpan(transcript.path)}, and ${pickup} sums it up.`;
+  }
   const expiresAt = changedAt + retention;
   const when = expiresAt > now ? `from ${day(expiresAt)}` : "at any moment";
   const expiry = expiresAt - now < EXPIRY_WARNING
     ? `**It will expire soon:** Claude Code may delete it ${when}, so copy it if you want it.`
     : `Claude Code may delete it ${when}.`;
-  const pickup = shellCommand("steward", "pickup", "--from-session", transcript.sessionId);
-  return `It is at ${codeSpan(transcript.path)}. ${expiry} Until then ${
-    codeSpan(pickup)
-  } sums it up.`;
+  return `It is at ${codeSpan(transcript.path)}. ${expiry} Until then ${pickup} sums it up.`;
 }

@@ -4,6 +4,8 @@ import { dirname } from "node:path";
 import { withArchivedFlag } from "../claude/desktop/archived_flag.ts";
 import { readDesktopRecord } from "../claude/desktop/record.ts";
 import { readDesktopStores } from "../claude/desktop/store.ts";
+import { ambiguousName, matchIds } from "../session/names.ts";
+import { findSessions } from "../session/resolve.ts";
 import { memoize } from "../system/concurrency.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
@@ -21,33 +23,37 @@ import {
 } from "./journal.ts";
 import { readRecordBytes, replaceRecord } from "./record_file.ts";
 
-/** Lists the records that Steward archived with these ids, or in its last run that still stands. */
-export function planUnarchiving(places: Places, ids: readonly string[] | "last"): Changed[] {
+/** Lists the records that Steward archived of the named sessions, or in its last run that stands. */
+export async function planUnarchiving(
+  places: Places,
+  names: readonly string[] | "last",
+): Promise<Changed[]> {
   const standing = readRuns(places).map(({ entries }) => entries.filter(({ undone }) => !undone))
     .filter((entries) => entries.length > 0);
-  const entries = ids === "last"
+  const entries = names === "last"
     ? standing.at(-1)
-    : ids.flatMap((id) => findEntries(standing.flat(), id));
+    : (await Promise.all(names.map((name) => findEntries(places, standing.flat(), name)))).flat();
   if (!entries) throw new StewardError("Cannot unarchive: the journal has nothing left to undo");
   return [...new Map(entries.map((one) => [one.path, named(one)])).values()];
 }
 
-function findEntries(entries: readonly JournalEntry[], id: string): JournalEntry[] {
-  const wanted = id.replace(/^local_/, "");
-  const found = entries.filter(({ sessionId }) =>
-    sessionId === id || (wanted.length >= 8 && sessionId.replace(/^local_/, "").startsWith(wanted))
-  );
-  const sessions = new Set(found.map(({ sessionId }) => sessionId));
-  if (sessions.size === 1) return found;
-  const exact = found.filter(({ sessionId }) => sessionId === id);
-  if (exact.length > 0) return exact;
-  throw sessions.size === 0
-    ? new StewardError(`Cannot unarchive "${id}": Steward has not archived it`, {
-      fix: "What the app archived, the app unarchives. For the last run, use --last.",
-    })
-    : new StewardError(`Cannot unarchive "${id}": several ids begin so`, {
-      fix: "Give the whole id.",
-    });
+async function findEntries(
+  places: Places,
+  entries: readonly JournalEntry[],
+  name: string,
+): Promise<JournalEntry[]> {
+  const byId = matchIds(name, entries, ({ sessionId }) => [sessionId]);
+  if (new Set(byId.map(({ sessionId }) => sessionId)).size === 1) return byId;
+
+  const sessions = (await findSessions(places, name))
+    .filter(({ id }) => entries.some(({ sessionId }) => sessionId === id));
+  if (sessions.length > 1) throw ambiguousName(name, sessions);
+  if (sessions.length === 1) {
+    return entries.filter(({ sessionId }) => sessionId === sessions[0]?.id);
+  }
+  throw new StewardError(`Cannot unarchive "${name}": Steward has not archived it`, {
+    fix: "What the app archived, the app unarchives. For the last run, use --last.",
+  });
 }
 
 /** Unarchives the records. One that is as Steward left it gets its old bytes back. */

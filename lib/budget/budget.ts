@@ -1,13 +1,13 @@
 /** `steward budget`: a session's context, weighed against what its checkout shows. */
 
 import { join } from "node:path";
-import { RECENT_BYTES } from "../claude/transcript.ts";
-import type { TranscriptFile } from "../claude/transcript_files.ts";
 import { readFill } from "../context/fill.ts";
+import { DAY } from "../system/clock.ts";
 import { exists, modifiedAt } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
+import type { TranscriptFile } from "../transcript/entry.ts";
+import { RECENT_BYTES } from "../transcript/read.ts";
 import { readChanges } from "../worktree/changes.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
 import { findLooseEnds } from "./loose_ends.ts";
@@ -24,11 +24,12 @@ export interface BudgetOptions {
 /** Tells whether a session should be compacted or cleared. Reads anywhere, and runs git. */
 export async function measureBudget(
   places: Places,
-  { sessionId, path }: TranscriptFile,
+  file: TranscriptFile,
   { window, next }: BudgetOptions = {},
 ): Promise<Budget & { sessionId: string }> {
-  const reading = readContext(path, RECENT_BYTES);
-  const { size, cwd, compactions, progress } = reading;
+  const { sessionId } = file;
+  const reading = readContext(file, RECENT_BYTES);
+  const { size, summary: { cwd }, compactions, progress } = reading;
   const fill = readFill(places, {
     ...size,
     sessionId,
@@ -44,16 +45,14 @@ export async function measureBudget(
   return { sessionId, ...weigh(reading, fill, looseEnds, next) };
 }
 
-/** The checkout's uncommitted files, less those that were lying there before this work began. */
-async function uncommittedFiles(
-  cwd: string,
-  { progress, since = 0 }: ContextReading,
-): Promise<string[]> {
+/** The checkout's uncommitted files, less untracked ones that were lying there long before. */
+async function uncommittedFiles(cwd: string, { summary }: ContextReading): Promise<string[]> {
   const checkout = findCheckout(cwd);
   if (!checkout) return [];
   const { files } = await readChanges(checkout);
-  const edited = new Set([...progress.edited].map(realPath));
-  const isOfThisWork = (path: string): boolean =>
-    edited.has(path) || (modifiedAt(path) ?? since) >= since;
-  return files.map(({ path }) => path).filter((path) => isOfThisWork(join(checkout.root, path)));
+  // The work may have begun in an earlier context, before a `/clear`.
+  const since = (summary.startedAt ?? 0) - DAY;
+  return files.filter(({ path, code }) =>
+    code !== "??" || (modifiedAt(join(checkout.root, path)) ?? since) >= since
+  ).map(({ path }) => path);
 }

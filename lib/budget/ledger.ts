@@ -1,15 +1,10 @@
 /** What is in a context, item by item, and which items have gone stale. The sizes are estimates. */
 
 import { basename } from "node:path";
-import { contextAt } from "../claude/context.ts";
-import { editedPath, readPath, subjectOf } from "../claude/tool_calls.ts";
-import {
-  type Entry,
-  injectedText,
-  type ToolCall,
-  type ToolResult,
-} from "../claude/transcript_entry.ts";
 import { estimateTokens } from "../text/similarity.ts";
+import { contextAt } from "../transcript/context_size.ts";
+import type { Entry, ToolCall } from "../transcript/entry.ts";
+import type { FinishedCall } from "../transcript/tool_calls.ts";
 
 /** Why an item is stale. An item has only the first reason that it earns. */
 export const STALE_REASONS = {
@@ -40,33 +35,31 @@ const DUMP_GRACE_REQUESTS = 10;
 const DISTINCTIVE = /\b[A-Za-z][A-Za-z]{0,40}(?:_\w|\.[A-Za-z]\w|[a-z][A-Z]|\d\d)\w{0,40}/g;
 const MAX_TERMS = 200;
 
-/** Lists the items of one context. Feed it the entries since the last compaction, oldest first. */
+/** Lists the items of one context. Feed it the live entries since the last compaction, oldest first. */
 export class Ledger {
   #items: Item[] = [];
   /** How many items the last request held: the usage figure knows nothing of later ones. */
   #sent = 0;
   #reply: { id: string | undefined; item: Item; written: number } | undefined;
-  #calls = new Map<string, ToolCall>();
-  #reads = new Map<string, { range: string; item: Item }[]>();
+
+  #reads = new Map<string, { part: string | undefined; item: Item }[]>();
   #outputs = new Set<string>();
   #dumps = new Map<Item, { terms: Set<string>; request: number }>();
-  #lengthAt = new Map<unknown, number>();
+
   /** The first request, less the items in it, is the part that every request begins with. */
   prefix: number | undefined;
   requests = 0;
   turns = 0;
 
-  add(entry: Entry): void {
+  /** `finished` are the calls that the entry finishes. */
+  add(entry: Entry, finished: readonly FinishedCall[]): void {
+    const tokens = this.prefix === undefined ? 0 : estimateTokens(entry.injected ?? "");
+    if (tokens > 0) {
+      this.#items.push({ kind: "injected", name: "Reminder from the client", tokens });
+    }
     if (entry.kind === "prompt") this.#addPrompt(entry);
     else if (entry.kind === "reply") this.#addReply(entry);
-    else if (entry.kind === "results") entry.results.forEach((result) => this.#addResult(result));
-    else if (this.prefix !== undefined) {
-      const tokens = estimateTokens(injectedText(entry));
-      if (tokens > 0) {
-        this.#items.push({ kind: "injected", name: "Reminder from the client", tokens });
-      }
-    }
-    if (entry.raw.uuid) this.#lengthAt.set(entry.raw.uuid, this.#items.length);
+    for (const one of finished) this.#addResult(one);
   }
 
   /** Notes that a piece of work has been finished, so that the steps to it are history. */
@@ -84,11 +77,9 @@ export class Ledger {
     return this.#items.slice(0, this.#sent);
   }
 
-  #addPrompt({ from, text, raw }: Entry & { kind: "prompt" }): void {
+  #addPrompt({ from, text }: Entry & { kind: "prompt" }): void {
     if (from === "person") {
       this.turns++;
-      // After a rewind the prompt follows an earlier line, and what came between is gone.
-      this.#items.splice(this.#lengthAt.get(raw.parentUuid) ?? Infinity);
       this.#noteReferences(text);
     }
     const kind = from === "summary" ? "summary" : from === "person" ? "prompt" : "injected";
@@ -119,20 +110,18 @@ export class Ledger {
     this.#reply.written += estimateTokens(text);
     // The usage figure also counts thinking, which the transcript may not show.
     item.tokens = Math.max(this.#reply.written, entry.usage.output);
-    if (call) item.name = nameOf(`Call of ${call.name}`, subjectOf(call));
+    if (call) item.name = nameOf(`Call of ${call.name}`, call.subject);
     else if (entry.text) item.name = nameOf("Reply", entry.text);
-    for (const each of entry.calls) this.#calls.set(each.id, each);
+
     this.#noteReferences(text);
   }
 
-  #addResult({ callId, text, isError, images }: ToolResult): void {
-    const call = this.#calls.get(callId) ?? { id: callId, name: "unknown", input: {} };
-    this.#calls.delete(callId);
+  #addResult({ call, result: { text, isError, images } }: FinishedCall): void {
     const tokens = estimateTokens(text) + images * IMAGE_TOKENS;
     const item: Item = {
       kind: "result",
       tool: call.name,
-      name: nameOf(call.name, subjectOf(call)),
+      name: nameOf(call.name, call.subject),
       tokens,
     };
     this.#items.push(item);
@@ -140,7 +129,7 @@ export class Ledger {
       item.stale = "failed";
       return;
     }
-    const path = readPath(call);
+    const path = call.reads?.path;
     this.#noteFile(call, item);
     // Of two reads of one file it is the earlier that is stale.
     if (!path && tokens >= REPEAT_TOKENS) {
@@ -155,17 +144,16 @@ export class Ledger {
   }
 
   /** An edit outdates every read of its file, and a read those of the same lines. */
-  #noteFile(call: ToolCall, item: Item): void {
-    const path = readPath(call) ?? editedPath(call);
-    if (!path) return;
-    const { offset, limit, pages } = call.input;
-    const range = [offset, limit, pages].join();
-    const isWhole = editedPath(call) !== undefined || range === ",,";
-    const reads = this.#reads.get(path) ?? [];
-    const outdated = reads.filter((read) => isWhole || read.range === range);
-    for (const read of outdated) read.item.stale ??= "superseded";
-    const current = reads.filter((read) => !outdated.includes(read));
-    this.#reads.set(path, readPath(call) ? [...current, { range, item }] : current);
+  #noteFile({ edits, reads }: ToolCall, item: Item): void {
+    for (const path of reads ? [reads.path] : edits) {
+      const earlier = this.#reads.get(path) ?? [];
+      const outdated = earlier.filter(({ part }) =>
+        reads?.part === undefined || part === reads.part
+      );
+      for (const read of outdated) read.item.stale ??= "superseded";
+      const current = earlier.filter((read) => !outdated.includes(read));
+      this.#reads.set(path, reads ? [...current, { part: reads.part, item }] : current);
+    }
   }
 
   #noteReferences(text: string): void {

@@ -2,13 +2,13 @@
 
 import { basename } from "node:path";
 import { readObservation } from "../claude/observation.ts";
-import { isOpen } from "../claude/tasks.ts";
-import { commandOf } from "../claude/tool_calls.ts";
-import { tasksOf, type WorkProgress } from "../session/progress.ts";
+import { tasksOf } from "../session/open_work.ts";
 import type { Places } from "../system/places.ts";
 import { type Probe, probeSync } from "../system/probe.ts";
 import { excerpt, listSome, plural } from "../text/format.ts";
 import { redactSecrets } from "../text/secrets.ts";
+import type { WorkProgress } from "../transcript/progress.ts";
+import { isOpen } from "../transcript/tasks.ts";
 
 /** What ties a session to its context, each with what would end that. The most pressing first. */
 export const TIES = {
@@ -40,15 +40,13 @@ export function findLooseEnds(
     value: [...progress.editedSinceCommit].map((path) => basename(path)),
   },
 ): LooseEnd[] {
-  const calls = [...progress.unanswered.values()].filter((call) =>
-    !ASKS_STEWARD.test(commandOf(call) ?? "")
-  );
+  const calls = progress.calls.pending.filter((call) => !ASKS_STEWARD.test(call.command ?? ""));
   const background = probeSync(() =>
     progress.background.running(readObservation(places, sessionId))
       .map((task) => task.description ?? task.command ?? task.id)
   );
   const tasks = probeSync(() =>
-    tasksOf(places, sessionId, progress).filter(isOpen).map(({ subject }) => subject)
+    tasksOf(places, sessionId, progress.tasks).filter(isOpen).map(({ subject }) => subject)
   );
   return [
     ...looseEnd("calls", "unanswered tool call", {

@@ -1,10 +1,10 @@
 /** What the budget hook tells the model. Figures only: nothing in it comes from the session. */
 
-import type { TranscriptFile } from "../claude/transcript_files.ts";
 import { TAIL_BYTES } from "../context/band_watch.ts";
-import { describeBand, describeFill, type Fill } from "../context/bands.ts";
+import { describeBand, describeFill, type Fill } from "../context/fill.ts";
 import type { Places } from "../system/places.ts";
 import { formatTokens } from "../text/format.ts";
+import type { TranscriptFile } from "../transcript/entry.ts";
 import { findLooseEnds, type LooseEnd } from "./loose_ends.ts";
 import { readContext, weigh } from "./present_context.ts";
 import { describeCost } from "./suggestion.ts";
@@ -27,13 +27,13 @@ the user's prompt. On COMPACT or CLEAR, use the steward:session-budget skill, as
 /** The figures of a context that has entered a band, and the request to assess them. */
 export function budgetNotice(
   places: Places,
-  { sessionId, path }: TranscriptFile,
+  file: TranscriptFile,
   fill: Fill,
   prompt: string | undefined,
 ): string {
-  const reading = readContext(path, TAIL_BYTES);
+  const reading = readContext(file, TAIL_BYTES);
   // The prompt answers any call that was cut off, and the client's own turns are no next work.
-  const looseEnds = findLooseEnds(places, sessionId, reading.progress).filter(({ kind }) =>
+  const looseEnds = findLooseEnds(places, file.sessionId, reading.progress).filter(({ kind }) =>
     kind !== "calls"
   );
   const budget = weigh(reading, fill, looseEnds, prompt?.startsWith("<") ? undefined : prompt);

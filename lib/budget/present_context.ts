@@ -1,23 +1,23 @@
 /** One pass over a session's present context, and the budget that follows from it. */
 
+import type { Fill } from "../context/fill.ts";
+import { topicsOf } from "../text/similarity.ts";
 import {
   type Compactions,
-  contextAt,
+  contextAfter,
   type ContextSize,
-  isOwnEntry,
   readCompactions,
-} from "../claude/context.ts";
-import { isOpen } from "../claude/tasks.ts";
-import { subjectOf } from "../claude/tool_calls.ts";
-import { type Damage, readLastEntries } from "../claude/transcript.ts";
-import type { Entry } from "../claude/transcript_entry.ts";
-import type { Fill } from "../context/bands.ts";
+} from "../transcript/context_size.ts";
+import type { Entry, TranscriptFile } from "../transcript/entry.ts";
+import { readRecentLive } from "../transcript/live_chain.ts";
+import { WorkProgress } from "../transcript/progress.ts";
+import type { Damage } from "../transcript/read.ts";
+import { Summary } from "../transcript/summary.ts";
+import { isOpen } from "../transcript/tasks.ts";
 import { breakDownContext, type ContextBreakdown } from "./composition.ts";
 import { Ledger } from "./ledger.ts";
-import { WorkProgress } from "../session/progress.ts";
 import type { LooseEnd } from "./loose_ends.ts";
 import { type Advice, advise, type Cost, estimateCost, isUnrelated } from "./suggestion.ts";
-import { topicsOf } from "../text/similarity.ts";
 
 /** How much of the context before the present one is read, for the work that a compaction cut. */
 const LEAD_IN_BYTES = 1_000_000;
@@ -25,9 +25,7 @@ const LEAD_IN_BYTES = 1_000_000;
 /** What a transcript says of the present context. */
 export interface ContextReading {
   size: ContextSize;
-  cwd: string | undefined;
-  /** The time of the first line that was read. */
-  since: number | undefined;
+  summary: Summary;
   compactions: Compactions;
   ledger: Ledger;
   progress: WorkProgress;
@@ -37,14 +35,13 @@ export interface ContextReading {
 }
 
 /** Reads the present context, as far as the last `maxBytes` of the transcript hold it. */
-export function readContext(path: string, maxBytes: number): ContextReading {
-  const compactions = readCompactions(path, maxBytes);
+export function readContext(file: TranscriptFile, maxBytes: number): ContextReading {
+  const compactions = readCompactions(file, maxBytes);
   const start = compactions.lastOffset ?? 0;
-  const fileSize = Deno.statSync(path).size;
+  const fileSize = Deno.statSync(file.path).size;
   const reading: ContextReading = {
     size: { tokens: fileSize > maxBytes ? undefined : 0 },
-    cwd: undefined,
-    since: undefined,
+    summary: new Summary(),
     compactions,
     ledger: new Ledger(),
     progress: new WorkProgress(),
@@ -53,15 +50,13 @@ export function readContext(path: string, maxBytes: number): ContextReading {
   };
   const { ledger, progress, damage } = reading;
   const options = { maxBytes: Math.min(maxBytes, fileSize - start + LEAD_IN_BYTES), damage };
-  for (const entry of readLastEntries(path, options)) {
-    if (!isOwnEntry(path, entry)) continue;
+  for (const entry of readRecentLive(file, options)) {
     const finishedBefore = countFinished(progress);
-    progress.add(entry);
-    reading.cwd = entry.cwd ?? reading.cwd;
-    reading.since ??= entry.time;
-    reading.size = contextAt(entry) ?? reading.size;
+    const finished = progress.add(entry);
+    reading.summary.add(entry);
+    reading.size = contextAfter(reading.size, entry);
     if (entry.offset < start) continue;
-    ledger.add(entry);
+    ledger.add(entry, finished);
     if (countFinished(progress) > finishedBefore) ledger.finish();
     reading.said.push(saidIn(entry));
   }
@@ -69,11 +64,13 @@ export function readContext(path: string, maxBytes: number): ContextReading {
 }
 
 function countFinished({ commits, tasks }: WorkProgress): number {
-  return commits + tasks.tasks.filter((task) => !isOpen(task)).length;
+  return commits + tasks.filter((task) => !isOpen(task)).length;
 }
 
 function saidIn(entry: Entry): string {
-  if (entry.kind === "reply") return [entry.text, ...entry.calls.map(subjectOf)].join(" ");
+  if (entry.kind === "reply") {
+    return [entry.text, ...entry.calls.map(({ subject }) => subject)].join(" ");
+  }
   return entry.kind === "prompt" && ["person", "summary"].includes(entry.from) ? entry.text : "";
 }
 

@@ -1,6 +1,6 @@
 /** How a budget is shown. Pure. */
 
-import { describeBand, describeFill } from "../context/bands.ts";
+import { describeBand, describeFill } from "../context/fill.ts";
 import { formatTokens, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { type Cell, renderTable, wrap } from "../ui/table.ts";

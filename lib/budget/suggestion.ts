@@ -1,6 +1,6 @@
 /** Whether to compact or clear. Pure. */
 
-import { type Fill, reaches } from "../context/bands.ts";
+import { type Fill, reaches } from "../context/fill.ts";
 import { formatTokens, plural } from "../text/format.ts";
 import { topicsOf } from "../text/similarity.ts";
 import type { ContextBreakdown } from "./composition.ts";

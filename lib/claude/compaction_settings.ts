@@ -6,14 +6,28 @@ import { asObject, type JsonObject, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
 import { join } from "../system/quick_path.ts";
+import { parseTokens } from "../text/format.ts";
 
 export interface CompactionSettings {
   /** The client never compacts by itself. */
   off: boolean;
-  /** `autoCompactWindow`, in tokens. */
+  /** In tokens: the window that holds whatever the model. */
+  forcedWindow?: number;
+  /** What `/autocompact` has saved, by model. */
+  modelWindows: Readonly<Record<string, number | undefined>>;
+  /** The window for any other model. */
   window?: number;
+  /** The client compacts at this share of the window, if that is sooner. */
+  percent?: number;
   /** Every model is held to the small window. */
   smallWindow: boolean;
+}
+
+const SMALLEST_WINDOW = 100_000;
+
+function toWindow(value: unknown): number | undefined {
+  const tokens = parseTokens(String(value));
+  return tokens ? Math.max(SMALLEST_WINDOW, tokens) : undefined;
 }
 
 /** Like the client, this passes over a file that it cannot read. */
@@ -37,13 +51,17 @@ export function readCompactionSettings(
     files.map((file) => asObject(file.env)?.[name]).findLast((value) => value !== undefined) ??
       env(name);
   const isOn = (name: string): boolean => /^(1|true|yes|on)$/i.test(String(variable(name)));
-  const window = Number(
-    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW") ?? setting("autoCompactWindow"),
-  );
+  const percent = Number(variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"));
+  const modelWindows = files.flatMap((file) => Object.entries(asObject(file.modelSettings) ?? {}))
+    .map(([model, own]) => [model, toWindow(asObject(own)?.autoCompactWindow)] as const)
+    .filter(([, window]) => window !== undefined);
   return {
     off: setting("autoCompactEnabled") === false || isOn("DISABLE_AUTO_COMPACT") ||
       isOn("DISABLE_COMPACT"),
-    window: window > 0 ? window : undefined,
+    forcedWindow: toWindow(variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")),
+    modelWindows: Object.fromEntries(modelWindows),
+    window: toWindow(setting("autoCompactWindow")),
+    percent: percent > 0 && percent <= 100 ? percent : undefined,
     smallWindow: isOn("CLAUDE_CODE_DISABLE_1M_CONTEXT"),
   };
 }

@@ -4,7 +4,6 @@ import { type Env, readEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
 import { readInput } from "../system/files.ts";
 import { asText, type JsonObject, parseObject } from "../system/json.ts";
-import { isSessionId } from "./transcript_files.ts";
 
 /** Past this many characters, the model gets only a preview of what a hook gives it. */
 export const MAX_CONTEXT_CHARACTERS = 10_000;
@@ -63,4 +62,9 @@ export function currentClient(env: Env = readEnv): Client {
     pid: pid && /^[1-9]\d*$/.test(pid) ? Number(pid) : undefined,
     attended: env("CLAUDE_CODE_SESSION_ATTENDED") !== "0",
   };
+}
+
+/** Whether the text can be a session's id, and so a part of a file name. */
+export function isSessionId(text: string): boolean {
+  return /^\w[\w-]{0,127}$/.test(text);
 }

@@ -4,17 +4,9 @@ import { asNumber, asObject, asText, type JsonObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { join } from "../system/quick_path.ts";
 import { defineRecord } from "../system/records/versioned.ts";
+import type { BackgroundTask } from "../transcript/entry.ts";
 import type { HookPayload } from "./hook.ts";
-
-/** Work that goes on after the turn that started it. */
-export interface BackgroundTask {
-  id: string;
-  /** `shell`, `subagent`, or whatever else the client calls it. */
-  kind: string;
-  description?: string;
-  command?: string;
-  outputFile?: string;
-}
+import { hasEnded } from "./transcript/tools.ts";
 
 /** A session as it was at the end of its last turn. */
 export interface Observation {
@@ -25,6 +17,8 @@ export interface Observation {
   modelWindow?: number;
   /** Undefined if the event did not list them. */
   background?: BackgroundTask[];
+  /** When its client last said that the session was over. It may have been resumed since. */
+  endedAt?: number;
 }
 
 export function observationsFolder(places: Places): string {
@@ -46,11 +40,6 @@ function toBackgroundTasks(list: unknown): BackgroundTask[] | undefined {
   });
 }
 
-/** Whether a background task's status says that it is over. One that is not known does not. */
-export function hasEnded(status: unknown): boolean {
-  return ["completed", "failed", "killed", "stopped", "cancelled"].includes(String(status));
-}
-
 const OBSERVATION = defineRecord<Observation>({
   version: 1,
   disposable: true,
@@ -59,6 +48,7 @@ const OBSERVATION = defineRecord<Observation>({
     model: asText(fields.model),
     modelWindow: asNumber(fields.modelWindow),
     background: toBackgroundTasks(fields.background),
+    endedAt: asNumber(fields.endedAt),
   }),
 });
 
@@ -67,8 +57,8 @@ export function readObservation(places: Places, sessionId: string): Observation 
   return OBSERVATION.read(observationPath(places, sessionId));
 }
 
-/** Records what a hook was told at the end of a turn. What it was not told stays as it was. */
-export function observe(places: Places, { sessionId, raw }: HookPayload, now: number): void {
+/** Records what a hook was told at the end of a turn or a session. What it was not told stays as it was. */
+export function observe(places: Places, { event, sessionId, raw }: HookPayload, now: number): void {
   // A subagent has a window of its own.
   if (raw.agent_id !== undefined) return;
   const before = readObservation(places, sessionId);
@@ -79,6 +69,7 @@ export function observe(places: Places, { sessionId, raw }: HookPayload, now: nu
     model: modelWindow ? asText(raw.model) : before?.model,
     modelWindow: modelWindow || before?.modelWindow,
     background: background ?? before?.background,
+    endedAt: event === "SessionEnd" ? now : undefined,
   };
   OBSERVATION.write(observationPath(places, sessionId), observation);
 }

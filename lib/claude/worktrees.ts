@@ -1,6 +1,6 @@
 /** Where Claude Code puts the worktrees that it makes, and how it locks them. */
 
-import { basename, dirname } from "../system/quick_path.ts";
+import { basename, dirname, join } from "../system/quick_path.ts";
 
 /** Whether the folder is where Claude Code puts a worktree: `.claude/worktrees/<name>`. */
 export function isManagedWorktreePath(folder: string): boolean {
@@ -22,4 +22,9 @@ export function lockOwner(reason: string): number | undefined {
 /** Whether an untracked path is one that sessions keep, which is no work of the checkout's own. */
 export function isSessionFile(path: string): boolean {
   return /(^|\/)\.claude\/(handoffs|worktrees)\//i.test(path);
+}
+
+/** The folder in which the client makes a checkout's worktrees. */
+export function worktreesFolder(checkout: string): string {
+  return join(checkout, ".claude", "worktrees");
 }

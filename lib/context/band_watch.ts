@@ -1,12 +1,16 @@
 /** Noticing, from the tail alone, that a context has entered a band not yet spoken of. */
 
-import { type AutoCompaction, readCompactions, readContextSize } from "../claude/context.ts";
 import { asNumber, asObject, asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { join } from "../system/quick_path.ts";
 import { defineRecord } from "../system/records/versioned.ts";
-import { type Band, BANDS, type Fill, reaches } from "./bands.ts";
-import { readFill } from "./fill.ts";
+import {
+  type AutoCompaction,
+  readCompactions,
+  readContextSize,
+} from "../transcript/context_size.ts";
+import type { TranscriptFile } from "../transcript/entry.ts";
+import { type Band, BANDS, type Fill, reaches, readFill } from "./fill.ts";
 
 /** The most that the hook reads: room for the longest line that can be read, and some turns. */
 export const TAIL_BYTES = 20_000_000;
@@ -59,27 +63,29 @@ export function readBandState(places: Places, sessionId: string): BandState | un
 /** Gives the fill if the context has entered a higher band, and notes that this has been said. */
 export function enterBand(
   places: Places,
-  { sessionId, path, cwd }: { sessionId: string; path: string; cwd: string | undefined },
+  file: TranscriptFile,
+  cwd: string | undefined,
 ): Fill | undefined {
+  const { sessionId, path } = file;
   const { size } = Deno.statSync(path);
-  const context = readContextSize(path, TAIL_BYTES);
+  const context = readContextSize(file, TAIL_BYTES);
   if (!context) return undefined;
 
   const stored = readBandState(places, sessionId);
   const before = stored && stored.searched <= size ? stored : undefined;
   const unseen = before ? size - before.searched : FIRST_LOOK_BYTES;
-  const found = readCompactions(path, Math.min(unseen + OVERLAP_BYTES, TAIL_BYTES));
+  const found = readCompactions(file, Math.min(unseen + OVERLAP_BYTES, TAIL_BYTES));
   const boundary = found.lastOffset ?? before?.boundary;
   const compaction = found.lastAutomatic ?? before?.compaction;
-  // No context is so large that it fills the tail, so one has ended there, seen or not.
+  // A context is smaller than the tail, so if more than that is new, one has ended since.
   const afresh = !before || boundary !== before.boundary || unseen > TAIL_BYTES;
   const told = afresh ? "normal" : before.told;
 
   const fill = readFill(places, { ...context, sessionId, cwd, compaction });
-  const entered = !reaches(told, fill.band);
+  const entered = fill.band && !reaches(told, fill.band) ? fill.band : undefined;
   if (entered || afresh || unseen >= RECORD_EVERY_BYTES) {
     const state: BandState = {
-      told: entered ? fill.band : told,
+      told: entered ?? told,
       searched: size,
       boundary,
       compaction,

@@ -1,12 +1,81 @@
-/** Gathers what is known of a session's window, and measures its context against that. */
+/** How full a context is, and what that calls for. */
 
 import { readCompactionSettings } from "../claude/compaction_settings.ts";
-import type { AutoCompaction, ContextSize } from "../claude/context.ts";
 import { readObservation } from "../claude/observation.ts";
-import { chooseWindow } from "../claude/window.ts";
+import { chooseWindow, type Window } from "../claude/window.ts";
+import { UsageError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
-import { type Fill, measureFill } from "./bands.ts";
+import { formatTokens, parseTokens } from "../text/format.ts";
+import type { AutoCompaction, ContextSize } from "../transcript/context_size.ts";
+
+/** The bands, lowest first, each from a percentage of the window. */
+export const BANDS = [
+  { name: "normal", from: 0, label: "0-69%, normal" },
+  { name: "watch", from: 70, label: "70-84%, look for drift" },
+  { name: "prepare", from: 85, label: "85-89%, prepare a handoff" },
+  { name: "move", from: 90, label: "90-94%, move to a fresh session unless nearly done" },
+  { name: "overfull", from: 95, label: "95% and up, overfull" },
+] as const;
+
+export type Band = typeof BANDS[number]["name"];
+
+const SOURCES: Record<Window["source"], string> = {
+  flag: "as given",
+  settings: "from the settings",
+  compaction: "where it last compacted",
+  hook: "from the model's window",
+  assumed: "assumed",
+};
+
+/** How full a context is. */
+export interface Fill {
+  /** Null if the transcript does not say. */
+  contextTokens: number | null;
+  /** The tokens that count as 100%. */
+  window: number;
+  windowSource: Window["source"];
+  windowAssumed: boolean;
+  /** 0 if the size is not known. */
+  percent: number;
+  /** Null if the size is not known. */
+  band: Band | null;
+}
+
+/** Measures a context against its window. An assumed window never makes it overfull. */
+export function measureFill(tokens: number | undefined, window: Window): Fill {
+  const percent = Math.floor(100 * (tokens ?? 0) / window.tokens);
+  const windowAssumed = window.source === "assumed";
+  const reached = BANDS.findLast(({ name, from }) =>
+    percent >= from && !(windowAssumed && name === "overfull")
+  );
+  return {
+    contextTokens: tokens ?? null,
+    window: window.tokens,
+    windowSource: window.source,
+    windowAssumed,
+    percent,
+    band: tokens === undefined ? null : reached?.name ?? "normal",
+  };
+}
+
+/** Whether `band` is `level` or a higher one. */
+export function reaches(band: Band | null, level: Band): boolean {
+  const rank = (wanted: Band | null): number => BANDS.findIndex(({ name }) => name === wanted);
+  return rank(band) >= rank(level);
+}
+
+export function describeBand(band: Band | null): string {
+  return BANDS.find(({ name }) => name === band)?.label ?? "unknown";
+}
+
+/** `150k of 367k tokens (40%; the window is assumed)`. */
+export function describeFill({ contextTokens, window, windowSource, percent }: Fill): string {
+  if (contextTokens === null) return "an unknown number of tokens";
+  return `${formatTokens(contextTokens)} of ${formatTokens(window)} tokens (${percent}%; window ${
+    SOURCES[windowSource]
+  })`;
+}
 
 /** What has been read of a session, and `--window`. */
 export interface FillEvidence extends ContextSize {
@@ -26,4 +95,14 @@ export function readFill(places: Places, evidence: FillEvidence): Fill {
     settings: readCompactionSettings(places, evidence.cwd),
   });
   return measureFill(evidence.tokens, window);
+}
+
+/** Parses `--window`. */
+export function parseWindow(text: string): number {
+  const tokens = parseTokens(text) ?? 0;
+  if (tokens >= 1000) return tokens;
+  throw new UsageError(
+    `Cannot use "${text}" as a window: it is not 1,000 tokens or more`,
+    "Give a number such as 367000, 200k or 1m.",
+  );
 }

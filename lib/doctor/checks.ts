@@ -4,7 +4,7 @@ import type { StoreLocations } from "../claude/desktop/locations.ts";
 import { allRecords, readDesktopStores } from "../claude/desktop/store.ts";
 import { findInstalledPlugin } from "../claude/plugins.ts";
 import { readLiveSessions } from "../claude/registry.ts";
-import { listTranscripts } from "../claude/transcript_files.ts";
+import { listTranscripts } from "../claude/transcript/files.ts";
 import { readGit } from "../git/read.ts";
 import { denylistPath, describeFlaws, readDenylist } from "../git/remote/ownership.ts";
 import { readGh } from "../github/gh.ts";
@@ -103,7 +103,7 @@ async function checkProcesses(places: Places): Promise<Outcome> {
 
 function checkTranscripts(places: Places): Outcome {
   const { files, unreadable: [first] } = listTranscripts(places);
-  if (first) return fault(first.reason, `Give your user access to "${first.folder}".`);
+  if (first) return fault(first.reason, `Give your user access to "${first.path}".`);
   if (files.length > 0) return ok(`${files.length} in ${places.projects}`);
   return limited(
     `none in ${places.projects}`,

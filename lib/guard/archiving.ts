@@ -54,12 +54,10 @@ function nameOf({ title, sessionId }: Row): string {
   return title ? `"${title.slice(0, 120).toWellFormed()}"` : sessionId;
 }
 
-function describeLosses({ rows, facts }: Sweep): string[] {
+function describeLosses({ rows }: Sweep): string[] {
   return rows.flatMap((row) => {
-    const own = facts.get(row)?.session.transcriptIds ?? [];
-    const isOnlyUnfinished = ({ kind, items }: Risk): boolean =>
-      kind === "pr-unchecked" || kind === "side-session" ||
-      (kind === "in-use" && items.every((id) => own.includes(id)));
+    const isOnlyUnfinished = ({ kind, cause }: Risk): boolean =>
+      kind === "pr-unchecked" || kind === "side-session" || cause?.own === true;
     const losses = row.risks.filter((risk) => !isOnlyUnfinished(risk));
     return losses.length > 0 ? [`In ${nameOf(row)}:`, ...losses.map(describeRisk)] : [];
   });

@@ -1,6 +1,6 @@
 /** The first two lines of a session record, which other tools read and write too. */
 
-import { isSessionId } from "../claude/transcript_files.ts";
+import { isSessionId } from "../claude/hook.ts";
 import { harmless } from "../text/escape.ts";
 import type { Stamp } from "./model.ts";
 

@@ -1,6 +1,6 @@
 /** The stamp: a comment after a handoff's text, which holds what Steward knew as JSON. */
 
-import { isSessionId } from "../claude/transcript_files.ts";
+import { isSessionId } from "../claude/hook.ts";
 import { parseTime } from "../system/clock.ts";
 import { StewardError } from "../system/errors.ts";
 import { asList, asNumber, asObject, asText, parseObject } from "../system/json.ts";

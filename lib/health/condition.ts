@@ -1,6 +1,6 @@
 /** How a session is in itself, apart from who owns it and what it is related to. Pure. */
 
-import { type Fill, reaches } from "../context/bands.ts";
+import { type Fill, reaches } from "../context/fill.ts";
 import {
   type Drift,
   findDrift,
@@ -38,7 +38,7 @@ export interface Condition {
   states: HealthState[];
 }
 
-// Asked first of a glance and then again to judge it, and the costliest thing that is asked.
+// Cached: both the quick scan and the full check need this, and it is slow.
 const repeatedReplies = new WeakMap<readonly ModelRequest[], Repeat>();
 
 function repeatedReply(steps: readonly ModelRequest[]): Repeat {
@@ -57,11 +57,11 @@ export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: Rece
     repeatedReply(steps).times > 1;
 }
 
-export function assessCondition(survey: RecentTurns, fill: Fill): Condition {
-  const outages = findOutages(survey);
-  const reply = repeatedReply(survey.steps);
-  const failure = findRepeatedFailure(survey.steps);
-  const drift = findDrift(survey.steps);
+export function assessCondition(turns: RecentTurns, fill: Fill): Condition {
+  const outages = findOutages(turns);
+  const reply = repeatedReply(turns.steps);
+  const failure = findRepeatedFailure(turns.steps);
+  const drift = findDrift(turns.steps);
   const repeats = Math.max(reply.times, failure.times);
   const own: HealthState[] = outages.tooLong
     ? ["bloated"]

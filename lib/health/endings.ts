@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { findStoreLocations } from "../claude/desktop/locations.ts";
+import { managingCheckout } from "../claude/worktrees.ts";
 import type { Handoff } from "../handoff/model.ts";
 import { exists, listFolder } from "../system/files.ts";
 import { type Places, repositoryHandoffs } from "../system/places.ts";
@@ -13,6 +14,8 @@ export interface Endings {
   /** The latest that each has left. */
   handoffs: Map<string, Pick<Handoff, "kind" | "path" | "writtenAt">>;
   archived: Set<string>;
+  /** The sessions that the desktop app has a record of. */
+  inApp: Set<string>;
   /** What could not be read. A session may then have a record that is not here. */
   doubts: string[];
 }
@@ -29,12 +32,15 @@ export async function readRecordedEndings(
   places: Places,
   cwds: Iterable<string>,
 ): Promise<Endings> {
-  const endings: Endings = { handoffs: new Map(), archived: new Set(), doubts: [] };
+  const endings: Endings = {
+    handoffs: new Map(),
+    archived: new Set(),
+    inApp: new Set(),
+    doubts: [],
+  };
   const primaries = [...new Set(cwds)].flatMap((cwd) => {
     // A worktree that has gone leaves its records in the repository around it.
-    const found = probeSync(() =>
-      findCheckout(cwd.replace(/[\\/]\.claude[\\/]worktrees[\\/].*/, ""))
-    );
+    const found = probeSync(() => findCheckout(managingCheckout(cwd) ?? cwd));
     return found.ok && found.value ? [found.value.primary] : [];
   });
   const folders = new Set([places.handoffs, ...primaries.map(repositoryHandoffs)]);
@@ -59,12 +65,15 @@ async function addHandoffs({ handoffs, doubts }: Endings, paths: readonly string
   doubts.push(...listing.unreadable.map(({ reason }) => reason));
 }
 
-async function addArchived({ archived }: Endings, places: Places): Promise<void> {
+async function addArchived({ archived, inApp }: Endings, places: Places): Promise<void> {
   const locations = findStoreLocations(places.home);
   if (!locations.named && !locations.paths.some(exists)) return;
   const { allRecords, readDesktopStores } = await import("../claude/desktop/store.ts");
   const records = allRecords(readDesktopStores(locations));
-  for (const { transcriptIds } of records.filter(({ isArchived }) => isArchived)) {
-    for (const id of transcriptIds) archived.add(id);
+  for (const { transcriptIds, isArchived } of records) {
+    for (const id of transcriptIds) {
+      inApp.add(id);
+      if (isArchived) archived.add(id);
+    }
   }
 }

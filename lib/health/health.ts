@@ -1,19 +1,25 @@
 /** `steward health`: gathers the facts of sessions, judges them, and gives a report on each. */
 
-import { type TranscriptFile, transcriptRetention } from "../claude/transcript_files.ts";
+import { transcriptRetention } from "../claude/transcript/files.ts";
+import type { Fill } from "../context/fill.ts";
+import type { Mark } from "../session/marks.ts";
 import { DAY, formatDuration } from "../system/clock.ts";
 import { modifiedAt } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
+import type { Unreadable } from "../system/probe.ts";
 import { shellCommand } from "../text/escape.ts";
-import type { Fill } from "../context/bands.ts";
+import type { TranscriptFile } from "../transcript/entry.ts";
 import { type Action, type HealthState, STATES } from "./condition.ts";
-import { gatherHealthFacts, type HealthFacts, type LookOptions } from "./session_facts.ts";
-import { actionsFor, isUnfinished, judgeStates } from "./states.ts";
-import type { Mark } from "../session/marks.ts";
 import { type Group, groupSessions } from "./relations.ts";
+import {
+  gatherHealthFacts,
+  type HealthFacts,
+  type LookOptions,
+  withRelatives,
+} from "./session_facts.ts";
 import { describeHandoff, type SessionHandoff, titleOf } from "./session_handoff.ts";
 import { type Signal, signalsOf } from "./signals.ts";
-import { withNeighbours } from "../session/resolve.ts";
+import { actionsFor, isUnfinished, judgeStates } from "./states.ts";
 
 const EXPIRY_WARNING = 7 * DAY;
 const FEWEST_REQUESTS = 3;
@@ -52,11 +58,11 @@ export async function checkHealth(
   files: readonly TranscriptFile[],
   now: number,
   options: LookOptions = {},
-): Promise<{ reports: HealthReport[]; unreadable: { path: string; reason: string }[] }> {
+): Promise<{ reports: HealthReport[]; unreadable: Unreadable[] }> {
   const wanted = new Set(files.map(({ path }) => path));
   const { sessions, unreadable } = await gatherHealthFacts(
     places,
-    withNeighbours(places, files),
+    withRelatives(places, files),
     options,
   );
   const retention = transcriptRetention(places);
@@ -64,7 +70,9 @@ export async function checkHealth(
   return {
     reports: sessions.flatMap((session) => {
       const group = groups.get(session);
-      return group && wanted.has(session.path) ? [reportOn(session, group, now, retention)] : [];
+      return group && wanted.has(session.path)
+        ? [reportOn(session, group, now, retention[session.inApp ? "desktop" : "terminal"])]
+        : [];
     }),
     unreadable: unreadable.filter(({ path }) => wanted.has(path)),
   };
@@ -84,7 +92,8 @@ function reportOn(
   now: number,
   retention: number,
 ): HealthReport {
-  const { sessionId, path, cwd = null, lastActiveAt, live, mark, condition, steps } = session;
+  const { sessionId, path, summary: { cwd = null, lastActiveAt }, live, mark, condition, steps } =
+    session;
   const findings = judgeStates(session, group, now);
   const states = findings.map(({ state }) => state);
   const refuge = states.includes("healthy") || mark?.role === "canonical"

@@ -1,16 +1,15 @@
 /** `steward health mark`: stores a choice, and keeps the marks of related sessions in step with it. */
 
 import { dirname } from "node:path";
-import type { TranscriptFile } from "../claude/transcript_files.ts";
 import { type Mark, markPath, type Role, writeMark } from "../session/marks.ts";
-import { withNeighbours } from "../session/resolve.ts";
 import { StewardError } from "../system/errors.ts";
 import { unlessAbsent } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { refuseLinksBelow, withLock } from "../system/write.ts";
 import { harmless } from "../text/escape.ts";
+import type { TranscriptFile } from "../transcript/entry.ts";
 import { groupSessions } from "./relations.ts";
-import { gatherHealthFacts, type HealthFacts } from "./session_facts.ts";
+import { gatherHealthFacts, type HealthFacts, withRelatives } from "./session_facts.ts";
 
 /** What the user has chosen. `none` takes a mark away. */
 export interface MarkRequest {
@@ -37,7 +36,7 @@ export async function markSession(
     }
     const { sessions, unreadable } = await gatherHealthFacts(
       places,
-      withNeighbours(places, [file]),
+      withRelatives(places, [file]),
       {},
     );
     const session = sessions.find((each) => each.path === file.path);

@@ -59,8 +59,8 @@ function isSound(session: HealthFacts): boolean {
 export function supersedes(heir: HealthFacts, old: HealthFacts): boolean {
   if (heir === old || old.live || old.mark?.role === "canonical" || isSetAside(heir)) return false;
   if (heir.mark?.role === "canonical") return true;
-  const { lastActiveAt: stopped = 0 } = old;
-  const { lastActiveAt = 0, recentSince = 0, startedAt = 0 } = heir;
+  const { lastActiveAt: stopped = 0 } = old.summary;
+  const { summary: { lastActiveAt = 0, startedAt = 0 }, recentSince = 0 } = heir;
   if (lastActiveAt === stopped) {
     return heir.isFork && !old.isFork && !heir.lineage.isDisjointFrom(old.lineage);
   }
@@ -85,7 +85,7 @@ function rank(any: HealthFacts, members: readonly HealthFacts[]): Group {
     ["the work went on in it", (session) => Number(!passedOver.has(session))],
     ["it is in the best health", (session) => Number(isSound(session))],
     ["it is running", ({ live }) => Number(live)],
-    ["it was active last", ({ lastActiveAt = 0 }) => lastActiveAt],
+    ["it was active last", ({ summary }) => summary.lastActiveAt ?? 0],
   ];
   const deciding = (a: HealthFacts, b: HealthFacts): typeof merits[number] | undefined =>
     merits.find(([, of]) => of(a) !== of(b));
@@ -94,7 +94,7 @@ function rank(any: HealthFacts, members: readonly HealthFacts[]): Group {
     return of ? of(b) - of(a) : a.path < b.path ? -1 : 1;
   });
   const [second] = others;
-  const lead = (best.lastActiveAt ?? 0) - (second?.lastActiveAt ?? 0);
+  const lead = (best.summary.lastActiveAt ?? 0) - (second?.summary.lastActiveAt ?? 0);
   const merit = second
     ? deciding(best, second)?.[0] ?? "nothing tells them apart"
     : "it has no relatives";

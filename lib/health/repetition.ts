@@ -1,14 +1,13 @@
 /** The signs that a session is going round in circles, or talking in place of working. Pure. */
 
-import { commandOf, subjectOf } from "../claude/tool_calls.ts";
-import type { ToolCall } from "../claude/transcript_entry.ts";
+import { likeness, pairsOf, wordsOf } from "../text/similarity.ts";
+import type { ToolCall } from "../transcript/entry.ts";
 import { failedOutside } from "./outages.ts";
 import type { ModelRequest } from "./recent_turns.ts";
-import { likeness, pairsOf, wordsOf } from "../text/similarity.ts";
 
-/** So many of one thing are repetition starting, and so many are a loop. */
+/** Repeat counts at which to warn, and to report a loop. */
 export const REPEATS = { starting: 3, loop: 5 };
-/** A repetition with so many steps after it is over. */
+/** A repetition is forgotten after this many further requests. */
 const STEPS_TO_FORGET = 10;
 const SAME_REPLY = 0.7;
 const FEWEST_WORDS = 3;
@@ -26,7 +25,7 @@ export interface Repeat {
 const NO_REPEAT: Repeat = { times: 0, text: "" };
 
 function keyOf(call: ToolCall): string {
-  return `${call.name} ${commandOf(call) ?? JSON.stringify(call.input)}`;
+  return `${call.name} ${call.command ?? JSON.stringify(call.input)}`;
 }
 
 function mostOften(repeats: readonly Repeat[]): Repeat {
@@ -40,8 +39,10 @@ export function findRepeatedReply(steps: readonly ModelRequest[]): Repeat {
   let excused = false;
   for (const [index, { text, calls }] of steps.entries()) {
     for (const made of calls) {
-      const isNew = !made.result?.isError && done.size < done.add(keyOf(made.call)).size;
-      excused ||= isNew || failedOutside(made);
+      const key = keyOf(made.call);
+      const worked = !made.result?.isError;
+      excused ||= (worked && !done.has(key)) || failedOutside(made);
+      if (worked) done.add(key);
     }
     if (!text) continue;
     if (!excused) idle.push({ text, index });
@@ -82,8 +83,8 @@ export function findRepeatedFailure(steps: readonly ModelRequest[]): Repeat {
   const failures = new Map<string, Repeat & { output: string; index: number }>();
   for (const [index, { calls }] of steps.entries()) {
     for (const made of calls) {
-      const { call, result, denied } = made;
-      if (!result || denied || failedOutside(made)) continue;
+      const { call, result } = made;
+      if (!result || result.denied || failedOutside(made)) continue;
       if (!result.isError) {
         if (failures.size > 0) failures.delete(keyOf(call));
         continue;
@@ -91,7 +92,7 @@ export function findRepeatedFailure(steps: readonly ModelRequest[]): Repeat {
       const output = result.text.replace(TIMES, "");
       const before = failures.get(keyOf(call));
       const times = before?.output === output ? before.times + 1 : 1;
-      failures.set(keyOf(call), { times, text: subjectOf(call) ?? call.name, output, index });
+      failures.set(keyOf(call), { times, text: call.subject ?? call.name, output, index });
     }
   }
   return mostOften(

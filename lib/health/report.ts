@@ -1,7 +1,7 @@
 /** How health is shown: a report on one session, and a table of many. Pure. */
 
 import { basename } from "node:path";
-import { describeBand } from "../context/bands.ts";
+import { describeBand } from "../context/fill.ts";
 import { formatDuration } from "../system/clock.ts";
 import { formatTokens, plural } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";

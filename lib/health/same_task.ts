@@ -1,6 +1,5 @@
 /** Which sessions took up one task, though neither is a fork of the other. Pure. */
 
-import { readPath } from "../claude/tool_calls.ts";
 import type { RecentTurns } from "./recent_turns.ts";
 
 /** A shorter prompt, such as `continue`, names no task. */
@@ -15,9 +14,11 @@ interface Work {
 }
 
 /** What a session calls its task, with where it worked. People use one name for many tasks. */
-function namesOf({ cwd, branch, firstPrompt = "", customTitle }: RecentTurns): string[] {
+function namesOf(
+  { summary: { cwd, branch, firstPrompt = "", customTitle } }: RecentTurns,
+): string[] {
   const task = firstPrompt.trim().toLowerCase().replace(/\s+/g, " ");
-  const isTask = branch !== undefined && new TextEncoder().encode(task).length >= SHORTEST_TASK;
+  const isTask = Boolean(branch) && new TextEncoder().encode(task).length >= SHORTEST_TASK;
   return [...isTask ? [`task ${task}`] : [], ...customTitle ? [`title ${customTitle}`] : []]
     .map((name) => `${cwd}\0${branch}\0${name}`);
 }
@@ -27,9 +28,13 @@ function showsItsWork({ progress, recentSince }: RecentTurns): boolean {
   return progress.edited.size > 0 || recentSince === undefined;
 }
 
-function workOf({ progress: { edited }, steps, pullRequest }: RecentTurns): Work {
-  const read = steps.flatMap(({ calls }) => calls.flatMap(({ call }) => readPath(call) ?? []));
-  return { edited, opened: new Set([...edited, ...read]), pullRequest };
+function workOf({ progress: { edited }, steps, summary }: RecentTurns): Work {
+  const read = steps.flatMap(({ calls }) => calls.flatMap(({ call }) => call.reads?.path ?? []));
+  return {
+    edited,
+    opened: new Set([...edited, ...read]),
+    pullRequest: summary.pullRequests.at(-1)?.number,
+  };
 }
 
 function differ(a: Work, b: Work): boolean {

@@ -1,27 +1,33 @@
 /** Gathers all that is known of some sessions. */
 
+import { dirname, join, relative } from "node:path";
 import { readCompactionSettings } from "../claude/compaction_settings.ts";
-import { readCompactions } from "../claude/context.ts";
 import { observationsFolder, readObservation } from "../claude/observation.ts";
 import { readLiveSessions } from "../claude/registry.ts";
-import { isOpen, type Task, tasksFolder } from "../claude/tasks.ts";
-import { mayHaveEntryIn, type TranscriptFile } from "../claude/transcript_files.ts";
+import { tasksFolder } from "../claude/tasks.ts";
+import { listRelatedTranscripts, mayHaveEntryIn } from "../claude/transcript/files.ts";
 import { chooseWindow } from "../claude/window.ts";
 import { bandsFolder, readBandState } from "../context/band_watch.ts";
-import { measureFill } from "../context/bands.ts";
+import { measureFill } from "../context/fill.ts";
 import { type Mark, marksFolder, readMark } from "../session/marks.ts";
-import { tasksOf } from "../session/progress.ts";
+import { tasksOf } from "../session/open_work.ts";
 import { HOUR } from "../system/clock.ts";
 import { memoize } from "../system/concurrency.ts";
 import { messageOf } from "../system/errors.ts";
-import { isAbsent } from "../system/files.ts";
+import { exists, isAbsent } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { probeSync } from "../system/probe.ts";
+import { probe, probeSync, type Unreadable } from "../system/probe.ts";
+import { readCompactions } from "../transcript/context_size.ts";
+import type { Task, TranscriptFile } from "../transcript/entry.ts";
+import { isOpen } from "../transcript/tasks.ts";
+import { readChanges } from "../worktree/changes.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
 import { assessCondition, type Condition, needsCloseLook } from "./condition.ts";
 import { type Endings, readRecordedEndings } from "./endings.ts";
 import { readRecentTurns, type RecentTurns, REQUESTS } from "./recent_turns.ts";
 
-/** A session may go on for so long after writing its handoff, and still have ended with it. */
+/** A handoff still counts as a session's end if no more than this much work followed it. */
 const WINDING_DOWN = HOUR;
 
 export interface HealthFacts extends RecentTurns {
@@ -30,6 +36,9 @@ export interface HealthFacts extends RecentTurns {
   live: boolean;
   mark: Mark | undefined;
   tasks: Task[];
+  inApp: boolean;
+  /** Its checkout's uncommitted files, if its transcript hints at some and git could tell. */
+  uncommitted: string[] | undefined;
   /** The record of its end, in words. */
   ended: string | undefined;
   /** What it has left to be done next, in words. */
@@ -53,12 +62,12 @@ export async function gatherHealthFacts(
   places: Places,
   files: readonly TranscriptFile[],
   { window, currentId, closely = [] }: LookOptions,
-): Promise<{ sessions: HealthFacts[]; unreadable: { path: string; reason: string }[] }> {
-  const surveys: RecentTurns[] = [];
-  const unreadable: { path: string; reason: string }[] = [];
+): Promise<{ sessions: HealthFacts[]; unreadable: Unreadable[] }> {
+  const allTurns: RecentTurns[] = [];
+  const unreadable: Unreadable[] = [];
   for (const file of files) {
     try {
-      surveys.push(lookAt(file, closely.some(({ path }) => path === file.path)));
+      allTurns.push(lookAt(file, closely.some(({ path }) => path === file.path)));
     } catch (error) {
       unreadable.push({
         path: file.path,
@@ -67,13 +76,16 @@ export async function gatherHealthFacts(
     }
   }
   const clients = await readLiveSessions(places);
-  const endings = await readRecordedEndings(places, surveys.flatMap(({ cwd }) => cwd ?? []));
+  const endings = await readRecordedEndings(
+    places,
+    allTurns.flatMap(({ summary }) => summary.cwd ?? []),
+  );
   const settingsIn = memoize((cwd: string | undefined) => readCompactionSettings(places, cwd));
   /** Reads what is stored of a session in a folder. A failure adds to its doubts. */
-  const readerOf = <T>(folder: string, read: (survey: RecentTurns) => T) => {
+  const readerOf = <T>(folder: string, read: (turns: RecentTurns) => T) => {
     const mayHave = mayHaveEntryIn(folder);
-    return (survey: RecentTurns, doubts: string[]): T | undefined => {
-      const found = probeSync(() => mayHave(survey.sessionId) ? read(survey) : undefined);
+    return (turns: RecentTurns, doubts: string[]): T | undefined => {
+      const found = probeSync(() => mayHave(turns.sessionId) ? read(turns) : undefined);
       if (!found.ok) doubts.push(found.reason);
       return found.ok ? found.value : undefined;
     };
@@ -86,45 +98,51 @@ export async function gatherHealthFacts(
   );
   const storedTasks = readerOf(
     tasksFolder(places),
-    (one) => tasksOf(places, one.sessionId, one.progress),
+    (one) => tasksOf(places, one.sessionId, one.progress.tasks),
   );
 
-  const sessions = surveys.map((survey): HealthFacts => {
-    const { sessionId, cwd, size, progress } = survey;
+  const uncommittedIn = memoize(readUncommitted);
+  const sessions = await Promise.all(allTurns.map(async (turns): Promise<HealthFacts> => {
+    const { sessionId, summary: { cwd }, size, progress } = turns;
     const client = clients.find((each) => each.sessionId === sessionId);
     const doubts = client?.doubt ? [`whether it is running: ${client.doubt}`] : [];
-    const tasks = storedTasks(survey, doubts) ?? progress.tasks.tasks;
+    const tasks = storedTasks(turns, doubts) ?? progress.tasks;
     const evidence = {
       given: window,
       tokens: size.tokens ?? 0,
       model: size.model,
-      observed: observed(survey, doubts),
-      compaction: survey.compaction ?? bandsOf(survey, doubts)?.compaction,
+      observed: observed(turns, doubts),
+      compaction: turns.compaction ?? bandsOf(turns, doubts)?.compaction,
       settings: settingsIn(cwd),
     };
+    const live = client !== undefined || sessionId === currentId;
+    const looksUnfinished = !progress.answered ||
+      progress.failing.size + progress.editedSinceCommit.size > 0;
     return {
-      ...survey,
-      condition: assessCondition(survey, measureFill(size.tokens, chooseWindow(evidence))),
-      live: client !== undefined || sessionId === currentId,
-      mark: markOf(survey, doubts),
+      ...turns,
+      inApp: endings.inApp.has(sessionId),
+      uncommitted: cwd && looksUnfinished && !live ? await uncommittedIn(cwd) : undefined,
+      condition: assessCondition(turns, measureFill(size.tokens, chooseWindow(evidence))),
+      live,
+      mark: markOf(turns, doubts),
       tasks,
-      ...whatItLeft(survey, tasks, endings),
+      ...whatItLeft(turns, tasks, endings),
       doubts: [...doubts, ...endings.doubts],
     };
-  });
+  }));
   return { sessions, unreadable };
 }
 
 function lookAt(file: TranscriptFile, closely: boolean): RecentTurns {
   const glance = closely ? undefined : readRecentTurns(file, REQUESTS.glance);
   if (glance && !needsCloseLook(glance)) return glance;
-  const survey = readRecentTurns(file, REQUESTS.close);
-  if (closely) survey.compaction ??= readCompactions(file.path).lastAutomatic;
-  return survey;
+  const turns = readRecentTurns(file, REQUESTS.close);
+  if (closely) turns.compaction ??= readCompactions(file).lastAutomatic;
+  return turns;
 }
 
 function whatItLeft(
-  { sessionId, lastActiveAt = 0 }: RecentTurns,
+  { sessionId, summary: { lastActiveAt = 0 } }: RecentTurns,
   tasks: readonly Task[],
   { handoffs, archived }: Endings,
 ): Pick<HealthFacts, "ended" | "nextStep"> {
@@ -135,4 +153,25 @@ function whatItLeft(
     ended: ended ?? (archived.has(sessionId) ? "it is archived in the app" : undefined),
     nextStep: tasks.find(isOpen)?.subject,
   };
+}
+
+/** The uncommitted files of the checkout around `cwd`, spelt from `cwd` as its tool calls spell them. */
+async function readUncommitted(cwd: string): Promise<string[] | undefined> {
+  const found = await probe(async () => {
+    const checkout = exists(cwd) ? findCheckout(cwd) : undefined;
+    if (!checkout) return undefined;
+    const root = join(cwd, relative(realPath(cwd), checkout.root));
+    return (await readChanges(checkout)).files.map(({ path }) => join(root, path));
+  });
+  return found.ok ? found.value : undefined;
+}
+
+/** The transcripts, each once, and after them those among which they may have relatives. */
+export function withRelatives(places: Places, files: readonly TranscriptFile[]): TranscriptFile[] {
+  const ids = new Set(files.map(({ sessionId }) => sessionId));
+  const related = listRelatedTranscripts(places, files.map(({ path }) => dirname(path)));
+  return [
+    ...new Map(files.map((file) => [file.path, file])).values(),
+    ...related.filter(({ sessionId }) => !ids.has(sessionId)),
+  ];
 }

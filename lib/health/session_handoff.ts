@@ -1,11 +1,12 @@
 /** The "Session Handoff" part of a report: what the evidence gives, and null for the rest. Pure. */
 
 import { basename } from "node:path";
-import { isOpen } from "../claude/tasks.ts";
+import { quote } from "../session/history.ts";
 import { listSome, plural } from "../text/format.ts";
+import { isOpen } from "../transcript/tasks.ts";
 import { type Group, isCutOff } from "./relations.ts";
 import type { HealthFacts } from "./session_facts.ts";
-import { quote } from "./signals.ts";
+import { QUOTED } from "./signals.ts";
 
 export interface SessionHandoff {
   task: string | null;
@@ -22,13 +23,14 @@ export interface SessionHandoff {
 }
 
 /** What a session is about: its title, or else its first prompt. */
-export function titleOf({ customTitle, title, firstPrompt }: HealthFacts): string | null {
-  const text = customTitle ?? title ?? firstPrompt;
-  return text ? quote(text) : null;
+export function titleOf({ summary }: HealthFacts): string | null {
+  const text = summary.title ?? summary.firstPrompt;
+  return text ? quote(text, QUOTED) : null;
 }
 
 function stageOf(session: HealthFacts): string | null {
-  const { ended, progress, pullRequest } = session;
+  const { ended, progress, summary } = session;
+  const pullRequest = summary.pullRequests.at(-1)?.number;
   if (ended) return "ended";
   if (isCutOff(session)) return "stopped in mid-turn";
   if (progress.failing.size > 0) return "mending a failing run";
@@ -39,16 +41,16 @@ function stageOf(session: HealthFacts): string | null {
 
 function doneIn({ tasks, progress: { commits, edited } }: HealthFacts): string | null {
   return [
-    listSome(tasks.filter((task) => !isOpen(task)).map(({ subject }) => quote(subject))),
+    listSome(tasks.filter((task) => !isOpen(task)).map(({ subject }) => quote(subject, QUOTED))),
     commits > 0 && plural(commits, "recent commit"),
     edited.size > 0 && `edited ${listSome([...edited].map((path) => basename(path)))}`,
   ].filter(Boolean).join("; ") || null;
 }
 
 function blockerOf({ condition: { outages }, progress }: HealthFacts): string | null {
-  if (outages.dominate && outages.last) return quote(outages.last);
+  if (outages.dominate && outages.last) return quote(outages.last, QUOTED);
   const [command] = progress.failing.values();
-  return command === undefined ? null : `${quote(command)} fails`;
+  return command === undefined ? null : `${quote(command, QUOTED)} fails`;
 }
 
 /** Where the work stands, as the canonical session of the group has it. */
@@ -63,7 +65,8 @@ export function describeHandoff({ members, reason }: Group, nextAction: string):
     owner: owner ?? null,
     stage: stageOf(canonical),
     done: doneIn(canonical),
-    remaining: listSome(canonical.tasks.filter(isOpen).map(({ subject }) => quote(subject))) ||
+    remaining:
+      listSome(canonical.tasks.filter(isOpen).map(({ subject }) => quote(subject, QUOTED))) ||
       null,
     blocker: blockerOf(canonical),
     nextAction,

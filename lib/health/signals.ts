@@ -1,9 +1,9 @@
 /** The evidence in a health report: each signal with its figures. Pure. */
 
-import { describeFill } from "../context/bands.ts";
+import { describeFill, reaches } from "../context/fill.ts";
+import { quote } from "../session/history.ts";
 import { formatDuration } from "../system/clock.ts";
-import { excerpt, formatTokens, plural } from "../text/format.ts";
-import { redactSecrets } from "../text/secrets.ts";
+import { formatTokens, plural } from "../text/format.ts";
 import { type Group, isCutOff } from "./relations.ts";
 import { REPEATS } from "./repetition.ts";
 import type { HealthFacts } from "./session_facts.ts";
@@ -16,22 +16,20 @@ export interface Signal {
   figures: Record<string, number | null>;
 }
 
-/** A session's own words, on one short line and with no secret in them. */
-export function quote(text: string, maxLength = 80): string {
-  return excerpt(redactSecrets(text.slice(0, 1000)), maxLength);
-}
+/** How much of a session's own words a report shows. */
+export const QUOTED = 80;
 
 function size({ condition: { fill } }: HealthFacts): Signal {
   const { contextTokens, window, percent, band } = fill;
   return {
     name: "size",
-    warns: band !== "normal",
+    warns: reaches(band, "watch"),
     text: describeFill(fill),
     figures: { contextTokens, window, percent },
   };
 }
 
-function cost({ steps, prompts, costUsd }: HealthFacts): Signal {
+function cost({ steps, prompts, summary: { costUsd } }: HealthFacts): Signal {
   const read = steps.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
   const cached = steps.reduce((sum, { usage }) => sum + usage.cacheRead, 0);
   const readPerTurn = Math.round(read / (prompts.length || 1));
@@ -48,7 +46,7 @@ function cost({ steps, prompts, costUsd }: HealthFacts): Signal {
 }
 
 function activity(session: HealthFacts, now: number): Signal {
-  const { steps, prompts, lastActiveAt, live, progress } = session;
+  const { steps, prompts, summary: { lastActiveAt }, live, progress } = session;
   const calls = steps.reduce((sum, step) => sum + step.calls.length, 0);
   const idle = lastActiveAt === undefined ? undefined : Math.max(0, now - lastActiveAt);
   const state = live ? "running" : isCutOff(session) ? "stopped in mid-turn" : "not running";
@@ -108,7 +106,7 @@ function quality({ condition: { drift } }: HealthFacts): Signal {
 function repetition({ condition: { reply, failure } }: HealthFacts): Signal {
   const found = ([["reply", reply], ["failing call", failure]] as const)
     .filter(([, { times }]) => times >= REPEATS.starting)
-    .map(([what, { times, text }]) => `the same ${what} ${times} times: "${quote(text)}"`);
+    .map(([what, { times, text }]) => `the same ${what} ${times} times: "${quote(text, QUOTED)}"`);
   const figures = { sameReply: reply.times, sameFailingCall: failure.times };
   return { name: "repetition", warns: found.length > 0, text: found.join("; ") || "none", figures };
 }
@@ -123,7 +121,7 @@ function externalErrors({ condition: { outages } }: HealthFacts): Signal {
   return {
     name: "external_errors",
     warns: dominate,
-    text: last === undefined ? "none" : `${counts.join(", ")}; the last: "${quote(last)}"`,
+    text: last === undefined ? "none" : `${counts.join(", ")}; the last: "${quote(last, QUOTED)}"`,
     figures: { failedRequests, retries, failedCalls },
   };
 }

@@ -14,17 +14,19 @@ export interface StateFinding {
   why: string;
 }
 
-/** Whether the transcript shows work that was begun and not brought to an end. */
+/** Whether work was begun and not brought to an end. Where git was asked, it has the last word. */
 export function isUnfinished(session: HealthFacts): boolean {
-  const { progress, nextStep, ended } = session;
+  const { progress, nextStep, ended, uncommitted } = session;
   if (ended) return false;
-  return isCutOff(session) || nextStep !== undefined || progress.failing.size > 0 ||
-    progress.editedSinceCommit.size > 0;
+  if (nextStep !== undefined) return true;
+  const stoppedShort = isCutOff(session) || progress.failing.size > 0;
+  if (uncommitted === undefined) return stoppedShort;
+  return uncommitted.some((path) => stoppedShort || progress.editedSinceCommit.has(path));
 }
 
 /** Whether the session is over or has been left, as opposed to being in use. */
 function standingOf(session: HealthFacts, group: Group, now: number): StateFinding | undefined {
-  const { mark, live, ended, nextStep, lastActiveAt, doubts } = session;
+  const { mark, live, ended, nextStep, summary: { lastActiveAt }, doubts } = session;
   const over = (why: string): StateFinding => ({
     state: "stale_reference",
     why: `It is over, but worth keeping: ${why}.`,

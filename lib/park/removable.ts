@@ -83,7 +83,8 @@ export function requireRemovable(found: Inventory, rows: readonly Row[]): void {
         throw new StewardError(`${subject} is excluded: ${excludedBecause}`);
       }
       const risk = risks.find((one) =>
-        one.kind in IN_THE_WAY && !isOnlyYoung(one) && !isSameTerminalAfterClear(one, row, here)
+        one.kind in IN_THE_WAY && !isWorktreeWithoutSession(one) &&
+        !isSameTerminalAfterClear(one, row, here)
       );
       if (!risk) continue;
       throw new StewardError(`${subject} ${IN_THE_WAY[risk.kind]}: ${risk.detail}`, {
@@ -94,17 +95,15 @@ export function requireRemovable(found: Inventory, rows: readonly Row[]): void {
 }
 
 /** The sweep counts a young worktree within as at work there, though it has no session. */
-function isOnlyYoung({ kind, items }: Risk): boolean {
-  return kind === "in-use" && items[0]?.startsWith("worktree:") === true;
+function isWorktreeWithoutSession({ cause }: Risk): boolean {
+  return cause?.sharer?.source === "worktree";
 }
 
 /**
  * Each `/clear` leaves a terminal one more session in its worktree, and each counts the others as
  * at work there. Whether any of them really is, its own row says.
  */
-function isSameTerminalAfterClear({ kind, items }: Risk, row: Row, here: readonly Row[]): boolean {
-  return kind === "in-use" && row.source === "terminal" &&
-    here.some((other) =>
-      other !== row && other.source === "terminal" && other.sessionId === items[0]
-    );
+function isSameTerminalAfterClear({ cause }: Risk, row: Row, here: readonly Row[]): boolean {
+  return row.source === "terminal" && cause?.sharer?.source === "terminal" &&
+    here.some(({ sessionId }) => sessionId === cause.sharer?.id);
 }

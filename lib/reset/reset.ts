@@ -10,12 +10,12 @@ import { dirname, join } from "node:path";
 import { findStoreLocations } from "../claude/desktop/locations.ts";
 import { readDesktopStores } from "../claude/desktop/store.ts";
 import { readLiveSessions } from "../claude/registry.ts";
-import { listTranscripts, sideFolder } from "../claude/transcript_files.ts";
+import { listTranscripts, sideFolder } from "../claude/transcript/files.ts";
 import { isManagedWorktreePath } from "../claude/worktrees.ts";
 import type { Note } from "../handoff/mailbox/note.ts";
 import { stageNote } from "../handoff/mailbox/store.ts";
 import { draftFromTranscript } from "../handoff/pickup/from_transcript.ts";
-import { requireSession } from "../session/resolve.ts";
+import { resolveTranscript } from "../session/resolve.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, listFolder, lstat } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
@@ -84,10 +84,10 @@ function findHeirFolder(cwd: string, origins: readonly (string | undefined)[]): 
   return candidates.map((folder) => folder && findCheckout(folder)?.root).find(Boolean) ?? cwd;
 }
 
-/** Looks at a session, named by its transcript's id or its record's. Changes nothing. */
+/** Looks at a session, given any of its names. Changes nothing. */
 export async function planReset(
   places: Places,
-  id: string,
+  name: string,
   { currentId, cwd }: { currentId: string | undefined; cwd: string },
 ): Promise<ResetPlan> {
   const workspaces = readDesktopStores(findStoreLocations(places.home)).flatMap((store) =>
@@ -96,8 +96,8 @@ export async function planReset(
   const all = workspaces.flatMap(({ records, live }) =>
     records.map((record) => ({ ...record, live }))
   );
-  const named = all.find((record) => record.sessionId === id)?.transcriptIds[0];
-  const { sessionId, path } = requireSession(places, named ?? id);
+  const transcript = await resolveTranscript(places, name);
+  const { sessionId, path } = transcript;
   const records = all.filter(({ transcriptIds }) => transcriptIds[0] === sessionId);
   const recordIds = records.map((record) => record.sessionId);
   await refuseIfLive(places, { sessionId, recordIds }, currentId);
@@ -112,7 +112,7 @@ export async function planReset(
       fix: "Move the link away yourself.",
     });
   }
-  const recovery = await draftFromTranscript(path, cwd);
+  const recovery = await draftFromTranscript(transcript, cwd);
   return {
     sessionId,
     transcripts,
@@ -125,7 +125,7 @@ export async function planReset(
     note: recovery.note,
     cwd: findHeirFolder(recovery.cwd ?? cwd, [
       ...records.map(({ originCwd }) => originCwd),
-      recovery.trail.originalCwd,
+      recovery.history.summary.originalCwd,
     ]),
   };
 }

@@ -1,8 +1,11 @@
 /** `steward health reset --undo`: puts back what a reset took, and overwrites nothing. */
 
 import { dirname, join } from "node:path";
-import { findTranscript } from "../claude/transcript_files.ts";
+import { claudeTranscript, findTranscript } from "../claude/transcript/files.ts";
 import { consumeNote, requireNote } from "../handoff/mailbox/store.ts";
+import { readActivity } from "../session/activity.ts";
+import { joinSessions } from "../session/join.ts";
+import { ambiguousName, matchIds, matchSessions } from "../session/names.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, listNames } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
@@ -18,7 +21,6 @@ import {
   saveManifest,
 } from "./backup.ts";
 import { withResetLock } from "./reset.ts";
-import { matchId } from "../session/resolve.ts";
 
 /** What an undo puts back. */
 export interface Undo {
@@ -28,25 +30,43 @@ export interface Undo {
   restored: string[];
 }
 
-function requireBackup(places: Places, id: string): Backup {
-  const sessionId = matchId(id, listNames(resetsFolder(places)));
-  const backup = sessionId &&
-    listBackups(places, sessionId).find(({ undoneAt }) => undoneAt === undefined);
+/** The last reset of each session, unless it has been undone. */
+function standingBackups(places: Places, ids: readonly string[]): Backup[] {
+  return ids.flatMap((id) =>
+    listBackups(places, id).find(({ undoneAt }) => undoneAt === undefined) ?? []
+  );
+}
+
+/** A reset session is in no list, so its names are read from the copy of its transcript. */
+async function requireBackup(places: Places, name: string): Promise<Backup> {
+  const ids = listNames(resetsFolder(places));
+  const byId = matchIds(name, ids, (id) => [id]);
+  const backups = standingBackups(places, byId.length > 0 ? byId : ids);
+  if (byId.length === 1 && backups[0]) return backups[0];
+
+  const transcripts = backups.flatMap(({ sessionId, folder, files: [first] }) =>
+    (first && readActivity(claudeTranscript(sessionId, join(folder, first.copy)))) ?? []
+  );
+  const sessions = joinSessions({ stores: [], transcripts, live: [] }, { titles: true })
+    .filter(({ source }) => source === "terminal");
+  const found = await matchSessions(sessions, name, places.home);
+  if (found.length > 1) throw ambiguousName(name, found);
+  const backup = backups.find(({ sessionId }) => sessionId === found[0]?.id);
   if (backup) return backup;
-  throw new StewardError(`Cannot undo the reset of "${id}": there is none to undo`, {
+  throw new StewardError(`Cannot undo the reset of "${name}": there is none to undo`, {
     fix: `The sessions that have been reset are in ${resetsFolder(places)}.`,
   });
 }
 
 /** Finds a session's last reset, and checks that it can be put back. Changes nothing. */
-export async function planUndo(places: Places, id: string): Promise<Undo> {
-  const { sessionId, folder, files } = requireBackup(places, id);
+export async function planUndo(places: Places, name: string): Promise<Undo> {
+  const { sessionId, folder, files } = await requireBackup(places, name);
   const action = `Cannot undo the reset of ${sessionId}`;
   const refuse = (path: string): StewardError =>
     new StewardError(`${action}: "${path}" has been written since`, {
       fix: "Move that file away, and try again.",
     });
-  const current = findTranscript(places, sessionId);
+  const current = findTranscript(places, sessionId)?.path;
   if (current && !files.some(({ path }) => path === current)) throw refuse(current);
   const restored: string[] = [];
   for (const file of files) {
@@ -75,7 +95,7 @@ export function undoPaths({ restored }: Undo): string[] {
 export function applyUndo(places: Places, { sessionId }: Undo, now: number): Promise<Undo> {
   return withResetLock(places, async () => {
     const undo = await planUndo(places, sessionId);
-    const backup = requireBackup(places, sessionId);
+    const backup = await requireBackup(places, sessionId);
     // The transcript comes last, so that the session is whole once it can be resumed.
     for (const file of backup.files.toReversed()) {
       if (undo.restored.includes(file.path)) await restoreFile(backup, file);

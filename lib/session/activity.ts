@@ -1,84 +1,85 @@
-/** What the tail of a transcript says of its session. */
+/** What the very end of a transcript says of its session. */
 
-import { readEntriesBackwards } from "../claude/transcript.ts";
-import {
-  type EnteredWorktree,
-  isActivity,
-  type PullRequestLink,
-} from "../claude/transcript_entry.ts";
-import { listSubagentTranscripts, type TranscriptFile } from "../claude/transcript_files.ts";
+import { dirname } from "node:path";
+import { type LiveSession, readLiveSessions } from "../claude/registry.ts";
+import { listSubagentTranscripts, listTranscripts } from "../claude/transcript/files.ts";
 import { latest } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
 import { isAbsent, modifiedAt } from "../system/files.ts";
+import type { Places } from "../system/places.ts";
+import type { Unreadable } from "../system/probe.ts";
+import {
+  type EnteredWorktree,
+  isActivity,
+  isWork,
+  type TranscriptFile,
+} from "../transcript/entry.ts";
+import { readEntriesBackwards, RECENT_BYTES } from "../transcript/read.ts";
 
-/** When and where a session last worked. */
+/** When and where a session, or a subagent, last worked. */
 export interface Activity extends TranscriptFile {
   /** From the lines' own times, since the client also touches a transcript that is at rest. */
-  at: number | undefined;
-  cwd: string | undefined;
+  at?: number;
+  cwd?: string;
   /** The worktree that it had entered, if the very end of the transcript says. */
-  worktree: EnteredWorktree | undefined;
+  worktree?: EnteredWorktree;
+  /** Its last word ended a turn. */
+  answered?: boolean;
+  /** The user has left it with `/exit`. */
+  exited?: boolean;
   /** Why the transcript could not be read, if it could not. */
   unreadable?: string;
 }
 
-/** What a row needs besides, for a session that has no desktop record. */
-export interface Details {
-  title: string | undefined;
-  worktree: EnteredWorktree | undefined;
-  pullRequests: PullRequestLink[];
-}
-
-// The client repeats its state lines often, so they are never far from the end.
-const DETAIL_BYTES = 2_000_000;
-const ACTIVITY_BYTES = 64_000_000;
-
-/** Reads a transcript back to its last activity. Gives undefined if it has gone. */
+/** A session's last activity, which may be a subagent's. Undefined if its transcript has gone. */
 export function readActivity(file: TranscriptFile): Activity | undefined {
   try {
-    const own = lastActivity(file.path);
-    const helpers = listSubagentTranscripts(file.path)
-      .filter((path) => (modifiedAt(path) ?? 0) > (own.at ?? 0))
-      .map((path) => lastActivity(path).at);
-    return { ...file, ...own, at: latest([own.at, ...helpers]) };
+    const own = readOwnActivity(file);
+    const subagents = readSubagents(file, own.at ?? 0);
+    return { ...own, at: latest([own.at, ...subagents.map(({ at }) => at)]) };
   } catch (error) {
-    if (isAbsent(error)) return undefined;
-    return {
-      ...file,
-      at: undefined,
-      cwd: undefined,
-      worktree: undefined,
-      unreadable: messageOf(error),
-    };
+    return isAbsent(error) ? undefined : { ...file, unreadable: messageOf(error) };
   }
 }
 
-function lastActivity(path: string): Omit<Activity, keyof TranscriptFile> {
+/** The last activity of each subagent whose transcript has changed since a time. */
+export function readSubagents(file: TranscriptFile, since: number): Activity[] {
+  return listSubagentTranscripts(file).filter(({ path }) => (modifiedAt(path) ?? 0) > since)
+    .map(readOwnActivity);
+}
+
+function readOwnActivity(file: TranscriptFile): Activity {
   const damage = { lines: 0 };
-  let cwd: string | undefined;
-  let worktree: EnteredWorktree | undefined;
-  for (const entry of readEntriesBackwards(path, { maxBytes: ACTIVITY_BYTES, damage })) {
-    if (entry.kind === "worktree") worktree ??= entry.worktree;
-    cwd ??= entry.cwd;
+  const found: Activity = { ...file };
+  let leftWorktree = false;
+  for (const entry of readEntriesBackwards(file, { maxBytes: RECENT_BYTES, damage })) {
+    if (entry.kind === "worktree") {
+      found.worktree ??= entry.worktree;
+      leftWorktree ||= !entry.worktree;
+    }
+    found.cwd ??= entry.cwd;
     if (!isActivity(entry) || entry.time === undefined) continue;
     // A torn line after it may be work that is being written at this moment.
-    const at = damage.lines > 0 ? latest([entry.time, modifiedAt(path)]) : entry.time;
-    return { at, cwd: entry.cwd ?? cwd, worktree };
+    found.at ??= damage.lines > 0 ? latest([entry.time, modifiedAt(file.path)]) : entry.time;
+    found.exited ||= entry.kind === "prompt" && entry.exits;
+    if (!isWork(entry)) continue;
+    const answered = entry.kind === "reply" && entry.endsTurn;
+    // Between turns, only `/exit` takes a session out of its worktree.
+    const movedOut = leftWorktree && found.cwd !== entry.cwd && entry.kind === "reply" &&
+      entry.calls.length === 0;
+    return { ...found, cwd: entry.cwd ?? found.cwd, answered, exited: found.exited || movedOut };
   }
-  return { at: modifiedAt(path), cwd, worktree };
+  return { ...found, at: found.at ?? modifiedAt(file.path) };
 }
 
-/** Reads further back, for the title, the worktree's branch and the pull requests. */
-export function readDetails(path: string): Details {
-  const titles: { custom?: string; generated?: string } = {};
-  const links = new Map<string, PullRequestLink>();
-  let worktree: EnteredWorktree | undefined;
-  for (const entry of readEntriesBackwards(path, { maxBytes: DETAIL_BYTES })) {
-    if (entry.kind === "title") titles[entry.custom ? "custom" : "generated"] ??= entry.title;
-    else if (entry.kind === "worktree") worktree ??= entry.worktree;
-    else if (entry.kind === "pull-request") {
-      links.set(`${entry.link.repository}#${entry.link.number}`, entry.link);
-    }
+/** The last activity in every transcript, and the clients that may be running. */
+export async function readTranscriptsAndClients(
+  places: Places,
+): Promise<{ transcripts: Activity[]; live: LiveSession[]; unreadable: Unreadable[] }> {
+  const { files, unreadable } = listTranscripts(places);
+  const transcripts = files.flatMap((file) => readActivity(file) ?? []);
+  for (const { path, unreadable: reason } of transcripts) {
+    if (reason) unreadable.push({ path: dirname(path), reason });
   }
-  return { title: titles.custom ?? titles.generated, worktree, pullRequests: [...links.values()] };
+  return { transcripts, live: await readLiveSessions(places), unreadable };
 }

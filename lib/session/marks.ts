@@ -1,6 +1,6 @@
 /** What the user has chosen about related sessions: which is the one, and which are not. */
 
-import { isSessionId } from "../claude/transcript_files.ts";
+import { isSessionId } from "../claude/hook.ts";
 import { StewardError } from "../system/errors.ts";
 import { asNumber, asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";

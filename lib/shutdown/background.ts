@@ -1,13 +1,14 @@
 /** Phase 1: this session's background tasks, which end with its client. */
 
-import { type BackgroundTask, readBackgroundTasks } from "../claude/background.ts";
 import { readRegistry } from "../claude/registry.ts";
-import { findTranscript } from "../claude/transcript_files.ts";
+import { findTranscript } from "../claude/transcript/files.ts";
+import { readBackgroundTasks } from "../session/open_work.ts";
 import { MINUTE, SECOND } from "../system/clock.ts";
 import { modifiedAt } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import { excerpt, plural } from "../text/format.ts";
 import { redactSecrets } from "../text/secrets.ts";
+import type { BackgroundTask } from "../transcript/entry.ts";
 import { answerTo } from "./consent.ts";
 import type { PhaseOutcome, Proposal, Shutdown } from "./phase.ts";
 import { ask } from "./questions.ts";

@@ -1,6 +1,6 @@
 /** Phases 4 to 6: what the session leaves for those that follow. */
 
-import { findTranscript } from "../claude/transcript_files.ts";
+import { findTranscript } from "../claude/transcript/files.ts";
 import { currentBranch, resolveCommit } from "../git/refs.ts";
 import { broadcastEnding, eventLogPath } from "../handoff/event_log.ts";
 import {
@@ -10,10 +10,10 @@ import {
 } from "../handoff/shutdown_handoffs.ts";
 import { logLearning } from "../learnings/add.ts";
 import { projectStore } from "../learnings/store.ts";
-import { readStart } from "../session/history.ts";
 import { SECOND } from "../system/clock.ts";
 import { codeSpan } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
+import { readStart } from "../transcript/summary.ts";
 import type { HandoffDraft } from "./drafts.ts";
 import type { Proposal, Shutdown } from "./phase.ts";
 

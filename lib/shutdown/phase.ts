@@ -8,7 +8,7 @@ import type { Identity } from "../worktree/identity.ts";
 import type { Sibling } from "../worktree/siblings.ts";
 import type { ShutdownJournal } from "./journal.ts";
 import type { Lookups } from "./lookups.ts";
-import { STATUSES } from "./phase_names.ts";
+import type { STATUSES } from "./phase_names.ts";
 import type { Question } from "./questions.ts";
 
 /** What a phase did, or would do. */

@@ -9,10 +9,10 @@ import { findForge, whyNoGh } from "../github/forge.ts";
 import { listPullRequests, type PullRequest } from "../github/pull_requests.ts";
 import { type Ending, readEndings } from "../handoff/event_log.ts";
 import { type Learning, readLearnings, storesOf } from "../learnings/store.ts";
-import { worksIn } from "../session/clients.ts";
 import { messageOf } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { readChanges } from "../worktree/changes.ts";
+import { isInCheckout } from "../worktree/find_checkout.ts";
 import { agentOf, type Identity, listSiblingCheckouts } from "../worktree/identity.ts";
 import { listLatestHandoffs, RECENT } from "./note.ts";
 
@@ -108,7 +108,8 @@ async function readLive(
 ): Promise<Startup["live"]> {
   const roots = [identity.root, ...listSiblingCheckouts(identity).map(({ root }) => root)];
   return (await readLiveSessions(places)).flatMap((session) => {
-    const path = session.pid !== ownPid && roots.find((root) => worksIn(session, root));
+    const path = session.pid !== ownPid &&
+      roots.find((root) => session.cwd && isInCheckout(root, session.cwd));
     if (!path) return [];
     const status = session.doubt ? "perhaps ended" : session.status ?? null;
     return [{ agent: agentOf(path), path, pid: session.pid, status }];

@@ -2,16 +2,18 @@
 
 import type { Client } from "../claude/hook.ts";
 import { managingCheckout } from "../claude/worktrees.ts";
-import { type Session, worktreeOf } from "../session/list.ts";
+import type { Presence } from "../session/presence.ts";
+import { type Session, worktreeOf } from "../session/session.ts";
 import { TRANSIT } from "../snapshot/parks/store.ts";
 import { DAY } from "../system/clock.ts";
 import type { Probe } from "../system/probe.ts";
 import type { ProcessTable } from "../system/process/table.ts";
 import { shellCommand } from "../text/escape.ts";
+import type { Leases } from "./leases.ts";
 import { type Risk, risk } from "./risk.ts";
 import type { Row } from "./row.ts";
 import type { SweepFacts } from "./session_facts.ts";
-import { explainCommand, type Presence, type UseContext, useRisks } from "./use_risks.ts";
+import { explainCommand, type UseContext, useRisks } from "./use_risks.ts";
 import {
   isFinished,
   isStale,
@@ -27,6 +29,7 @@ export interface DecisionContext {
   now: number;
   thresholds: Thresholds;
   presence: Presence;
+  leases: Leases;
   processes: Probe<ProcessTable>;
   liveWorkspaces: ReadonlySet<string>;
   /** Sessions that count as idle for long enough, whatever the clocks say. */

@@ -1,6 +1,6 @@
 /** Every check of one row, with its evidence. Pure. */
 
-import { worktreeOf } from "../session/list.ts";
+import { worktreeOf } from "../session/session.ts";
 import { listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { wrap } from "../ui/table.ts";

@@ -1,10 +1,7 @@
 /** Sweeping one session, named as a user would name it. */
 
-import { resolve } from "node:path";
 import { type Client, currentClient } from "../claude/hook.ts";
 import { UsageError } from "../system/errors.ts";
-import { exists } from "../system/files.ts";
-import { locate } from "../worktree/find_checkout.ts";
 import { listChecks, type SweepCheck } from "./explain.ts";
 import type { Row } from "./row.ts";
 import { type Sweep, sweep, type SweepOptions } from "./sweep.ts";
@@ -15,18 +12,13 @@ export interface Explained {
   notes: string[];
 }
 
-/** The rows of the session with this id or the start of it, or of the worktree at this path. */
+/** The rows of the session that a name fits, or of all that share the worktree that it names. */
 export async function explainSession(name: string, options: SweepOptions): Promise<Explained> {
-  const worktrees = /[\\/]|^\.\.?$/.test(name) && !name.startsWith("worktree:")
-    ? [rootOf(name)]
-    : [];
-  const found = explained(
-    await sweep({ ...options, only: { ids: [name], worktrees, prefixes: true } }),
-  );
+  const found = explained(await sweep({ ...options, only: { name } }));
   if (found.rows.length > 0) return found;
   throw new UsageError(
     `Cannot explain "${name}": no unarchived session or linked worktree goes by that name`,
-    "Give an id as the sweep shows it, or the path of a worktree.",
+    "Give an id as the sweep shows it, a worktree, a branch or a title.",
   );
 }
 
@@ -48,12 +40,6 @@ export async function explainSelf(
     `Cannot check this session: ${asker.sessionId} has no record, transcript or live process`,
     "Check CLAUDE_CONFIG_DIR and SESSION_SWEEP_STORE with steward doctor.",
   );
-}
-
-function rootOf(path: string): string {
-  const found = exists(path) ? locate(path) : undefined;
-  if (found?.kind === "checkout") return found.checkout.root;
-  return found?.kind === "leftover" ? found.folder : resolve(path);
 }
 
 function explained({ facts, notes }: Sweep): Explained {

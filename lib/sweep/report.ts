@@ -1,6 +1,7 @@
 /** The sweep as a report to read. Pure. */
 
 import { basename } from "node:path";
+import { shortId } from "../session/names.ts";
 import { DAY, formatDuration } from "../system/clock.ts";
 import { harmless } from "../text/escape.ts";
 import { formatBytes, listSome, plural } from "../text/format.ts";
@@ -25,13 +26,6 @@ export const DISPOSITION_STYLES: Readonly<Record<Disposition, Style>> = {
   EXCLUDED: "dim",
   UNFINISHED: "cyan",
 };
-
-/** Enough of an id for `--explain` and `unarchive`. */
-export function shortId(sessionId: string): string {
-  return sessionId.startsWith("worktree:")
-    ? "no session"
-    : sessionId.replace(/^local_/, "").slice(0, 8);
-}
 
 /** The population, BLOCKED, SAFE, any other rows that were asked for, the counts and the notes. */
 export function renderReport(report: Report, screen: Screen): string {

@@ -1,3 +1,5 @@
+import type { Session } from "../session/session.ts";
+
 /** What kind of reason a {@linkcode Risk} is. */
 export type RiskKind =
   | "dirty"
@@ -29,6 +31,22 @@ export interface Risk {
   fix: string;
   /** For commits: the branch that has them, or null if only the worktree does. */
   branch?: string | null;
+  /** @internal For `in-use`. It is not enumerable, and so never printed. */
+  cause?: UseCause;
+}
+
+/** Who it is that has a worktree in use. */
+export interface UseCause {
+  /** A `sharer` is another unfinished session that has the same worktree on record. */
+  by: "client" | "trace" | "sharer" | "lease";
+  /** Whether it is the session of the row itself. */
+  own?: boolean;
+  sharer?: Pick<Session, "id" | "source">;
+}
+
+/** The risk that somebody is at work there. `id` names them. */
+export function inUse(detail: string, fix: string, id: string, cause: UseCause): Risk {
+  return Object.defineProperty(risk("in-use", detail, fix, [id]), "cause", { value: cause });
 }
 
 /** How many files or commits a risk names. Its label has the whole count. */

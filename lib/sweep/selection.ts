@@ -1,7 +1,8 @@
 /** Narrowing a sweep to a few sessions, and to those that their rows depend on. */
 
+import { ambiguousName, matchSessions, rootNamed } from "../session/names.ts";
+import { type Session, worktreeOf } from "../session/session.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
-import { type Session, worktreeOf } from "../session/list.ts";
 
 /** Which sessions to check. */
 export interface SessionSelection {
@@ -9,32 +10,47 @@ export interface SessionSelection {
   ids?: readonly string[];
   /** The sessions of the worktrees at these paths. */
   worktrees?: readonly string[];
-  /** Take an id's first eight or more characters for the id, if nothing has it whole. */
-  prefixes?: boolean;
+  /** A name as a user gives it. It may fit several sessions only if they share a worktree. */
+  name?: string;
 }
 
-/** The paths that a selection names, as worktrees or in ids. */
-export function selectedPaths({ ids = [], worktrees = [] }: SessionSelection): string[] {
-  return [...worktrees, ...ids.flatMap((id) => /^worktree:(.+)/s.exec(id)?.[1] ?? [])];
+/** The paths that a selection names: as worktrees, in ids, or as its name. */
+export function selectedPaths(
+  { ids = [], worktrees = [], name = "" }: SessionSelection,
+  home: string,
+): string[] {
+  const inIds = [...ids, name].flatMap((id) => /^worktree:(.+)/s.exec(id)?.[1] ?? []);
+  return [...worktrees, ...inIds, ...[rootNamed(name, home)].filter((root) => root !== undefined)];
 }
 
 /** The sessions that a selection names. */
-export function select(sessions: readonly Session[], selection: SessionSelection): Session[] {
-  const roots = new Set(selectedPaths(selection).map((path) => pathKey(realPath(path))));
-  const named = (selection.ids ?? []).flatMap((id) => {
-    const exact = sessions.filter((session) => namesOf(session).includes(id));
-    if (exact.length > 0 || !selection.prefixes || id.replace(/^local_/, "").length < 8) {
-      return exact;
-    }
-    return sessions.filter((session) => namesOf(session).some((name) => name.startsWith(id)));
-  });
+export async function select(
+  sessions: readonly Session[],
+  selection: SessionSelection,
+  home: string,
+): Promise<Session[]> {
+  const { ids = [], name } = selection;
+  if (name !== undefined && !name.startsWith("worktree:")) {
+    return await selectByName(sessions, name, home);
+  }
+  const roots = new Set(selectedPaths(selection, home).map((path) => pathKey(realPath(path))));
   return sessions.filter((session) =>
-    named.includes(session) || roots.has(pathKey(worktreeOf(session)?.root ?? ""))
+    [session.id, session.id.replace(/^local_/, ""), ...session.transcriptIds].some((id) =>
+      ids.includes(id)
+    ) ||
+    roots.has(pathKey(worktreeOf(session)?.root ?? ""))
   );
 }
 
-function namesOf({ id, transcriptIds }: Session): string[] {
-  return [id, id.replace(/^local_/, ""), ...transcriptIds];
+async function selectByName(
+  sessions: readonly Session[],
+  name: string,
+  home: string,
+): Promise<Session[]> {
+  const found = await matchSessions(sessions, name, home);
+  const places = new Set(found.map((session) => worktreeOf(session)?.root ?? session.id));
+  if (places.size > 1) throw ambiguousName(name, found);
+  return found;
 }
 
 /** The chosen sessions, their side sessions, and whoever works or holds a lease in their folders. */

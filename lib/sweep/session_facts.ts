@@ -2,14 +2,13 @@
 
 import { join } from "node:path";
 import type { CachedPullRequest } from "../claude/desktop/record.ts";
-import { locateAt, type RepositoryPaths } from "../git/checkout.ts";
+import { locateAt } from "../git/checkout.ts";
 import { currentBranch } from "../git/refs.ts";
 import { type Ownership, whyThirdParty } from "../git/remote/ownership.ts";
 import { parseRemoteUrl } from "../git/remote/url.ts";
 import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { githubName } from "../github/gh.ts";
-import { type Session, worktreeOf } from "../session/list.ts";
-import { latest } from "../system/clock.ts";
+import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
 import { memoize } from "../system/concurrency.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
@@ -72,10 +71,6 @@ export async function gatherSweepFacts(
     }));
   }));
   return facts.flat();
-}
-
-function repositoryOf({ site }: Session): RepositoryPaths | undefined {
-  return site.ok ? site.value.repository : undefined;
 }
 
 function hasAnythingToLose(session: Session): boolean {
@@ -152,9 +147,8 @@ async function describeSession(
     work,
     pullRequests: await pullRequestsOf(gathering, session, repository, work),
     forgeUnasked: work && repository && gathering.pullRequests.whyUnasked(repository.remotes),
-    activeAt: session.recordedAt === undefined
-      ? undefined
-      : latest([session.recordedAt, ...session.transcripts.map(({ at }) => at)]),
+    
+    activeAt: session.lastActiveAt,
     thirdParty: whyThirdParty(gathering.ownership, repository?.remotes ?? [], paths),
     exemption: session.records.find(({ exemption }) => exemption)?.exemption ?? keepFileIn(session),
   };

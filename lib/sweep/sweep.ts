@@ -1,15 +1,14 @@
 /** The sweep: gather, then decide. It changes nothing. */
 
 import { findStoreLocations, type StoreLocations } from "../claude/desktop/locations.ts";
-import { readDesktopStores } from "../claude/desktop/store.ts";
 import type { Client } from "../claude/hook.ts";
-import { readLiveSessions } from "../claude/registry.ts";
-import { listTranscripts } from "../claude/transcript_files.ts";
 import { lockOwner } from "../claude/worktrees.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
 import { describeFlaws, type Ownership, readOwnership } from "../git/remote/ownership.ts";
-import { readActivity } from "../session/activity.ts";
-import { joinSessions, type Session, type Sources, worktreeOf } from "../session/list.ts";
+import type { SessionSources } from "../session/join.ts";
+import { listSessions } from "../session/list.ts";
+import { readPresence } from "../session/presence.ts";
+import { type Session, worktreeOf } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { abbreviateHome } from "../system/paths.ts";
@@ -22,10 +21,11 @@ import { readRebuildable } from "../worktree/ignored/user_list.ts";
 import { PullRequestCache } from "./commits/pull_request_cache.ts";
 import { RemoteCache } from "./commits/repository.ts";
 import { decide } from "./decide.ts";
-import { gatherPresence } from "./presence.ts";
+import { gatherLeases } from "./leases.ts";
 import type { Row } from "./row.ts";
 import { select, selectedPaths, type SessionSelection, withDependencies } from "./selection.ts";
 import { type FactSources, gatherSweepFacts, type SweepFacts } from "./session_facts.ts";
+import { withDeadLockHolders } from "./use_risks.ts";
 import { type Thresholds, thresholdsOf } from "./verdict.ts";
 import type { Work } from "./work.ts";
 
@@ -56,7 +56,7 @@ export interface Sweep {
   rows: Row[];
   /** What each row was decided from. */
   facts: ReadonlyMap<Row, SweepFacts>;
-  sources: Sources;
+  sources: SessionSources;
   /** How many terminal sessions have no worktree, and so nothing to clear. */
   withoutWorktree: number;
   /** What went unchecked, each as a sentence. */
@@ -69,21 +69,24 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   const locations = options.stores ?? findStoreLocations(places.home);
   const thresholds = { ...thresholdsOf(readSettings(places)), ...options.thresholds };
 
-  const transcripts = listTranscripts(places);
-  const sources: Sources = {
-    repositories: repositoriesOf(options),
-    stores: readDesktopStores(locations),
-    transcripts: transcripts.files.flatMap((file) => readActivity(file) ?? []),
-    live: await readLiveSessions(places),
-  };
-  const sessions = joinSessions(sources);
+  const { sessions, sources, unreadable } = await listSessions(places, {
+    stores: locations,
+    repositories: repositoriesOf(options, places),
+    titles: only?.name !== undefined,
+  });
   const named = options.repositories?.length || only;
   if (sessions.length === 0 && sources.stores.length === 0 && !named) {
     throw nothingToSweep(places, locations, options.cwd);
   }
-  const presence = gatherPresence(sources, transcripts.unreadable, now - thresholds.live);
-  const chosen = only ? select(sessions, only) : sessions.filter(mayHaveWorktree);
-  const needed = only ? withDependencies(sessions, chosen, presence.leases) : chosen;
+  const presence = readPresence(places, { ...sources, unreadable }, {
+    now,
+    window: thresholds.live,
+  });
+  const leases = gatherLeases(sources.stores);
+  const chosen = only
+    ? await select(sessions, only, places.home)
+    : sessions.filter(mayHaveWorktree);
+  const needed = only ? withDependencies(sessions, chosen, leases.held) : chosen;
   const roots = new Set(
     needed.map(worktreeOf).flatMap((one) => one?.state === "present" ? one.root : []),
   );
@@ -97,11 +100,13 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
   };
   const facts = await gatherSweepFacts(gathering, needed);
+  const processes = await processesBehindLocks(facts);
   const decided = decide(facts, {
     now,
     thresholds,
-    presence,
-    processes: await processesBehindLocks(facts),
+    presence: withDeadLockHolders(presence, facts, processes),
+    leases,
+    processes,
     liveWorkspaces: new Set(
       sources.stores.flatMap(({ workspaces }) => workspaces.filter(({ live }) => live))
         .map(({ path }) => path),
@@ -122,19 +127,24 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   };
 }
 
-function repositoriesOf({ repositories = [], cwd, only = {} }: SweepOptions): RepositoryPaths[] {
+function repositoriesOf(
+  { repositories = [], cwd, only = {} }: SweepOptions,
+  { home }: Places,
+): RepositoryPaths[] {
   const named = repositories.map((path) => {
     const checkout = exists(path) ? findCheckout(path) : undefined;
     if (checkout) return checkout;
     throw new UsageError(`Cannot sweep "${path}": it is not a git repository`, "Name a checkout.");
   });
-  const around = [...cwd === undefined ? [] : [cwd], ...selectedPaths(only)].flatMap((path) => {
-    const found = probeSync(() => {
-      const location = locate(path);
-      return findCheckout(location.kind === "leftover" ? `${location.folder}/..` : path);
-    });
-    return found.ok && found.value || [];
-  });
+  const around = [...cwd === undefined ? [] : [cwd], ...selectedPaths(only, home)].flatMap(
+    (path) => {
+      const found = probeSync(() => {
+        const location = locate(path);
+        return findCheckout(location.kind === "leftover" ? `${location.folder}/..` : path);
+      });
+      return found.ok && found.value || [];
+    },
+  );
   return [...named, ...around];
 }
 

@@ -1,35 +1,25 @@
 /** The risks in who else is there: processes, transcripts, other sessions, leases. Pure. */
 
 import { basename } from "node:path";
-import type { Lease } from "../claude/desktop/record.ts";
 import type { Client } from "../claude/hook.ts";
 import type { LiveSession } from "../claude/registry.ts";
-import { projectSlug } from "../claude/transcript_files.ts";
-import { formatDuration } from "../system/clock.ts";
+import { projectSlug } from "../claude/transcript/files.ts";
+import { lockOwner } from "../claude/worktrees.ts";
+import { describeTrace, findWorkers, type Presence } from "../session/presence.ts";
+import { type Session, worktreeOf } from "../session/session.ts";
 import { isWithin } from "../system/paths.ts";
+import type { Probe } from "../system/probe.ts";
+import type { ProcessTable } from "../system/process/table.ts";
 import { shellCommand } from "../text/escape.ts";
+import type { Leases } from "./leases.ts";
+import { inUse, type Risk, risk } from "./risk.ts";
 import type { SweepFacts } from "./session_facts.ts";
-import { type Risk, risk } from "./risk.ts";
-import { type Session, worktreeOf } from "../session/list.ts";
 import type { Thresholds, Verdict } from "./verdict.ts";
-
-/** Who is about on this machine. Every path is a real one. */
-export interface Presence {
-  live: readonly LiveSession[];
-  /** The transcripts that were active lately, whoever's they are. */
-  recent: readonly { sessionId: string; cwd: string | undefined; at: number }[];
-  leases: readonly Lease[];
-  /** Sessions that are archived, and so hold no lease. */
-  archived: ReadonlySet<string>;
-  /** Transcripts and project folders that could not be read, by the project folder's path. */
-  unreadable: readonly { folder: string; reason: string }[];
-  /** Why the app's leases could not be read, if they could not. */
-  leasesUnreadable: string | undefined;
-}
 
 /** What judging use needs besides the session. */
 export interface UseContext {
   presence: Presence;
+  leases: Leases;
   /** Every session that is not finished, or that its user wants kept. */
   staying: readonly Session[];
   /** The ids of the others. */
@@ -50,59 +40,63 @@ export function useRisks(facts: SweepFacts, verdict: Verdict, context: UseContex
   const { session } = facts;
   const { presence, thresholds, now } = context;
   const worktree = worktreeOf(session);
-  const isInWorktree = (path: string | undefined): boolean =>
-    path !== undefined && worktree !== undefined && worktree.state !== "gone" &&
+  const isHere = (path: string): boolean =>
+    worktree !== undefined && worktree.state !== "gone" &&
     isWithin(worktree.root, path);
   const window = verdict.state === "MERGED"
     ? Math.min(thresholds.merged, thresholds.live)
     : thresholds.live;
-  const isOwn = (transcriptId = ""): boolean => session.transcriptIds.includes(transcriptId);
-  const isAsker = (transcriptId: string | undefined): boolean =>
-    transcriptId !== undefined && transcriptId === context.asker?.sessionId;
+  const askerId = context.asker?.sessionId;
+  const isOwn = (id = ""): boolean => session.transcriptIds.includes(id);
+  const workers = findWorkers(presence, { isHere, owner: session, now, window, askerId });
 
-  const clients = presence.live.filter((client) => {
-    if (isAsker(client.sessionId) || client.damaged) return false;
-    if (!isOwn(client.sessionId) && client.hostSessionId !== session.id) {
-      return isInWorktree(client.cwd);
-    }
-    return !lingers(facts, client, context);
-  });
+  const clients = workers.clients
+    .map((client) => ({
+      client,
+      own: isOwn(client.sessionId) || client.hostSessionId === session.id,
+    }))
+    .filter(({ client, own }) => !own || !isIdleScheduledRun(facts, client, context));
   const sharers = context.staying.filter((other) =>
-    other !== session && other.folders.some(isInWorktree) && !other.transcriptIds.some(isAsker)
+    other !== session && other.folders.some(isHere) &&
+    !other.transcriptIds.includes(askerId ?? "") &&
+    !(other.source === "terminal" && presence.ended.has(other.id))
   );
-  const transcripts = presence.recent.filter(({ sessionId, cwd, at }) =>
-    now - at < window && !isAsker(sessionId) && (isOwn(sessionId) || isInWorktree(cwd)) &&
-    !sharers.some(({ transcriptIds }) => transcriptIds.includes(sessionId))
+  // A sharer is named as that. Its subagents and its writes may be all that there is to go by.
+  const traces = workers.traces.filter(({ sessionId, kind }) =>
+    kind !== "transcript" || !sharers.some(({ transcriptIds }) => transcriptIds.includes(sessionId))
   );
-  const holders = presence.leases.filter(({ path, sessionId }) =>
-    isInWorktree(path) && sessionId !== session.id && !presence.archived.has(sessionId) &&
-    !context.finished.has(sessionId) && !sharers.some(({ id }) => id === sessionId)
+  const holders = context.leases.held.filter(({ path, sessionId }) =>
+    isHere(path) && sessionId !== session.id && !context.finished.has(sessionId) &&
+    !sharers.some(({ id }) => id === sessionId)
   );
-  const inUse = (detail: string, id: string, fix = explainCommand(id)): Risk =>
-    risk("in-use", detail, fix, [id]);
+
   return [
-    ...clients.map(({ pid, sessionId, doubt }) =>
-      inUse(
-        `a client ${doubt ? `may be running (${doubt})` : "is running"} with pid ${pid}`,
-        sessionId ?? `pid ${pid}`,
-        "claude agents",
-      )
+    ...clients.map(({ client: { pid, sessionId = `pid ${pid}`, doubt }, own }) => {
+      const detail = `a client ${
+        doubt ? `may be running (${doubt})` : "is running"
+      } with pid ${pid}`;
+      return inUse(detail, "claude agents", sessionId, { by: "client", own });
+    }),
+    ...traces.map((trace) => {
+      const { sessionId: id } = trace;
+      const fix = shellCommand("steward", "health", id);
+      return inUse(describeTrace(trace, now), fix, id, { by: "trace", own: isOwn(id) });
+    }),
+    ...sharers.map(({ id, source, title = id }) =>
+      inUse(`"${title}" still has this worktree`, explainCommand(id), id, {
+        by: "sharer",
+        sharer: { id, source },
+      })
     ),
-    ...transcripts.map(({ sessionId, at }) =>
-      inUse(
-        `a transcript was active ${formatDuration(now - at)} ago`,
-        sessionId,
-        shellCommand("steward", "health", sessionId),
-      )
+    ...holders.map(({ sessionId: id }) =>
+      inUse("the app has leased it to another session", explainCommand(id), id, { by: "lease" })
     ),
-    ...sharers.map(({ id, title = id }) => inUse(`"${title}" still has this worktree`, id)),
-    ...holders.map(({ sessionId }) => inUse("the app has leased it to another session", sessionId)),
-    ...blindSpots(session, presence),
+    ...unreadableUse(session, context),
   ];
 }
 
 /** The process of a scheduled run stays for days after the run is over. */
-function lingers(
+function isIdleScheduledRun(
   { session, activeAt }: SweepFacts,
   client: LiveSession,
   context: UseContext,
@@ -112,10 +106,10 @@ function lingers(
 }
 
 /** What could not be read, and might have shown the session to be in use. */
-function blindSpots(session: Session, presence: Presence): Risk[] {
+function unreadableUse(session: Session, { presence, leases }: UseContext): Risk[] {
   const root = worktreeOf(session)?.root;
   const slugs = session.folders.map(projectSlug);
-  const folders = presence.unreadable.filter(({ folder }) =>
+  const folders = presence.unreadable.filter(({ path: folder }) =>
     (root !== undefined && basename(folder).startsWith(projectSlug(root))) ||
     (session.transcripts.length === 0 && slugs.includes(basename(folder)))
   );
@@ -124,9 +118,35 @@ function blindSpots(session: Session, presence: Presence): Risk[] {
     ...folders.map(({ reason }) => reason),
     ...presence.live.filter(({ damaged }) => damaged)
       .map(({ pid }) => `the registry does not say what the running client ${pid} works on`),
-    ...root && presence.leasesUnreadable ? [presence.leasesUnreadable] : [],
+    ...root && leases.unreadable ? [leases.unreadable] : [],
   ];
   return [...new Set(reasons)].map((reason) =>
     risk("unreadable", `cannot tell if it is in use: ${reason}`, "steward doctor")
   );
+}
+
+/** The presence, with the sessions added as ended whose client died holding a worktree's lock. */
+export function withDeadLockHolders(
+  presence: Presence,
+  all: readonly SweepFacts[],
+  processes: Probe<ProcessTable>,
+): Presence {
+  const abandoned = all.filter(({ work }) => {
+    const pid = work?.ok ? lockOwner(work.value.lock ?? "") : undefined;
+    return pid !== undefined && processes.ok && !processes.value.has(pid);
+  }).map(({ session }) => session);
+  const holders = [...Map.groupBy(abandoned, (session) => worktreeOf(session)?.root)].flatMap(
+    ([root, here]) => {
+      // The lock names no session. It is that of the one that the worktree was made for.
+      const madeFor = here.filter(({ branches }) => branches.length > 0 || here.length === 1);
+      const subagents = presence.traces
+        .filter(({ kind, path }) => kind === "subagent" && root && path && isWithin(root, path));
+      return [
+        ...madeFor.flatMap(({ transcriptIds }) => transcriptIds),
+        ...subagents.map(({ sessionId }) => sessionId),
+      ];
+    },
+  );
+  const dead = holders.filter((id) => !presence.live.some(({ sessionId }) => sessionId === id));
+  return { ...presence, ended: new Set([...presence.ended, ...dead]) };
 }

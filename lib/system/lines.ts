@@ -1,4 +1,4 @@
-/** Splitting a transcript into lines, forwards or from the tail, in bounded memory. */
+/** Splitting a large file into lines, forwards or from the tail, in bounded memory. */
 
 import { StewardError } from "./errors.ts";
 
@@ -91,14 +91,6 @@ export function* linesForwards(path: string, from = 0): Generator<Line> {
   if (file.size > start) yield file.line(start, file.size);
 }
 
-/** The lines of {@linkcode linesBackwards}, first to last. */
-export function* lastLines(path: string, maxBytes: number): Generator<Line> {
-  const floor = Math.max(0, Deno.statSync(path).size - maxBytes);
-  for (const line of linesForwards(path, floor)) {
-    if (floor === 0 || line.offset > floor) yield line;
-  }
-}
-
 /** The lines that are not empty, last to first, as far as the last `maxBytes` hold them whole. */
 export function* linesBackwards(path: string, maxBytes = Infinity): Generator<Line> {
   using file = new ChunkedFile(path);
@@ -116,4 +108,20 @@ export function* linesBackwards(path: string, maxBytes = Infinity): Generator<Li
     }
   }
   if (floor === 0 && end > 0) yield file.line(0, end);
+}
+
+/** A search for some text in bytes, by Horspool's method: it looks at few of them. */
+export function finderOf(text: string): (bytes: Uint8Array) => boolean {
+  const needle = new TextEncoder().encode(text);
+  const last = needle.length - 1;
+  const skips = new Uint8Array(256).fill(needle.length);
+  needle.subarray(0, last).forEach((byte, index) => skips[byte] = last - index);
+  return (bytes) => {
+    for (let end = last; end < bytes.length; end += skips[bytes[end] ?? 0] ?? 1) {
+      let matched = 0;
+      while (matched <= last && bytes[end - matched] === needle[last - matched]) matched++;
+      if (matched > last) return true;
+    }
+    return false;
+  };
 }

@@ -20,3 +20,9 @@ export function probeSync<T>(ask: () => T): Probe<T> {
     return { ok: false, reason: messageOf(error) };
   }
 }
+
+/** A file or folder that could not be read. */
+export interface Unreadable {
+  path: string;
+  reason: string;
+}

@@ -47,3 +47,10 @@ export function formatTokens(tokens: number): string {
   const [amount, unit] = tokens < 999_500 ? [tokens / 1000, "k"] : [tokens / 1_000_000, "M"];
   return `${Number(amount.toFixed(amount < 10 ? 1 : 0))}${unit}`;
 }
+
+/** Reads `367000`, `200k` or `1m`. */
+export function parseTokens(text: string): number | undefined {
+  const [, amount, unit = ""] =
+    /^(\d+(?:\.\d+)?)([km])?$/.exec(text.trim().toLowerCase().replace(/[,_]/g, "")) ?? [];
+  return amount ? Math.round(Number(amount) * ({ k: 1e3, m: 1e6 }[unit] ?? 1)) : undefined;
+}

@@ -4,7 +4,8 @@ import { isManagedWorktreePath } from "../claude/worktrees.ts";
 import { type Checkout, locateAt, type Location } from "../git/checkout.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
-import { ancestry, realPath } from "../system/paths.ts";
+import { ancestry, pathKey, realPath } from "../system/paths.ts";
+import { probeSync } from "../system/probe.ts";
 
 /** Finds what a path is in, the same from a subfolder or through a link. */
 export function locate(path: string): Location {
@@ -32,4 +33,10 @@ export function requireCheckout(path: string, action: string): Checkout {
     ? `"${found.folder}" is no longer a worktree: ${found.reason}`
     : `"${path}" is not in a git repository`;
   throw new StewardError(`${action}: ${state}`, { fix: "Run it in a checkout of a repository." });
+}
+
+/** Whether a path is in this very checkout, and not in a worktree below it. */
+export function isInCheckout(root: string, path: string): boolean {
+  const found = probeSync(() => findCheckout(path)?.root);
+  return found.ok && pathKey(found.value ?? "") === pathKey(root);
 }

@@ -26,8 +26,8 @@ Deno.test("the window is the best evidence that the context has not proved wrong
     const { tokens, source } = chooseWindow({
       tokens: 100_000,
       model: "claude-opus-5-6",
-      settings: {},
       ...evidence,
+      settings: { modelWindows: {}, ...evidence.settings },
     });
     assert.equal(`${tokens} ${source}`, expected, JSON.stringify(evidence));
   }
@@ -41,10 +41,32 @@ Deno.test("a project's settings come before the user's, and a broken file is pas
   );
   write(join(world.root, ".claude", "settings.json"), '{"autoCompactWindow":150000}');
   write(join(world.root, ".claude", "settings.local.json"), "{");
-  assert.deepEqual(readCompactionSettings(world.places, world.root), {
-    off: true,
-    window: 150_000,
-    smallWindow: false,
-  });
+  const { off, window, smallWindow } = readCompactionSettings(world.places, world.root);
+  assert.deepEqual([off, window, smallWindow], [true, 150_000, false]);
   assert.equal(readCompactionSettings(world.places, undefined).window, 300_000);
+});
+
+Deno.test("each of the client's settings moves the window as it moves the client's", () => {
+  using world = new World();
+  const model = "claude-opus-5-6";
+  const saved = (autoCompactWindow, name = model) => ({
+    modelSettings: { [name]: { autoCompactWindow } },
+  });
+  const cases = [
+    [saved(200_000), {}, 167_000],
+    [saved("200k", "opus[1m]"), {}, 167_000],
+    [saved(200_000, "claude-sonnet-5"), {}, 367_000],
+    [{ ...saved(200_000), autoCompactWindow: 600_000 }, {}, 167_000],
+    [saved(200_000), { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "300k" }, 267_000],
+    [{}, { CLAUDE_CODE_AUTO_COMPACT_WINDOW: "20000" }, 67_000],
+    [{}, { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: "50" }, 490_000],
+    [{}, { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: "100" }, 967_000],
+  ];
+  for (const [file, env, expected] of cases) {
+    write(join(world.places.config, "settings.json"), JSON.stringify(file));
+    const settings = readCompactionSettings(world.places, undefined, (name) => env[name]);
+    const observed = { model, modelWindow: 1_000_000 };
+    const { tokens } = chooseWindow({ tokens: 50_000, model, observed, settings });
+    assert.equal(tokens, expected, JSON.stringify([file, env]));
+  }
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { measureBudget } from "../../lib/budget/budget.ts";
+import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
 import { Transcript } from "../support/transcript.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 
@@ -10,7 +11,7 @@ const dump = (name, lines = 4000) =>
 function budgetOf(world, session, options) {
   return measureBudget(
     world.places,
-    { sessionId: session.sessionId, path: session.save(world) },
+    claudeTranscript(session.sessionId, session.save(world)),
     options,
   );
 }

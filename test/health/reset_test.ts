@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { sideFolder } from "../../lib/claude/transcript_files.ts";
+import { sideFolder } from "../../lib/claude/transcript/files.ts";
 import { listBackups } from "../../lib/reset/backup.ts";
 import { exists } from "../../lib/system/files.ts";
 import { makePrivateFolder } from "../../lib/system/write.ts";

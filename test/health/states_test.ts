@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { listTranscripts } from "../../lib/claude/transcript_files.ts";
+import { claudeTranscript, listTranscripts } from "../../lib/claude/transcript/files.ts";
 import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { checkHealth } from "../../lib/health/health.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
@@ -43,10 +43,7 @@ const rambling = (session) =>
 
 /** Reports on the sessions, both at a glance and closely, which must agree. */
 async function judged(world, sessions, options = { window: 200_000 }) {
-  const files = sessions.map((session) => ({
-    sessionId: session.sessionId,
-    path: session.save(world),
-  }));
+  const files = sessions.map((session) => claudeTranscript(session.sessionId, session.save(world)));
   const { reports } = await checkHealth(world.places, files, NOW, { ...options, closely: files });
   const glances =
     (await checkHealth(world.places, listTranscripts(world.places).files, NOW, options)).reports;
@@ -167,7 +164,10 @@ const CASES = {
     "orphaned",
     "mark_orphan reassign_owner",
   ],
-  "edits left for a week": [() => working({ idle: 7 * DAY }), "orphaned"],
+  "edits summed up a week ago, in a folder that has gone": [
+    () => working({ idle: 7 * DAY }),
+    "stale_reference",
+  ],
   "edits left for a week, with a next step": [
     () => working({ idle: 7 * DAY }).todos({ "Move the rest": "pending" }).say("Paused."),
     "healthy",
@@ -242,6 +242,7 @@ Deno.test("a live owner or a recorded end keeps a session from being an orphan",
 Deno.test("unfinished work that is 28 days old is warned of expiry, and finished work is not", async () => {
   using world = new World();
   const sessions = ["/a", "/b"].map((cwd) => working({ idle: 28 * DAY, cwd }));
+  sessions[0].edit("a.ts", { output: null });
   sessions[1].commit().say("Committed.");
   const [open, done] = await judged(world, sessions);
   assert.match(open.warnings[0], /will expire in 1d/);

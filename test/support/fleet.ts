@@ -1,7 +1,7 @@
 // Large inputs for benchmarks: a transcript of a given size, and a fleet of them. Seeded.
 
 import { dirname, join } from "node:path";
-import { projectSlug } from "../../lib/claude/transcript_files.ts";
+import { projectSlug } from "../../lib/claude/transcript/files.ts";
 import { DAY } from "../../lib/system/clock.ts";
 import { writeAll } from "../../lib/system/write.ts";
 import { newSessionId, Transcript } from "./transcript.ts";

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { projectSlug } from "../../lib/claude/transcript_files.ts";
+import { projectSlug } from "../../lib/claude/transcript/files.ts";
 import { readOwnership } from "../../lib/git/remote/ownership.ts";
 import { sweep } from "../../lib/sweep/sweep.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";

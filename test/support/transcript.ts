@@ -1,7 +1,7 @@
 // Builds transcripts in the shapes that the real client writes (see test/fixtures/transcripts).
 
 import { join } from "node:path";
-import { projectSlug } from "../../lib/claude/transcript_files.ts";
+import { projectSlug } from "../../lib/claude/transcript/files.ts";
 import { HOUR, SECOND } from "../../lib/system/clock.ts";
 import { write } from "./world.ts";
 

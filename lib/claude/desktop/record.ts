@@ -6,7 +6,7 @@ import { readText } from "../../system/files.ts";
 import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
 import { probeSync } from "../../system/probe.ts";
 import { v } from "../../system/records/schema.ts";
-import type { PullRequestLink } from "../transcript_entry.ts";
+import type { PullRequestLink } from "../../transcript/entry.ts";
 
 /** The app itself passes over a larger record. */
 export const MAX_RECORD_BYTES = 10 * 1024 * 1024;

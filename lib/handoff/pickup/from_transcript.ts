@@ -1,15 +1,17 @@
 /** A handoff for a session that crashed or left none, from its transcript and git alone. */
 
-import { isOpen } from "../../claude/tasks.ts";
 import { readLog } from "../../git/history/log.ts";
-import { readTrail, type Trail } from "../../session/history.ts";
+import { quote, readHistory, type SessionHistory } from "../../session/history.ts";
 import { exists } from "../../system/files.ts";
 import { probe } from "../../system/probe.ts";
 import { codeSpan, harmless } from "../../text/escape.ts";
 import { excerpt, listSome, plural } from "../../text/format.ts";
 import { redactSecrets } from "../../text/secrets.ts";
+import type { TranscriptFile } from "../../transcript/entry.ts";
+import { isOpen } from "../../transcript/tasks.ts";
 import { readChanges } from "../../worktree/changes.ts";
 import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
+import { NO_BRANCH } from "../header.ts";
 import type { Note } from "../mailbox/note.ts";
 
 const LAST_COMMANDS = 8;
@@ -20,51 +22,52 @@ export interface TranscriptHandoff {
   note: Note;
   /** Where the session last worked. The folder may be gone. */
   cwd: string | undefined;
-  trail: Trail;
+  history: SessionHistory;
 }
 
 /** Builds a note from a transcript. `cwd` stands in for a folder that the transcript lacks. */
 export async function draftFromTranscript(
-  transcript: string,
+  transcript: TranscriptFile,
   cwd?: string,
 ): Promise<TranscriptHandoff> {
-  const trail = readTrail(transcript);
-  const folder = trail.cwd ?? cwd;
-  const goal = trail.firstPrompt ?? "Unknown: the transcript has no prompt.";
-  const edited = [...trail.edits].sort(([, a], [, b]) => b - a).map(([path]) => codeSpan(path));
+  const history = readHistory(transcript);
+  const folder = history.summary.cwd ?? cwd;
+  const { title, firstPrompt, branch } = history.summary;
+  const goal = quote(firstPrompt ?? "Unknown: the transcript has no prompt.");
+  const edited = [...history.edits].sort(([, a], [, b]) => b - a).map(([path]) => codeSpan(path));
   const note: Note = {
-    title: excerpt(trail.title ?? trail.firstPrompt ?? "Recovered session", 80),
+    title: quote(title ?? firstPrompt ?? "Recovered session", 80),
     goal: excerpt(goal, 200),
-    branch: trail.branch === "HEAD" ? "none" : trail.branch,
+    branch: branch === null ? NO_BRANCH : branch,
     preamble: "Put together from the transcript and git. The session did not write or check it.",
     sections: {
       "Goal": list("First prompt", [goal]),
       "Current state": paragraphs(
-        list("In git now", await describeCheckout(folder, trail)),
+        list("In git now", await describeCheckout(folder, history)),
         list("Files touched, latest first", edited, MOST_FILES),
-        list("Last reply", trail.lastReply ? [trail.lastReply] : []),
+        list("Last reply", history.lastReply ? [history.lastReply] : []),
       ),
       "Next steps": list(
         "Open tasks",
-        trail.tasks.filter(isOpen).map(({ subject }) => subject),
+        history.tasks.filter(isOpen).map(({ subject }) => subject),
         MOST_FILES,
       ),
       "Open questions / blockers": paragraphs(
         list(
           "Last errors",
-          trail.lastErrors.map(({ subject, text }) =>
+          history.lastErrors.map(({ subject, text }) =>
             `${codeSpan(excerpt(subject, 120))}: ${excerpt(text, 300)}`
           ),
         ),
-        trail.damagedLines > 0
-          ? `${plural(trail.damagedLines, "line")} of the transcript could not be read.`
+        history.damagedLines > 0
+          ? `${plural(history.damagedLines, "line")} of the transcript could not be read.`
           : "",
       ),
       "Key context": paragraphs(
-        list("Last prompts", trail.lastPrompts),
+        list("Last prompts", history.lastPrompts),
         list(
           "Last commands",
-          trail.runs.slice(-LAST_COMMANDS).map(({ command, outcome, endedAt }) =>
+          history.runs.slice(-LAST_COMMANDS).map(({ command, outcome, endedAt }) =>
             `${codeSpan(excerpt(command, 200))}: ${
               endedAt === undefined ? "never answered" : outcome
             }`
@@ -72,12 +75,12 @@ export async function draftFromTranscript(
         ),
       ),
       "Pointers": list("See", [
-        `The transcript, ${codeSpan(transcript)}`,
-        ...trail.pullRequests.flatMap(({ url }) => url ?? []),
+        `The transcript, ${codeSpan(transcript.path)}`,
+        ...history.summary.pullRequests.flatMap(({ url }) => url ?? []),
       ]),
     },
   };
-  return { note, cwd: folder, trail };
+  return { note, cwd: folder, history };
 }
 
 function paragraphs(...texts: string[]): string {
@@ -92,16 +95,19 @@ function list(title: string, items: readonly string[], most = items.length): str
   return `${title}:\n\n${shown.map((item) => `- ${harmless(redactSecrets(item))}`).join("\n")}`;
 }
 
-async function describeCheckout(folder: string | undefined, trail: Trail): Promise<string[]> {
+async function describeCheckout(
+  folder: string | undefined,
+  history: SessionHistory,
+): Promise<string[]> {
   if (folder === undefined) return ["Unknown: the transcript names no folder."];
   if (!exists(folder)) return [`${codeSpan(folder)} is gone.`];
-  const state = await probe(async () => describeState(await findLocation(folder), trail));
+  const state = await probe(async () => describeState(await findLocation(folder), history));
   return state.ok ? state.value : [`Unknown: ${state.reason}`];
 }
 
 async function describeState(
   { checkout, root }: WorktreeLocation,
-  { startedAt }: Trail,
+  { summary: { startedAt } }: SessionHistory,
 ): Promise<string[]> {
   if (!checkout) return [`${codeSpan(root)} is not a git checkout.`];
   const { head, branch, files } = await readChanges(checkout);

@@ -1,10 +1,9 @@
 /** Finding the handoff that a new session should go on from. */
 
 import { basename, resolve } from "node:path";
-import { findTranscript } from "../../claude/transcript_files.ts";
+import { findTranscript } from "../../claude/transcript/files.ts";
 import { readConfig } from "../../git/config.ts";
 import { listRemotes } from "../../git/remote/remotes.ts";
-import { readStart } from "../../session/history.ts";
 import { readMark } from "../../session/marks.ts";
 import { memoize } from "../../system/concurrency.ts";
 import { UsageError } from "../../system/errors.ts";
@@ -12,6 +11,7 @@ import { modifiedAt, unlessAbsent } from "../../system/files.ts";
 import { type Places, repositoryHandoffs } from "../../system/places.ts";
 import { probeSync } from "../../system/probe.ts";
 import { slugify } from "../../text/format.ts";
+import { readStart } from "../../transcript/summary.ts";
 import { identifyRepository } from "../../worktree/identity.ts";
 import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
 import { choose, type HandoffChoice, rank } from "../choose.ts";
@@ -135,7 +135,7 @@ function chooseHere(
   const rivals = [...chosen, ...passedOver].map((one) => {
     if (one.startedAt !== undefined || !one.sessionId || passedOver.length === 0) return one;
     const transcript = findTranscript(places, one.sessionId);
-    const start = probeSync(() => transcript === undefined ? undefined : readStart(transcript));
+    const start = probeSync(() => transcript && readStart(transcript));
     return { ...one, startedAt: start.ok ? start.value : undefined };
   });
   return choose(rivals, here, roleOf);

@@ -2,28 +2,32 @@
 
 import type { Client } from "../../claude/hook.ts";
 import { readRegistry } from "../../claude/registry.ts";
-import { findTranscript, isSessionId } from "../../claude/transcript_files.ts";
-import { StewardError, UsageError } from "../../system/errors.ts";
+import { findTranscript } from "../../claude/transcript/files.ts";
+import { readHistory, type SessionHistory } from "../../session/history.ts";
+import { resolveTranscript } from "../../session/resolve.ts";
+import { StewardError } from "../../system/errors.ts";
 import type { Places } from "../../system/places.ts";
 import { type Probe, probeSync } from "../../system/probe.ts";
-import { readTrail, type Trail } from "../../session/history.ts";
 
 /** A session, as far as it is known. */
 export interface RecordedSession {
   /** Undefined unless it is certain. */
   id: string | undefined;
-  trail: Probe<Trail>;
+  history: Probe<SessionHistory>;
 }
 
-/** The id that was named, else the client's. It is never guessed from the newest transcript. */
-export function certainSessionId(
+const WHOLE_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+/** The id of the session that was named, else the client's. It is never guessed from the newest transcript. */
+export async function certainSessionId(
   places: Places,
   client: Client,
-  named?: string,
-): string | undefined {
-  if (named !== undefined) {
-    if (isSessionId(named)) return named;
-    throw new UsageError(`Cannot use the session "${named}": that is not a session's id`);
+  name?: string,
+): Promise<string | undefined> {
+  if (name !== undefined) {
+    // A session's whole id is enough for its record, even if its transcript has gone.
+    if (WHOLE_ID.test(name)) return name;
+    return (await resolveTranscript(places, name)).sessionId;
   }
   // A shell that has outlived a /clear still has the old id in its environment.
   const registry = probeSync(() => readRegistry(places));
@@ -35,11 +39,11 @@ export function certainSessionId(
 
 /** Reads what a session did. */
 export function readSession(places: Places, id: string | undefined): RecordedSession {
-  const trail = probeSync(() => {
+  const history = probeSync(() => {
     if (!id) throw new StewardError("the session is not known (name it with --session)");
     const transcript = findTranscript(places, id);
     if (!transcript) throw new StewardError(`session ${id} has no transcript`);
-    return readTrail(transcript);
+    return readHistory(transcript);
   });
-  return { id, trail };
+  return { id, history };
 }

@@ -1,6 +1,5 @@
 /** Checking a draft of a session record against the repository and the transcript. */
 
-import type { Purpose } from "../../claude/tool_calls.ts";
 import { findMissingObjects } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
 import { editsAfter } from "../../session/history.ts";
@@ -8,6 +7,7 @@ import { isWithin, realPath } from "../../system/paths.ts";
 import { probe } from "../../system/probe.ts";
 import { excerpt, listSome } from "../../text/format.ts";
 import { findSecrets, redactSecrets } from "../../text/secrets.ts";
+import type { Purpose } from "../../transcript/commands.ts";
 import type { WorktreeLocation } from "../../worktree/location.ts";
 import type { RecordedSession } from "./author.ts";
 import { citedCommits } from "./citations.ts";
@@ -128,11 +128,11 @@ function checkAgainstRuns(statement: Statement, setting: Setting): DraftFinding[
 function doubtAbout(
   purpose: Purpose,
   claim: string,
-  { here, session: { trail } }: Setting,
+  { here, session: { history } }: Setting,
 ): string | undefined {
-  if (!trail.ok) return trail.reason;
+  if (!history.ok) return history.reason;
   const spans = [...claim.matchAll(/`([^`]+)`/g)].flatMap(([, span]) => span ?? []);
-  const { runs } = trail.value;
+  const { runs } = history.value;
   const fitting = runs.filter(({ purposes }) => purposes.includes(purpose));
   // The run that the claim names, which may be a script of the project's own, else the last.
   const run = fitting.findLast(({ command }) => spans.some((span) => command.includes(span))) ??
@@ -142,7 +142,7 @@ function doubtAbout(
   const command = `\`${excerpt(run.command, 80)}\``;
   if (run.outcome === "failed") return `${command} failed when it last ran`;
   if (run.outcome === "unknown") return `the transcript does not show how ${command} ended`;
-  const edited = editsAfter(trail.value, run).map(realPath)
+  const edited = editsAfter(history.value, run).map(realPath)
     .filter((path) => isWithin(here.root, path) && !/\.md$/i.test(path))
     .map((path) => path.slice(here.root.length + 1));
   return edited.length > 0 ? `${listSome(edited, 3)} changed after ${command} last ran` : undefined;

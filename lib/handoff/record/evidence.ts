@@ -1,9 +1,6 @@
 /** The facts of a session, gathered so that nobody writes its record from memory. */
 
 import { relative, sep } from "node:path";
-import type { CommandOutcome } from "../../claude/outcome.ts";
-import { readStoredTasks, type Task } from "../../claude/tasks.ts";
-import type { Purpose } from "../../claude/tool_calls.ts";
 import { type GitConfig, readConfig } from "../../git/config.ts";
 import {
   type FileStat,
@@ -17,12 +14,15 @@ import { findDefaultBranch, readRefs, resolveCommit } from "../../git/refs.ts";
 import { listRemotes } from "../../git/remote/remotes.ts";
 import { githubName } from "../../github/gh.ts";
 import { listMergedSince, type MergedPullRequest } from "../../github/merged.ts";
-import { editsAfter, type Trail } from "../../session/history.ts";
+import { editsAfter, type SessionHistory } from "../../session/history.ts";
+import { tasksOf } from "../../session/open_work.ts";
 import { HOUR, SECOND } from "../../system/clock.ts";
 import { StewardError } from "../../system/errors.ts";
 import { isWithin, realPath } from "../../system/paths.ts";
 import type { Places } from "../../system/places.ts";
 import { probe } from "../../system/probe.ts";
+import type { CommandOutcome, Purpose } from "../../transcript/commands.ts";
+import type { Task } from "../../transcript/entry.ts";
 import { readChanges } from "../../worktree/changes.ts";
 import { findCheckout } from "../../worktree/find_checkout.ts";
 import type { WorktreeLocation } from "../../worktree/location.ts";
@@ -84,13 +84,13 @@ export async function gatherEvidence(
     return answer.ok ? answer.value : null;
   };
   const root = here.root;
-  const trail = session.trail.ok ? session.trail.value : undefined;
-  if (!session.trail.ok) unknown.transcript = session.trail.reason;
-  else if (trail?.damagedLines) {
-    unknown.transcript = `${trail.damagedLines} of its lines could not be read`;
+  const history = session.history.ok ? session.history.value : undefined;
+  if (!session.history.ok) unknown.transcript = session.history.reason;
+  else if (history?.damagedLines) {
+    unknown.transcript = `${history.damagedLines} of its lines could not be read`;
   }
-  const since = given ?? trail?.startedAt ?? now - ASSUMED_LENGTH;
-  const written = trail && partWrites([...trail.edits.keys()], here);
+  const since = given ?? history?.summary.startedAt ?? now - ASSUMED_LENGTH;
+  const written = history && partWrites([...history.edits.keys()], here);
 
   const config = await ask("git", () => {
     if (!here.checkout) throw new StewardError(`"${root}" is not in a git repository`);
@@ -122,13 +122,13 @@ export async function gatherEvidence(
       }
       return commits.slice(0, MAX_LANDED).map((commit) => ({
         ...commit,
-        by: whoCommitted(commit, trail),
+        by: whoCommitted(commit, history),
       }));
     }),
-    config && ask("merged", () => findMerged(config, since, trail)),
+    config && ask("merged", () => findMerged(config, since, history)),
     ask("tasks", () => {
-      const stored = session.id ? readStoredTasks(places, session.id) : [];
-      return stored.length > 0 ? stored : trail?.tasks ?? null;
+      const tasks = tasksOf(places, session.id ?? "", history?.tasks ?? []);
+      return history || tasks.length > 0 ? tasks : null;
     }),
     ask("closeOut", () => readCloseOut(here.primary) ?? null),
   ]);
@@ -137,7 +137,7 @@ export async function gatherEvidence(
     since,
     sinceFrom: given !== undefined
       ? "flag"
-      : trail?.startedAt === undefined
+      : history?.summary.startedAt === undefined
       ? "assumed"
       : "transcript",
     root,
@@ -149,7 +149,7 @@ export async function gatherEvidence(
     landed,
     merged,
     written: written ?? null,
-    checks: trail ? listChecks(trail, here) : null,
+    checks: history ? listChecks(history, here) : null,
     tasks,
     closeOut,
     unknown,
@@ -172,8 +172,8 @@ function partWrites(
   return { inside: inside.map((path) => relative(root, path).replaceAll(sep, "/")), outside };
 }
 
-function listChecks(trail: Trail, here: WorktreeLocation): CheckRun[] {
-  const checks = trail.runs.filter(({ purposes }) =>
+function listChecks(history: SessionHistory, here: WorktreeLocation): CheckRun[] {
+  const checks = history.runs.filter(({ purposes }) =>
     purposes.some((purpose) => purpose !== "commit")
   );
   return [...new Map(checks.map((run) => [run.command, run])).values()]
@@ -183,7 +183,7 @@ function listChecks(trail: Trail, here: WorktreeLocation): CheckRun[] {
       purposes: run.purposes,
       outcome: run.outcome,
       ranAt: run.startedAt,
-      editedAfter: partWrites(editsAfter(trail, run), here).inside,
+      editedAfter: partWrites(editsAfter(history, run), here).inside,
     }));
 }
 
@@ -217,23 +217,30 @@ async function findLanded(
 
 const MAKES_COMMITS = /\bgit\b.* (commit|merge|cherry-pick|revert|am)\b/;
 
-function whoCommitted({ id, subject, committedAt }: LoggedCommit, trail: Trail | undefined): Doer {
-  if (!trail) return "unknown";
+function whoCommitted(
+  { id, subject, committedAt }: LoggedCommit,
+  history: SessionHistory | undefined,
+): Doer {
+  if (!history) return "unknown";
   const merges = Number(/\(#(\d+)\)$|^Merge pull request #(\d+)/.exec(subject)?.slice(1).join(""));
-  const made = trail.runs.some(({ command, commits, startedAt, endedAt = startedAt, outcome }) => {
-    if (commits.some((printed) => id.startsWith(printed))) return true;
-    if (!MAKES_COMMITS.test(command) || committedAt < startedAt - SECOND) return false;
-    // A rebase changes the id and keeps the subject. A quiet commit shows only by its time.
-    return (subject !== "" && /["' ]/.test(command.split(subject)[1]?.[0] ?? "")) ||
-      (commits.length === 0 && outcome === "passed" && committedAt <= endedAt);
-  });
-  return made || trail.pullRequests.some(({ number }) => number === merges) ? "session" : "other";
+  const made = history.runs.some(
+    ({ command, commits, startedAt, endedAt = startedAt, outcome }) => {
+      if (commits.some((printed) => id.startsWith(printed))) return true;
+      if (!MAKES_COMMITS.test(command) || committedAt < startedAt - SECOND) return false;
+      // A rebase changes the id and keeps the subject. A quiet commit shows only by its time.
+      return (subject !== "" && /["' ]/.test(command.split(subject)[1]?.[0] ?? "")) ||
+        (commits.length === 0 && outcome === "passed" && committedAt <= endedAt);
+    },
+  );
+  return made || history.summary.pullRequests.some(({ number }) => number === merges)
+    ? "session"
+    : "other";
 }
 
 async function findMerged(
   config: GitConfig,
   since: number,
-  trail: Trail | undefined,
+  history: SessionHistory | undefined,
 ): Promise<SessionEvidence["merged"]> {
   const repositories = new Set(
     listRemotes(config).flatMap(({ hosted }) => githubName(hosted) ?? []),
@@ -241,8 +248,8 @@ async function findMerged(
   if (repositories.size === 0) throw new StewardError("no remote is on GitHub");
   const merged = await Promise.all([...repositories].map((name) => listMergedSince(name, since)));
   return merged.flat().map((one) => {
-    const own = trail?.pullRequests.some(({ url }) => url === one.url) ||
-      trail?.branch === one.headBranch;
-    return { ...one, by: own ? "session" : trail ? "other" : "unknown" };
+    const own = history?.summary.pullRequests.some(({ url }) => url === one.url) ||
+      history?.summary.branch === one.headBranch;
+    return { ...one, by: own ? "session" : history ? "other" : "unknown" };
   });
 }

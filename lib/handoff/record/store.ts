@@ -75,7 +75,7 @@ export async function prepareRecord(
     kind: "record",
     writtenAt: now,
     ...origin,
-    startedAt: session.trail.ok ? session.trail.value.startedAt : undefined,
+    startedAt: session.history.ok ? session.history.value.summary.startedAt : undefined,
     head: head.ok ? head.value : undefined,
     files: Object.fromEntries(hashes),
   });

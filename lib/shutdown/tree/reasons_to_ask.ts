@@ -1,14 +1,17 @@
 /** Why a checkout's work should not simply be committed and pushed. It only reads. */
 
-import { readLiveSessions } from "../../claude/registry.ts";
+import type { LiveSession } from "../../claude/registry.ts";
 import { setting } from "../../git/config.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import { whyThirdParty } from "../../git/remote/ownership.ts";
 import { addressOf, type PushDestination, upstreamOf } from "../../git/remote/upstream.ts";
 import { describeState, whyNoGh } from "../../github/forge.ts";
-import { worksIn } from "../../session/clients.ts";
+import { readTranscriptsAndClients } from "../../session/activity.ts";
+import { findWorkers, readPresence } from "../../session/presence.ts";
+import { HOUR } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { listSome } from "../../text/format.ts";
+import { isInCheckout } from "../../worktree/find_checkout.ts";
 import type { ConfiguredCheckout } from "../../worktree/identity.ts";
 import type { Shutdown } from "../phase.ts";
 import type { QuestionName } from "../questions.ts";
@@ -55,16 +58,26 @@ async function checkBranch({ lookups }: Shutdown, work: UnpushedWork): Promise<D
   return { why, about: [branch] };
 }
 
+/** Only a running session can be in the middle of a change, so one that may be over is not named. */
 async function checkOtherSessions(
-  { places, identity, client }: Shutdown,
+  { places, identity, client, now }: Shutdown,
 ): Promise<Doubt | undefined> {
-  const others = (await readLiveSessions(places))
-    .filter(({ pid, sessionId }) =>
-      client.pid ? pid !== client.pid : !sessionId || sessionId !== client.sessionId
-    )
-    .filter((session) => session.cwd === undefined || worksIn(session, identity.root));
+  const when = { now, window: HOUR };
+  const presence = readPresence(places, await readTranscriptsAndClients(places), when);
+  const isHere = (path: string): boolean => isInCheckout(identity.root, path);
+  const { clients, traces } = findWorkers(presence, { ...when, isHere, askerId: client.sessionId });
+  const wroteHere = ({ sessionId }: LiveSession): boolean =>
+    traces.some((trace) => trace.sessionId === sessionId && trace.kind !== "transcript");
+  const others = presence.live.filter((other) => {
+    const isSelf = client.pid
+      ? other.pid === client.pid
+      : other.sessionId && other.sessionId === client.sessionId;
+    return wroteHere(other) || (!isSelf && (other.cwd === undefined || clients.includes(other)));
+  });
   if (others.length === 0) return undefined;
-  const names = others.map(({ name, pid }) => name ? `"${name}", pid ${pid}` : `pid ${pid}`);
+  const names = others.map(({ name, pid }) =>
+    pid === client.pid ? "a subagent of this one" : name ? `"${name}", pid ${pid}` : `pid ${pid}`
+  );
   const certain = others.some(({ cwd, doubt }) => cwd && !doubt);
   return {
     why: `Another session ${certain ? "works" : "may work"} in this tree (${names.join("; ")})`,

@@ -3,23 +3,8 @@
  * escaped, so a quoted name that is found here is part of the line's own structure.
  */
 
-import type { JsonObject } from "../system/json.ts";
-
-/** A search for some text in bytes, by Horspool's method: it looks at few of them. */
-export function finderOf(text: string): (bytes: Uint8Array) => boolean {
-  const needle = new TextEncoder().encode(text);
-  const last = needle.length - 1;
-  const skips = new Uint8Array(256).fill(needle.length);
-  needle.subarray(0, last).forEach((byte, index) => skips[byte] = last - index);
-  return (bytes) => {
-    for (let end = last; end < bytes.length; end += skips[bytes[end] ?? 0] ?? 1) {
-      let matched = 0;
-      while (matched <= last && bytes[end - matched] === needle[last - matched]) matched++;
-      if (matched > last) return true;
-    }
-    return false;
-  };
-}
+import type { JsonObject } from "../../system/json.ts";
+import { finderOf } from "../../system/lines.ts";
 
 /** Below this a line is parsed sooner than it is skimmed. */
 const LONG_LINE_BYTES = 2000;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { purposesOf } from "../../lib/claude/tool_calls.ts";
+import { purposesOf } from "../../lib/transcript/commands.ts";
 
 Deno.test("a command's purposes come from what it runs, not from what it mentions", () => {
   const expected = {
@@ -15,6 +15,6 @@ Deno.test("a command's purposes come from what it runs, not from what it mention
     "echo 'git commit'; grep -r test src": [],
   };
   for (const [command, purposes] of Object.entries(expected)) {
-    assert.deepEqual(purposesOf({ id: "1", name: "Bash", input: { command } }), purposes, command);
+    assert.deepEqual(purposesOf({ command }), purposes, command);
   }
 });

@@ -1,20 +1,21 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readBackgroundTasks } from "../../lib/claude/background.ts";
 import { observe } from "../../lib/claude/observation.ts";
+import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
+import { readBackgroundTasks } from "../../lib/session/open_work.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, World, write } from "../support/world.ts";
 
 Deno.test("a real session's background tasks run until their notifications come", () => {
   using world = new World();
   const path = join(FIXTURES, "transcripts", "subagent-background.jsonl");
-  assert.deepEqual(readBackgroundTasks(world.places, "s", path), []);
+  assert.deepEqual(readBackgroundTasks(world.places, "s", claudeTranscript("s", path)), []);
   const text = Deno.readTextFileSync(path);
   const early = write(
     join(world.root, "t.jsonl"),
     text.slice(0, text.indexOf("<task-notification>")),
   );
-  const [agent, shell] = readBackgroundTasks(world.places, "s", early);
+  const [agent, shell] = readBackgroundTasks(world.places, "s", claudeTranscript("s", early));
   assert.deepEqual([agent.kind, agent.description, shell.kind, shell.command], [
     "subagent",
     "Look around",
@@ -29,7 +30,8 @@ Deno.test("the client's list overrules what came before it, and not what came af
   const session = new Transcript().background("lost", "a").background("kept", "b");
   const { sessionId } = session;
   const running = () =>
-    readBackgroundTasks(world.places, sessionId, session.save(world)).map(({ id }) => id);
+    readBackgroundTasks(world.places, sessionId, claudeTranscript(sessionId, session.save(world)))
+      .map(({ id }) => id);
   const background_tasks = ["kept", "unseen"].map((id) => ({
     id,
     type: "shell",

@@ -1,14 +1,18 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readTasks } from "../../lib/claude/tasks.ts";
+import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
+import { readHistory } from "../../lib/session/history.ts";
+import { tasksOf } from "../../lib/session/open_work.ts";
 import { FIXTURES, World, write } from "../support/world.ts";
 
 Deno.test("tasks come from the stored list, or else from the transcript's calls", () => {
   using world = new World();
   const tasks = (name) =>
-    readTasks(world.places, "s", join(FIXTURES, "transcripts", name)).map(({ subject, status }) =>
-      `${subject}: ${status}`
-    );
+    tasksOf(
+      world.places,
+      "s",
+      readHistory(claudeTranscript("s", join(FIXTURES, "transcripts", name))).tasks,
+    ).map(({ subject, status }) => `${subject}: ${status}`);
   assert.deepEqual(tasks("tasks.jsonl"), ["Write parser: completed", "Write docs: pending"]);
   assert.deepEqual(tasks("todowrite.jsonl"), ["Write parser: in_progress"]);
 

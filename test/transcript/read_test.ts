@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { readContextSize } from "../../lib/claude/context.ts";
-import { readEntries, readEntriesBackwards, readLastEntries } from "../../lib/claude/transcript.ts";
-import { MAX_LINE_BYTES } from "../../lib/system/lines.ts";
-import { finderOf } from "../../lib/claude/transcript_skim.ts";
+import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
+import { finderOf, MAX_LINE_BYTES } from "../../lib/system/lines.ts";
+import { readContextSize } from "../../lib/transcript/context_size.ts";
+import { readEntries, readEntriesBackwards } from "../../lib/transcript/read.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, World, write } from "../support/world.ts";
 
+const fileAt = (path) => claudeTranscript("s", path);
 const SEEDED = { seed: 5, numRuns: 120 };
 
 const padding = fc.oneof(fc.nat(50), fc.integer({ min: 65_500, max: 65_540 }), fc.nat(140_000));
@@ -31,14 +32,17 @@ Deno.test("the tail and the forward reader agree on entries, offsets and damage"
     fc.property(anyFile, fc.nat(300_000), (content, maxBytes) => {
       const path = write(join(world.root, "any.jsonl"), content);
       const [ahead, behind] = [{ lines: 0 }, { lines: 0 }];
-      const forwards = [...readEntries(path, { damage: ahead })];
-      assert.deepEqual([...readEntriesBackwards(path, { damage: behind })].reverse(), forwards);
+      const forwards = [...readEntries(fileAt(path), { damage: ahead })];
+      assert.deepEqual(
+        [...readEntriesBackwards(fileAt(path), { damage: behind })].reverse(),
+        forwards,
+      );
       assert.deepEqual(ahead, behind);
 
       const floor = Deno.statSync(path).size - maxBytes;
       const last = forwards.filter(({ offset }) => floor <= 0 || offset > floor);
-      assert.deepEqual([...readLastEntries(path, { maxBytes })], last);
-      assert.deepEqual([...readEntriesBackwards(path, { maxBytes })].reverse(), last);
+
+      assert.deepEqual([...readEntriesBackwards(fileAt(path), { maxBytes })].reverse(), last);
     }),
     SEEDED,
   );
@@ -49,7 +53,10 @@ Deno.test("every sound line is read back as it was written", async () => {
   await fc.assert(
     fc.property(fc.array(sound, { maxLength: 6 }), (lines) => {
       const path = write(join(world.root, "sound.jsonl"), lines.join("\r\n"));
-      assert.deepEqual([...readEntries(path)].map(({ raw }) => JSON.stringify(raw)), lines);
+      assert.deepEqual(
+        [...readEntries(fileAt(path))].map(({ text }) => text),
+        lines.map((line) => JSON.parse(line).message.content),
+      );
     }),
     SEEDED,
   );
@@ -79,7 +86,7 @@ Deno.test("skimming keeps every result's call and every error's words", () => {
     ),
   );
   const results = (skim) =>
-    [...readEntries(path, { skim })].flatMap((entry) => entry.results ?? []);
+    [...readEntries(fileAt(path), { skim })].flatMap((entry) => entry.results ?? []);
   const [read, failed] = results(false);
   assert.equal(read.text, long);
   assert.deepEqual(results(true), [{ ...read, text: "" }, failed]);
@@ -94,16 +101,19 @@ Deno.test("a line past the limit, a run of NULs and a torn last line are counted
     `\ufeff${prompt}\n${"\0".repeat(5000)}${reply}\n${huge}\n${reply.slice(0, -9)}`,
   );
   const damage = { lines: 0 };
-  assert.deepEqual([...readEntries(path, { damage })].map(({ kind }) => kind), ["prompt", "reply"]);
+  assert.deepEqual([...readEntries(fileAt(path), { damage })].map(({ kind }) => kind), [
+    "prompt",
+    "reply",
+  ]);
   assert.equal(damage.lines, 3);
-  assert.equal(readContextSize(path, Infinity).tokens, 1234);
-  assert.equal(readContextSize(path, 1_000_000), undefined);
+  assert.equal(readContextSize(fileAt(path), Infinity).tokens, 1234);
+  assert.equal(readContextSize(fileAt(path), 1_000_000), undefined);
 });
 
 Deno.test("the context's size passes over subagents, errors and a fork's zeroed copy", () => {
   using world = new World();
   const session = new Transcript().prompt("Go").at(90_000).say("Done");
-  const size = () => readContextSize(session.save(world), Infinity).tokens;
+  const size = () => readContextSize(fileAt(session.save(world)), Infinity).tokens;
   const reply = (input_tokens, fields) =>
     session.line({
       type: "assistant",
@@ -121,6 +131,6 @@ Deno.test("no line that the real client wrote counts as damage", () => {
   const folder = join(FIXTURES, "transcripts");
   for (const { name } of Deno.readDirSync(folder).filter(({ isFile }) => isFile)) {
     const lines = Deno.readTextFileSync(join(folder, name)).trimEnd().split("\n");
-    assert.equal([...readEntries(join(folder, name))].length, lines.length, name);
+    assert.equal([...readEntries(fileAt(join(folder, name)))].length, lines.length, name);
   }
 });

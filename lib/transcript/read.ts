@@ -1,9 +1,8 @@
 /** The one reader of transcripts. Nothing in a file stops it; what it cannot read, it counts. */
 
 import { type JsonObject, parseObject } from "../system/json.ts";
-import { type Entry, toEntry } from "./transcript_entry.ts";
-import { lastLines, type Line, linesBackwards, linesForwards } from "../system/lines.ts";
-import { finderOf, skim } from "./transcript_skim.ts";
+import { finderOf, type Line, linesBackwards, linesForwards } from "../system/lines.ts";
+import type { Entry, Format, TranscriptFile } from "./entry.ts";
 
 /** How far back a question about a session's present state looks: several full contexts. */
 export const RECENT_BYTES = 64_000_000;
@@ -17,7 +16,7 @@ export interface Damage {
 /** What every way of reading takes. */
 export interface ReadOptions {
   damage?: Damage;
-  /** Leaves out the text and time of long results that are not errors. Several times as quick. */
+  /** Leaves out all but the call's id of long results that are not errors. Several times as quick. */
   skim?: boolean;
   /** Passes over, unparsed and uncounted, each line that holds none of these. */
   holding?: readonly string[];
@@ -25,38 +24,34 @@ export interface ReadOptions {
 
 /** A transcript's entries, oldest first, from the line that starts at the offset `from`. */
 export function readEntries(
-  path: string,
+  { path, format }: TranscriptFile,
   options: ReadOptions & { from?: number } = {},
 ): Generator<Entry> {
-  return parseLines(linesForwards(path, options.from), options);
-}
-
-/** The entries that the last `maxBytes` of a transcript hold whole, oldest first. */
-export function readLastEntries(
-  path: string,
-  options: ReadOptions & { maxBytes?: number } = {},
-): Generator<Entry> {
-  return parseLines(lastLines(path, options.maxBytes ?? RECENT_BYTES), options);
+  return parseLines(linesForwards(path, options.from), format, options);
 }
 
 /** A transcript's entries, newest first. It reads no further than asked, nor than `maxBytes`. */
 export function readEntriesBackwards(
-  path: string,
+  { path, format }: TranscriptFile,
   options: ReadOptions & { maxBytes?: number } = {},
 ): Generator<Entry> {
-  return parseLines(linesBackwards(path, options.maxBytes), options);
+  return parseLines(linesBackwards(path, options.maxBytes), format, options);
 }
 
 const decoder = new TextDecoder();
 
-function* parseLines(lines: Iterable<Line>, options: ReadOptions): Generator<Entry> {
+function* parseLines(
+  lines: Iterable<Line>,
+  format: Format,
+  options: ReadOptions,
+): Generator<Entry> {
   const { damage = { lines: 0 } } = options;
   const finders = options.holding?.map(finderOf);
   for (const { offset, bytes } of lines) {
     if (!bytes) damage.lines++;
     if (!bytes || finders?.every((finds) => !finds(bytes))) continue;
-    const raw = (options.skim && skim(bytes)) || parseLine(decoder.decode(bytes), damage);
-    if (raw) yield toEntry(raw, offset);
+    const line = (options.skim && format.skim?.(bytes)) || parseLine(decoder.decode(bytes), damage);
+    if (line) yield format.toEntry(line, offset);
   }
 }
 

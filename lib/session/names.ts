@@ -1,0 +1,129 @@
+/** The names by which a session can be called, and choosing one session by a name. */
+
+import { basename, resolve } from "node:path";
+import { currentBranch } from "../git/refs.ts";
+import { formatDuration } from "../system/clock.ts";
+import { UsageError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { pathKey, realPathOrSame } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { probe, probeSync } from "../system/probe.ts";
+import { harmless } from "../text/escape.ts";
+import { excerpt } from "../text/format.ts";
+import { redactSecrets } from "../text/secrets.ts";
+import { locate } from "../worktree/find_checkout.ts";
+import { repositoryOf, type Session, worktreeOf } from "./session.ts";
+
+const SHORTEST_PREFIX = 4;
+const MOST_CANDIDATES = 10;
+
+/** Enough of an id to name the session by. */
+export function shortId(sessionId: string): string {
+  return sessionId.startsWith("worktree:") ? "no session" : bareId(sessionId).slice(0, 8);
+}
+
+function bareId(id: string): string {
+  return id.replace(/^local_/i, "").toLowerCase();
+}
+
+/** The things with this id or else, in any letter case, with an id that begins so. */
+export function matchIds<T>(
+  name: string,
+  things: readonly T[],
+  idsOf: (thing: T) => string[],
+): T[] {
+  const wanted = bareId(name.trim());
+  const having = (test: (id: string) => boolean): T[] =>
+    things.filter((thing) => idsOf(thing).some((id) => test(bareId(id))));
+  const exact = having((id) => id === wanted);
+  if (exact.length > 0 || wanted.length < SHORTEST_PREFIX) return exact;
+  return having((id) => id.startsWith(wanted) && !id.startsWith("worktree:"));
+}
+
+function comparable(text: string): string {
+  return text.trim().normalize("NFC").toLowerCase().replace(/\s+/g, " ");
+}
+
+/** The name of a session's worktree, alone and after its repository's. */
+function worktreeNames(session: Session): string[] {
+  const root = worktreeOf(session)?.root;
+  if (root === undefined) return [];
+  const primary = repositoryOf(session)?.primary;
+  return [basename(root), ...primary ? [`${basename(primary)}/${basename(root)}`] : []];
+}
+
+/** The top of the checkout that a name leads to, if the name is written as a path. */
+export function rootNamed(name: string, home: string): string | undefined {
+  if (!/[\\/]|^\.\.?$/.test(name)) return undefined;
+  const path = realPathOrSame(resolve(name.replace(/^~(?=[\\/])/, () => home)));
+  // A branch such as `fix/login` looks like a path too, and must not lead to the checkout around.
+  const found = probeSync(() => exists(path) ? locate(path) : undefined);
+  if (!found.ok || !found.value || found.value.kind === "outside") return path;
+  return found.value.kind === "checkout" ? found.value.checkout.root : found.value.folder;
+}
+
+/**
+ * The sessions that a name fits: an id, or the start of one; else a worktree's path or name, a
+ * branch or a title.
+ */
+export async function matchSessions(
+  sessions: readonly Session[],
+  name: string,
+  home: string,
+): Promise<Session[]> {
+  const byId = matchIds(name, sessions, ({ id, transcriptIds }) => [id, ...transcriptIds]);
+  if (byId.length > 0) return byId;
+
+  const wanted = comparable(name);
+  const root = rootNamed(name, home);
+  const named = sessions.filter((session) => {
+    const { title, branches, lastBranch, folders: [folder] } = session;
+    const own = worktreeOf(session)?.root ?? repositoryOf(session)?.primary ?? folder;
+    return (root !== undefined && own !== undefined && pathKey(own) === pathKey(root)) ||
+      [...worktreeNames(session), ...branches, lastBranch, title]
+        .some((each) => each !== undefined && comparable(each) === wanted);
+  });
+  if (named.length > 0) return named;
+
+  // A branch may have been renamed, or switched to, since the session last spoke.
+  const branches = await Promise.all(sessions.map((session) => {
+    const worktree = worktreeOf(session);
+    return probe(async () =>
+      worktree?.state === "present" && await currentBranch(worktree.checkout)
+    );
+  }));
+  return sessions.filter((_, index) => {
+    const branch = branches[index];
+    return branch?.ok && branch.value && comparable(branch.value) === wanted;
+  });
+}
+
+/** The error for a name that fits several sessions. It lists them, the latest first. */
+export function ambiguousName(name: string, sessions: readonly Session[]): UsageError {
+  const shared = new Set(sessions.map(({ id }) => shortId(id))).size < sessions.length;
+  const lines = sessions.toSorted((a, b) => (b.lastActiveAt ?? 0) - (a.lastActiveAt ?? 0))
+    .map((session) => {
+      const { id, title, lastActiveAt, source } = session;
+      return [
+        shared || source === "worktree" ? id : shortId(id),
+        worktreeNames(session).at(-1) ?? basename(session.cwd ?? ""),
+        title && `"${excerpt(redactSecrets(title), 40)}"`,
+        lastActiveAt && `${formatDuration(Date.now() - lastActiveAt)} ago`,
+      ].flatMap((part) => part ? harmless(part) : []).join("  ");
+    });
+  const more = lines.length - MOST_CANDIDATES;
+  const shown = more > 0 ? [...lines.slice(0, MOST_CANDIDATES), `and ${more} more`] : lines;
+  return new UsageError(
+    `Cannot tell which session "${name}" is. It fits these:\n  ${shown.join("\n  ")}`,
+    "Nothing was done. Give one of the ids.",
+  );
+}
+
+/** The error for a name that fits no session. */
+export function unknownName(name: string, places: Places): UsageError {
+  return new UsageError(
+    `Cannot find "${name}": there is no such session in ${places.projects}`,
+    "Give its id, worktree, branch or title: steward health --all lists them. A session has no " +
+      "transcript before its first prompt.",
+  );
+}
