@@ -1,7 +1,7 @@
 #!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
 /** `steward park`: saves worktrees whole and removes them, lists the copies, and drops one. */
 
-import { parse } from "node:path";
+import { basename, parse } from "node:path";
 import { applyPlan, dropPark, type ParkOutcome, previewParking } from "../lib/park/actions.ts";
 import { findInterrupted, grantsForInterrupted, type SettledRun } from "../lib/park/interrupted.ts";
 import { describeParks, findOnlyThere, type OnlyThere } from "../lib/park/listing.ts";
@@ -109,7 +109,8 @@ function park(places: Places, paths: string[], flags: Flags): Promise<void> {
       // Windows cannot rename a folder that a process is in, and git cannot start in a deleted one.
       Deno.chdir(parse(cwd).root);
       const progress = startProgress();
-      const onProgress = (path: string): void => progress.update(`Parking ${harmless(path)}`);
+      const onProgress = (path: string, step: string): void =>
+        progress.update(`${step}: ${harmless(basename(path))}`);
       const outcome = await applyPlan(places, plan, { keep, now: Date.now, onProgress })
         .finally(() => progress[Symbol.dispose]());
       showOutcome(outcome);

@@ -23,6 +23,7 @@ import {
   withBulkFlags,
 } from "../lib/ui/command.ts";
 import { planThenApply } from "../lib/ui/plan.ts";
+import { startProgress } from "../lib/ui/progress.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   to?: string;
@@ -51,7 +52,14 @@ async function restore(name: string, flags: Flags): Promise<void> {
         return flags.dryRun ? showOutcome(previewRestore(plan)) : plan;
       },
       paths: (plan) => [...new Set([...grantsForInterrupted(places), ...restoreGrants(plan)])],
-      apply: async (plan) => showOutcome(await applyRestore(places, plan)),
+      apply: async (plan) => {
+        const progress = startProgress();
+        showOutcome(
+          await applyRestore(places, plan, progress.update).finally(() =>
+            progress[Symbol.dispose]()
+          ),
+        );
+      },
     });
   } catch (error) {
     const fix = error instanceof StewardError ? error.fix : undefined;

@@ -16,6 +16,7 @@ import {
 } from "./interrupted.ts";
 import { withParksLock } from "./journal.ts";
 import { goneAlready, type ParkPlan, refusal, type SkippedWorktree } from "./plan.ts";
+import type { OnStep } from "./progress.ts";
 import { chooseDestination, findPark, requireRoom } from "./restore/destination.ts";
 import { restorePark } from "./restore/restore.ts";
 import { discardPark } from "./save.ts";
@@ -67,7 +68,7 @@ export function previewParking({ targets, skipped }: ParkPlan, dryRun: boolean):
 export function applyPlan(
   places: Places,
   plan: ParkPlan,
-  options: { keep: boolean; now: () => number; onProgress?: (path: string) => void },
+  options: { keep: boolean; now: () => number; onProgress?: (path: string, step: string) => void },
 ): Promise<ParkOutcome> {
   return withParksLock(places, async () => {
     const recovered = await finishInterrupted(places);
@@ -77,14 +78,19 @@ export function applyPlan(
     };
     const { keep } = options;
     for (const { path, rebuildable } of plan.targets) {
-      options.onProgress?.(path);
+      const onStep = (step: string): void => options.onProgress?.(path, step);
+      onStep("Looking");
       try {
         const gone = goneAlready(places, path);
         if (gone) {
           outcome.skipped.push(gone);
           continue;
         }
-        const { park, leftBehind } = await parkWorktree(places, path, { keep, now: options.now() });
+        const { park, leftBehind } = await parkWorktree(places, path, {
+          keep,
+          now: options.now(),
+          onStep,
+        });
         outcome.parked.push({
           id: park.id,
           path,
@@ -158,7 +164,11 @@ export function previewRestore({ park, destination }: RestorePlan): RestoreOutco
   };
 }
 
-export function applyRestore(places: Places, plan: RestorePlan): Promise<RestoreOutcome> {
+export function applyRestore(
+  places: Places,
+  plan: RestorePlan,
+  onStep?: OnStep,
+): Promise<RestoreOutcome> {
   return withParksLock(places, async () => {
     const { park: { id }, destination } = plan;
     const recovered = await finishInterrupted(places);
@@ -171,7 +181,7 @@ export function applyRestore(places: Places, plan: RestorePlan): Promise<Restore
       const checkout = findCheckout(destination.root);
       return { ...outcome, branch: (checkout && await currentBranch(checkout)) ?? null };
     }
-    const restored = await restorePark(places, findPark(places, id), destination);
+    const restored = await restorePark(places, findPark(places, id), destination, onStep);
     return { ...outcome, ...restored, branch: restored.branch ?? null };
   });
 }

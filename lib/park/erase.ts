@@ -3,17 +3,24 @@
 import { join } from "node:path";
 import { listFolder, listNames, lstat, unlessAbsent } from "../system/files.ts";
 import { probeSync } from "../system/probe.ts";
-import { childPath, looksSame, type Manifest, readEntry } from "../snapshot/manifest.ts";
+import {
+  byPath,
+  childPath,
+  looksSame,
+  type Manifest,
+  pathIn,
+  readEntry,
+} from "../snapshot/manifest.ts";
 
 /**
  * Deletes from a folder what `tree` lists and has not changed, and what can be rebuilt. Anything
  * else stays, with the folders above it, and so does whatever cannot be deleted.
  */
-export function eraseSaved(folder: string, tree: Manifest): void {
-  const saved = new Map(tree.entries.map((entry) => [entry.path, entry]));
+export function eraseSaved(folder: string, tree: Manifest, onFile?: () => void): void {
+  const saved = byPath(tree);
   const rebuildable = new Set(tree.rebuildable);
   const erase = (path: string): void => {
-    const absolute = join(folder, path);
+    const absolute = pathIn(folder, path);
     if (rebuildable.has(path)) return eraseAll(absolute);
     const [before, now] = [saved.get(path), readEntry(folder, path)];
     if (!before || !looksSame(before, now)) return;
@@ -22,6 +29,7 @@ export function eraseSaved(folder: string, tree: Manifest): void {
       for (const name of listNames(absolute)) probeSync(() => erase(childPath(path, name)));
     }
     Deno.removeSync(absolute);
+    if (now.kind === "file") onFile?.();
   };
   probeSync(() => erase(""));
 }

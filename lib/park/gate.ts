@@ -40,6 +40,7 @@ import { probe, probeSync } from "../system/probe.ts";
 import { listSome, slugify } from "../text/format.ts";
 import { eraseSaved } from "./erase.ts";
 import { setState } from "./journal.ts";
+import { countFiles, type OnStep } from "./progress.ts";
 import { requireRemovable, requireWorktree, rowsAt, sweepWorktrees } from "./removable.ts";
 import { discardPark, savePark } from "./save.ts";
 import {
@@ -64,7 +65,7 @@ export interface Parked {
 export async function parkWorktree(
   places: Places,
   path: string,
-  { keep, now }: { keep: boolean; now: number },
+  { keep, now, onStep }: { keep: boolean; now: number; onStep?: OnStep },
 ): Promise<Parked> {
   const found = await takeInventory(places, requireWorktree(places, path));
   const rows = await sweepWorktrees(places, [found]);
@@ -77,12 +78,17 @@ export async function parkWorktree(
   };
   let moves: Moves | undefined;
   try {
-    const { park, contents } = await savePark(places, id, found, claims, now);
+    const { park, contents } = await savePark(places, id, found, claims, { now, onStep });
+    onStep?.("Reading the copy back");
     await verifyPark(places, park, contents);
 
     moves = movesOut(park, contents);
     if (!keep) requireRemovable(found, await sweepWorktrees(places, [found]));
-    for (const { place, tree } of moves) refuseChanges(findChanges(place, tree, "looks"));
+    const trees = moves.map(({ tree }) => tree);
+    const onChecked = countFiles("Checking", trees, onStep);
+    for (const { place, tree } of moves) {
+      refuseChanges(findChanges(place, tree, "looks", onChecked));
+    }
     if (keep) {
       setState(places, id, "saved");
       return { park, leftBehind: [] };
@@ -93,8 +99,11 @@ export async function parkWorktree(
       openTransit(transit);
       Deno.renameSync(place, transit);
     }
-    for (const { transit, tree } of moves) refuseChanges(findChanges(transit, tree, "bytes"));
-    return deleteMoved(places, park, moves);
+    const onCompared = countFiles("Comparing", trees, onStep);
+    for (const { transit, tree } of moves) {
+      refuseChanges(findChanges(transit, tree, "bytes", onCompared));
+    }
+    return deleteMoved(places, park, moves, countFiles("Removing", trees, onStep));
   } catch (error) {
     // If undoing fails too, the state on record has the next run take it up.
     await probe(async () => {
@@ -139,9 +148,9 @@ function moveBack(moves: Moves): boolean {
   return true;
 }
 
-function deleteMoved(places: Places, park: Park, moves: Moves): Parked {
+function deleteMoved(places: Places, park: Park, moves: Moves, onFile?: () => void): Parked {
   setState(places, park.id, "deleting");
-  for (const { transit, tree } of moves) eraseSaved(transit, tree);
+  for (const { transit, tree } of moves) eraseSaved(transit, tree, onFile);
   closeTransit(moves);
   setState(places, park.id, "saved");
   return { park, leftBehind: moves.map(({ transit }) => transit).filter(exists) };

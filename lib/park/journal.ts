@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Places } from "../system/places.ts";
-import { makePrivateFolder, withLock } from "../system/write.ts";
+import { makePrivateFolder, syncFolder, withLock } from "../system/write.ts";
 import { parkPath, parksFolder, type ParkState, readState } from "../snapshot/parks/store.ts";
 
 /**
@@ -23,14 +23,4 @@ export function setState(places: Places, id: string, state: ParkState): void {
     Deno.writeFileSync(marker, new Uint8Array(), { createNew: true, mode: 0o600 });
   }
   syncFolder(parkPath(places, id));
-}
-
-/** Flushes a folder's list of names. Windows, and some file systems elsewhere, have no way to. */
-export function syncFolder(path: string): void {
-  try {
-    using folder = Deno.openSync(path);
-    folder.syncSync();
-  } catch {
-    // The names reach the disk when the system next writes them.
-  }
 }

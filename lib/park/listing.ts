@@ -3,9 +3,9 @@
 import { join } from "node:path";
 import { listCommits } from "../git/history/commits.ts";
 import { readRefs } from "../git/refs.ts";
-import { type FileEntry, hashFile, readEntry } from "../snapshot/manifest.ts";
+import { checksumOfFile } from "../snapshot/content/checksum.ts";
+import { type FileEntry, isStored, readEntry } from "../snapshot/manifest.ts";
 import {
-  isStored,
   listIds,
   type Park,
   readDestination,
@@ -128,8 +128,8 @@ function isStagedPin(name: string): boolean {
 function isAlsoIn(root: string, saved: FileEntry): boolean {
   const now = readEntry(root, saved.path);
   if (now.kind !== "file") return now.kind === saved.kind && now.target === saved.target;
-  const read = probeSync(() => hashFile(join(root, saved.path)));
-  return read.ok && read.value.sha256 === saved.sha256;
+  const read = probeSync(() => checksumOfFile(join(root, saved.path)));
+  return read.ok && read.value === saved.sha256;
 }
 
 async function findOnlyCommits({ id, worktrees }: Park): Promise<string[]> {

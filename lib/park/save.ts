@@ -1,34 +1,30 @@
 /** Making the copy of a worktree. Nothing in the worktree is changed. */
 
-import { join } from "node:path";
 import { lfsFolder } from "../git/lfs.ts";
-import type { Inventory } from "../snapshot/inventory.ts";
-import { type FileEntry, hashFile, totalSize } from "../snapshot/manifest.ts";
+import { capture, type CaptureOptions } from "../snapshot/capture.ts";
+import { blobIdOf, checksumOf } from "../snapshot/content/checksum.ts";
+import { writeToStore } from "../snapshot/content/writer.ts";
+import { type Inventory, refuseObstacles } from "../snapshot/inventory.ts";
+import type { Manifest } from "../snapshot/manifest.ts";
 import {
   allEntries,
-  isStored,
   type Park,
   PARK_VERSION,
   type ParkContents,
   parkPath,
   parksFolder,
+  parkStoreFolder,
   type SavedWorktree,
-  storedPath,
 } from "../snapshot/parks/store.ts";
 import { pinPrefix } from "../snapshot/parks/verify.ts";
-import { createLimiter } from "../system/concurrency.ts";
-import { sha256 } from "../system/hash.ts";
-import { isWithin } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { copyDurably, makePrivateFolder, replaceFile } from "../system/write.ts";
+import { replaceFile, syncFolder } from "../system/write.ts";
 import { eraseAll } from "./erase.ts";
-import { setState, syncFolder } from "./journal.ts";
+import { setState } from "./journal.ts";
 import { makeLinks } from "./links.ts";
 import { findLargeFiles, findNeeds } from "./needed_objects.ts";
 import { createPins, deletePins, preparePins } from "./pins.ts";
-
-/** A blob is read back whole, so a larger file is copied even if git has it. */
-const MAX_BLOB_BYTES = 64_000_000;
+import { countFiles, type OnStep } from "./progress.ts";
 
 /** What the sessions of a worktree have on record. */
 export interface Claims {
@@ -43,16 +39,16 @@ export async function savePark(
   id: string,
   found: Inventory,
   claims: Claims,
-  now: number,
+  { now, onStep }: { now: number; onStep?: OnStep },
 ): Promise<{ park: Park; contents: ParkContents }> {
   setState(places, id, "partial");
   const contents: ParkContents = {
     version: PARK_VERSION,
-    files: { ...found.files, entries: hashWorktree(found) },
+    files: found.files,
     worktrees: [],
     indexes: found.checkouts.map(({ path, indexDigest }) => [path, indexDigest]),
   };
-  const sources: [folder: string, FileEntry[]][] = [[found.root, contents.files.entries]];
+  const sources: [folder: string, Manifest][] = [[found.root, found.files]];
   const worktrees: SavedWorktree[] = [];
   for (const [index, worktree] of found.worktrees.entries()) {
     const { checkout: { root, gitDir, commonDir, primary }, head, branch, gitFolder } = worktree;
@@ -61,13 +57,21 @@ export async function savePark(
     const { branches } = needs;
     worktrees.push({ root, gitDir, commonDir, primary, head, branch, branches, pins });
 
-    const entries = hashAll(gitDir, gitFolder.entries);
-    const lfs = lfsFolder(commonDir);
-    const largeFiles = hashAll(lfs, await findLargeFiles(worktree, Object.values(pins)));
-    contents.worktrees.push({ gitFolder: { ...gitFolder, entries }, largeFiles });
-    sources.push([gitDir, entries], [lfs, largeFiles]);
+    const largeFiles = await findLargeFiles(worktree, Object.values(pins));
+    contents.worktrees.push({ gitFolder, largeFiles });
+    sources.push([gitDir, gitFolder], [lfsFolder(commonDir), {
+      entries: largeFiles,
+      rebuildable: [],
+    }]);
   }
-  const storedBytes = await storeFiles(places, id, sources);
+  const onFile = countFiles("Saving", sources.map(([, manifest]) => manifest), onStep);
+  const storedBytes = await writeToStore(parkStoreFolder(places, id), (writer) => {
+    for (const [folder, manifest] of sources) {
+      const findBlob = manifest === found.files ? blobFinder(found) : undefined;
+      refuseObstacles(folder, capture(folder, writer, { manifest, findBlob, onFile }));
+    }
+    return writer.addedBytes;
+  });
   // A trial: a link that could not be made again is not saved.
   await makeLinks(parkPath(places, id), allEntries(contents));
 
@@ -80,7 +84,7 @@ export async function savePark(
     sessionIds: claims.sessionIds,
     bytes: storedBytes + listing.length,
     worktreeBytes: found.bytes,
-    contentsSha256: await sha256(listing),
+    contentsSha256: checksumOf(listing),
     worktrees,
   };
   replaceFile(parkPath(places, id, "contents.json"), listing);
@@ -98,7 +102,7 @@ export async function discardPark(
   park: Park | undefined,
 ): Promise<void> {
   setState(places, id, "partial");
-  eraseAll(parkPath(places, id, "files"));
+  eraseAll(parkStoreFolder(places, id));
   if (park) await deletePins(park);
   for (const { name } of [...Deno.readDirSync(parkPath(places, id))]) {
     if (name !== "state.partial") eraseAll(parkPath(places, id, name));
@@ -106,59 +110,22 @@ export async function discardPark(
   eraseAll(parkPath(places, id));
 }
 
-function hashAll(folder: string, entries: readonly FileEntry[]): FileEntry[] {
-  return entries.map((entry) =>
-    entry.kind === "file" ? { ...entry, sha256: hashFile(join(folder, entry.path)).sha256 } : entry
-  );
-}
-
 /**
  * A file is left to git only if its very bytes are a blob that the index names. So no flag, filter,
  * line ending or stale time has a say in what is saved.
  */
-function hashWorktree({ root, files, worktrees }: Inventory): FileEntry[] {
-  const owners = worktrees.map(({ checkout, index }, worktree) => ({
+function blobFinder({ worktrees }: Inventory): CaptureOptions["findBlob"] {
+  const owners = worktrees.map(({ path, index }, worktree) => ({
     worktree,
-    root: checkout.root,
+    prefix: path === "" ? "" : `${path}/`,
     blobs: new Set(index.map(({ id }) => id)),
     algorithm: index[0]?.id.length === 64 ? "sha256" as const : "sha1" as const,
   }));
-  return files.entries.map((entry) => {
-    if (entry.kind !== "file") return entry;
-    const path = join(root, entry.path);
-    const owner = owners.findLast(({ root }) => isWithin(root, path));
-    const { sha256, blobId: id = "" } = hashFile(path, owner?.algorithm);
+  return ({ path }, bytes) => {
+    const owner = owners.findLast(({ prefix }) => path.startsWith(prefix));
     // An index may name the empty blob without the repository having it.
-    const isInGit = owner?.blobs.has(id) && entry.size > 0 && entry.size <= MAX_BLOB_BYTES;
-    return {
-      ...entry,
-      sha256,
-      blob: owner && isInGit ? { id, worktree: owner.worktree } : undefined,
-    };
-  });
-}
-
-/** Copies each content once, and gives their size. */
-async function storeFiles(
-  places: Places,
-  id: string,
-  sources: readonly [folder: string, FileEntry[]][],
-): Promise<number> {
-  const folder = parkPath(places, id, "files");
-  makePrivateFolder(folder);
-  const wanted = new Map(
-    sources.flatMap(([source, entries]) =>
-      entries.filter(isStored).map((entry) =>
-        [storedPath(places, id, entry), { ...entry, path: join(source, entry.path) }] as const
-      )
-    ),
-  );
-  // Side by side, because the time goes in waiting for the disk to flush.
-  const limit = createLimiter(16);
-  const copies = await Promise.allSettled(
-    [...wanted].map(([copy, { path }]) => limit(() => copyDurably(path, copy))),
-  );
-  for (const copy of copies) if (copy.status === "rejected") throw copy.reason;
-  syncFolder(folder);
-  return totalSize([...wanted.values()]);
+    if (!owner || bytes.length === 0) return undefined;
+    const id = blobIdOf(bytes, owner.algorithm);
+    return owner.blobs.has(id) ? { id, worktree: owner.worktree } : undefined;
+  };
 }

@@ -1,6 +1,6 @@
 /** Finding all that goes when a worktree is removed, and what of it has to be saved. Read-only. */
 
-import { join, posix, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { type Checkout, locateAt } from "../git/checkout.ts";
 import { readConfig } from "../git/config.ts";
 import { readStatus } from "../git/status.ts";
@@ -82,9 +82,11 @@ export async function takeInventory(places: Places, checkout: Checkout): Promise
     }
   }
   const files = leaveOutRebuildable(found, checkouts, repositories);
-  refuseObstacles(root, files, root);
+  refuseObstacles(root, files);
+  refuseOutsideWorktrees(root, files, root);
   for (const { checkout, gitFolder } of worktrees) {
-    refuseObstacles(checkout.gitDir, gitFolder, root);
+    refuseObstacles(checkout.gitDir, gitFolder);
+    refuseOutsideWorktrees(checkout.gitDir, gitFolder, root);
   }
   const bytes = totalSize([...found, ...worktrees.flatMap(({ gitFolder }) => gitFolder.entries)]);
   return { root, files, worktrees, checkouts, bytes };
@@ -181,14 +183,18 @@ function leaveOutRebuildable(
   return tree;
 }
 
-function refuseObstacles(folder: string, { entries }: Manifest, root: string): void {
-  for (const { path, kind, reason } of entries) {
-    if (kind === "obstacle") {
-      throw new StewardError(`"${join(folder, path)}" ${reason}`, {
-        fix: "Mend it, or move it out of the worktree.",
-      });
-    }
-    if (posix.basename(path) !== "gitdir" || kind !== "file") continue;
+/** Throws, naming it, if anything in the folder cannot be saved. */
+export function refuseObstacles(folder: string, { entries }: Manifest): void {
+  const obstacle = entries.find(({ kind }) => kind === "obstacle");
+  if (!obstacle) return;
+  throw new StewardError(`"${join(folder, obstacle.path)}" ${obstacle.reason}`, {
+    fix: "Mend it, or move it out of the worktree.",
+  });
+}
+
+function refuseOutsideWorktrees(folder: string, { entries }: Manifest, root: string): void {
+  for (const { path, kind } of entries) {
+    if (kind !== "file" || !/(^|\/)gitdir$/.test(path)) continue;
     const gitDir = join(folder, parentPath(path));
     const marker = exists(join(gitDir, "commondir")) ? pointerIn(gitDir) : root;
     if (!isWithin(root, marker) && exists(marker)) {

@@ -1,9 +1,8 @@
 /** A folder's contents as a list, and whether they are still the same. No link is ever followed. */
 
-import { createHash } from "node:crypto";
-import { join } from "node:path";
 import { messageOf, StewardError } from "../system/errors.ts";
-import { listNames, lstat, readChunks } from "../system/files.ts";
+import { listNames, lstat } from "../system/files.ts";
+import { checksumOfFile } from "./content/checksum.ts";
 
 /** One thing in a folder. */
 export interface FileEntry {
@@ -13,6 +12,8 @@ export interface FileEntry {
   kind: "folder" | "file" | "link" | "obstacle";
   mode: number;
   mtime: number;
+  /** When it last changed in any way. Unlike `mtime`, no program can set it. */
+  ctime?: number;
   size: number;
   /** Where a link points. */
   target?: string;
@@ -39,29 +40,42 @@ export function parentPath(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
 
+/** Whether the entry's bytes are in a content store. */
+export function isStored({ kind, blob }: FileEntry): boolean {
+  return kind === "file" && !blob;
+}
+
 /** Lists a folder and all below it, but for the paths in `leftOut`. */
-export function listEntries(folder: string, leftOut: ReadonlySet<string> = new Set()): FileEntry[] {
+export function listEntries(folder: string, leftOut?: ReadonlySet<string>): FileEntry[] {
+  return [...walkEntries(folder, leftOut)];
+}
+
+function* walkEntries(folder: string, leftOut?: ReadonlySet<string>): Generator<FileEntry> {
   const device = lstat(folder)?.dev;
-  const entries: FileEntry[] = [];
-  const visit = (path: string): void => {
-    if (leftOut.has(path)) return;
+  const pending = [""];
+  for (let path; (path = pending.pop()) !== undefined;) {
+    if (leftOut?.has(path)) continue;
     const entry = readEntry(folder, path);
-    entries.push(entry);
-    if (entry.kind !== "folder") return;
-    // Removing the folder would empty whatever is mounted there.
-    if (lstat(join(folder, path))?.dev !== device) {
-      throw new StewardError(`another file system is mounted at "${path}"`);
+    if (entry.kind === "folder") {
+      // Removing the folder would empty whatever is mounted there.
+      if (lstat(pathIn(folder, path))?.dev !== device) {
+        throw new StewardError(`another file system is mounted at "${path}"`);
+      }
+      for (const name of namesIn(folder, entry).reverse()) pending.push(childPath(path, name));
     }
-    for (const name of namesIn(folder, entry)) visit(childPath(path, name));
-  };
-  visit("");
-  return entries;
+    yield entry;
+  }
+}
+
+/** Quicker than `join`, since an entry's path needs no tidying and Windows takes `/` too. */
+export function pathIn(folder: string, path: string): string {
+  return path === "" ? folder : `${folder}/${path}`;
 }
 
 /** A folder that cannot be listed becomes an obstacle. */
 function namesIn(folder: string, entry: FileEntry): string[] {
   try {
-    return listNames(join(folder, entry.path));
+    return listNames(pathIn(folder, entry.path));
   } catch (error) {
     Object.assign(entry, unreadable(entry.path, error));
     return [];
@@ -71,19 +85,29 @@ function namesIn(folder: string, entry: FileEntry): string[] {
 /** What is at one path now. */
 export function readEntry(folder: string, path: string): FileEntry {
   try {
-    const info = Deno.lstatSync(join(folder, path));
-    const mode = (info.mode ?? 0o777) & 0o7777;
-    const facts = { path, mode, mtime: info.mtime?.getTime() ?? 0, size: 0 };
-    if (info.isDirectory) return { ...facts, kind: "folder" };
-    if (info.isFile) return { ...facts, kind: "file", size: info.size };
-    if (!info.isSymlink) return obstacle(path, "is a pipe, a socket or a device");
-    return { ...facts, kind: "link", target: Deno.readLinkSync(join(folder, path)) };
+    const info = Deno.lstatSync(pathIn(folder, path));
+    const { isDirectory, isFile, isSymlink } = info;
+    if (!isDirectory && !isFile && !isSymlink) {
+      return obstacle(path, "is a pipe, a socket or a device");
+    }
+    const entry: FileEntry = {
+      path,
+      kind: isDirectory ? "folder" : isFile ? "file" : "link",
+      mode: (info.mode ?? 0o777) & 0o7777,
+      mtime: info.mtime?.getTime() ?? 0,
+      ctime: info.ctime?.getTime(),
+      size: isFile ? info.size : 0,
+      sha256: undefined,
+    };
+    if (isSymlink) entry.target = Deno.readLinkSync(pathIn(folder, path));
+    return entry;
   } catch (error) {
     return unreadable(path, error);
   }
 }
 
-function unreadable(path: string, error: unknown): FileEntry {
+/** The obstacle that a failure to read stands for. */
+export function unreadable(path: string, error: unknown): FileEntry {
   // Deno spells a name that is not UTF-8 with this mark, and then cannot find it.
   if (path.includes("\ufffd")) return obstacle(path, "has a name that is not UTF-8");
   return obstacle(path, `cannot be read (${messageOf(error)})`);
@@ -102,32 +126,31 @@ export function looksSame(saved: FileEntry, now: FileEntry): boolean {
   return isOnTime && saved.size === now.size && saved.mode === now.mode;
 }
 
-/** A file's SHA-256 and, if an algorithm is given, the id that its bytes would have as a blob. */
-export function hashFile(
-  path: string,
-  blobAlgorithm?: "sha1" | "sha256",
-): { sha256: string; blobId: string | undefined } {
-  using file = Deno.openSync(path);
-  const plain = createHash("sha256");
-  const blob = blobAlgorithm && createHash(blobAlgorithm).update(`blob ${file.statSync().size}\0`);
-  for (const chunk of readChunks(file)) {
-    plain.update(chunk);
-    blob?.update(chunk);
-  }
-  return { sha256: plain.digest("hex"), blobId: blob?.digest("hex") };
-}
-
 /** The paths that were added, removed or changed since `tree` was saved. */
-export function findChanges(folder: string, tree: Manifest, by: "looks" | "bytes"): string[] {
-  const saved = new Map(tree.entries.map((entry) => [entry.path, entry]));
-  const changed = listEntries(folder, new Set(tree.rebuildable)).filter((now) => {
+export function findChanges(
+  folder: string,
+  tree: Manifest,
+  by: "looks" | "bytes",
+  onFile?: () => void,
+): string[] {
+  const saved = byPath(tree);
+  const changed: string[] = [];
+  for (const now of walkEntries(folder, new Set(tree.rebuildable))) {
     const before = saved.get(now.path);
     saved.delete(now.path);
-    if (!before || !looksSame(before, now)) return true;
-    return by === "bytes" && now.kind === "file" &&
-      hashFile(join(folder, now.path)).sha256 !== before.sha256;
-  });
-  return [...changed.map(({ path }) => path), ...saved.keys()];
+    const isSame = before && looksSame(before, now) &&
+      (by === "looks" || now.kind !== "file" ||
+        checksumOfFile(pathIn(folder, now.path)) === before.sha256);
+    if (!isSame) changed.push(now.path);
+    if (now.kind === "file") onFile?.();
+  }
+  return [...changed, ...saved.keys()];
+}
+
+export function byPath({ entries }: Manifest): Map<string, FileEntry> {
+  const map = new Map<string, FileEntry>();
+  for (const entry of entries) map.set(entry.path, entry);
+  return map;
 }
 
 export function totalSize(entries: readonly Pick<FileEntry, "size">[]): number {

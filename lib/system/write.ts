@@ -38,7 +38,7 @@ export function writeAll(target: Pick<Deno.FsFile, "writeSync">, content: Conten
 }
 
 /** Copies a file's bytes to a name that is free, and gives the copy still open. */
-export function copyFile(from: string, to: string, mode: number = PRIVATE_FILE): Deno.FsFile {
+function copyFile(from: string, to: string, mode: number = PRIVATE_FILE): Deno.FsFile {
   using source = Deno.openSync(from);
   const copy = Deno.openSync(to, { write: true, createNew: true, mode });
   try {
@@ -54,6 +54,16 @@ export function copyFile(from: string, to: string, mode: number = PRIVATE_FILE):
 export async function copyDurably(from: string, to: string, mode?: number): Promise<void> {
   using copy = copyFile(from, to, mode);
   await copy.sync();
+}
+
+/** Flushes a folder's list of names. Windows, and some file systems elsewhere, have no way to. */
+export function syncFolder(path: string): void {
+  try {
+    using folder = Deno.openSync(path);
+    folder.syncSync();
+  } catch {
+    // The names reach the disk when the system next writes them.
+  }
 }
 
 /** A free name in the folder of `path`, of the form that {@linkcode removeTemporaries} clears. */

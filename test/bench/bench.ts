@@ -1,12 +1,15 @@
 // `deno task bench [NAME...]`: builds its own inputs, and times whole processes side by side.
 // It needs npm, gh, /usr/bin/time and a few GB of temporary space. A missed target is printed and is no failure.
 
+import { benchPark } from "./park.ts";
 import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
 import { benchSweep, benchTenfold } from "./sweep.ts";
 
 const BENCHMARKS = {
   sweep: benchSweep,
   tenfold: benchTenfold,
+  park: () => benchPark(20_000),
+  bigpark: () => benchPark(100_000),
   health: benchHealth,
   hooks: benchHooks,
   start: benchSessionStart,

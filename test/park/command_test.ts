@@ -91,7 +91,7 @@ Deno.test("a park counts as a copy only while it is intact and nothing has chang
   await lapses(chmod("+"), chmod("-"));
   await rewrite(join(path, "README.md"));
   const files = join(desk.places.steward, "parks", id, "files");
-  await rewrite(join(files, listNames(files).find((name) => !name.startsWith("e3b0c442"))));
+  await rewrite(join(files, listNames(files)[0]));
   const pin = `refs/steward/${id}/0/head`;
   await lapses(
     () => desk.git(path, "update-ref", "-d", pin),
@@ -114,7 +114,7 @@ Deno.test("a park of version 1 opens, and one of a later version is left alone",
   );
   assert.equal(readDestination(desk.places, id, "restored").root, record.root);
 
-  write(join(folder, "park.json"), JSON.stringify({ ...record, version: 2 }));
+  write(join(folder, "park.json"), JSON.stringify({ ...record, version: 3 }));
   for (const args of [["restore", id], ["park", "--drop", id, "--yes"]]) {
     assert.match((await desk.steward(args)).stderr, /from a newer Steward\nUpdate Steward/);
   }

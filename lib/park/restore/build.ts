@@ -2,36 +2,49 @@
 
 import { dirname, join } from "node:path";
 import { lfsFolder } from "../../git/lfs.ts";
-import { type FileEntry, hashFile } from "../../snapshot/manifest.ts";
-import { isStored, type Park, type ParkContents, storedPath } from "../../snapshot/parks/store.ts";
-import { damaged, readFromGit } from "../../snapshot/parks/verify.ts";
+import { damagedCopy, extract } from "../../snapshot/capture.ts";
+import { checksumOfFile } from "../../snapshot/content/checksum.ts";
+import type { ContentStore } from "../../snapshot/content/store.ts";
+import { type FileEntry, isStored, readEntry } from "../../snapshot/manifest.ts";
+import type { Park, ParkContents } from "../../snapshot/parks/store.ts";
+import { readFromGit } from "../../snapshot/parks/verify.ts";
 import { StewardError } from "../../system/errors.ts";
 import { exists } from "../../system/files.ts";
-import type { Places } from "../../system/places.ts";
-import { copyFile } from "../../system/write.ts";
 import { makeLinks } from "../links.ts";
 import { foldersOf, type Moves, openTransit } from "../transit.ts";
 import { relocate } from "./relocate.ts";
 
-/** Builds every folder, the worktree's first, and checks each file against its checksum. */
+/**
+ * Builds every folder, the worktree's first, and checks each file against its checksum. Gives the
+ * times between which the worktree's files were written.
+ */
 export async function buildFolders(
-  places: Places,
+  store: ContentStore,
   park: Park,
   contents: ParkContents,
   moves: Moves,
-): Promise<void> {
+  onFile: () => void,
+): Promise<[from: number, until: number]> {
+  const changedAt = (): number => readEntry(moves[0].transit, "").ctime ?? 0;
+  let from: number | undefined;
   for (const { transit, tree } of moves) {
     openTransit(transit);
     for (const entry of tree.entries) {
       const path = join(transit, entry.path);
       if (entry.kind === "folder") Deno.mkdirSync(path, { mode: 0o700 });
-      else if (isStored(entry)) copyOut(storedPath(places, park.id, entry), path, entry);
+      else if (isStored(entry)) {
+        extract(entry, store, path);
+        requireIntact(path, entry);
+        onFile();
+      }
+      from ??= changedAt();
     }
   }
   for await (const [entry, bytes] of readFromGit(park, contents)) {
     const path = join(moves[0].transit, entry.path);
     Deno.writeFileSync(path, bytes, { createNew: true, mode: 0o600 });
     requireIntact(path, entry);
+    onFile();
   }
   await relocate(moves, foldersOf(park));
   for (const { transit, tree } of moves) {
@@ -47,12 +60,12 @@ export async function buildFolders(
       Deno.chmodSync(join(transit, path), mode);
     }
   }
+  return [from ?? 0, changedAt()];
 }
 
 /** Gives git-lfs back the content that it has pruned since. `scratch` is on the same disk. */
 export function returnLargeFiles(
-  places: Places,
-  id: string,
+  store: ContentStore,
   largeFiles: readonly FileEntry[],
   { commonDir, scratch }: { commonDir: string; scratch: string },
 ): void {
@@ -60,19 +73,14 @@ export function returnLargeFiles(
     const path = join(lfsFolder(commonDir), entry.path);
     if (exists(path)) continue;
     const partial = join(scratch, "large-file.partial");
-    copyOut(storedPath(places, id, entry), partial, entry);
+    extract(entry, store, partial);
+    requireIntact(partial, entry);
     Deno.chmodSync(partial, entry.mode);
     Deno.mkdirSync(dirname(path), { recursive: true });
     Deno.renameSync(partial, path);
   }
 }
 
-function copyOut(stored: string, path: string, entry: FileEntry): void {
-  if (!exists(stored)) throw damaged(entry);
-  copyFile(stored, path).close();
-  requireIntact(path, entry);
-}
-
 function requireIntact(path: string, entry: FileEntry): void {
-  if (hashFile(path).sha256 !== entry.sha256) throw damaged(entry);
+  if (checksumOfFile(path) !== entry.sha256) throw damagedCopy(entry);
 }

@@ -12,7 +12,6 @@ import {
   listIds,
   listParks,
   type Park,
-  PARK_VERSION,
   readPark,
   readState,
   type RestoreDestination,
@@ -44,7 +43,7 @@ export function chooseDestination(park: Park, to: string | undefined): RestoreDe
     for (let n = 1; !isVacant(free) || gitDirs.includes(free); n++) free = `${gitDir}${n}`;
     gitDirs.push(free);
   }
-  return { version: PARK_VERSION, root: to === undefined ? park.root : realPath(to), gitDirs };
+  return { version: park.version, root: to === undefined ? park.root : realPath(to), gitDirs };
 }
 
 /** Throws unless the park can be restored there without replacing anything. */

@@ -3,6 +3,8 @@
  * it is there whole or not at all. The park itself is never changed.
  */
 
+import { openStore } from "../../snapshot/content/store.ts";
+import { countFiles, type OnStep } from "../progress.ts";
 import { exists } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
 import { probeSync } from "../../system/probe.ts";
@@ -15,6 +17,7 @@ import {
   type Park,
   type ParkContents,
   parkPath,
+  parkStoreFolder,
   readParkContents,
   type RestoreDestination,
 } from "../../snapshot/parks/store.ts";
@@ -31,20 +34,25 @@ export async function restorePark(
   places: Places,
   park: Park,
   destination: RestoreDestination,
+  onStep?: OnStep,
 ): Promise<Restored> {
   requireRoom(park, destination);
   const contents = await readParkContents(places, park);
   const moves = movesOf(park.id, contents, destination, "in");
   removeTemporaries(parkPath(places, park.id));
-  replaceFile(parkPath(places, park.id, "restoring.json"), JSON.stringify(destination));
+  const journal = parkPath(places, park.id, "restoring.json");
+  replaceFile(journal, JSON.stringify(destination));
   const standings: Reattached[] = [];
   try {
-    await buildFolders(places, park, contents, moves);
+    const store = openStore(parkStoreFolder(places, park.id));
+    const onFile = countFiles("Restoring", moves.map(({ tree }) => tree), onStep);
+    const written = await buildFolders(store, park, contents, moves, onFile);
+    replaceFile(journal, JSON.stringify({ ...destination, written }));
     for (const [index, { transit }] of moves.slice(1).entries()) {
       const worktree = park.worktrees[index];
       if (!worktree) continue;
       const largeFiles = contents.worktrees[index]?.largeFiles ?? [];
-      returnLargeFiles(places, park.id, largeFiles, { ...worktree, scratch: transit });
+      returnLargeFiles(store, largeFiles, { ...worktree, scratch: transit });
       standings.push(await reattach(park.id, worktree, transit));
     }
     requireRoom(park, destination);

@@ -1,11 +1,12 @@
 /** Whether a worktree that was kept or restored still holds nothing that its park lacks. */
 
-import { join, posix } from "node:path";
+import { relative, sep } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
 import type { Places } from "../../system/places.ts";
-import { type Park, readParkContents } from "./store.ts";
+import { type Park, readDestination, readParkContents } from "./store.ts";
 import { takeInventory } from "../inventory.ts";
-import { type FileEntry, hashFile, type Manifest } from "../manifest.ts";
+import { checksumOfFile } from "../content/checksum.ts";
+import { type FileEntry, type Manifest, parentPath, pathIn } from "../manifest.ts";
 import { verifyPark } from "./verify.ts";
 
 /** Files of a git folder that hold no work, or whose meaning is compared in another way. */
@@ -24,20 +25,27 @@ export async function holdsEverything(
   const indexes = now.checkouts.map(({ path, indexDigest }) => [path, indexDigest]);
   if (JSON.stringify(indexes) !== JSON.stringify(contents.indexes)) return false;
 
-  // A plain `git status` rewrites an index, and restoring elsewhere rewrites a `.git` file.
-  const indexFiles = new Set(now.checkouts.map(({ checkout }) => join(checkout.gitDir, "index")));
+  const restored = readDestination(places, park.id, "restored");
+  const written = restored?.root === now.root ? restored.written : undefined;
   const holdsSame = (
     folder: string,
     found: Manifest,
     saved: Manifest,
     passOver?: RegExp,
   ): boolean => {
+    // A plain `git status` rewrites an index, and restoring elsewhere rewrites a `.git` file.
+    const indexFiles = new Set(
+      now.checkouts.map(({ checkout }) =>
+        relative(folder, `${checkout.gitDir}/index`).replaceAll(sep, "/")
+      ),
+    );
     const counted = ({ entries }: Manifest): FileEntry[] =>
       entries.filter(({ kind, path }) =>
-        kind !== "folder" && posix.basename(path) !== ".git" && !passOver?.test(path) &&
-        !indexFiles.has(join(folder, path))
+        kind !== "folder" && !/(^|\/)\.git$/.test(path) && !passOver?.test(path) &&
+        !indexFiles.has(path)
       );
-    return areSame(folder, counted(found), counted(saved));
+    const isUntouched = untouchedSince(folder === now.root ? written : undefined, found);
+    return areSame(folder, counted(found), counted(saved), isUntouched);
   };
   const same = now.worktrees.length === park.worktrees.length &&
     now.worktrees.every(({ checkout, head, gitFolder }, index) => {
@@ -49,17 +57,34 @@ export async function holdsEverything(
   return same;
 }
 
+/** Tells whether nothing has touched a file, or moved a folder above it, since a restore checked it. */
+function untouchedSince(
+  written: readonly [from: number, until: number] | undefined,
+  { entries }: Manifest,
+): (entry: FileEntry) => boolean {
+  if (!written) return () => false;
+  const folders = new Set([""]);
+  const isUntouched = ({ path, ctime = Infinity }: FileEntry): boolean =>
+    ctime >= written[0] && ctime < written[1] && folders.has(parentPath(path));
+  for (const entry of entries) {
+    if (entry.kind === "folder" && isUntouched(entry)) folders.add(entry.path);
+  }
+  return isUntouched;
+}
+
 function areSame(
   folder: string,
   found: readonly FileEntry[],
   saved: readonly FileEntry[],
+  isUntouched: (entry: FileEntry) => boolean,
 ): boolean {
-  const outline = (entries: readonly FileEntry[]): string =>
-    JSON.stringify(
-      entries.map(({ path, kind, mode, size, target }) => [path, kind, target ?? mode, size]),
-    );
-  return outline(found) === outline(saved) &&
-    saved.every(({ kind, path, sha256 }) =>
-      kind !== "file" || hashFile(join(folder, path)).sha256 === sha256
-    );
+  const hasSameOutline = (now: FileEntry, before: FileEntry | undefined): boolean =>
+    now.path === before?.path && now.kind === before.kind && now.size === before.size &&
+    (now.target ?? now.mode) === (before.target ?? before.mode);
+  const hasSameBytes = (now: FileEntry, before: FileEntry | undefined): boolean =>
+    now.kind !== "file" || (now.mtime === before?.mtime && isUntouched(now)) ||
+    checksumOfFile(pathIn(folder, now.path)) === before?.sha256;
+  return found.length === saved.length &&
+    found.every((now, index) => hasSameOutline(now, saved[index])) &&
+    found.every((now, index) => hasSameBytes(now, saved[index]));
 }

@@ -43,7 +43,7 @@ export async function matchingPark(
       if (!isHere(park.root) && !isHere(readDestination(places, park.id, "restored")?.root)) {
         return false;
       }
-      // Hashing files takes node:crypto, which takes longer to load than Deno does to start.
+      // Most sweeps have no park to compare, and need not load all that it takes.
       const { holdsEverything } = await import("./compare.ts");
       return await holdsEverything(places, park, checkout);
     });

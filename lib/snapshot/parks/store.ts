@@ -11,7 +11,7 @@ import { parseJsonAs, v } from "../../system/records/schema.ts";
 import { refuseNewer } from "../../system/records/versioned.ts";
 import type { FileEntry, Manifest } from "../manifest.ts";
 
-export const PARK_VERSION = 1;
+export const PARK_VERSION = 2;
 
 /** The longest string that V8 can hold, rounded down: about two million files. */
 const MAX_CONTENTS_BYTES = 500_000_000;
@@ -70,6 +70,8 @@ export interface RestoreDestination {
   root: string;
   /** One for each of {@linkcode Park.worktrees}. */
   gitDirs: string[];
+  /** Between these times, by the file system's clock, its files were written and checked. */
+  written?: [from: number, until: number];
 }
 
 /**
@@ -113,6 +115,7 @@ const DESTINATION: v.GenericSchema<unknown, RestoreDestination> = v.object({
   version: v.number(),
   root: v.string(),
   gitDirs: v.array(v.string()),
+  written: v.optional(v.tuple([v.number(), v.number()])),
 });
 
 export function parksFolder(places: Places): string {
@@ -124,9 +127,9 @@ export function parkPath(places: Places, id: string, ...names: string[]): string
   return join(parksFolder(places), id, ...names);
 }
 
-/** Where a park keeps the bytes of a file that git does not have. */
-export function storedPath(places: Places, id: string, { sha256 = "" }: FileEntry): string {
-  return parkPath(places, id, "files", sha256);
+/** The content store for the files that git does not have. Each park has its own. */
+export function parkStoreFolder(places: Places, id: string): string {
+  return parkPath(places, id, "files");
 }
 
 /** The id of every park, finished or not. */
@@ -179,11 +182,6 @@ export function allEntries({ files, worktrees }: ParkContents): FileEntry[] {
     .concat(worktrees.flatMap(({ gitFolder, largeFiles }) => gitFolder.entries.concat(largeFiles)));
 }
 
-/** Whether the entry's bytes are in the park's own folder. */
-export function isStored({ kind, blob }: FileEntry): boolean {
-  return kind === "file" && !blob;
-}
-
 function readRecord<T>(schema: v.GenericSchema<unknown, T>, path: string): T | undefined {
   const text = readText(path);
   if (text === undefined) return undefined;
@@ -191,5 +189,5 @@ function readRecord<T>(schema: v.GenericSchema<unknown, T>, path: string): T | u
   return parseJsonAs(schema, text, `"${path}"`);
 }
 
-/** The name of the folder in which they wait. */
+/** The name of the folder in which worktrees wait on their way out or in. */
 export const TRANSIT = ".steward-transit";
