@@ -19,7 +19,10 @@ export function program(): Command {
     "steward budget 0e8a9acf --window 200k",
     "steward budget --next 'Upgrade the billing service to Postgres 17'",
   ])
-    .argument("[id-or-file]", "a session (default: this one, or else this project's latest)")
+    .argument(
+      "[name-or-file]",
+      "a session's id, worktree, branch or title (default: this one, or else this project's latest)",
+    )
     .option("--window <tokens>", "the size of context that counts as 100%", parseWindow)
     .option("--next <text>", "the work that comes next: CLEAR needs it to be unrelated")
     .action(async (name: string | undefined, flags: JsonFlag & BudgetOptions) => {

@@ -56,7 +56,7 @@ export function program(): Command {
   ]);
   const subcommand = (usage: string, summary: string, example: string): Command =>
     defineSubcommand(end, usage, summary, [example])
-      .option("--session <id>", "the session, if not the one that this runs in");
+      .option("--session <name>", "the session, if not the one that this runs in");
   subcommand(
     "evidence",
     "Gather the facts of this session",
@@ -152,7 +152,10 @@ async function store(record: PreparedRecord): Promise<Written> {
     probeSync(() => storeRecord(primary, record)),
     "The record is printed and not stored",
   );
-  if (path === null) return { ...printed, closeOut };
+  if (path === null) {
+    Deno.exitCode = 1;
+    return { ...printed, closeOut };
+  }
   const ignored = orWarn(await probe(() => isRecordIgnored(primary, path)), "The record is stored");
   return { path, ignored, findings, closeOut };
 }

@@ -151,14 +151,17 @@ export function program(): Command {
     "steward health --all",
     "steward health 0e8a9acf --window 200k",
   ])
-    .argument("[id-or-file...]", "sessions (default: this one, or else this project's recent ones)")
+    .argument(
+      "[name-or-file...]",
+      "sessions, by id, worktree, branch or title (default: this one, or else this project's recent ones)",
+    )
     .option("--all", "one table of every session, worst first")
     .option("--window <tokens>", "the size of context that counts as 100%", parseWindow)
     .action(report);
 
   defineSubcommand(
     health,
-    "mark <id> <role>",
+    "mark <name> <role>",
     "Mark a session as canonical, reference, orphan or none",
     [
       "steward health mark 0e8a9acf canonical --owner me",
@@ -166,10 +169,10 @@ export function program(): Command {
     ],
   )
     .option("--owner <name>", "who answers for the work")
-    .option("--canonical <id>", "for a reference: the session in which the work goes on")
+    .option("--canonical <name>", "for a reference: the session in which the work goes on")
     .action(mark);
 
-  defineSubcommand(health, "reset <id>", "Preserve a session, then stop it from being resumed", [
+  defineSubcommand(health, "reset <name>", "Preserve a session, then stop it from being resumed", [
     "steward health reset 0e8a9acf --dry-run",
     "steward health reset 0e8a9acf --undo",
   ])

@@ -20,11 +20,11 @@ export function program(): Command {
   return defineCommand("pickup", [
     "steward pickup",
     "steward pickup login-retry",
-    "steward pickup --from-session 0e8a9acf-6443-4643-9695-306d5a95d58d",
+    "steward pickup --from-session 0e8a9acf",
   ])
     .argument("[path-or-slug]", "one handoff, in place of the one for this branch")
     .option(
-      "--from-session <id>",
+      "--from-session <name>",
       "build a handoff from the transcript of a session that left none",
     )
     .action(async (wanted: string | undefined, flags: JsonFlag & { fromSession?: string }) => {

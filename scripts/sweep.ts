@@ -81,7 +81,7 @@ export function program(): Command {
     )
     .option("--sizes", "add the disk to be won")
     .addOption(
-      new Option("--explain <id>", "show every check of a session, or of a worktree by its path")
+      new Option("--explain <name>", "show every check of a session or a worktree")
         .conflicts(["self", ...changing]),
     )
     .addOption(

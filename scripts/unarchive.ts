@@ -31,7 +31,7 @@ export function program(): Command {
     "steward unarchive --last",
     "steward unarchive 1a2b3c4d",
   ])
-    .argument("[id...]", "sessions that Steward archived")
+    .argument("[name...]", "sessions that Steward archived")
     .option("--last", "every session of the last run");
   return withBulkFlags(command).action(unarchive);
 }

@@ -67,6 +67,8 @@ function supersedes(later: Handoff, earlier: Handoff): boolean {
   if (later.sessionId !== undefined && later.sessionId === earlier.sessionId) return true;
   // A stub's time is the sweep's, and says nothing of which session came last.
   if (later.kind === "stub") return false;
+  // A note does not say when its session began, and two unread ones may be two sessions'.
+  if (later.kind === "note" && earlier.kind === "note") return false;
   const overlapped = later.startedAt !== undefined && later.startedAt < earlier.writtenAt;
   return !overlapped;
 }

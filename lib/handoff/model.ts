@@ -42,6 +42,8 @@ export interface Stamp extends Origin {
   head?: string;
   /** The SHA-256 of each cited file, by its path from the root. A folder's is empty. */
   files?: Record<string, string>;
+  /** Record: how each claim begins that the check could not bear out, and why. */
+  doubts?: { claim: string; why: string }[];
   /** Note: who staged it. */
   client?: ClientProcess;
   /** Shutdown: who wrote it, for which repository, and about what. */

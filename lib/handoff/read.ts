@@ -2,7 +2,7 @@
 
 import { parseTime } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
-import { modifiedAt, readText } from "../system/files.ts";
+import { modifiedAt, readWrittenText } from "../system/files.ts";
 import { basename } from "../system/quick_path.ts";
 import { splitLines } from "../text/format.ts";
 import { scanMarkdown } from "../text/markdown.ts";
@@ -13,7 +13,7 @@ import { parseStamp, splitStamp } from "./stamp.ts";
 
 /** Reads a handoff. Gives undefined if there is no such file, and throws if it is unreadable. */
 export function readHandoff(path: string): Handoff | undefined {
-  const content = readText(path, MAX_HANDOFF_BYTES);
+  const content = readWrittenText(path, MAX_HANDOFF_BYTES);
   if (content === undefined) return undefined;
   const { text, line } = splitStamp(content);
   const stamp = line === undefined ? inferStamp(path, text) : parseStamp(line, path);

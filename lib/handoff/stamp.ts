@@ -62,6 +62,7 @@ export function parseStamp(line: string, path: string): Stamp {
     worktreePath: asText(raw.worktreePath),
     head: asText(raw.head)?.match(/^[0-9a-f]{7,64}$/)?.[0],
     files: hashesOf(raw.files),
+    doubts: raw.doubts ? asList(raw.doubts).flatMap(doubtOf) : undefined,
     client: clientOf(raw.client),
     agent: asText(raw.agent),
     repo: asText(raw.repo),
@@ -84,4 +85,9 @@ function clientOf(value: unknown): ClientProcess | undefined {
   const pid = asNumber(raw?.pid);
   if (pid === undefined) return undefined;
   return { pid, startedAt: asNumber(raw?.startedAt), pidDomain: asText(raw?.pidDomain) };
+}
+
+function doubtOf(value: unknown): NonNullable<Stamp["doubts"]> {
+  const [claim, why] = [asObject(value)?.claim, asObject(value)?.why].map(asText);
+  return claim && why ? [{ claim, why }] : [];
 }

@@ -147,7 +147,7 @@ async function describeSession(
     work,
     pullRequests: await pullRequestsOf(gathering, session, repository, work),
     forgeUnasked: work && repository && gathering.pullRequests.whyUnasked(repository.remotes),
-    
+
     activeAt: session.lastActiveAt,
     thirdParty: whyThirdParty(gathering.ownership, repository?.remotes ?? [], paths),
     exemption: session.records.find(({ exemption }) => exemption)?.exemption ?? keepFileIn(session),

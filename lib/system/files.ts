@@ -48,10 +48,22 @@ export function listNames(path: string): string[] {
 }
 
 /** Text from bytes, less any byte order mark. PowerShell's `>` writes UTF-16 with one. */
-export function decodeText(bytes: Uint8Array): string {
+export function decodeText(bytes: Uint8Array, options?: TextDecoderOptions): string {
   const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
   const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
+  return new TextDecoder(encoding, options).decode(bytes);
+}
+
+/** Text that a person wrote. Bytes of another encoding are refused, since they would be garbled. */
+function decodeStrictly(bytes: Uint8Array, what: string): string {
+  try {
+    return decodeText(bytes, { fatal: true });
+  } catch {
+    throw new UsageError(
+      `Cannot read ${what}: its encoding is not UTF-8, but perhaps Windows-1252 or the like`,
+      "Save it as UTF-8.",
+    );
+  }
 }
 
 function tooLarge(what: string, maxBytes: number): string {
@@ -74,6 +86,12 @@ export function readText(path: string, maxBytes?: number): string | undefined {
   return bytes && decodeText(bytes);
 }
 
+/** {@linkcode readText} for a file that a person may have saved, in whatever encoding. */
+export function readWrittenText(path: string, maxBytes?: number): string | undefined {
+  const bytes = readBytes(path, maxBytes);
+  return bytes && decodeStrictly(bytes, `"${path}"`);
+}
+
 /** The text of a file that the user named, or of standard input for `-`. */
 export function readInput(source: string, maxBytes: number): string {
   const what = source === "-" ? "standard input" : `"${source}"`;
@@ -87,7 +105,7 @@ export function readInput(source: string, maxBytes: number): string {
       if (size > maxBytes) throw new UsageError(tooLarge(what, maxBytes), "Shorten it.");
       chunks.push(chunk.slice());
     }
-    return decodeText(concatBytes(chunks));
+    return decodeStrictly(concatBytes(chunks), what);
   } catch (error) {
     if (error instanceof StewardError) throw error;
     const cause = isAbsent(error) ? "there is no such file" : messageOf(error);

@@ -2,7 +2,7 @@
 
 import { type Env, readEnv } from "./env.ts";
 import { messageOf, UsageError } from "./errors.ts";
-import { readText } from "./files.ts";
+import { readWrittenText } from "./files.ts";
 import { asObject, type JsonObject } from "./json.ts";
 import type { Places } from "./places.ts";
 import { join } from "./quick_path.ts";
@@ -138,7 +138,7 @@ export function inspectSettings(
 }
 
 function readObject(path: string): JsonObject {
-  const object = asObject(JSON.parse(readText(path)?.trim() || "{}"));
+  const object = asObject(JSON.parse(readWrittenText(path)?.trim() || "{}"));
   if (!object) throw new TypeError("it is not a JSON object");
   return object;
 }

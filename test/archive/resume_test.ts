@@ -85,6 +85,8 @@ Deno.test("a stub promises no transcript that is gone, and warns of one that is 
     const time = new Date(desk.now - idle);
     Deno.utimeSync(desk.transcript({ id, cwd: desk.home, idle }).path, time, time);
   }
+  assert.doesNotMatch(stubOf(await desk.json(WRITE), old), /expire|delete/);
+  write(join(desk.places.config, "settings.json"), '{"desktopSessionCleanupPeriodDays":30}');
   const rows = await desk.json(WRITE);
   assert.match(stubOf(rows, gone), /no transcript/);
   const expiry = new Date(desk.now + 2 * DAY).toISOString().slice(0, 10);

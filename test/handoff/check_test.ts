@@ -112,11 +112,11 @@ Deno.test("a continuation prompt points to files first, and keeps the tags", asy
   ]);
 });
 
-Deno.test("a session's id is not certain if the registry names another", () => {
+Deno.test("a session's id is not certain if the registry names another", async () => {
   using world = new World();
   write(join(world.places.sessions, "41.json"), JSON.stringify({ pid: 41, sessionId: "new" }));
-  assert.equal(certainSessionId(world.places, { pid: 41, sessionId: "new" }), "new");
-  assert.equal(certainSessionId(world.places, { pid: 41, sessionId: "old" }), undefined);
+  assert.equal(await certainSessionId(world.places, { pid: 41, sessionId: "new" }), "new");
+  assert.equal(await certainSessionId(world.places, { pid: 41, sessionId: "old" }), undefined);
 });
 
 Deno.test("every word of any prose is in one statement, which begins at or above its line", async () => {

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
 import { choose } from "../../lib/handoff/choose.ts";
 import { formatNote, parseNote } from "../../lib/handoff/mailbox/note.ts";
-import { pickUp } from "../../lib/handoff/pickup/pickup.ts";
 import { draftFromTranscript } from "../../lib/handoff/pickup/from_transcript.ts";
+import { pickUp } from "../../lib/handoff/pickup/pickup.ts";
 import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { markPath } from "../../lib/session/marks.ts";
 import { fileStamp, HOUR } from "../../lib/system/clock.ts";
@@ -273,7 +274,7 @@ Deno.test("a session that crashed is picked up from its transcript and git", asy
     assert.match(stdout, said);
   }
   assert.doesNotMatch(stdout, /Read up/);
-  const { note } = await draftFromTranscript(transcript);
+  const { note } = await draftFromTranscript(claudeTranscript("s", transcript));
   assert.equal(parseNote(formatNote({ ...note, writtenAt: "2026-03-01 00:00" })).goal, note.goal);
   assert.equal((await world.steward(["pickup", "--from-session", "unknown"])).code, 2);
 });

@@ -15,6 +15,8 @@ Deno.test("every transcript of the real client has its exact context size", asyn
     "after-clear.jsonl": 150_210,
     "tool-use.jsonl": 150_210,
     "api-errors.jsonl": 2614,
+    "background-1.0.128.jsonl": 20_000,
+    "background-2.0.77.jsonl": 20_000,
   };
   const reports = await world.json(["health", ...names.map((name) => join(folder, name))]);
   assert.deepEqual(
@@ -94,9 +96,9 @@ Deno.test("bad input is named, with exit code 2", async () => {
   for (const sessionId of ["abcd1", "abcd2"]) new Transcript({ sessionId }).say("Hi").save(world);
   const refusals = [
     [["health", "nosuch"], /no such session/],
-    [["health", "abcd"], /abcd1, abcd2/],
+    [["health", "abcd"], /fits these:\n {2}abcd\d .*\n {2}abcd\d /],
     [["health", prose], /not a transcript/],
-    [["budget", world.root], /not a regular file/],
+    [["budget", world.root], /no such session/],
     [["budget", "gone.jsonl"], /no such file/],
     [["budget", "abcd1", "--window", "big"], /"big" as a window/],
     [["health", "mark", "abcd1", "best"], /canonical, reference, orphan/],

@@ -110,6 +110,7 @@ Deno.test("the hooks' files of version 1 open", () => {
   }
   assert.deepEqual(readObservation(world.places, "s"), {
     observedAt: 1780000000000,
+    endedAt: undefined,
     model: "claude-opus-5-6",
     modelWindow: 1_000_000,
     background: [{ id: "b1", kind: "shell", description: "Serve", command: "npm run dev" }],

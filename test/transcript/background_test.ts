@@ -42,3 +42,16 @@ Deno.test("the client's list overrules what came before it, and not what came af
   session.notify("unseen").background("new", "c").call("TaskStop", { task_id: "kept" });
   assert.deepEqual(running(), ["new"]);
 });
+
+Deno.test("older clients' tasks end when the model has asked after them, or stopped them", () => {
+  using world = new World();
+  const running = (version) => {
+    const path = join(FIXTURES, "transcripts", `background-${version}.jsonl`);
+    return readBackgroundTasks(world.places, "s", claudeTranscript("s", path)).map(({ command }) =>
+      command
+    );
+  };
+  // This client records no end that the model did not ask about.
+  assert.deepEqual(running("1.0.128"), ["sleep 1; echo hi", "sleep 21"]);
+  assert.deepEqual(running("2.0.77"), []);
+});

@@ -3,10 +3,10 @@
 import { join } from "node:path";
 import { type Env, readEnv } from "../../system/env.ts";
 import { messageOf, UsageError } from "../../system/errors.ts";
-import { readText } from "../../system/files.ts";
+import { readWrittenText } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
-import { splitLines } from "../../text/format.ts";
 import { inspectSettings, readSettings } from "../../system/settings.ts";
+import { splitLines } from "../../text/format.ts";
 import { type DenylistEntry, listSpellings, parseDenylistLine } from "./denylist.ts";
 import type { Remote } from "./remotes.ts";
 
@@ -46,7 +46,7 @@ export function describeFlaws(denylist: readonly DenylistEntry[]): string[] {
 /** Reads a list that the user keeps: an entry a line, with `#` comments. No file is no entries. */
 export function readList(path: string): string[] {
   try {
-    return splitLines(readText(path) ?? "")
+    return splitLines(readWrittenText(path) ?? "")
       .map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
   } catch (error) {
     throw new UsageError(

@@ -184,16 +184,19 @@ export async function sampleNotes(
   return readNotes([...sample].slice(0, limit).map((name) => join(box, name)), here);
 }
 
-/** The notes that this very client staged, newest first. */
+/** The unread notes that this very client staged, in whichever folder it stood. Newest first. */
 export function findOwnNotes(
   places: Places,
-  { box, names: all }: Unread,
+  unread: Unread,
   owner: Owner,
   now: number,
 ): StagedNote[] {
   const keys = ownerKeys(owner).map((key) => `_${key}_`);
-  const names = all.filter((name) => keys.some((key) => name.includes(key)));
-  if (names.length === 0) return [];
+  const paths = subfolders(join(places.handoffs, MAILBOX)).flatMap((box) =>
+    (box === unread.box ? unread.names : noteNames(box))
+      .filter((name) => keys.some((key) => name.includes(key))).map((name) => join(box, name))
+  );
+  if (paths.length === 0) return [];
   const running = owner.pid === undefined ? undefined : processOf(places, owner.pid);
   const isOwn = ({ client, sessionId, writtenAt }: Handoff): boolean => {
     const sameSession = sessionId !== undefined && sessionId === owner.sessionId;
@@ -206,7 +209,7 @@ export function findOwnNotes(
     // With no registry to tell one run from the next, a pid is believed for a day.
     return client.startedAt !== undefined || now - writtenAt < DAY;
   };
-  return readHandoffs(names.map((name) => join(box, name)), { keep: isOwn }).handoffs.map(asNote)
+  return readHandoffs(paths, { keep: isOwn }).handoffs.map(asNote)
     .sort((a, b) => b.writtenAt - a.writtenAt);
 }
 

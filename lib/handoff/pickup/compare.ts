@@ -98,6 +98,12 @@ export async function compare(
       );
       return affected ? [claim("stale-claim", each, each.text)] : [];
     }),
+    ...(handoff.doubts ?? []).flatMap(({ claim: start, why }) => {
+      const doubted = statements.find(({ text }) => text.startsWith(start));
+      return doubted
+        ? [claim("to-check", doubted, `When it was written, ${why}: ${doubted.text}`)]
+        : [];
+    }),
     ...claims.filter(isStillToCheck).map((each) => claim("to-check", each, each.text)),
   ];
   if (findings.some(({ kind }) => CONFLICTS.includes(kind))) {

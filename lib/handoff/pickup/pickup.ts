@@ -15,6 +15,7 @@ import { readStart } from "../../transcript/summary.ts";
 import { identifyRepository } from "../../worktree/identity.ts";
 import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
 import { choose, type HandoffChoice, rank } from "../choose.ts";
+import { listNotes } from "../mailbox/store.ts";
 import { type Handoff, type HandoffKind, handoffOrigin, type Listing } from "../model.ts";
 import { readHandoff } from "../read.ts";
 import { listRecords } from "../record/store.ts";
@@ -48,11 +49,11 @@ export async function pickUp(places: Places, cwd: string, wanted?: string): Prom
   const named = wanted === undefined ? undefined : readNamed(resolve(cwd, wanted), wanted);
   const { handoffs, unreadable } = named
     ? { handoffs: [named], unreadable: [] }
-    : await listAll(places, here);
+    : await listAll(places, here, wanted !== undefined);
   const markOf = memoize((id: string | undefined) =>
     id === undefined ? undefined : readMark(places, id)
   );
-  const pool = named || wanted === undefined ? handoffs : withSlug(handoffs, wanted);
+  const pool = named || wanted === undefined ? handoffs : withName(handoffs, wanted);
   const { chosen, passedOver } = wanted === undefined
     ? chooseHere(places, pool, handoffOrigin(here), (one) => markOf(one.sessionId)?.role)
     : chooseNamed(places, pool, (one) => markOf(one.sessionId)?.role);
@@ -99,27 +100,40 @@ function readNamed(path: string, wanted: string): Handoff | undefined {
   );
 }
 
-async function listAll(places: Places, { checkout, primary }: WorktreeLocation): Promise<Listing> {
-  // The stubs of sessions that had no repository.
-  if (!checkout) return listRecords(places.handoffs);
-  const repository = identifyRepository(checkout, listRemotes(await readConfig(checkout.root)));
-  const listings = [
-    listRecords(repositoryHandoffs(primary)),
-    listShutdownHandoffs(places, repository),
-  ];
+/** The mailbox's unread notes count if one may be named, or if nothing else is for this checkout. */
+async function listAll(places: Places, here: WorktreeLocation, isNamed: boolean): Promise<Listing> {
+  const { checkout, primary } = here;
+  const remotes = checkout ? listRemotes(await readConfig(checkout.root)) : [];
+  const listings: Listing[] = checkout
+    ? [
+      listRecords(repositoryHandoffs(primary)),
+      listShutdownHandoffs(places, identifyRepository(checkout, remotes)),
+    ]
+    // The stubs of sessions that had no repository.
+    : [listRecords(places.handoffs)];
+  const { chosen } = choose(listings.flatMap(({ handoffs }) => handoffs), handoffOrigin(here));
+  if (isNamed || chosen.every(({ kind }) => kind === "stub")) {
+    listings.push(await listNotes(places, here));
+  }
   return {
     handoffs: listings.flatMap(({ handoffs }) => handoffs),
     unreadable: listings.flatMap(({ unreadable }) => unreadable),
   };
 }
 
-/** The handoffs whose name has the slug as one of its parts, or else anywhere. */
-function withSlug(handoffs: readonly Handoff[], wanted: string): Handoff[] {
-  const slug = slugify(wanted.replace(/\.md$/i, ""), Infinity);
-  const matching = (test: (name: string) => boolean): Handoff[] =>
-    handoffs.filter(({ path }) => slug !== "" && test(basename(path, ".md")));
-  const exact = matching((name) => name.split("_").some((part) => slugify(part) === slugify(slug)));
-  return exact.length > 0 ? exact : matching((name) => slugify(name, Infinity).includes(slug));
+/** The handoffs that go by a name, from the first of these ways that finds any. */
+function withName(handoffs: readonly Handoff[], wanted: string): Handoff[] {
+  const whole = (text = ""): string => slugify(text, Infinity);
+  const slug = whole(wanted.replace(/\.md$/i, ""));
+  const ways: ((handoff: Handoff, file: string) => boolean)[] = [
+    (_, file) => file.split("_").some((part) => slugify(part) === slugify(slug)),
+    ({ title, worktree, branch }) => [title, worktree, branch].map(whole).includes(slug),
+    (_, file) => whole(file).includes(slug),
+    ({ title }) => whole(title).includes(slug),
+  ];
+  return ways.values()
+    .map((fits) => handoffs.filter((one) => slug !== "" && fits(one, basename(one.path, ".md"))))
+    .find((found) => found.length > 0) ?? [];
 }
 
 type RoleOf = Parameters<typeof choose<Handoff>>[2];

@@ -6,20 +6,21 @@ import { isIgnored } from "../../git/history/log.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import { fileStamp } from "../../system/clock.ts";
 import { StewardError, UsageError } from "../../system/errors.ts";
-import { listFolder, readText } from "../../system/files.ts";
+import { listFolder, readWrittenText } from "../../system/files.ts";
 import { randomToken } from "../../system/hash.ts";
 import { pathKey, realPath } from "../../system/paths.ts";
 import { repositoryHandoffs } from "../../system/places.ts";
 import { probe } from "../../system/probe.ts";
 import { appendLine, createFile, refuseLinksBelow } from "../../system/write.ts";
-import { slugify, splitLines } from "../../text/format.ts";
+import { cut, slugify, splitLines } from "../../text/format.ts";
 import { formatHeader, parseHeader } from "../header.ts";
-import { type Listing, MAX_DRAFT_BYTES, MAX_HANDOFF_BYTES } from "../model.ts";
+import { type Listing, MAX_DRAFT_BYTES, MAX_HANDOFF_BYTES, type Stamp } from "../model.ts";
 import { readHandoff, readHandoffs } from "../read.ts";
 import { disarmStamps, splitStamp, withStamp } from "../stamp.ts";
 import { checkRecord, findSecretLines, type Setting } from "./check.ts";
 import { fingerprint } from "./cited_files.ts";
 import type { DraftFinding } from "./claims.ts";
+import { parseStatements } from "./statements.ts";
 
 /** A record that has been checked and stamped, and is ready to be stored. */
 export interface PreparedRecord {
@@ -30,6 +31,13 @@ export interface PreparedRecord {
   content: string;
   findings: DraftFinding[];
 }
+
+const DOUBTING_RULES: readonly DraftFinding["rule"][] = [
+  "not-borne-out",
+  "missing-commit",
+  "missing-file",
+];
+const MAX_DOUBTS = 50;
 
 function refuseSecrets(action: string, text: string): void {
   const lines = findSecretLines(text).map(({ line, message }) => `line ${line}: ${message}.`);
@@ -78,6 +86,7 @@ export async function prepareRecord(
     startedAt: session.history.ok ? session.history.value.summary.startedAt : undefined,
     head: head.ok ? head.value : undefined,
     files: Object.fromEntries(hashes),
+    doubts: doubtsIn(draft, findings),
   });
   return {
     primary: checkout?.primary,
@@ -85,6 +94,21 @@ export async function prepareRecord(
     content,
     findings,
   };
+}
+
+/** The findings that cast doubt on a claim, for whoever picks the record up. */
+function doubtsIn(draft: string, findings: readonly DraftFinding[]): Stamp["doubts"] {
+  const statements = parseStatements(draft);
+  const doubts = findings.filter(({ rule }) => DOUBTING_RULES.includes(rule)).flatMap(
+    ({ line, message }) => {
+      const claim = statements.find((statement) => statement.line === line)?.text;
+      // The rest of the message is advice for the writer.
+      return claim
+        ? [{ claim: cut(claim, 200), why: message.replace(/\. Run it again.*/s, "") }]
+        : [];
+    },
+  );
+  return doubts.length > 0 ? doubts.slice(0, MAX_DOUBTS) : undefined;
 }
 
 /** Stores a record under a name that nothing else has, and gives its path. */
@@ -109,7 +133,7 @@ export async function isRecordIgnored(primary: string, path: string): Promise<bo
 /** What a repository asks of each session that ends. The model carries it out, never Steward. */
 export function readCloseOut(primary: string): { path: string; text: string } | undefined {
   const path = join(primary, ".claude", "session-close-out.md");
-  const text = readText(path, MAX_DRAFT_BYTES);
+  const text = readWrittenText(path, MAX_DRAFT_BYTES);
   return text === undefined ? undefined : { path, text };
 }
 

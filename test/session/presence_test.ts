@@ -1,0 +1,129 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { observe } from "../../lib/claude/observation.ts";
+import { sideFolder } from "../../lib/claude/transcript/files.ts";
+import { guard } from "../../lib/guard/guard.ts";
+import { SECOND } from "../../lib/system/clock.ts";
+import { exists } from "../../lib/system/files.ts";
+import { Desk } from "../support/sessions.ts";
+import { Transcript } from "../support/transcript.ts";
+import { write } from "../support/world.ts";
+
+const justNow = () => Date.now() - 30 * SECOND;
+
+/** Saves a transcript as a subagent's of `parent`. */
+function asSubagent(desk, parent, subagent, ...folders) {
+  const lines = subagent.lines.map((line) => JSON.stringify({ ...line, isSidechain: true }));
+  write(
+    join(sideFolder(parent.save(desk)), "subagents", ...folders, "agent-a1.jsonl"),
+    lines.join("\n"),
+  );
+}
+
+async function useOf(desk, path, options) {
+  const { rows } = await desk.sweep({
+    offline: true,
+    now: Date.now(),
+    only: { worktrees: [path] },
+    ...options,
+  });
+  return rows.flatMap(({ risks }) => risks.filter(({ kind }) => kind === "in-use"))
+    .map(({ detail }) => detail.replace(/ \w+ ago| with pid.*/, ""));
+}
+
+Deno.test("a running subagent's worktree is in use, for the sweep, park and the guard", async () => {
+  await using desk = new Desk();
+  const repo = desk.repo();
+  const path = desk.worktree(repo, "agent-a1");
+  const parent = new Transcript({ cwd: repo.path }).prompt("Delegate").call("Agent", {}, {
+    output: null,
+  });
+  asSubagent(
+    desk,
+    parent,
+    new Transcript({ cwd: path, start: justNow() }).prompt("Go").say("Looking."),
+    "workflows",
+    "w1",
+  );
+  const { sessionId } = parent;
+  desk.liveClient({ cwd: repo.path, sessionId });
+  assert.deepEqual(await useOf(desk, path), ["a subagent was at work here"]);
+
+  const parked = await desk.steward(["park", path]);
+  assert.deepEqual([parked.code, exists(path)], [1, true]);
+  assert.match(parked.stdout, /is in use: a subagent/);
+
+  // Its own parent is no exception.
+  const raw = { tool_name: "Bash", tool_input: { command: `git worktree remove '${path}'` } };
+  const occasion = { places: desk.places, asker: { sessionId }, now: Date.now() };
+  assert.match((await guard({ raw, cwd: repo.path }, occasion)).reason, /a subagent was at work/);
+});
+
+Deno.test("a session is at work where its tool calls write, and not where they only look", async () => {
+  using desk = new Desk();
+  const repo = desk.repo();
+  const calls = {
+    edit: [(path, one) => one.edit(join(path, "a.js")), true],
+    commit: [(path, one) => one.bash(`cd "${path}" && git commit -am x`), true],
+    redirect: [(_, one) => one.bash("echo x > .claude/worktrees/redirect/a.js"), true],
+    look: [
+      (path, one) => one.read(join(path, "a.js")).bash(`git -C ${path} status 2>&1 >/dev/null`),
+      false,
+    ],
+  };
+  for (const [name, [call, writes]] of Object.entries(calls)) {
+    const path = desk.worktree(repo, name);
+    call(path, new Transcript({ cwd: repo.path, start: justNow() }).prompt("Go")).say("Done.").save(
+      desk,
+    );
+    assert.deepEqual(
+      await useOf(desk, path),
+      writes ? ["a session in another folder wrote here"] : [],
+      name,
+    );
+  }
+});
+
+Deno.test("a fresh transcript is in use until something shows that its session has ended", async () => {
+  await using desk = new Desk();
+  const repo = desk.repo();
+  const dead = desk.liveClient({});
+  await dead.kill();
+  const endings = {
+    hook: ({ sessionId }) =>
+      observe(desk.places, { event: "SessionEnd", sessionId, raw: {} }, Date.now()),
+    exit: (session) => session.prompt("<command-name>/exit</command-name>", {}).save(desk),
+    moved: (session) =>
+      session.state({ type: "relocated", relocatedCwd: repo.path })
+        .state({ type: "worktree-state", worktreeSession: null }).save(desk),
+    lock: ({ cwd }) =>
+      desk.git(
+        repo.path,
+        "worktree",
+        "lock",
+        "--reason",
+        `claude session x (pid ${dead.pid} start 1)`,
+        cwd,
+      ),
+  };
+  const sessions = {};
+  for (const [name, end] of Object.entries(endings)) {
+    const cwd = desk.worktree(repo, name);
+    const session = sessions[name] = new Transcript({ cwd, start: justNow() }).prompt("Go").say(
+      "Done.",
+    );
+    session.save(desk);
+    assert.deepEqual(await useOf(desk, cwd), ["a transcript was active"], name);
+    end(session);
+    assert.deepEqual(await useOf(desk, cwd), [], name);
+  }
+  assert.equal((await desk.json(["park", sessions.hook.cwd])).parked[0].removed, true);
+
+  // Resumed, it is in use again.
+  const { cwd, sessionId } = sessions.exit;
+  const client = desk.liveClient({ cwd, sessionId });
+  assert.deepEqual(await useOf(desk, cwd), ["a client is running", "a transcript was active"]);
+  await client.kill();
+  sessions.exit.prompt("More").say("Done.").save(desk);
+  assert.deepEqual(await useOf(desk, cwd), ["a transcript was active"]);
+});
