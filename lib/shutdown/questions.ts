@@ -22,6 +22,10 @@ export const QUESTIONS = {
     when: "another session works in this tree",
     choices: { commit: "commit and push, its changes too", leave: "neither commit nor push" },
   },
+  onMissing: {
+    when: "most of the tracked files are missing",
+    choices: { commit: "commit their deletion too", leave: "neither commit nor push" },
+  },
   onMerged: {
     when: "the pull request is merged or set to merge itself",
     choices: { push: "push all the same", hold: "keep the commits here" },

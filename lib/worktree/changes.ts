@@ -4,6 +4,7 @@ import { isSessionFile } from "../claude/worktrees.ts";
 import type { Checkout } from "../git/checkout.ts";
 import { type GitConfig, readConfig } from "../git/config.ts";
 import { type ChangedPath, readStatus } from "../git/status.ts";
+import { isLinkToPackages, isSandboxPlaceholder } from "./placeholders.ts";
 
 /** What a checkout is on, and what differs from that. */
 export interface Changes {
@@ -20,7 +21,10 @@ export async function readChanges(
   config?: GitConfig,
 ): Promise<Changes> {
   const status = await readStatus(root, config ?? await readConfig(root));
-  const untracked = status.untracked.filter((path) => !isSessionFile(path))
+  const untracked = status.untracked
+    .filter((path) =>
+      !isSessionFile(path) && !isSandboxPlaceholder(root, path) && !isLinkToPackages(root, path)
+    )
     .map((path) => ({ path, code: "??" }));
   return { head: status.head, branch: status.branch, files: [...status.changed, ...untracked] };
 }

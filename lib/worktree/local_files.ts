@@ -13,6 +13,7 @@ import { probe } from "../system/probe.ts";
 import { findCheckout } from "./find_checkout.ts";
 import { classifyIgnored } from "./ignored/classify.ts";
 import type { RebuildableList } from "./ignored/user_list.ts";
+import { isLinkToPackages, isSandboxPlaceholder } from "./placeholders.ts";
 
 /** A checkout's files, sorted by what removing it would mean. Paths are from its root. */
 export interface LocalFiles {
@@ -57,7 +58,7 @@ export async function readLocalFiles(
   };
   for (const path of tree.untracked) {
     if (path.endsWith("/")) contents.repositories.push(path.slice(0, -1));
-    // A rule such as `node_modules/` does not match a link to a shared one.
+    else if (isSandboxPlaceholder(root, path)) contents.litter.push(path);
     else if (isLinkToPackages(root, path)) contents.rebuildable.push(path);
     // The client copies this file into a new worktree, whether or not git ignores it.
     else if (path === LOCAL_SETTINGS && twin && await hasCopy(root, path, twin)) {
@@ -73,6 +74,7 @@ export async function readLocalFiles(
     else if (kind === "litter") contents.litter.push(path);
     // A link holds no content of its own.
     else if (kind !== "file") contents.rebuildable.push(path);
+    else if (isSandboxPlaceholder(root, path)) contents.litter.push(path);
     else if (twin && await hasCopy(root, path, twin)) contents.copies.push(path);
     else if (inOutput) foundInOutput.push(path);
     else if (contents.localOnly.push(path) >= MAX_LOCAL_ONLY) break;
@@ -84,10 +86,6 @@ export async function readLocalFiles(
   contents.dirty = [...new Set(contents.dirty)];
   contents.repositories = [...new Set(contents.repositories)];
   return { head: tree.head, contents };
-}
-
-function isLinkToPackages(root: string, path: string): boolean {
-  return /(^|\/)(node_modules|\.venv)$/.test(path) && lstat(join(root, path))?.isSymlink === true;
 }
 
 /**

@@ -26,6 +26,18 @@ export async function readMessages(
   return nulFields((await readGit(root, "log", asking(range, flags))).stdout);
 }
 
+/** The message of every commit, merges too. */
+export async function readAllMessages(
+  root: string,
+  range: CommitRange,
+): Promise<{ id: string; message: string }[]> {
+  const flags = ["-z", "--format=%H %B", "--encoding=UTF-8"];
+  return nulFields((await readGit(root, "log", asking(range, flags))).stdout).map((field) => {
+    const space = field.indexOf(" ");
+    return { id: field.slice(0, space), message: field.slice(space + 1) };
+  });
+}
+
 /** One side of a change to a path. A path that is not there has the mode `000000`. */
 export interface Version {
   mode: string;

@@ -4,16 +4,26 @@
  * The commit is made from a copy of the index. So hooks see just what is committed, a left-out file
  * stays staged as it was, and a commit that fails has changed nothing. Only afterwards does the real
  * index catch up, which a rerun does as well if this process dies in between.
+ *
+ * A copy takes none of git's locks, and committing it on top of somebody's newer commit would
+ * revert that. So HEAD is checked just before the commit, and the commit's parent just after. While
+ * its hooks run, git itself refuses if HEAD moves.
  */
 
 import { join } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
 import type { GitConfig } from "../../git/config.ts";
-import { parseRawDiff, RAW_DIFF, type RawChange } from "../../git/history/commit_range.ts";
+import {
+  parseRawDiff,
+  RAW_DIFF,
+  type RawChange,
+  readCommitChanges,
+} from "../../git/history/commit_range.ts";
 import { readGit } from "../../git/read.ts";
-import { resolveCommit } from "../../git/refs.ts";
+import { currentBranch, resolveCommit } from "../../git/refs.ts";
 import { networkSettings } from "../../git/remote/remotes.ts";
 import type { PushDestination } from "../../git/remote/upstream.ts";
+import { readIndex } from "../../git/working_tree.ts";
 import { writeGit, type WriteOptions } from "../../git/write.ts";
 import { MINUTE } from "../../system/clock.ts";
 import { StewardError } from "../../system/errors.ts";
@@ -21,7 +31,7 @@ import { exists, lstat, unlessAbsent } from "../../system/files.ts";
 import { randomToken } from "../../system/hash.ts";
 import { splitLines } from "../../text/format.ts";
 import { redactSecrets } from "../../text/secrets.ts";
-import type { CommitSelection } from "./selection.ts";
+import type { UnpushedWork } from "./unpushed_work.ts";
 
 /** Hooks may run a whole test suite. */
 const HOOK_TIMEOUT = 10 * MINUTE;
@@ -43,19 +53,21 @@ interface Index {
 
 /** Commits the included changes. The copy of the index is made in the folder `scratch`. */
 export async function commitSelection(
-  { root, gitDir }: Checkout,
-  { included, withheld }: CommitSelection,
+  checkout: Checkout,
+  { head, branch, selection: { included, withheld } }: UnpushedWork,
   { message, scratch }: { message: string; scratch: string },
 ): Promise<Committed> {
+  const { root, gitDir } = checkout;
   const lock = join(gitDir, "index.lock");
   if (exists(lock)) {
     throw new StewardError(`Cannot commit: another git process holds "${lock}"`, {
       fix: "Wait for it. If none is running, delete that file.",
     });
   }
-  const kept = new Set(withheld);
+  const chosen = new Set(included.map(({ path }) => path));
+  const entriesBefore = await readEntries(root);
   using copy = copyIndex(root, gitDir, scratch);
-  await unstage(copy, (path) => kept.has(path));
+  await unstage(copy, (path) => !chosen.has(path));
   const replacesStaged = included.some(({ code }) => /^[AMT][MTD]$/.test(code));
   const stagedRef = replacesStaged ? await saveIndex(copy) : undefined;
 
@@ -64,15 +76,71 @@ export async function commitSelection(
   await updateIndex(copy, ["--force-remove", "--stdin"], where(/D$/));
   await updateIndex(copy, ["--add", "--remove", "--replace", "--stdin"], where(/[^.D]$/));
   const differs = (await listStaged(copy)).length > 0;
+  if (await currentBranch(checkout) !== branch || await resolveCommit(root, "HEAD") !== head) {
+    throw headMoved();
+  }
   if (differs) {
     const flags = ["--quiet", "--cleanup=whitespace", "--file=-"];
     await runWithHooks(root, "commit", { flags, input: message, env: copy.env }, {
       fix: "Nothing was committed. Mend what git or its hook objects to.",
     });
   }
-  await unstage({ root, env: {} }, (path) => !kept.has(path));
+  const tip = differs ? await readTip(root) : undefined;
+  if (tip && tip.parent !== head) await undoIfOurs(copy, tip, message);
+
+  const changedByCommit = tip
+    ? await readCommitChanges(root, { tip: tip.id, beyond: head ? [head] : [] })
+    : [];
+  const committed = chosen.union(new Set(changedByCommit.map(({ path }) => path)))
+    .difference(new Set(withheld));
+  const entries = await readEntries(root);
+  // What somebody has staged meanwhile stays staged.
+  await unstage(
+    { root, env: {} },
+    (path) => committed.has(path) && entries.get(path) === entriesBefore.get(path),
+  );
   await writeGit(root, "update-index", { flags: ["-q", "--refresh"], accept: [1] });
-  return { commit: differs ? await resolveCommit(root, "HEAD") : undefined, stagedRef };
+  if (tip && tip.parent !== head) {
+    throw new StewardError("Cannot push: another commit was made right after this one", {
+      fix: "Check with git log -p that it undoes nothing.",
+    });
+  }
+  return { commit: tip?.id, stagedRef };
+}
+
+function headMoved(): StewardError {
+  return new StewardError("Cannot commit: somebody committed or switched branch here meanwhile", {
+    fix: "Their work stands, and nothing else was committed. Wait until they are done.",
+  });
+}
+
+/** The commit at HEAD. */
+interface Tip {
+  id: string;
+  tree: string;
+  parent: string | undefined;
+  message: string;
+}
+
+async function readTip(root: string): Promise<Tip> {
+  const flags = ["--max-count=1", "--format=%H%x00%T%x00%P%x00%B", "--encoding=UTF-8"];
+  const { stdout } = await readGit(root, "log", { flags });
+  const [id = "", tree = "", parent, message = ""] = stdout.split("\0");
+  return { id, tree, parent: parent || undefined, message };
+}
+
+/** If the tip is the commit just made, on top of somebody's, takes it off the branch and throws. */
+async function undoIfOurs({ root, env }: Index, tip: Tip, message: string): Promise<void> {
+  const tree = (await writeGit(root, "write-tree", { env })).stdout.trim();
+  const subject = splitLines(message)[0]?.trim() ?? "";
+  if (!tip.parent || tip.tree !== tree || !tip.message.includes(subject)) return;
+  await writeGit(root, "update-ref", { names: ["HEAD", tip.parent, tip.id] });
+  throw headMoved();
+}
+
+/** The mode and blob of each path in the checkout's own index. */
+async function readEntries(root: string): Promise<Map<string, string>> {
+  return new Map((await readIndex(root)).map(({ path, mode, id }) => [path, `${mode} ${id}`]));
 }
 
 function copyIndex(root: string, gitDir: string, folder: string): Index & Disposable {

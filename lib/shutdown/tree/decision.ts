@@ -16,23 +16,25 @@ export interface Decision {
 
 const STAY = { move: false, commit: false, push: false };
 
+/** The questions that are answered with `commit` or `leave`. */
+const BEFORE_COMMIT = ["onShared", "onMissing"] as const;
+
 export function decideTree(work: UnpushedWork, doubts: Doubts, answers: Answers): Decision {
   const dirty = work.selection.included.length > 0;
   const questions: Question[] = [];
   const onDefault = doubts.onDefault?.why;
-  const onShared = doubts.onShared?.why;
   const move = onDefault !== undefined && answers.onDefault === "branch";
 
   if (onDefault && answers.onDefault === "leave") return { ...STAY, held: onDefault, questions };
   // Commits on the default branch are safe where they are. On a detached HEAD they are not.
   if (onDefault && !move && !dirty && work.branch) return { ...STAY, held: onDefault, questions };
-  if (onShared && answers.onShared === "leave") return { ...STAY, held: onShared, questions };
+  const open = BEFORE_COMMIT.filter((name) => doubts[name] && answers[name] !== "commit");
+  const refused = open.find((name) => answers[name] === "leave");
+  if (refused) return { ...STAY, held: doubts[refused]?.why, questions };
   if (onDefault && !move && answers.onDefault !== "commit") {
     questions.push(ask("onDefault", `${onDefault}. Commit here, move to a branch, or leave?`));
   }
-  if (onShared && answers.onShared !== "commit") {
-    questions.push(ask("onShared", `${onShared}. Commit, or leave?`));
-  }
+  questions.push(...open.map((name) => ask(name, `${doubts[name]?.why}. Commit, or leave?`)));
 
   const steps = { move, commit: dirty };
   if (onDefault && !move) return { ...steps, push: false, held: onDefault, questions };

@@ -2,6 +2,7 @@
 
 import type { GitConfig } from "../../git/config.ts";
 import { readRefs } from "../../git/refs.ts";
+import { describeFlaws } from "../../git/remote/ownership.ts";
 import { type PushDestination, upstreamOf } from "../../git/remote/upstream.ts";
 import { StewardError, UsageError } from "../../system/errors.ts";
 import { listSome, plural, slugify } from "../../text/format.ts";
@@ -17,6 +18,17 @@ import { checkCommits, type Doubts, readDoubts } from "./reasons_to_ask.ts";
 import { isLanded, readWork, type UnpushedWork } from "./unpushed_work.ts";
 
 export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
+  const proposal = await proposeCommitAndPush(shutdown);
+  const flaws = describeFlaws(shutdown.ownership.denylist);
+  const withFlaws = (outcome: PhaseOutcome): PhaseOutcome => ({
+    ...outcome,
+    details: [...flaws, ...outcome.details ?? []],
+  });
+  const { apply } = proposal;
+  return { ...withFlaws(proposal), apply: apply && (async () => withFlaws(await apply())) };
+}
+
+async function proposeCommitAndPush(shutdown: Shutdown): Promise<Proposal> {
   const { identity: { git, leftover }, journal } = shutdown;
   if (!git) {
     const state = leftover ? `no longer a worktree (${leftover})` : "not in a working tree of git";
@@ -53,7 +65,7 @@ export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
     status: "planned",
     summary: steps.filter(Boolean).join(", "),
     details: [...paths, ...details, ...held ? [`not to be pushed. ${held}`] : []],
-    apply: () => wrapUp(shutdown, git, placed, decision),
+    apply: () => commitAndPush(shutdown, git, placed, decision),
   };
 }
 
@@ -95,12 +107,13 @@ async function nameBranch(
   });
 }
 
-async function wrapUp(
+async function commitAndPush(
   shutdown: Shutdown,
-  { checkout, config }: ConfiguredCheckout,
+  git: ConfiguredCheckout,
   work: UnpushedWork,
   decision: Decision,
 ): Promise<PhaseOutcome> {
+  const { checkout, config } = git;
   const { places, journal, save } = shutdown;
   const { branch, destination, selection } = work;
   const { message = "", handoff } = journal.words;
@@ -125,7 +138,7 @@ async function wrapUp(
     }
     if (decision.commit) {
       const scratch = journalFolder(places);
-      const { commit, stagedRef } = await commitSelection(checkout, selection, {
+      const { commit, stagedRef } = await commitSelection(checkout, work, {
         message,
         scratch,
       });
@@ -134,7 +147,7 @@ async function wrapUp(
       if (stagedRef) details.push(`staged versions that later edits replaced are in ${stagedRef}`);
     }
     const { push, held, questions } = decision.push && decision.commit
-      ? await reconsiderPush(shutdown, work)
+      ? await reconsiderPush(shutdown, git, work)
       : decision;
     if (push && destination && branch) {
       const setUpstream = destination.configured &&
@@ -155,12 +168,13 @@ async function wrapUp(
 /** A hook may have added to the commit, or a file changed after it was searched. */
 async function reconsiderPush(
   shutdown: Shutdown,
+  git: ConfiguredCheckout,
   work: UnpushedWork,
 ): Promise<ReturnType<typeof decidePush>> {
   const { journal } = shutdown;
   // An answer that came before its question was for what there was before the commit.
   delete journal.answers.onRisky;
-  const doubts = { onRisky: await checkCommits(shutdown, work) };
+  const doubts = { onRisky: await checkCommits(shutdown, git, work) };
   return decidePush(work, doubts, answersTo(journal, doubts));
 }
 

@@ -1,5 +1,6 @@
 /** Why a checkout's work should not simply be committed and pushed. It only reads. */
 
+import { posix } from "node:path";
 import type { LiveSession } from "../../claude/registry.ts";
 import { setting } from "../../git/config.ts";
 import { resolveCommit } from "../../git/refs.ts";
@@ -15,16 +16,26 @@ import { isInCheckout } from "../../worktree/find_checkout.ts";
 import type { ConfiguredCheckout } from "../../worktree/identity.ts";
 import type { Shutdown } from "../phase.ts";
 import type { QuestionName } from "../questions.ts";
-import { MAX_NEW_FILES, screenCommits } from "./hazards.ts";
+import { MAX_NEW_FILES } from "./hazards.ts";
+import { isMissing, isNew } from "./selection.ts";
+import { screenCommits } from "./unpushed_commits.ts";
 import type { UnpushedWork } from "./unpushed_work.ts";
 
 /** A reason to ask. */
 export interface Doubt {
-  /** A sentence less its stop. */
+  /** A sentence with no full stop. */
   why: string;
   /** What an answer would hold for. */
   about: string[];
 }
+
+/** Even where another branch is the default, one of these names is what gets released. */
+const MAIN_BRANCHES = ["main", "master", "trunk"];
+
+/** From this many missing files on, it asks if they are most of the checkout. */
+const SEVERAL_MISSING = 10;
+/** From this many on, it asks however large the checkout is. */
+const MANY_MISSING = 500;
 
 export type Doubts = { [Name in Exclude<QuestionName, "tasks">]?: Doubt };
 
@@ -33,14 +44,16 @@ export async function readDoubts(
   git: ConfiguredCheckout,
   work: UnpushedWork,
 ): Promise<Doubts> {
-  const pending = work.selection.included.filter(({ code }) => /[A?]/.test(code));
+  const pending = work.selection.included.filter(isNew);
   const [onDefault, onShared, onMerged, onRisky] = await Promise.all([
     checkBranch(shutdown, work),
     checkOtherSessions(shutdown),
     checkPullRequest(shutdown, git, work),
-    checkCommits(shutdown, work, pending.map(({ path }) => path)),
+    checkCommits(shutdown, git, work, pending.map(({ path }) => path)),
   ]);
-  return { onDefault, onShared, onMerged, onRisky, onThirdParty: checkOwner(shutdown, git, work) };
+  const onMissing = checkMissingFiles(git, work);
+  const onThirdParty = checkOwner(shutdown, git, work);
+  return { onDefault, onShared, onMissing, onMerged, onRisky, onThirdParty };
 }
 
 function plainDoubt(why: string): Doubt {
@@ -51,7 +64,13 @@ async function checkBranch({ lookups }: Shutdown, work: UnpushedWork): Promise<D
   if (work.branch === undefined) return plainDoubt("HEAD is detached");
   const branch = work.destination?.branch ?? work.branch;
   const names = await lookups.defaultBranches(work.destination?.name);
-  if (names.length > 0 && !names.includes(branch)) return undefined;
+  if (names.length > 0 && !names.includes(branch)) {
+    if (!MAIN_BRANCHES.includes(branch)) return undefined;
+    return {
+      why: `${branch} is a main branch, though ${names[0]} is the default`,
+      about: [branch],
+    };
+  }
   const why = names.length > 0
     ? `${branch} is the default branch`
     : `${branch} may be the default branch: git knows of no other`;
@@ -59,6 +78,20 @@ async function checkBranch({ lookups }: Shutdown, work: UnpushedWork): Promise<D
 }
 
 /** Only a running session can be in the middle of a change, so one that may be over is not named. */
+/** A removal or a checkout that was interrupted looks to git like a deletion. */
+function checkMissingFiles(
+  { checkout: { root } }: ConfiguredCheckout,
+  { selection: { included, tracked } }: UnpushedWork,
+): Doubt | undefined {
+  const byName = Map.groupBy(included.filter(isNew), ({ path }) => posix.basename(path));
+  // Each new file of the same name accounts for one that was moved.
+  const missing = included.filter((change) => isMissing(root, change)).map(({ path }) => path)
+    .filter((path) => !byName.get(posix.basename(path))?.pop());
+  const isMost = missing.length >= SEVERAL_MISSING && missing.length > tracked / 2;
+  if (!isMost && missing.length < MANY_MISSING) return undefined;
+  return { why: `${missing.length} of ${tracked} tracked files are missing`, about: missing };
+}
+
 async function checkOtherSessions(
   { places, identity, client, now }: Shutdown,
 ): Promise<Doubt | undefined> {
@@ -133,24 +166,25 @@ function checkOwner(
 
 /** What a push would publish that it should not, counting `pending` files not yet committed. */
 export async function checkCommits(
-  { identity: { root }, journal }: Shutdown,
+  { journal }: Shutdown,
+  { checkout }: ConfiguredCheckout,
   { destination, published }: UnpushedWork,
   pending: readonly string[] = [],
 ): Promise<Doubt | undefined> {
   if (!destination) return undefined;
-  const tip = await resolveCommit(root, "HEAD");
+  const tip = await resolveCommit(checkout.root, "HEAD");
   const { flagged, added } = tip
-    ? await screenCommits(root, { tip, beyond: [...published.tips.values()] })
+    ? await screenCommits(checkout, { tip, beyond: [...published.tips.values()] })
     : { flagged: [], added: [] };
   const hazards = flagged.filter(({ path }) => !journal.answers.include?.includes(path));
   const newFiles = [...added, ...pending];
-  const flood = newFiles.length > MAX_NEW_FILES ? newFiles : [];
+  const tooMany = newFiles.length > MAX_NEW_FILES ? newFiles : [];
   const named = new Map(hazards.map(({ path, reason }) => [path, `${path} (${reason})`]));
-  const found = [...flood.length > 0 ? [`${flood.length} new files`] : [], ...named.values()];
+  const found = [...tooMany.length > 0 ? [`${tooMany.length} new files`] : [], ...named.values()];
   if (found.length === 0) return undefined;
   const things = new Set([
     ...hazards.map(({ path, id }) => `${path} as ${id}`),
-    ...flood.map((path) => `new files in ${/^[^/]+\//.exec(path)?.[0] ?? "./"}`),
+    ...tooMany.map((path) => `new files in ${/^[^/]+\//.exec(path)?.[0] ?? "./"}`),
   ]);
   return { why: `The push would publish ${listSome(found)}`, about: sentTo(destination, things) };
 }

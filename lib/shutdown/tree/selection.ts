@@ -1,6 +1,6 @@
 /** Which of a checkout's changes go into the commit, and which are left out. */
 
-import { join } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isSessionFile } from "../../claude/worktrees.ts";
 import { type GitConfig, setting, withoutFilters } from "../../git/config.ts";
 import { nulFields, readGit } from "../../git/read.ts";
@@ -8,12 +8,15 @@ import type { ChangedPath } from "../../git/status.ts";
 import { type IndexEntry, readIndex, type WorkingTree } from "../../git/working_tree.ts";
 import { messageOf } from "../../system/errors.ts";
 import { decodeText, lstat, readBytes } from "../../system/files.ts";
-import { pathKey } from "../../system/paths.ts";
+import { isWithin, pathKey } from "../../system/paths.ts";
 import { probe } from "../../system/probe.ts";
 import { plural, splitLines } from "../../text/format.ts";
 import { readChanges } from "../../worktree/changes.ts";
+import { findCheckout } from "../../worktree/find_checkout.ts";
+import { isLinkToPackages, isSandboxPlaceholder } from "../../worktree/placeholders.ts";
 import { MAX_WORDS_BYTES } from "../drafts.ts";
-import { type Flagged, hazardInside, hazardOutside, readEarlierText } from "./hazards.ts";
+import { checkContent, checkNameAndSize, type Flagged, readEarlierText } from "./hazards.ts";
+import { findRenames } from "./renames.ts";
 
 const SUBMODULE = "160000";
 const NESTED = "a repository of its own";
@@ -29,10 +32,12 @@ export interface CommitSelection {
   leftOut: Flagged[];
   /** The left-out paths that the index knows. Their entries stay just as they are. */
   withheld: string[];
+  /** How many files the checkout should have. Counted only if there are changes. */
+  tracked: number;
 }
 
 /** What a shutdown has been told. Paths are from the root. */
-export interface Wishes {
+export interface Instructions {
   /** Not to be held back for their name, size or content. */
   include: readonly string[];
   /** The files that a handoff was read from. */
@@ -51,12 +56,17 @@ export async function selectChanges(
   root: string,
   config: GitConfig,
   tree: WorkingTree,
-  wishes: Wishes,
+  instructions: Instructions,
 ): Promise<CommitSelection> {
   const untracked = tree.untracked
-    .filter((path) => !hidesUntracked(config) || wishes.include.includes(path))
+    .filter((path) => !hidesUntracked(config) || instructions.include.includes(path))
     .map((path) => ({ path, code: UNTRACKED }));
-  const changes: ChangedPath[] = [...tree.changed, ...untracked];
+  const changes: ChangedPath[] = [
+    ...tree.changed,
+    ...untracked.filter(({ path }) =>
+      instructions.include.includes(path) || !isSandboxPlaceholder(root, path)
+    ),
+  ];
   const entries = changes.length > 0 ? await readIndex(root) : [];
   const index = new Map(entries.map((entry) => [entry.path, entry]));
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => `${path}/`);
@@ -73,10 +83,21 @@ export async function selectChanges(
     }
     const reason = submodules.some((folder) => `${path}/`.startsWith(folder))
       ? NESTED
-      : await whyLeftOut(root, change, index.get(path), wishes).catch(messageOf);
+      : await whyLeftOut(root, change, index.get(path), instructions).catch(messageOf);
     if (reason === undefined) included.push(change);
     else reasons.set(path, reason);
     if (reason !== undefined && code !== UNTRACKED) withheld.push(path);
+  }
+  const heldBack = changes.filter((change) => isNew(change) && reasons.has(change.path));
+  const renames = await findRenames(
+    root,
+    included.filter((change) => isMissing(root, change)).map(({ path }) => path)
+      .filter((path) => !instructions.include.includes(path)),
+    heldBack.map(({ path }) => path).filter((path) => !path.endsWith("/")),
+  );
+  for (const [from, to] of renames) {
+    reasons.set(from, `deleted, but it seems renamed to ${to}`);
+    withheld.push(from);
   }
   for (const path of tree.repositories) {
     if (await hasChanges(join(root, path))) {
@@ -89,7 +110,25 @@ export async function selectChanges(
     const path = plural(hidden, "untracked file");
     leftOut.push({ path, reason: "hidden by status.showUntrackedFiles" });
   }
-  return { included: await withoutIgnoredModes(root, config, included), withheld, leftOut };
+  const whole = included.filter(({ path }) => !renames.has(path));
+  return {
+    included: await withoutIgnoredModes(root, config, whole),
+    withheld,
+    leftOut,
+    tracked: entries.filter(({ skipWorktree }) => !skipWorktree).length +
+      changes.filter(({ code }) => code === "D.").length,
+  };
+}
+
+/** Whether HEAD lacks the path. */
+export function isNew({ code }: ChangedPath): boolean {
+  return /[A?]/.test(code);
+}
+
+/** Whether HEAD has the file and the disk does not. After `git rm --cached` it is still there. */
+export function isMissing(root: string, change: ChangedPath): boolean {
+  if (isNew(change) || !change.code.includes("D")) return false;
+  return change.code !== "D." || !lstat(join(root, change.path))?.isFile;
 }
 
 /** The status shows a changed mode even where git is told to ignore it, and would not commit it. */
@@ -110,29 +149,41 @@ async function withoutIgnoredModes(
 
 async function whyLeftOut(
   root: string,
-  { path, code }: ChangedPath,
+  change: ChangedPath,
   entry: IndexEntry | undefined,
-  { include, drafts, handoff }: Wishes,
+  { include, drafts, handoff }: Instructions,
 ): Promise<string | undefined> {
+  const { path, code } = change;
   const wanted = include.includes(path);
-  const isNew = /[A?]/.test(code);
   if (path.includes("\ufffd")) return "its name is not UTF-8";
   if (entry?.assumeUnchanged || entry?.skipWorktree) return "git is told not to look at it";
   if (code === "D." || code === ".D") return undefined;
-  if (isNew && !wanted) {
+  if (isNew(change) && !wanted) {
+    if (isSandboxPlaceholder(root, path)) return "an empty file that the sandbox left";
+    if (isLinkToLocalFiles(root, path)) return "a link that works only on this machine";
     if (PERSONAL.test(path)) return "personal settings for Claude Code";
     if (drafts.some((draft) => pathKey(draft) === pathKey(path))) return DRAFT;
   }
   // Staged and then deleted: the index may have its only copy.
-  if (code.endsWith("D")) return wanted ? undefined : hazardOutside(path, 0);
+  if (code.endsWith("D")) return wanted ? undefined : checkNameAndSize(path, 0);
   const info = lstat(join(root, path));
   if (info?.isDirectory) return NESTED;
   if (wanted || info?.isSymlink) return undefined;
-  const outside = hazardOutside(path, info?.size ?? 0);
-  if (outside) return outside;
+  const reason = checkNameAndSize(path, info?.size ?? 0);
+  if (reason) return reason;
   const content = readBytes(join(root, path)) ?? new Uint8Array();
-  if (isNew && handoff && isDraftOf(handoff, content)) return DRAFT;
-  return await hazardInside(content, () => readEarlierText(root, `HEAD:${path}`));
+  if (isNew(change) && handoff && isDraftOf(handoff, content)) return DRAFT;
+  return await checkContent(content, () => readEarlierText(root, `HEAD:${path}`));
+}
+
+/** Worktrees are often given links to the primary checkout's packages, caches and settings. */
+function isLinkToLocalFiles(root: string, path: string): boolean {
+  const link = join(root, path);
+  if (!lstat(link)?.isSymlink) return false;
+  const target = Deno.readLinkSync(link);
+  if (isAbsolute(target) || isLinkToPackages(root, path)) return true;
+  const leadsTo = resolve(dirname(link), target);
+  return !isWithin(root, leadsTo) && findCheckout(leadsTo) !== undefined;
 }
 
 function isDraftOf(body: string, content: Uint8Array): boolean {
