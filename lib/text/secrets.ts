@@ -40,6 +40,7 @@ const PLACEHOLDER =
   /example|placeholder|redacted|changeme|your[_-]|dummy|(.)\1{7}|xxxx|\*\*\*|\.\.\.|…|^[<{%[]|^\$[A-Z_a-z]+$|[$#]\{|\$\(/i;
 const USUAL_PASSWORD =
   /^((my|db)?_?pass(word|wd)?|pwd?|secret|token|postgres|root|admin|test|guest|user|bar|\$\w+)$/i;
+const SAMPLE_PASSWORD = /^([a-z]{1,6}|[a-z_-]*(pass|secret)[a-z_-]*)$/;
 const WORD_OF_CODE = /Key|Token|Secret|Pass(word|phrase)|Credential|String|Hash|Auth/;
 
 /** Whether a value is a stand-in such as `<your key>`. Only its start counts, as it may be huge. */
@@ -111,6 +112,12 @@ function assignedTo(name: string, flags: string, confirm: Shape["confirm"]): Sha
 
 const PRIVATE_KEY = "a private key";
 
+const URL_PASSWORD: Shape = {
+  kind: "a password in a URL",
+  pattern: /:\/\/[^\s/:@]{0,200}:([^\s/@"'\x60[\]<>{}]{3,500})@/dg,
+  confirm: (value) => !USUAL_PASSWORD.test(value),
+};
+
 const SHAPES: readonly Shape[] = [
   {
     // The header alone is only talk about a key. A key has its data next, or an encryption header.
@@ -128,10 +135,10 @@ const SHAPES: readonly Shape[] = [
   { kind: "a registry token", pattern: /\bpypi-AgE[\w-]{40,500}/dg },
   { kind: "a signed token", pattern: /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}/dg },
   // Secrets of any shape, known by where they stand.
+  // Documentation is full of URLs whose password is a short word.
   {
-    kind: "a password in a URL",
-    pattern: /:\/\/[^\s/:@]{0,200}:([^\s/@"'\x60[\]<>{}]{3,500})@/dg,
-    confirm: (value) => !USUAL_PASSWORD.test(value),
+    ...URL_PASSWORD,
+    confirm: (value) => !USUAL_PASSWORD.test(value) && !SAMPLE_PASSWORD.test(value),
   },
   { kind: "a token in a URL", pattern: /https?:\/\/([\w-]{20,500})@/dg, confirm: looksGenerated },
   {
@@ -210,7 +217,7 @@ export function toFindings(text: string, spans: readonly SecretSpan[]): SecretFi
 }
 
 function matchProse(text: string): SecretSpan[] {
-  return matchShapes(blankEscapes(text), [...SHAPES, ANY_TOKEN]);
+  return matchShapes(blankEscapes(text), [...SHAPES, URL_PASSWORD, ANY_TOKEN]);
 }
 
 /** The lines of a note or a message that hold a likely secret. Placeholders are none. */

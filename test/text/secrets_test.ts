@@ -127,3 +127,9 @@ Deno.test("a key of 9 MB is found like any other", async () => {
   assert.deepEqual(await scanForSecrets(text), [{ line: 1, kind: "a private key" }]);
   assert.equal(redactSecrets(text), "[redacted]");
 });
+
+Deno.test("a short word as a URL's password is an example in a file, and still masked", async () => {
+  const text = "postgresql://scott:tiger@host/test";
+  assert.deepEqual(await scanForSecrets(text), []);
+  assert.equal(redactSecrets(text), "postgresql://scott:[redacted]@host/test");
+});
