@@ -29,7 +29,8 @@ import {
   parseAmount,
   show,
 } from "../lib/ui/command.ts";
-import { findIdentity } from "../lib/worktree/identity.ts";
+import { findFolders } from "../lib/worktree/location.ts";
+import { readRepository, type RepositoryIdentity } from "../lib/worktree/repository.ts";
 
 const MAX_INPUT_BYTES = 100_000;
 
@@ -83,7 +84,7 @@ async function log(
   const places = findPlaces();
   const store = flags.global
     ? globalStore(places)
-    : await projectStore(places, await findIdentity(Deno.cwd()));
+    : await projectStore(places, await thisRepository());
   show(
     flags,
     await logLearning(store, draft, Date.now()),
@@ -97,7 +98,7 @@ async function search(words: string[], flags: Flags & { limit?: number }): Promi
   const now = Date.now();
   const stores = flags.global
     ? [globalStore(places)]
-    : await storesOf(places, await findIdentity(Deno.cwd()));
+    : await storesOf(places, await thisRepository());
   const query = { words, type: flags.type, tags: toTags(flags.tag) };
   const found = readLearnings(stores, now).filter((one) => matches(one, query)).slice(
     0,
@@ -107,8 +108,12 @@ async function search(words: string[], flags: Flags & { limit?: number }): Promi
 }
 
 async function verify(id: string, flags: JsonFlag): Promise<void> {
-  const stores = await storesOf(findPlaces(), await findIdentity(Deno.cwd()));
+  const stores = await storesOf(findPlaces(), await thisRepository());
   show(flags, verifyLearning(stores, id, Date.now()), (learning) => `Verified ${learning.id}`);
+}
+
+function thisRepository(): Promise<RepositoryIdentity> {
+  return readRepository(findFolders(Deno.cwd()));
 }
 
 if (import.meta.main) await main(program());

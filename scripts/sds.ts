@@ -8,12 +8,11 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { currentClient } from "../lib/claude/hook.ts";
 import { eventLogPath } from "../lib/handoff/event_log.ts";
-import { clearForExit, endClient } from "../lib/shutdown/exit.ts";
-import { findIdentity } from "../lib/worktree/identity.ts";
-import { type Answers, flagOf, QUESTIONS } from "../lib/shutdown/questions.ts";
-import { planShutdown, runShutdown, type ShutdownResult } from "../lib/shutdown/sequence.ts";
-import { renderShutdown } from "../lib/shutdown/report.ts";
 import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/shutdown/drafts.ts";
+import { clearForExit, endClient } from "../lib/shutdown/exit.ts";
+import { type Answers, flagOf, QUESTIONS } from "../lib/shutdown/questions.ts";
+import { renderShutdown } from "../lib/shutdown/report.ts";
+import { planShutdown, runShutdown, type ShutdownResult } from "../lib/shutdown/sequence.ts";
 import { readInput } from "../lib/system/files.ts";
 import { realPath } from "../lib/system/paths.ts";
 import { findPlaces } from "../lib/system/places.ts";
@@ -28,6 +27,8 @@ import {
   show,
 } from "../lib/ui/command.ts";
 import { planThenApply } from "../lib/ui/plan.ts";
+import { findFolders } from "../lib/worktree/location.ts";
+import { readRepository } from "../lib/worktree/repository.ts";
 
 interface RunFlags extends JsonFlag, Omit<Answers, "noPush" | "noExit"> {
   message?: string;
@@ -87,7 +88,9 @@ export function program(): Command {
 }
 
 async function thisSession() {
-  return { identity: await findIdentity(Deno.cwd()), client: currentClient(), now: Date.now() };
+  const location = findFolders(Deno.cwd());
+  const repository = await readRepository(location);
+  return { location, repository, client: currentClient(), now: Date.now() };
 }
 
 async function plan(flags: JsonFlag): Promise<void> {
@@ -101,7 +104,7 @@ async function shutDown(flags: RunFlags): Promise<void> {
   const places = findPlaces();
   const session = await thisSession();
   const fromRoot = (path: string): string =>
-    relative(session.identity.root, join(realPath(dirname(path)), basename(path))).replaceAll(
+    relative(session.location.root, join(realPath(dirname(path)), basename(path))).replaceAll(
       sep,
       "/",
     );
@@ -125,7 +128,7 @@ async function shutDown(flags: RunFlags): Promise<void> {
       show(flags, await planShutdown(places, { ...call, words }), renderShutdown);
       return undefined;
     },
-    paths: () => [dirname(eventLogPath(places, session.identity))],
+    paths: () => [dirname(eventLogPath(places, session.repository))],
     apply: async (words) => report(await runShutdown(places, { ...call, words })),
   });
 }

@@ -9,15 +9,15 @@ import { readNeighbourhood } from "../lib/siblings/neighbourhood.ts";
 import { renderNeighbourhood } from "../lib/siblings/report.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
-import { findIdentity } from "../lib/worktree/identity.ts";
+import { findFolders } from "../lib/worktree/location.ts";
 
 export function program(): Command {
   return defineCommand("siblings", ["steward siblings", "steward siblings --json"]).action(list);
 }
 
 async function list(flags: JsonFlag): Promise<void> {
-  const identity = await findIdentity(Deno.cwd());
-  show(flags, await readNeighbourhood(findPlaces(), identity), renderNeighbourhood);
+  const location = findFolders(Deno.cwd());
+  show(flags, await readNeighbourhood(findPlaces(), location), renderNeighbourhood);
 }
 
 if (import.meta.main) await main(program());

@@ -6,11 +6,11 @@
  */
 
 import { currentClient } from "../lib/claude/hook.ts";
-import { findIdentity } from "../lib/worktree/identity.ts";
 import { renderStartup } from "../lib/startup/report.ts";
 import { readStartup } from "../lib/startup/startup.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+import { findFolders } from "../lib/worktree/location.ts";
 
 export function program(): Command {
   return defineCommand("startup", ["steward startup", "steward startup --json"]).action(greet);
@@ -18,8 +18,8 @@ export function program(): Command {
 
 async function greet(flags: JsonFlag): Promise<void> {
   const now = Date.now();
-  const identity = await findIdentity(Deno.cwd());
-  const startup = await readStartup(findPlaces(), identity, { now, ownPid: currentClient().pid });
+  const location = findFolders(Deno.cwd());
+  const startup = await readStartup(findPlaces(), location, { now, ownPid: currentClient().pid });
   show(flags, startup, (_, screen) => renderStartup(startup, screen, now));
 }
 

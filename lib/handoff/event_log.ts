@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { parseTime } from "../system/clock.ts";
 import { asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
-import { refuseLinksBelow } from "../system/write.ts";
-import type { Identity } from "../worktree/identity.ts";
 import { appendToLog, readLogBackwards } from "../system/records/log.ts";
+import { refuseLinksBelow } from "../system/write.ts";
+import type { RepositoryIdentity } from "../worktree/repository.ts";
 
 const ENDED = "session-ended";
 const TAIL_BYTES = 1_000_000;
@@ -22,31 +22,31 @@ export interface Ending {
   shutdown: string | null;
 }
 
-export function eventLogPath(places: Places, { repo }: Identity): string {
+export function eventLogPath(places: Places, { repo }: RepositoryIdentity): string {
   return join(places.sessions, repo, "events.jsonl");
 }
 
 /** Appends `session-ended`, unless this shutdown has done so already. */
 export function broadcastEnding(
   places: Places,
-  identity: Identity,
-  { at, branch, shutdown }: Pick<Ending, "at" | "branch" | "shutdown">,
+  repository: RepositoryIdentity,
+  { at, agent, branch, path, shutdown }: Ending,
 ): void {
-  const log = eventLogPath(places, identity);
+  const log = eventLogPath(places, repository);
   refuseLinksBelow(places.sessions, log);
-  if (readEndings(places, identity).some((ending) => ending.shutdown === shutdown)) return;
-  const { agent, repo, root: path, remote, primary } = identity;
+  if (readEndings(places, repository).some((ending) => ending.shutdown === shutdown)) return;
+  const { repo, remote, primary } = repository;
   const ts = new Date(at).toISOString();
   appendToLog(log, { ts, agent, repo, branch, event: ENDED, path, remote, primary, shutdown });
 }
 
 /** This repository's latest endings, newest first. Another of the same name shares the log. */
-export function readEndings(places: Places, identity: Identity): Ending[] {
-  return [...readLogBackwards(eventLogPath(places, identity), TAIL_BYTES)].flatMap((record) => {
+export function readEndings(places: Places, repository: RepositoryIdentity): Ending[] {
+  return [...readLogBackwards(eventLogPath(places, repository), TAIL_BYTES)].flatMap((record) => {
     const at = parseTime(record.ts);
     const agent = asText(record.agent);
-    const ours = record.primary === undefined || record.primary === identity.primary ||
-      (identity.remote !== undefined && record.remote === identity.remote);
+    const ours = record.primary === undefined || record.primary === repository.primary ||
+      (repository.remote !== undefined && record.remote === repository.remote);
     if (record.event !== ENDED || at === undefined || !agent || !ours) return [];
     return [{
       at,

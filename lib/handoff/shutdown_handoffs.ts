@@ -6,7 +6,7 @@ import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { basename, join } from "../system/quick_path.ts";
 import { createFile, refuseLinksBelow } from "../system/write.ts";
-import { type RepositoryIdentity, safeName } from "../worktree/identity.ts";
+import { type RepositoryIdentity, safeName } from "../worktree/repository.ts";
 import type { Listing, Stamp } from "./model.ts";
 import { readHandoffs, timeInName } from "./read.ts";
 import { withStamp } from "./stamp.ts";

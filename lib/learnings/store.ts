@@ -10,7 +10,7 @@ import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { join } from "../system/quick_path.ts";
 import { readLogBackwards } from "../system/records/log.ts";
-import type { RepositoryIdentity } from "../worktree/identity.ts";
+import type { RepositoryIdentity } from "../worktree/repository.ts";
 
 export const LEARNING_TYPES = [
   "pattern",

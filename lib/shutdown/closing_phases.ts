@@ -17,14 +17,14 @@ import { readStart } from "../transcript/summary.ts";
 import type { HandoffDraft } from "./drafts.ts";
 import type { Proposal, Shutdown } from "./phase.ts";
 
-export function proposeReflection({ places, identity, journal, now }: Shutdown): Proposal {
+export function proposeReflection({ places, repository, journal, now }: Shutdown): Proposal {
   const { learnings = [] } = journal.words;
   if (learnings.length === 0) return { status: "nothing", summary: "nothing to learn" };
   return {
     status: "planned",
     summary: `log ${plural(learnings.length, "learning")}`,
     async apply() {
-      const store = await projectStore(places, identity);
+      const store = await projectStore(places, repository);
       let known = 0;
       for (const draft of learnings) {
         if ((await logLearning(store, draft, now, journal.id)).timesLogged > 1) known++;
@@ -40,7 +40,7 @@ export function proposeReflection({ places, identity, journal, now }: Shutdown):
 
 export function proposeHandoff(shutdown: Shutdown): Proposal {
   const { handoff } = shutdown.journal.words;
-  const folder = shutdownFolder(shutdown.places, shutdown.identity);
+  const folder = shutdownFolder(shutdown.places, shutdown.repository);
   if (!handoff) return { status: "nothing", summary: "none given" };
   return {
     status: "planned",
@@ -51,10 +51,11 @@ export function proposeHandoff(shutdown: Shutdown): Proposal {
 
 /** Gives the path, which is the same again for the same words in one shutdown. */
 async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): Promise<string> {
-  const { places, identity, client: { sessionId }, journal, now } = shutdown;
-  const { agent, repo, remote, primary, root, git } = identity;
+  const { places, location: { root }, repository, agent, client: { sessionId }, journal, now } =
+    shutdown;
+  const { repo, remote, primary, git } = repository;
   const heading = `# Handoff — ${title}\n`;
-  const written = listShutdownHandoffs(places, identity, { since: journal.startedAt - SECOND })
+  const written = listShutdownHandoffs(places, repository, { since: journal.startedAt - SECOND })
     .handoffs.find(({ text, worktreePath, writtenAt }) =>
       worktreePath === root && writtenAt >= journal.startedAt && text.startsWith(heading) &&
       text.endsWith(body)
@@ -82,8 +83,8 @@ async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): 
 }
 
 export async function proposeBroadcast(shutdown: Shutdown): Promise<Proposal> {
-  const { places, identity, journal, now } = shutdown;
-  const log = eventLogPath(places, identity);
+  const { places, location, repository, agent, journal, now } = shutdown;
+  const log = eventLogPath(places, repository);
   const dirty = (await shutdown.siblings()).filter((sibling) => sibling.dirty).length;
   const warning = dirty > 0
     ? `; ${plural(dirty, "sibling has", "siblings have")} uncommitted work`
@@ -93,8 +94,14 @@ export async function proposeBroadcast(shutdown: Shutdown): Promise<Proposal> {
     summary: `append session-ended to ${log}${warning}`,
     apply() {
       const branch = journal.branch ?? null;
-      broadcastEnding(places, identity, { at: now, branch, shutdown: journal.id });
-      return { status: "done", summary: `${identity.agent} ended${warning}` };
+      broadcastEnding(places, repository, {
+        at: now,
+        agent,
+        branch,
+        path: location.root,
+        shutdown: journal.id,
+      });
+      return { status: "done", summary: `${agent} ended${warning}` };
     },
   };
 }

@@ -7,7 +7,8 @@ import { messageOf, StewardError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { run } from "../system/process/run.ts";
 import { readProcessTable } from "../system/process/table.ts";
-import { findIdentity } from "../worktree/identity.ts";
+import { findFolders } from "../worktree/location.ts";
+import { readRepository } from "../worktree/repository.ts";
 import { fingerprintTree, JOURNAL, journalPath } from "./journal.ts";
 import { stops } from "./phase.ts";
 
@@ -59,7 +60,8 @@ async function requireFinished(places: Places, client: Client): Promise<void> {
   if (client.pid && journal.finished.pid !== client.pid) {
     throw new Error("its shutdown was run under another client");
   }
-  if (journal.finished.tree !== await fingerprintTree(await findIdentity(journal.root))) {
+  const repository = await readRepository(findFolders(journal.root));
+  if (journal.finished.tree !== await fingerprintTree(repository)) {
     throw new Error("the working tree has changed since its shutdown");
   }
 }

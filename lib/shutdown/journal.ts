@@ -11,7 +11,8 @@ import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { parseAs, v } from "../system/records/schema.ts";
 import { defineRecord, type RecordFile } from "../system/records/versioned.ts";
-import type { Identity } from "../worktree/identity.ts";
+import type { WorktreeFolders } from "../worktree/location.ts";
+import type { LocalRepository } from "../worktree/repository.ts";
 import { addAnswers } from "./consent.ts";
 import type { Words } from "./drafts.ts";
 import { PHASE_NAMES, STATUSES } from "./phase_names.ts";
@@ -97,16 +98,17 @@ export const JOURNAL: RecordFile<ShutdownJournal> = defineRecord({
 });
 
 /** Changes with the commit, the branch or the list of changed files. */
-export async function fingerprintTree({ root, git }: Identity): Promise<string> {
+export async function fingerprintTree({ git }: LocalRepository): Promise<string> {
   if (!git) return "";
-  const { head, branch, changed, untracked } = await readStatus(root, git.config);
+  const { head, branch, changed, untracked } = await readStatus(git.checkout.root, git.config);
   const shown = hidesUntracked(git.config) ? [] : untracked;
   return await sha256(JSON.stringify([head, branch, changed, shown]));
 }
 
 /** A call of `sds`, and what it finds. */
 export interface ShutdownRequest {
-  identity: Identity;
+  location: WorktreeFolders;
+  repository: LocalRepository;
   client: Client;
   now: number;
   words: Words;
@@ -121,10 +123,10 @@ export interface ShutdownRequest {
  */
 export async function continueJournal(
   earlier: ShutdownJournal | undefined,
-  { identity, client, now, words, draft, answers }: ShutdownRequest,
+  { location, repository, client, now, words, draft, answers }: ShutdownRequest,
   branch: string | undefined,
 ): Promise<ShutdownJournal> {
-  const { root } = identity;
+  const { root } = location;
   // A draft is still lying there at the next shutdown.
   const known = earlier?.root === root ? earlier.drafts : [];
   const drafts = [...new Set([...known, ...draft ? [draft] : []])];
@@ -140,7 +142,7 @@ export async function continueJournal(
   if (earlier?.root === root && earlier.finished) {
     const { pid, at, tree } = earlier.finished;
     const recent = pid === client.pid && now - at < REPEATS_FOR;
-    if (recent && tree === await fingerprintTree(identity)) return { ...earlier, ...given };
+    if (recent && tree === await fingerprintTree(repository)) return { ...earlier, ...given };
   }
   return { id: randomToken(12), startedAt: now, phases: [], issues: [], commented: [], ...given };
 }

@@ -2,11 +2,11 @@
 
 import { findDefaultBranch, readRefs } from "../git/refs.ts";
 import { askDefaultBranch, findDestination } from "../git/remote/upstream.ts";
+import { findForge, findPullRequest } from "../github/forge.ts";
 import type { DetailedPullRequest } from "../github/pull_request_details.ts";
 import { memoize } from "../system/concurrency.ts";
 import { probe } from "../system/probe.ts";
-import { findForge, findPullRequest } from "../github/forge.ts";
-import type { Identity } from "../worktree/identity.ts";
+import type { LocalRepository } from "../worktree/repository.ts";
 
 export interface Lookups {
   /**
@@ -18,7 +18,7 @@ export interface Lookups {
   pullRequest(branch: string | undefined): Promise<DetailedPullRequest | undefined>;
 }
 
-export function createLookups({ root, git }: Identity): Lookups {
+export function createLookups(root: string, { git }: LocalRepository): Lookups {
   const config = git?.config ?? new Map();
   const forge = findForge(config);
   return {

@@ -4,7 +4,8 @@ import type { Client } from "../claude/hook.ts";
 import type { Ownership } from "../git/remote/ownership.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
-import type { Identity } from "../worktree/identity.ts";
+import type { WorktreeFolders } from "../worktree/location.ts";
+import type { LocalRepository } from "../worktree/repository.ts";
 import type { Sibling } from "../worktree/siblings.ts";
 import type { ShutdownJournal } from "./journal.ts";
 import type { Lookups } from "./lookups.ts";
@@ -27,7 +28,9 @@ export interface Proposal extends PhaseOutcome {
 /** Everything that a phase works with. */
 export interface Shutdown {
   places: Places;
-  identity: Identity;
+  location: WorktreeFolders;
+  repository: LocalRepository;
+  agent: string;
   client: Client;
   ownership: Ownership;
   now: number;

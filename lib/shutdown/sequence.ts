@@ -5,6 +5,7 @@ import { readOwnership } from "../git/remote/ownership.ts";
 import { UsageError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { withLock } from "../system/write.ts";
+import { agentOf } from "../worktree/agent_name.ts";
 import { readSiblings, type Sibling } from "../worktree/siblings.ts";
 import { proposeBackground } from "./background.ts";
 import { proposeBroadcast, proposeHandoff, proposeReflection } from "./closing_phases.ts";
@@ -56,7 +57,7 @@ export async function planShutdown(places: Places, call: ShutdownRequest): Promi
   const shutdown = await begin(
     places,
     call,
-    await journalPath(places, call.client, call.identity.root),
+    await journalPath(places, call.client, call.location.root),
   );
   const questions: Question[] = [];
   shutdown.journal.phases = [];
@@ -70,7 +71,7 @@ export async function planShutdown(places: Places, call: ShutdownRequest): Promi
 
 /** Runs the phases. Every one looks afresh, so a rerun does just what is left. */
 export async function runShutdown(places: Places, call: ShutdownRequest): Promise<ShutdownResult> {
-  const path = await journalPath(places, call.client, call.identity.root);
+  const path = await journalPath(places, call.client, call.location.root);
   return await withLock(`${path}.lock`, async () => {
     pruneJournals(places, path, call.now);
     const shutdown = await begin(places, call, path);
@@ -92,7 +93,7 @@ export async function runShutdown(places: Places, call: ShutdownRequest): Promis
       const phases = [...journal.phases.slice(0, index + 1), ...unreached];
       return await conclude(shutdown, phases, outcome.questions ?? [], false);
     }
-    const tree = await fingerprintTree(call.identity);
+    const tree = await fingerprintTree(call.repository);
     journal.finished = { at: call.now, pid: call.client.pid, tree };
     save();
     return await conclude(shutdown, journal.phases, [], false);
@@ -100,19 +101,21 @@ export async function runShutdown(places: Places, call: ShutdownRequest): Promis
 }
 
 async function begin(places: Places, call: ShutdownRequest, path: string): Promise<Shutdown> {
-  const { identity, client, now } = call;
-  const branch = identity.git && await currentBranch(identity.git.checkout);
+  const { location, repository, client, now } = call;
+  const branch = repository.git && await currentBranch(repository.git.checkout);
   const journal = await continueJournal(JOURNAL.read(path), call, branch);
   let siblings: Promise<Sibling[]> | undefined;
   return {
     places,
-    identity,
+    location,
+    repository,
+    agent: agentOf(location.root),
     client,
     now,
     journal,
     ownership: readOwnership(places),
-    lookups: createLookups(identity),
-    siblings: () => siblings ??= readSiblings(identity),
+    lookups: createLookups(location.root, repository),
+    siblings: () => siblings ??= readSiblings(repository),
     save: () => JOURNAL.write(path, journal),
   };
 }
@@ -131,7 +134,7 @@ function toReport(name: PhaseName, { status, summary, details = [] }: PhaseOutco
 }
 
 async function conclude(
-  { identity: { agent, repo }, client, journal, siblings }: Shutdown,
+  { agent, repository: { repo }, client, journal, siblings }: Shutdown,
   phases: PhaseReport[],
   questions: Question[],
   dryRun: boolean,

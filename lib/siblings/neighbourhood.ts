@@ -3,7 +3,9 @@
 import { eventLogPath } from "../handoff/event_log.ts";
 import { shutdownFolder } from "../handoff/shutdown_handoffs.ts";
 import type { Places } from "../system/places.ts";
-import { type Identity, workspaceOf } from "../worktree/identity.ts";
+import { agentOf } from "../worktree/agent_name.ts";
+import type { WorktreeFolders } from "../worktree/location.ts";
+import { readRepository, workspaceOf } from "../worktree/repository.ts";
 import { readSiblings, type Sibling } from "../worktree/siblings.ts";
 
 /** What `steward siblings --json` prints. */
@@ -20,15 +22,16 @@ export interface Neighbourhood {
 /** This agent, its siblings, and where they leave word for each other. */
 export async function readNeighbourhood(
   places: Places,
-  identity: Identity,
+  location: WorktreeFolders,
 ): Promise<Neighbourhood> {
+  const repository = await readRepository(location);
   return {
-    agent: identity.agent,
-    repo: identity.repo,
-    workspace: workspaceOf(identity) ?? null,
-    clone_path: identity.root,
-    siblings: await readSiblings(identity),
-    event_path: eventLogPath(places, identity),
-    handoff_dir: shutdownFolder(places, identity),
+    agent: agentOf(location.root),
+    repo: repository.repo,
+    workspace: workspaceOf(repository) ?? null,
+    clone_path: location.root,
+    siblings: await readSiblings(repository),
+    event_path: eventLogPath(places, repository),
+    handoff_dir: shutdownFolder(places, repository),
   };
 }

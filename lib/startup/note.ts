@@ -10,12 +10,13 @@ import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
 import { basename } from "../system/quick_path.ts";
 import { cut, excerpt } from "../text/format.ts";
+import { findFolders } from "../worktree/location.ts";
 import {
-  findIdentity,
   identifyRepository,
-  type Identity,
   listOtherClones,
-} from "../worktree/identity.ts";
+  readRepository,
+  type RepositoryIdentity,
+} from "../worktree/repository.ts";
 
 /** How long a handoff or an ending is news. */
 export const RECENT: number = 30 * DAY;
@@ -30,15 +31,19 @@ const GAP = "\n\n";
 const SLACK = 50;
 
 /** The latest recent handoff from each checkout of the repository: this one's, then by age. */
-export function listLatestHandoffs(places: Places, identity: Identity, now: number): Listing {
+export function listLatestHandoffs(
+  places: Places,
+  repository: RepositoryIdentity,
+  root: string,
+  now: number,
+): Listing {
   // With no remote to name it, each clone of a workspace is a repository of its own.
-  const clones = identity.remote === undefined ? listOtherClones(identity) : [];
-  const listings = [identity, ...clones.map((primary) => identifyRepository({ primary }, []))]
+  const clones = repository.remote === undefined ? listOtherClones(repository) : [];
+  const listings = [repository, ...clones.map((primary) => identifyRepository({ primary }, []))]
     .map((each) =>
       listShutdownHandoffs(places, each, { since: now - RECENT, limit: HANDOFFS_READ })
     );
-  const isOwn = (handoff: Handoff): number =>
-    Number(sameWorktree(handoff, { worktreePath: identity.root }));
+  const isOwn = (handoff: Handoff): number => Number(sameWorktree(handoff, { worktreePath: root }));
   const handoffs = listings.flatMap(({ handoffs }) => handoffs)
     .sort((a, b) => isOwn(b) - isOwn(a) || b.writtenAt - a.writtenAt)
     .filter((one, index, all) => all.findIndex((other) => sameWorktree(one, other)) === index);
@@ -49,9 +54,11 @@ export function listLatestHandoffs(places: Places, identity: Identity, now: numb
 export async function startupNote(
   { places, cwd, now, budget }: { places: Places; cwd: string; now: number; budget: number },
 ): Promise<string | undefined> {
-  const identity = await findIdentity(cwd);
-  const { handoffs } = listLatestHandoffs(places, identity, now);
-  const stores = await storesOf(places, identity);
+  const folders = findFolders(cwd);
+  const { root } = folders;
+  const repository = await readRepository(folders);
+  const { handoffs } = listLatestHandoffs(places, repository, root, now);
+  const stores = await storesOf(places, repository);
   // A store that cannot be read must not keep the handoffs back. `steward startup` reports it.
   const learnt = probeSync(() => readLearnings(stores, now));
   const learnings = (learnt.ok ? learnt.value : []).slice(0, LEARNINGS_SHOWN)
@@ -59,9 +66,7 @@ export async function startupNote(
   if (handoffs.length === 0 && learnings.length === 0) return undefined;
 
   const origin = ({ agent, branch, worktreePath = "", writtenAt }: Handoff): string =>
-    `${
-      worktreePath === identity.root ? "this checkout" : `${agent} in ${basename(worktreePath)}`
-    }, ` +
+    `${worktreePath === root ? "this checkout" : `${agent} in ${basename(worktreePath)}`}, ` +
     `on ${branch ?? "no branch"}, ${formatDuration(now - writtenAt)} ago`;
   const quote = (handoff: Handoff): string =>
     `Handoff from ${origin(handoff)}: ${handoff.path}\n\n${handoff.text}`;

@@ -11,9 +11,12 @@ import { type Ending, readEndings } from "../handoff/event_log.ts";
 import { type Learning, readLearnings, storesOf } from "../learnings/store.ts";
 import { messageOf } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
+import { agentOf } from "../worktree/agent_name.ts";
 import { readChanges } from "../worktree/changes.ts";
 import { isInCheckout } from "../worktree/find_checkout.ts";
-import { agentOf, type Identity, listSiblingCheckouts } from "../worktree/identity.ts";
+import type { WorktreeFolders } from "../worktree/location.ts";
+import { type LocalRepository, readRepository } from "../worktree/repository.ts";
+import { listSiblingCheckouts } from "../worktree/siblings.ts";
 import { listLatestHandoffs, RECENT } from "./note.ts";
 
 /** A list of this many open pull requests may be incomplete. */
@@ -46,9 +49,12 @@ export interface Startup {
 
 export async function readStartup(
   places: Places,
-  identity: Identity,
+  location: WorktreeFolders,
   { now, ownPid }: { now: number; ownPid: number | undefined },
 ): Promise<Startup> {
+  const { root } = location;
+  const repository = await readRepository(location);
+  const agent = agentOf(root);
   const unread: string[] = [];
   async function part<T>(read: () => Promise<T> | T): Promise<T | null> {
     try {
@@ -58,19 +64,19 @@ export async function readStartup(
       return null;
     }
   }
-  const forge = identity.git && findForge(identity.git.config)?.repository;
+  const forge = repository.git && findForge(repository.git.config)?.repository;
   const [git, pullRequests, listing, ended, live, learnings] = await Promise.all([
-    part(() => readGitState(identity)),
+    part(() => readGitState(repository)),
     part(() => forge ? listPullRequests(forge, { state: "open", limit: MAX_PULL_REQUESTS }) : null),
-    part(() => listLatestHandoffs(places, identity, now)),
-    part(() => latestEndings(readEndings(places, identity), now)),
-    part(() => readLive(places, identity, ownPid)),
+    part(() => listLatestHandoffs(places, repository, root, now)),
+    part(() => latestEndings(readEndings(places, repository), now)),
+    part(() => readLive(places, repository, root, ownPid)),
     part(async () =>
-      readLearnings(await storesOf(places, identity), now).slice(0, LEARNINGS_SHOWN)
+      readLearnings(await storesOf(places, repository), now).slice(0, LEARNINGS_SHOWN)
     ),
   ]);
   unread.push(...(listing?.unreadable ?? []).map(({ reason }) => reason));
-  const { agent, repo, root } = identity;
+  const { repo } = repository;
   const handoffs = (listing?.handoffs ?? []).map((
     { title, agent, writtenAt, path, worktreePath },
   ) => (
@@ -79,8 +85,9 @@ export async function readStartup(
   return { agent, repo, path: root, git, pullRequests, handoffs, ended, live, learnings, unread };
 }
 
-async function readGitState({ root, git }: Identity): Promise<GitState | null> {
+async function readGitState({ git }: LocalRepository): Promise<GitState | null> {
   if (!git) return null;
+  const { root } = git.checkout;
   const [status, refs] = await Promise.all([readChanges({ root }, git.config), readRefs(root)]);
   const name = status.head && status.branch && upstreamOf(git.config, status.branch);
   const tip = name && refs.get(`refs/remotes/${name}`)?.id;
@@ -103,10 +110,11 @@ function latestEndings(endings: readonly Ending[], now: number): Ending[] {
 
 async function readLive(
   places: Places,
-  identity: Identity,
+  repository: LocalRepository,
+  ownRoot: string,
   ownPid: number | undefined,
 ): Promise<Startup["live"]> {
-  const roots = [identity.root, ...listSiblingCheckouts(identity).map(({ root }) => root)];
+  const roots = [ownRoot, ...listSiblingCheckouts(repository).map(({ root }) => root)];
   return (await readLiveSessions(places)).flatMap((session) => {
     const path = session.pid !== ownPid &&
       roots.find((root) => session.cwd && isInCheckout(root, session.cwd));

@@ -7,30 +7,37 @@ import { dirname } from "../system/quick_path.ts";
 import { findCheckout, locate } from "./find_checkout.ts";
 
 /** The same from a subfolder or through a link. A folder outside git is its own root and primary. */
-export interface WorktreeLocation {
+export interface WorktreeFolders {
   /** The top folder. */
   root: string;
   /** The primary checkout. For a leftover folder, that of the repository around it. */
   primary: string;
-  checkout: Checkout | undefined;
+  checkout?: Checkout;
+  /** Why `root` is no longer a worktree, if it was one. */
+  leftover?: string;
+}
+
+export interface WorktreeLocation extends WorktreeFolders {
   /** Undefined on a detached HEAD, and where there is no checkout. */
   branch: string | undefined;
-  /** Why `root` is no longer a worktree, if it was one. */
-  leftover: string | undefined;
 }
 
 export async function findLocation(cwd: string): Promise<WorktreeLocation> {
+  const folders = findFolders(cwd);
+  return { ...folders, branch: folders.checkout && await currentBranch(folders.checkout) };
+}
+
+/** The location without its branch, which can take a process to read. */
+export function findFolders(cwd: string): WorktreeFolders {
   const found = locate(cwd);
   if (found.kind === "checkout") {
     const { checkout } = found;
-    const { root, primary } = checkout;
-    return { root, primary, checkout, branch: await currentBranch(checkout), leftover: undefined };
+    return { root: checkout.root, primary: checkout.primary, checkout };
   }
-  const noCheckout = { checkout: undefined, branch: undefined };
   if (found.kind === "leftover") {
     const { folder: root, reason: leftover } = found;
-    return { ...noCheckout, root, primary: findCheckout(dirname(root))?.primary ?? root, leftover };
+    return { root, primary: findCheckout(dirname(root))?.primary ?? root, leftover };
   }
   const root = realPath(cwd);
-  return { ...noCheckout, root, primary: root, leftover: undefined };
+  return { root, primary: root };
 }

@@ -1,10 +1,13 @@
 /** The state of the other checkouts. Steward only ever reads them. */
 
 import { basename } from "node:path";
-import type { Checkout } from "../git/checkout.ts";
+import { type Checkout, locateAt } from "../git/checkout.ts";
+import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { messageOf } from "../system/errors.ts";
+import { pathKey } from "../system/paths.ts";
+import { agentOf } from "./agent_name.ts";
 import { readChanges } from "./changes.ts";
-import { agentOf, type Identity, listSiblingCheckouts } from "./identity.ts";
+import { hasFiles, listOtherClones, type LocalRepository } from "./repository.ts";
 
 /** Another clone of the workspace, or another worktree of the repository. */
 export interface Sibling {
@@ -18,8 +21,20 @@ export interface Sibling {
   error?: string;
 }
 
-export function readSiblings(identity: Identity): Promise<Sibling[]> {
-  return Promise.all(listSiblingCheckouts(identity).map(readSibling));
+/** The other clones, then the repository's other worktrees. */
+export function listSiblingCheckouts(repository: LocalRepository): Checkout[] {
+  const own = repository.git?.checkout;
+  if (!own) return [];
+  const linked = listLinkedWorktrees(own.commonDir).map(({ root }) => root);
+  return [...new Set([...listOtherClones(repository), own.primary, ...linked])]
+    .filter((root) => pathKey(root) !== pathKey(own.root))
+    .map(locateAt)
+    .flatMap((found) => found.kind === "checkout" ? found.checkout : [])
+    .filter(hasFiles);
+}
+
+export function readSiblings(repository: LocalRepository): Promise<Sibling[]> {
+  return Promise.all(listSiblingCheckouts(repository).map(readSibling));
 }
 
 async function readSibling({ root }: Checkout): Promise<Sibling> {

@@ -7,7 +7,7 @@ import { listRecords, storeRecord } from "../../lib/handoff/record/store.ts";
 import { listShutdownHandoffs, writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { writeStubs } from "../../lib/handoff/stub.ts";
 import { repositoryHandoffs } from "../../lib/system/places.ts";
-import { identifyRepository } from "../../lib/worktree/identity.ts";
+import { identifyRepository } from "../../lib/worktree/repository.ts";
 import { FIXTURES, snapshot, WINDOWS, World, write } from "../support/world.ts";
 import { noteDraft } from "./drafts.ts";
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findIdentity } from "../../lib/worktree/identity.ts";
+import { findFolders } from "../../lib/worktree/location.ts";
+import { readRepository } from "../../lib/worktree/repository.ts";
 import { projectStore, readLearnings } from "../../lib/learnings/store.ts";
 import { HOUR } from "../../lib/system/clock.ts";
 import { readText } from "../../lib/system/files.ts";
@@ -132,7 +133,7 @@ Deno.test(
     const { session, issue } = busySession(world);
     const start = session.head();
     const journal = join(world.places.steward, "shutdown", `${session.id}.json`);
-    const store = await projectStore(world.places, await findIdentity(session.cwd));
+    const store = await projectStore(world.places, await readRepository(findFolders(session.cwd)));
     const phasesRun = () => JSON.parse(readText(journal) ?? "{}").phases?.length;
     const pidFile = join(world.root, "pid");
     const kill = () => Deno.kill(Number(readText(pidFile)), "SIGKILL");

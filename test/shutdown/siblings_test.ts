@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { agentOf, findIdentity, parseAgentId } from "../../lib/worktree/identity.ts";
+import { agentOf, parseAgentId } from "../../lib/worktree/agent_name.ts";
+import { findFolders } from "../../lib/worktree/location.ts";
+import { readRepository } from "../../lib/worktree/repository.ts";
 import { snapshot, World, write } from "../support/world.ts";
 import { clone } from "./session.ts";
 
@@ -43,9 +45,9 @@ Deno.test("the repository is named after its remote, else its primary checkout",
   using world = new World();
   const repo = world.repo("app", { folder: "my, copy" });
   const worktree = world.worktree(repo, "beside");
-  assert.equal((await findIdentity(worktree)).repo, "app");
+  assert.equal((await readRepository(findFolders(worktree))).repo, "app");
   world.git(repo.path, "remote", "remove", "origin");
-  assert.equal((await findIdentity(worktree)).repo, "my-copy");
+  assert.equal((await readRepository(findFolders(worktree))).repo, "my-copy");
 });
 
 Deno.test("siblings are the workspace's other clones and the other worktrees, and are only read", async () => {

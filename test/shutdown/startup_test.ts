@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { readEndings } from "../../lib/handoff/event_log.ts";
-import { findIdentity } from "../../lib/worktree/identity.ts";
+import { agentOf } from "../../lib/worktree/agent_name.ts";
+import { findFolders } from "../../lib/worktree/location.ts";
+import { readRepository } from "../../lib/worktree/repository.ts";
 import { logLearning, parseDraft } from "../../lib/learnings/add.ts";
 import { globalStore } from "../../lib/learnings/store.ts";
 import { startupNote } from "../../lib/startup/note.ts";
@@ -14,8 +16,9 @@ import { clone, Session } from "./session.ts";
 const NOW = Date.parse("2026-06-01T00:00:00Z");
 
 async function leaveHandoff(world, cwd, text, age = HOUR) {
-  const { agent, repo, remote, primary, root } = await findIdentity(cwd);
-  const stamp = { agent, repo, remote, primary, worktreePath: root };
+  const { root } = findFolders(cwd);
+  const { repo, remote, primary } = await readRepository(findFolders(cwd));
+  const stamp = { agent: agentOf(root), repo, remote, primary, worktreePath: root };
   return writeShutdownHandoff(world.places, `# Handoff — ${text}`, stamp, NOW - age);
 }
 
@@ -114,7 +117,7 @@ Deno.test("an event log of version 1 is read by its own repository alone", async
   const log = Deno.readTextFileSync(join(FIXTURES, "formats", "events-v1.jsonl"));
   write(join(world.places.sessions, "app", "events.jsonl"), log);
   const agentsIn = async ({ path }) =>
-    readEndings(world.places, await findIdentity(path)).map(({ agent }) => agent);
+    readEndings(world.places, await readRepository(findFolders(path))).map(({ agent }) => agent);
 
   assert.deepEqual(await agentsIn(world.repo()), ["agent-w1-c2"]);
   assert.deepEqual(await agentsIn(world.repo("app", { owner: "acme", folder: "theirs" })), []);

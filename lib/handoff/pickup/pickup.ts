@@ -12,7 +12,7 @@ import { type Places, repositoryHandoffs } from "../../system/places.ts";
 import { probeSync } from "../../system/probe.ts";
 import { slugify } from "../../text/format.ts";
 import { readStart } from "../../transcript/summary.ts";
-import { identifyRepository } from "../../worktree/identity.ts";
+import { identifyRepository } from "../../worktree/repository.ts";
 import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
 import { choose, type HandoffChoice, rank } from "../choose.ts";
 import { listNotes } from "../mailbox/store.ts";

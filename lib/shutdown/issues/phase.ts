@@ -11,7 +11,7 @@ import { closeIssue, commentOnIssue } from "../../github/write.ts";
 import { messageOf } from "../../system/errors.ts";
 import { probe } from "../../system/probe.ts";
 import { listSome, splitLines } from "../../text/format.ts";
-import type { ConfiguredCheckout } from "../../worktree/identity.ts";
+import type { ConfiguredCheckout } from "../../worktree/repository.ts";
 import { answerTo } from "../consent.ts";
 import type { PhaseOutcome, Proposal, Shutdown } from "../phase.ts";
 import { ask } from "../questions.ts";
@@ -31,7 +31,7 @@ interface Update {
 }
 
 export async function proposeIssues(shutdown: Shutdown): Promise<Proposal> {
-  const { identity: { git }, lookups, journal } = shutdown;
+  const { repository: { git }, lookups, journal } = shutdown;
   const forge = git && findForge(git.config);
   if (!forge) return { status: "skipped", summary: "no remote is on GitHub" };
   const branch = await currentBranch(git.checkout);
@@ -115,7 +115,7 @@ function whyNotOpen(issue: Issue | undefined): string {
 }
 
 function whyNotOurs(
-  { ownership, identity: { root, primary } }: Shutdown,
+  { ownership, location: { root, primary } }: Shutdown,
   { config }: ConfiguredCheckout,
   { remote, repository }: Forge,
   branch: string | undefined,

@@ -10,7 +10,7 @@ import { findDestination } from "../../git/remote/upstream.ts";
 import { describeState, type Forge } from "../../github/forge.ts";
 import type { DetailedPullRequest } from "../../github/pull_request_details.ts";
 import { splitLines } from "../../text/format.ts";
-import type { ConfiguredCheckout } from "../../worktree/identity.ts";
+import type { ConfiguredCheckout } from "../../worktree/repository.ts";
 import type { Shutdown } from "../phase.ts";
 import type { IssueProgress } from "./comment.ts";
 import { findReferences, issueInBranch, type Reference } from "./numbers.ts";
@@ -27,7 +27,7 @@ export interface Subject {
 
 /** `found` is the pull request from a branch of this name, if there is one. */
 export async function readSubject(
-  { identity: { root, agent }, lookups, journal }: Shutdown,
+  { location: { root }, agent, lookups, journal }: Shutdown,
   { config }: ConfiguredCheckout,
   forge: Forge,
   { branch, found }: { branch: string | undefined; found: DetailedPullRequest | undefined },

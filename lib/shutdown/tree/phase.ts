@@ -6,7 +6,7 @@ import { describeFlaws } from "../../git/remote/ownership.ts";
 import { type PushDestination, upstreamOf } from "../../git/remote/upstream.ts";
 import { StewardError, UsageError } from "../../system/errors.ts";
 import { listSome, plural, slugify } from "../../text/format.ts";
-import type { ConfiguredCheckout } from "../../worktree/identity.ts";
+import type { ConfiguredCheckout } from "../../worktree/repository.ts";
 import { answerTo } from "../consent.ts";
 import { journalFolder, type ShutdownJournal } from "../journal.ts";
 import { failure, type PhaseOutcome, type Proposal, type Shutdown } from "../phase.ts";
@@ -29,7 +29,7 @@ export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
 }
 
 async function proposeCommitAndPush(shutdown: Shutdown): Promise<Proposal> {
-  const { identity: { git, leftover }, journal } = shutdown;
+  const { location: { leftover }, repository: { git }, journal } = shutdown;
   if (!git) {
     const state = leftover ? `no longer a worktree (${leftover})` : "not in a working tree of git";
     return { status: "skipped", summary: `${state}: nothing is committed` };
@@ -92,12 +92,12 @@ function describeLeftOut({ path, reason }: Flagged): string {
 
 /** A name that no branch has, here or on a remote: the push must not add to somebody's. */
 async function nameBranch(
-  { identity, journal, lookups }: Shutdown,
+  { location, journal, lookups }: Shutdown,
   work: UnpushedWork,
 ): Promise<string> {
   const subject = slugify(journal.words.message?.replace("WIP: ", "") ?? "", 32) || "work";
   const name = journal.answers.branch ?? `wip/${subject}-${journal.id.slice(0, 4)}`;
-  const refs = await readRefs(identity.root);
+  const refs = await readRefs(location.root);
   const taken = refs.has(`refs/heads/${name}`) ||
     work.published.tips.has(`refs/heads/${name}`) ||
     (await lookups.defaultBranches(work.destination?.name)).includes(name);

@@ -13,7 +13,7 @@ import { HOUR } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import { listSome } from "../../text/format.ts";
 import { isInCheckout } from "../../worktree/find_checkout.ts";
-import type { ConfiguredCheckout } from "../../worktree/identity.ts";
+import type { ConfiguredCheckout } from "../../worktree/repository.ts";
 import type { Shutdown } from "../phase.ts";
 import type { QuestionName } from "../questions.ts";
 import { MAX_NEW_FILES } from "./hazards.ts";
@@ -93,11 +93,11 @@ function checkMissingFiles(
 }
 
 async function checkOtherSessions(
-  { places, identity, client, now }: Shutdown,
+  { places, location, client, now }: Shutdown,
 ): Promise<Doubt | undefined> {
   const when = { now, window: HOUR };
   const presence = readPresence(places, await readTranscriptsAndClients(places), when);
-  const isHere = (path: string): boolean => isInCheckout(identity.root, path);
+  const isHere = (path: string): boolean => isInCheckout(location.root, path);
   const { clients, traces } = findWorkers(presence, { ...when, isHere, askerId: client.sessionId });
   const wroteHere = ({ sessionId }: LiveSession): boolean =>
     traces.some((trace) => trace.sessionId === sessionId && trace.kind !== "transcript");
@@ -119,7 +119,7 @@ async function checkOtherSessions(
 }
 
 async function checkPullRequest(
-  { lookups, identity: { root } }: Shutdown,
+  { lookups, location: { root } }: Shutdown,
   { config }: ConfiguredCheckout,
   { branch, destination, published }: UnpushedWork,
 ): Promise<Doubt | undefined> {
@@ -142,7 +142,7 @@ async function checkPullRequest(
 }
 
 function checkOwner(
-  { identity: { root, primary }, ownership }: Shutdown,
+  { location: { root, primary }, ownership }: Shutdown,
   { config }: ConfiguredCheckout,
   { branch, destination }: UnpushedWork,
 ): Doubt | undefined {

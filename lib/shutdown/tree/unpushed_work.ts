@@ -10,7 +10,7 @@ import { readWorkingTree, type WorkingTree } from "../../git/working_tree.ts";
 import { StewardError } from "../../system/errors.ts";
 import { probe } from "../../system/probe.ts";
 import { listSome } from "../../text/format.ts";
-import type { ConfiguredCheckout } from "../../worktree/identity.ts";
+import type { ConfiguredCheckout } from "../../worktree/repository.ts";
 import type { Shutdown } from "../phase.ts";
 import { type CommitSelection, selectChanges } from "./selection.ts";
 
