@@ -65,7 +65,7 @@ export function program(): Command {
   return withBulkFlags(command).action(run);
 }
 
-function run(paths: string[], flags: Flags): Promise<void> | void {
+async function run(paths: string[], flags: Flags): Promise<void> {
   const isOther = flags.list || flags.finish || flags.drop !== undefined;
   if (isOther ? paths.length > 0 : paths.length === 0 && !flags.safe || paths.includes("")) {
     throw new UsageError(
@@ -76,7 +76,7 @@ function run(paths: string[], flags: Flags): Promise<void> | void {
   const places = findPlaces();
   if (flags.drop !== undefined) return drop(places, flags.drop, flags);
   if (!flags.list) return park(places, paths, flags);
-  const parks = describeParks(places, Date.now());
+  const parks = await describeParks(places, Date.now());
   show(flags, parks, (_, screen) => renderList(parks, places.home, screen));
 }
 

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { listCommits } from "../git/history/commits.ts";
+import { findMissingObjects } from "../git/objects.ts";
 import { readRefs } from "../git/refs.ts";
 import { checksumOfFile } from "../snapshot/content/checksum.ts";
 import { type FileEntry, isStored, readEntry } from "../snapshot/manifest.ts";
@@ -13,7 +14,7 @@ import {
   readParkContents,
   readState,
 } from "../snapshot/parks/store.ts";
-import { pinPrefix } from "../snapshot/parks/verify.ts";
+import { isStagedPin, pinPrefix } from "../snapshot/parks/verify.ts";
 import { DAY } from "../system/clock.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
@@ -33,28 +34,52 @@ export interface ParkListing {
   parkedAt: string | null;
   ageDays: number | null;
   sizeBytes: number | null;
-  /** Why it is unreadable. */
+  /** Why it is unreadable, or what its repository has lost of it. */
   problem: string | null;
 }
 
 /** Every park, newest first. */
-export function describeParks(places: Places, now: number): ParkListing[] {
-  return listIds(places).map((id) => {
-    const read = probeSync(() => standingOf(places, id));
-    const park = read.ok ? read.value.park : undefined;
-    return {
-      id,
-      state: read.ok ? read.value.state : "unreadable",
-      path: park?.root ?? null,
-      branch: park?.worktrees[0]?.branch ?? null,
-      head: park?.worktrees[0]?.head ?? null,
-      sessionIds: park?.sessionIds ?? [],
-      parkedAt: park ? new Date(park.createdAt).toISOString() : null,
-      ageDays: park ? Math.max(0, now - park.createdAt) / DAY : null,
-      sizeBytes: park?.bytes ?? null,
-      problem: read.ok ? null : read.reason,
-    };
-  }).sort((a, b) => (b.parkedAt ?? "").localeCompare(a.parkedAt ?? ""));
+export async function describeParks(places: Places, now: number): Promise<ParkListing[]> {
+  const parks = await Promise.all(
+    listIds(places).map(async (id): Promise<ParkListing> => {
+      const read = probeSync(() => standingOf(places, id));
+      const park = read.ok ? read.value.park : undefined;
+      const isFinished = read.ok && read.value.state !== "unfinished";
+      const loss = park && isFinished ? await describeLoss(park) : null;
+      return {
+        id,
+        state: read.ok ? read.value.state : "unreadable",
+        path: park?.root ?? null,
+        branch: park?.worktrees[0]?.branch ?? null,
+        head: park?.worktrees[0]?.head ?? null,
+        sessionIds: park?.sessionIds ?? [],
+        parkedAt: park ? new Date(park.createdAt).toISOString() : null,
+        ageDays: park ? Math.max(0, now - park.createdAt) / DAY : null,
+        sizeBytes: park?.bytes ?? null,
+        problem: read.ok ? loss : read.reason,
+      };
+    }),
+  );
+  return parks.sort((a, b) => (b.parkedAt ?? "").localeCompare(a.parkedAt ?? ""));
+}
+
+/** What the repository no longer has, or no longer keeps, of what the park pinned. */
+async function describeLoss({ id, worktrees }: Park): Promise<string | null> {
+  for (const { primary, pins } of worktrees) {
+    const asked = await probe(() =>
+      Promise.all([
+        findMissingObjects(primary, Object.values(pins)),
+        readRefs(primary, [pinPrefix(id)]),
+      ])
+    );
+    if (!asked.ok) return `its repository at "${primary}" cannot be read`;
+    const [[missing], refs] = asked.value;
+    if (missing) return `the commit ${missing.slice(0, 8)} is gone from its repository`;
+    if (Object.entries(pins).some(([name, id]) => refs.get(name)?.id !== id)) {
+      return "a ref that kept its commits is gone, so git gc may delete them";
+    }
+  }
+  return null;
 }
 
 function standingOf(places: Places, id: string): { park?: Park; state: ParkListing["state"] } {
@@ -119,10 +144,6 @@ export async function findOnlyThere(places: Places, id: string): Promise<OnlyThe
     only.other.push(`files that cannot be listed: ${messageOf(error)}`);
   }
   return only;
-}
-
-function isStagedPin(name: string): boolean {
-  return /^refs\/steward\/[^/]+\/\d+\/staged$/.test(name);
 }
 
 function isAlsoIn(root: string, saved: FileEntry): boolean {

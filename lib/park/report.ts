@@ -108,13 +108,19 @@ export function renderList(parks: readonly ParkListing[], home: string, screen: 
       ageDays === null ? "?" : formatDuration(ageDays * DAY),
       sizeBytes === null ? "?" : formatBytes(sizeBytes),
       state,
-      problem ?? abbreviateHome(path ?? "", home),
+      path === null ? problem ?? "" : abbreviateHome(path, home),
     ]),
   );
   const total = parks.reduce((sum, { sizeBytes }) => sum + (sizeBytes ?? 0), 0);
   return [
     ...table,
     `${plural(parks.length, "park")}, ${formatBytes(total)}`,
+    ...parks.filter(({ path, problem }) => path !== null && problem !== null).flatMap((
+      { id, problem },
+    ) => [
+      ...wrap(screen, `${id}: ${problem}.`, "", "  "),
+      `  To get back what is left: steward restore ${harmless(id)}`,
+    ]),
     ...parks.some(({ state }) => state === "unfinished")
       ? ["To take up what was interrupted: steward park --finish"]
       : [],

@@ -206,3 +206,26 @@ Deno.test("a worktree can be parked from within", { ignore: WINDOWS }, async () 
   assert.deepEqual([code, exists(path)], [0, false]);
   assert.match(stderr, /cd out of it/);
 });
+
+Deno.test("a park whose commits git has lost says so, and gives back what it has", async () => {
+  for (const commits of [true, false]) {
+    using desk = new Desk();
+    const { path, repo } = desk.session(desk.repo());
+    if (commits) desk.commit(path, { "lost.txt": "only in the commit\n" });
+    else desk.git(path, "add", write(join(path, "lost.txt"), "only staged\n"));
+    write(join(path, ".env"), "KEY=1\n");
+    const id = await park(desk, path);
+    const pins = desk.git(repo.path, "for-each-ref", "--format=%(refname)", "refs/steward");
+    for (const pin of pins.split("\n")) desk.git(repo.path, "update-ref", "-d", pin);
+    assert.match((await desk.json(["park", "--list"]))[0].problem, /git gc may delete/);
+    pruneEverything(desk, repo);
+    assert.match((await desk.steward(["park", "--list"])).stdout, /commit \w+ is gone from its/);
+
+    const { notes } = await desk.json(["restore", id]);
+    assert.match(notes[0], /lost 1 file: lost\.txt/);
+    assert.equal(Deno.readTextFileSync(join(path, ".env")), "KEY=1\n");
+    assert.ok(exists(join(path, "README.md")));
+    assert.doesNotMatch(desk.git(path, "status", "--short"), /lost/);
+    desk.git(path, "gc", "-q");
+  }
+});

@@ -1,12 +1,13 @@
 /** Giving a restored worktree its HEAD and its branches, without moving any branch. */
 
 import { readConfig } from "../../git/config.ts";
-import { describeObjects } from "../../git/objects.ts";
+import { findMissingObjects } from "../../git/objects.ts";
 import { outputLines, readGit } from "../../git/read.ts";
 import { readRefs, type Refs } from "../../git/refs.ts";
 import { writeGit } from "../../git/write.ts";
-import { updateRefs } from "../pins.ts";
 import type { SavedBranch, SavedWorktree } from "../../snapshot/parks/store.ts";
+import { updateRefs } from "../pins.ts";
+import { forgetLostObjects } from "./lost_objects.ts";
 
 /** How a restored worktree stands. */
 export interface Reattached {
@@ -22,17 +23,17 @@ export interface Reattached {
  */
 export async function reattach(
   id: string,
-  { primary, head, branch, branches, pins }: SavedWorktree,
+  worktree: SavedWorktree,
   gitDir: string,
 ): Promise<Reattached> {
+  const { primary, head, branch, branches, pins } = worktree;
   const refs = await readRefs(primary, ["refs/heads/"]);
-  const present = new Set(
-    (await describeObjects(primary, Object.values(pins))).map(({ id }) => id),
-  );
-  const notes = Object.entries(pins).filter(([, id]) => !present.has(id))
+  const missing = await findMissingObjects(primary, Object.values(pins));
+  const notes = Object.entries(pins).filter(([, id]) => missing.has(id))
     .map(([name]) => `The ref ${name} was deleted, and git has since pruned what it kept.`);
+  notes.push(...await forgetLostObjects(id, worktree, gitDir, missing));
   const lost = new Set<string>();
-  for (const saved of branches) {
+  for (const saved of branches.filter(({ id }) => !missing.has(id))) {
     const now = refs.get(`refs/heads/${saved.name}`)?.id;
     if (now === saved.id) continue;
     const clash = findClash(refs, saved.name);
@@ -45,6 +46,7 @@ export async function reattach(
     const fate = now ? "has moved, and stays where it is" : `is gone, and ${clash} is in its way`;
     notes.push(`The branch ${saved.name} ${fate}. It was at ${saved.id.slice(0, 12)}.`);
   }
+  if (head !== undefined && missing.has(head)) return { branch: id, notes };
   if (branch === undefined) return { branch, notes };
 
   const inGitDir = { env: { GIT_DIR: gitDir } };

@@ -11,6 +11,7 @@ import { probeSync } from "../../system/probe.ts";
 import { removeTemporaries, replaceFile } from "../../system/write.ts";
 import { reattach, type Reattached } from "./branches.ts";
 import { buildFolders, returnLargeFiles } from "./build.ts";
+import { withoutLostFiles } from "./lost_objects.ts";
 import { requireRoom } from "./destination.ts";
 import { eraseAll } from "../erase.ts";
 import {
@@ -37,7 +38,7 @@ export async function restorePark(
   onStep?: OnStep,
 ): Promise<Restored> {
   requireRoom(park, destination);
-  const contents = await readParkContents(places, park);
+  const { contents, notes } = await withoutLostFiles(park, await readParkContents(places, park));
   const moves = movesOf(park.id, contents, destination, "in");
   removeTemporaries(parkPath(places, park.id));
   const journal = parkPath(places, park.id, "restoring.json");
@@ -65,7 +66,7 @@ export async function restorePark(
   settleRestore(places, park.id, contents, destination);
   return {
     branch: standings[0]?.branch,
-    notes: standings.flatMap(({ notes }) => notes),
+    notes: [...notes, ...standings.flatMap(({ notes }) => notes)],
     rebuildable: contents.files.rebuildable,
   };
 }

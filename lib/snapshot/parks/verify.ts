@@ -15,6 +15,11 @@ export function pinPrefix(id: string): string {
   return `refs/steward/${id}/`;
 }
 
+/** Whether the ref is the one that keeps what a worktree had staged. */
+export function isStagedPin(name: string): boolean {
+  return /^refs\/steward\/[^/]+\/\d+\/staged$/.test(name);
+}
+
 /** Throws, naming the fault, unless every pin is in place and every file reads back the same. */
 export async function verifyPark(
   places: Places,
