@@ -141,3 +141,37 @@ Deno.test("keys and data deep in build output are saved, and what is not saved i
   await desk.json(["restore", path]);
   assert.deepEqual([...mine, ...built].filter((name) => exists(join(path, name))), mine);
 });
+
+Deno.test("a park of each version is restored from its fixture, and then counts as a copy", async () => {
+  for (const name of ["park-1-whole", "park-2"]) {
+    using desk = new Desk();
+    const fixture = join(FIXTURES, "formats", name);
+    const [repo, path] = [join(desk.home, "app"), join(desk.home, "fix-login")];
+    desk.git(desk.home, "init", "-q", "-b", "unborn", repo);
+    desk.git(repo, "fetch", "-q", join(fixture, "repository.bundle"), "refs/*:refs/*");
+    const moveHome = (_key, value) =>
+      typeof value === "string" && value.startsWith("/mnt/")
+        ? join(desk.home, value.slice(5))
+        : value;
+    const record = JSON.parse(Deno.readTextFileSync(join(fixture, "park.json")), moveHome);
+    const folder = join(desk.places.steward, "parks", record.id);
+    for (const file of walk(fixture)) {
+      if (Deno.statSync(file).isFile) {
+        write(folder + file.slice(fixture.length), Deno.readFileSync(file));
+      }
+    }
+    write(join(folder, "park.json"), JSON.stringify(record));
+
+    await desk.json(["restore", record.id]);
+    // Git's own pointers still name the place where the fixture was made.
+    desk.git(repo, "worktree", "repair", path);
+    assert.match(desk.git(path, "status", "-s", "--ignored"), /M a\.txt\nA +b\.txt\n!! \.env/);
+    assert.equal(Deno.readTextFileSync(join(path, ".env")), "KEY=1\n");
+    assert.equal(await matchingPark(desk.places, findCheckout(path)), record.id);
+
+    // An edit that keeps the size and the time shows all the same.
+    const { mtime } = Deno.statSync(join(path, ".env"));
+    Deno.utimeSync(write(join(path, ".env"), "KEY=2\n"), mtime, mtime);
+    assert.equal(await matchingPark(desk.places, findCheckout(path)), undefined);
+  }
+});

@@ -1,18 +1,24 @@
 /** Checksums of many files in a row, each in hex. */
 
-import type { Hash } from "node:crypto";
+import type NodeCrypto from "node:crypto";
 
 /** Shared, since a buffer for each of 100,000 files is most of the time and memory. */
 const buffer = new Uint8Array(1 << 20);
 
-/** Loading `node:crypto` takes longer than starting Deno, so it waits for the first use. */
-export function startHash(algorithm: "sha1" | "sha256" = "sha256"): Hash {
-  return process.getBuiltinModule("node:crypto").createHash(algorithm);
+let loaded: typeof NodeCrypto | undefined;
+
+/** Loading it takes longer than starting Deno, so that waits for the first use. */
+function nodeCrypto(): typeof NodeCrypto {
+  return loaded ??= process.getBuiltinModule("node:crypto");
+}
+
+export function startHash(algorithm: "sha1" | "sha256" = "sha256"): NodeCrypto.Hash {
+  return nodeCrypto().createHash(algorithm);
 }
 
 /** The SHA-256 of some bytes. */
 export function checksumOf(bytes: Uint8Array): string {
-  return startHash().update(bytes).digest("hex");
+  return nodeCrypto().hash("sha256", bytes);
 }
 
 /** The SHA-256 of a file of any size. */
