@@ -87,6 +87,9 @@ async function runScript(
   return { code: (await child.status).code, output };
 }
 
+/** Parking makes garbage for each file, and V8 would let it pile up to twice what is needed. */
+const SMALL_HEAP = "--v8-flags=--max-semi-space-size=4,--heap-growing-percent=30";
+
 function invocation(step: Omit<Step, "plan">, mode: Mode, stage: Stage): Deno.CommandOptions {
   const places = findPlaces();
   const granted = [...mode.write.map((folder) => places[folder]), ...step.write];
@@ -97,7 +100,14 @@ function invocation(step: Omit<Step, "plan">, mode: Mode, stage: Stage): Deno.Co
     { planned: granted.map(spell) },
   );
   return {
-    args: ["run", "--quiet", ...flags, scriptPath(step.command), ...step.args],
+    args: [
+      "run",
+      "--quiet",
+      ...step.command === "park" ? [SMALL_HEAP] : [],
+      ...flags,
+      scriptPath(step.command),
+      ...step.args,
+    ],
     cwd: startIn,
     env: {
       DENO_NO_UPDATE_CHECK: "1",
