@@ -14,6 +14,7 @@ import { messageOf, StewardError } from "../lib/system/errors.ts";
 import { asText } from "../lib/system/json.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { harmless, shellWord } from "../lib/text/escape.ts";
+import { excerpt } from "../lib/text/format.ts";
 import { fail, printJson } from "../lib/ui/output.ts";
 
 const STARTUP_NOTE_CHARACTERS = 3500;
@@ -40,7 +41,7 @@ function commandLine(): string {
 }
 
 try {
-  const { event, sessionId, cwd = ".", raw } = readHookPayload();
+  const { event, sessionId, transcriptPath, cwd = ".", raw } = readHookPayload();
   const source = asText(raw.source) ?? "startup";
   const places = findPlaces();
   const now = Date.now();
@@ -49,6 +50,16 @@ try {
   if (source === "resume") {
     await add(() => {
       const notice = referenceNotice(places, sessionId);
+      if (notice) notices.push(notice);
+      return notice;
+    });
+    await add(async () => {
+      if (!transcriptPath) return undefined;
+      const [{ wrongFolderNotice }, { claudeTranscript }] = await Promise.all([
+        import("../lib/session/wrong_folder.ts"),
+        import("../lib/claude/transcript/files.ts"),
+      ]);
+      const notice = wrongFolderNotice(claudeTranscript(sessionId, transcriptPath), cwd);
       if (notice) notices.push(notice);
       return notice;
     });
@@ -61,7 +72,12 @@ try {
   await add(async () => {
     const budget = MAX_CONTEXT_CHARACTERS - (context.join(GAP) + GAP).length - 1;
     const client = { ...currentClient(), sessionId };
-    return (await reinit(places, { source, client, cwd, budget, now })).text;
+    const { outcome, notes, text } = await reinit(places, { source, client, cwd, budget, now });
+    if (outcome === "loaded") {
+      const titles = notes.map(({ title }) => `"${harmless(excerpt(title, 60))}"`).join(" and ");
+      notices.push(`Steward loaded the ${notes.length > 1 ? "notes" : "note"} ${titles}.`);
+    }
+    return text;
   });
   printJson(contextAnswer(event, context.join(GAP), notices.join("\n") || undefined));
 } catch (error) {

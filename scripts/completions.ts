@@ -17,6 +17,8 @@ import { program as mailbox } from "./mailbox.ts";
 import { program as park } from "./park.ts";
 import { program as pickup } from "./pickup.ts";
 import { program as restore } from "./restore.ts";
+import { program as resume } from "./resume.ts";
+import { program as status } from "./status.ts";
 import { program as sds } from "./sds.ts";
 import { program as siblings } from "./siblings.ts";
 import { program as startup } from "./startup.ts";
@@ -34,6 +36,8 @@ const PROGRAMS: Record<CommandName, () => Command> = {
   park,
   pickup,
   restore,
+  resume,
+  status,
   sds,
   siblings,
   startup,

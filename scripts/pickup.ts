@@ -6,9 +6,7 @@
  */
 
 import { fence } from "../lib/handoff/fence.ts";
-import { NO_BRANCH } from "../lib/handoff/header.ts";
-import { formatNote, formatNoteTime } from "../lib/handoff/mailbox/note.ts";
-import { draftFromTranscript } from "../lib/handoff/pickup/from_transcript.ts";
+import { handoffFromTranscript } from "../lib/handoff/pickup/from_transcript.ts";
 import { pickUp } from "../lib/handoff/pickup/pickup.ts";
 import { renderPickup } from "../lib/handoff/pickup/report.ts";
 import { resolveTranscript } from "../lib/session/resolve.ts";
@@ -38,10 +36,7 @@ export function program(): Command {
 
 async function pickUpSession(name: string, flags: JsonFlag): Promise<void> {
   const transcript = await resolveTranscript(findPlaces(), name);
-  const { note, cwd = null, history } = await draftFromTranscript(transcript);
-  const writtenAt = formatNoteTime(history.summary.lastActiveAt ?? Date.now());
-  const text = formatNote({ ...note, writtenAt, branch: note.branch ?? NO_BRANCH });
-  const { title, goal } = note;
+  const { note: { title, goal }, cwd = null, text } = await handoffFromTranscript(transcript);
   show(flags, {
     sessionId: transcript.sessionId,
     transcript: transcript.path,

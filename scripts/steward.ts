@@ -33,7 +33,7 @@ async function run(command: CommandName, args: readonly string[]): Promise<never
 }
 
 try {
-  const [name = "--help", ...args] = Deno.args;
+  const [name = Deno.stdout.isTerminal() ? "status" : "--help", ...args] = Deno.args;
   const topic = args[0] ?? "";
   if (isCommandName(name)) await run(name, args);
   else if (name === "help" && isCommandName(topic)) await run(topic, ["--help"]);

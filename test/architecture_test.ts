@@ -73,6 +73,8 @@ const BUILT_ON = {
   archive: ["sweep"],
   guard: ["sweep"],
   park: ["sweep"],
+  resume: ["park"],
+  status: ["sweep"],
 };
 
 const LIBRARY = [...SOURCES.keys()].filter((name) => name.startsWith("lib/"));
@@ -186,7 +188,7 @@ Deno.test("one module starts processes, and only the listed ones start git or gh
   ]);
 });
 
-Deno.test("only park, restore and sds can reach the git and gh calls that write", () => {
+Deno.test("only the commands that change a repository can reach the git and gh calls that write", () => {
   const entries = [...SOURCES.keys()].filter((name) => /^(scripts\/|hooks\/|mod\.ts)/.test(name));
   const writers = entries.filter((name) => {
     const reached = reachedFrom(name, ["eager", "lazy"]);
@@ -194,7 +196,9 @@ Deno.test("only park, restore and sds can reach the git and gh calls that write"
   });
   // Completions load every command to read its flags, and may run no program.
   assert.deepEqual(COMMANDS.completions.default.run, []);
-  const expected = ["completions", "park", "restore", "sds"].map((name) => `scripts/${name}.ts`);
+  const expected = ["completions", "park", "restore", "resume", "sds"].map((name) =>
+    `scripts/${name}.ts`
+  );
   assert.deepEqual(writers.sort(), expected);
 });
 

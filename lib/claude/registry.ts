@@ -7,6 +7,7 @@ import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
 import { type ProcessTable, readProcessTable } from "../system/process/table.ts";
 import { join } from "../system/quick_path.ts";
+import { shellCommand } from "../text/escape.ts";
 
 /** What a client says of itself. A killed one leaves this behind. */
 export interface RegistryEntry {
@@ -19,6 +20,11 @@ export interface RegistryEntry {
   name?: string;
   /** `busy`, `idle` or `waiting`. */
   status?: string;
+  /** What a `waiting` client waits for, such as `permission prompt`. */
+  waitingFor?: string;
+  statusSince?: number;
+  /** The pane that it runs in, as tmux takes it. */
+  tmux?: string;
   startedAt?: number;
   /** When it last did or reported anything. */
   updatedAt?: number;
@@ -45,8 +51,12 @@ export function readRegistry(places: Places): RegistryEntry[] {
       sessionId: asText(fields?.sessionId),
       hostSessionId: asText(fields?.hostSessionId),
       cwd: asText(fields?.cwd),
-      name: asText(fields?.name),
+      // A derived name is only the folder's, with a few random letters.
+      name: fields?.nameSource === "derived" ? undefined : asText(fields?.name),
       status: asText(fields?.status),
+      waitingFor: asText(fields?.waitingFor),
+      statusSince: asNumber(fields?.statusUpdatedAt),
+      tmux: asText(fields?.tmux),
       startedAt: asNumber(fields?.startedAt),
       updatedAt: latest([fields?.updatedAt, fields?.promptedAt, fields?.startedAt].map(asNumber)),
       pidDomain: asText(fields?.pidDomain),
@@ -79,4 +89,18 @@ export async function readLiveSessions(places: Places): Promise<LiveSession[]> {
     }
     return isRunning(entry, processes.value) ? [entry] : [];
   });
+}
+
+/** Where to find a running client: `tmux c:@3`, `the desktop app` or `pid 123`. */
+export function describeClient({ tmux, hostSessionId, pid }: RegistryEntry): string {
+  return tmux
+    ? `tmux ${tmux.replace(/\.%\d+$/, "")}`
+    : hostSessionId
+    ? "the desktop app"
+    : `pid ${pid}`;
+}
+
+/** The command that goes to a running client, if there is one. */
+export function attachCommand({ tmux }: RegistryEntry): string | undefined {
+  return tmux && shellCommand("tmux", "attach", "-t", tmux);
 }

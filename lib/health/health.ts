@@ -163,7 +163,7 @@ function nextStepFor(
 ): string {
   const markAs = (id: string, role: string): string =>
     shellCommand("steward", "health", "mark", id, role);
-  const resume = (id: string): string => shellCommand("claude", "--resume", id);
+  const resume = (id: string): string => shellCommand("steward", "resume", id);
   switch (action) {
     case "continue":
       return live

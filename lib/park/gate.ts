@@ -68,12 +68,13 @@ export async function parkWorktree(
   { keep, now, onStep }: { keep: boolean; now: number; onStep?: OnStep },
 ): Promise<Parked> {
   const found = await takeInventory(places, requireWorktree(places, path));
-  const rows = await sweepWorktrees(places, [found]);
+  const { rows, facts } = await sweepWorktrees(places, [found]);
   requireRemovable(found, rows);
 
   const id = unusedId(places, found.root);
   const claims = {
     sessionIds: rows.filter(({ source }) => source !== "worktree").map((row) => row.sessionId),
+    transcripts: [...facts.values()].flatMap(({ session }) => session.transcripts),
     branchesOf: (root: string) => rowsAt(rows, root).flatMap((row) => row.recordedBranches),
   };
   let moves: Moves | undefined;
@@ -83,7 +84,7 @@ export async function parkWorktree(
     await verifyPark(places, park, contents);
 
     moves = movesOut(park, contents);
-    if (!keep) requireRemovable(found, await sweepWorktrees(places, [found]));
+    if (!keep) requireRemovable(found, (await sweepWorktrees(places, [found])).rows);
     const trees = moves.map(({ tree }) => tree);
     const onChecked = countFiles("Checking", trees, onStep);
     for (const { place, tree } of moves) {

@@ -1,6 +1,7 @@
 /** What the parks hold: the list of them, and what dropping one would lose. Read-only. */
 
 import { join } from "node:path";
+import { findTranscript, listTranscripts } from "../claude/transcript/files.ts";
 import { listCommits } from "../git/history/commits.ts";
 import { findMissingObjects } from "../git/objects.ts";
 import { readRefs } from "../git/refs.ts";
@@ -14,6 +15,7 @@ import {
   readParkContents,
   readState,
 } from "../snapshot/parks/store.ts";
+import { keptTranscriptsFolder } from "../snapshot/parks/transcripts.ts";
 import { isStagedPin, pinPrefix } from "../snapshot/parks/verify.ts";
 import { DAY } from "../system/clock.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
@@ -21,6 +23,7 @@ import { exists } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
 import { NewerVersionError } from "../system/records/versioned.ts";
+import { plural } from "../text/format.ts";
 
 /** One row of `steward park --list`. */
 export interface ParkListing {
@@ -132,6 +135,11 @@ export async function findOnlyThere(places: Places, id: string): Promise<OnlyThe
     const has = (pattern: RegExp): boolean => gitFiles.some(({ path }) => pattern.test(path));
     const isStaged = park.worktrees.some(({ pins }) => Object.keys(pins).some(isStagedPin));
     if (isStaged) only.other.push("what was staged");
+    const kept = listTranscripts({ ...places, projects: keptTranscriptsFolder(places, id) }).files;
+    const expired = kept.filter(({ sessionId }) => !findTranscript(places, sessionId));
+    if (expired.length > 0) {
+      only.other.push(`${plural(expired.length, "transcript")} that the client has deleted`);
+    }
     if (has(/^modules$/)) only.other.push("the repositories of its submodules");
     if (has(/^(rebase-\w+|sequencer|BISECT_LOG|(MERGE|CHERRY_PICK|REVERT)_HEAD)$/)) {
       only.other.push("the state of an operation under way");

@@ -82,7 +82,7 @@ export async function planNamed(places: Places, names: readonly string[]): Promi
       plan.skipped.push(refusal(path, error));
     }
   }
-  const rows = surveys.length > 0 ? await sweepWorktrees(places, surveys) : [];
+  const rows = surveys.length > 0 ? (await sweepWorktrees(places, surveys)).rows : [];
   for (const found of surveys) {
     try {
       requireRemovable(found, rows);

@@ -4,7 +4,7 @@ import type { Checkout } from "../git/checkout.ts";
 import type { Inventory } from "../snapshot/inventory.ts";
 import type { Risk, RiskKind } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
-import { sweep } from "../sweep/sweep.ts";
+import { type Sweep, sweep } from "../sweep/sweep.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
@@ -51,13 +51,13 @@ export function requireWorktree(places: Places, path: string): Checkout {
   return checkout;
 }
 
-/** The sweep's rows, as of now, for some surveyed worktrees and those within them. */
+/** A sweep, as of now, for some surveyed worktrees and those within them. */
 export async function sweepWorktrees(
   places: Places,
   surveys: readonly Inventory[],
-): Promise<Row[]> {
+): Promise<Sweep> {
   const worktrees = surveys.flatMap(linkedRoots);
-  return (await sweep({ places, offline: true, only: { worktrees } })).rows;
+  return await sweep({ places, offline: true, only: { worktrees } });
 }
 
 function linkedRoots({ checkouts }: Inventory): string[] {

@@ -1,5 +1,6 @@
 /** Making the copy of a worktree. Nothing in the worktree is changed. */
 
+import { dirname, join, relative } from "node:path";
 import { lfsFolder } from "../git/lfs.ts";
 import { capture, type CaptureOptions } from "../snapshot/capture.ts";
 import { blobIdOf, checksumOf } from "../snapshot/content/checksum.ts";
@@ -16,9 +17,13 @@ import {
   parkStoreFolder,
   type SavedWorktree,
 } from "../snapshot/parks/store.ts";
+import { keptTranscriptsFolder } from "../snapshot/parks/transcripts.ts";
 import { pinPrefix } from "../snapshot/parks/verify.ts";
+import { exists } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { replaceFile, syncFolder } from "../system/write.ts";
+import { copyDurably, makePrivateFolder, replaceFile, syncFolder } from "../system/write.ts";
+import type { TranscriptFile } from "../transcript/entry.ts";
 import { eraseAll } from "./erase.ts";
 import { setState } from "./journal.ts";
 import { makeLinks } from "./links.ts";
@@ -29,6 +34,7 @@ import { countFiles, type OnStep } from "./progress.ts";
 /** What the sessions of a worktree have on record. */
 export interface Claims {
   sessionIds: string[];
+  transcripts: TranscriptFile[];
   /** The branches of the worktree at this path. */
   branchesOf(root: string): string[];
 }
@@ -75,6 +81,8 @@ export async function savePark(
   // A trial: a link that could not be made again is not saved.
   await makeLinks(parkPath(places, id), allEntries(contents));
 
+  const transcriptBytes = await keepTranscripts(places, id, claims.transcripts);
+
   const listing = new TextEncoder().encode(JSON.stringify(contents));
   const park: Park = {
     version: PARK_VERSION,
@@ -82,7 +90,7 @@ export async function savePark(
     createdAt: now,
     root: found.root,
     sessionIds: claims.sessionIds,
-    bytes: storedBytes + listing.length,
+    bytes: storedBytes + transcriptBytes + listing.length,
     worktreeBytes: found.bytes,
     contentsSha256: checksumOf(listing),
     worktrees,
@@ -93,6 +101,24 @@ export async function savePark(
   syncFolder(parksFolder(places));
   await createPins(park);
   return { park, contents };
+}
+
+/** Copies the transcripts that the client would delete in time, and gives their size. */
+async function keepTranscripts(
+  places: Places,
+  id: string,
+  files: readonly TranscriptFile[],
+): Promise<number> {
+  let bytes = 0;
+  for (
+    const { path } of files.filter(({ path }) => isWithin(places.projects, path) && exists(path))
+  ) {
+    const copy = join(keptTranscriptsFolder(places, id), relative(places.projects, path));
+    makePrivateFolder(dirname(copy));
+    await copyDurably(path, copy);
+    bytes += Deno.statSync(copy).size;
+  }
+  return bytes;
 }
 
 /** Deletes a park. The files go first, so that git has room to delete refs on a full disk. */

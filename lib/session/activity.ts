@@ -10,6 +10,7 @@ import type { Places } from "../system/places.ts";
 import type { Unreadable } from "../system/probe.ts";
 import {
   type EnteredWorktree,
+  type Entry,
   isActivity,
   isWork,
   type TranscriptFile,
@@ -25,6 +26,8 @@ export interface Activity extends TranscriptFile {
   worktree?: EnteredWorktree;
   /** Its last word ended a turn. */
   answered?: boolean;
+  /** How the turn ended, if that was its last word: with a reply, or with a failure. */
+  lastWord?: { text: string; failed: boolean };
   /** The user has left it with `/exit`. */
   exited?: boolean;
   /** Why the transcript could not be read, if it could not. */
@@ -61,23 +64,41 @@ function readOwnActivity(file: TranscriptFile): Activity {
     if (!isActivity(entry) || entry.time === undefined) continue;
     // A torn line after it may be work that is being written at this moment.
     found.at ??= damage.lines > 0 ? latest([entry.time, modifiedAt(file.path)]) : entry.time;
-    found.exited ||= entry.kind === "prompt" && entry.exits;
+    found.exited ||= entry.kind === "prompt" && entry.does === "exit";
     if (!isWork(entry)) continue;
     const answered = entry.kind === "reply" && entry.endsTurn;
     // Between turns, only `/exit` takes a session out of its worktree.
     const movedOut = leftWorktree && found.cwd !== entry.cwd && entry.kind === "reply" &&
       entry.calls.length === 0;
-    return { ...found, cwd: entry.cwd ?? found.cwd, answered, exited: found.exited || movedOut };
+    return {
+      ...found,
+      cwd: entry.cwd ?? found.cwd,
+      answered,
+      lastWord: lastWordIn(entry),
+      exited: found.exited || movedOut,
+    };
   }
   return { ...found, at: found.at ?? modifiedAt(file.path) };
+}
+
+const LAST_WORD_CHARACTERS = 600;
+
+function lastWordIn(entry: Entry): Activity["lastWord"] {
+  const failed = entry.kind === "api-error" && entry.final;
+  if (!failed && !(entry.kind === "reply" && entry.calls.length === 0)) return undefined;
+  // The copy frees the text that it was cut from.
+  return { text: structuredClone(entry.text.slice(-LAST_WORD_CHARACTERS)), failed };
 }
 
 /** The last activity in every transcript, and the clients that may be running. */
 export async function readTranscriptsAndClients(
   places: Places,
+  kept: readonly TranscriptFile[] = [],
 ): Promise<{ transcripts: Activity[]; live: LiveSession[]; unreadable: Unreadable[] }> {
   const { files, unreadable } = listTranscripts(places);
-  const transcripts = files.flatMap((file) => readActivity(file) ?? []);
+  const present = new Set(files.map(({ sessionId }) => sessionId));
+  const transcripts = [...files, ...kept.filter(({ sessionId }) => !present.has(sessionId))]
+    .flatMap((file) => readActivity(file) ?? []);
   for (const { path, unreadable: reason } of transcripts) {
     if (reason) unreadable.push({ path: dirname(path), reason });
   }

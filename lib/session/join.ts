@@ -25,6 +25,8 @@ export interface SessionSources {
 export interface JoinOptions {
   /** Repositories to look for worktrees in, besides the sessions' own. */
   repositories?: readonly RepositoryPaths[];
+  /** Worktrees that are gone, and are to be listed even if no session had them. */
+  worktrees?: readonly string[];
   /** Include the sessions that the app has archived. */
   archived?: boolean;
   /** Read the title and branch of every terminal session, not only of those with a worktree. */
@@ -61,10 +63,8 @@ export function joinSessions(sources: SessionSources, options: JoinOptions = {})
     .map((record) => finder.find(record));
   const repositories = [...sessions.map(({ site }) => site), ...leftBehind]
     .flatMap((site) => site.ok && site.value.repository || []);
-  return [
-    ...sessions,
-    ...unclaimedWorktrees([...repositories, ...options.repositories ?? []], sessions),
-  ];
+  const known = [...repositories, ...options.repositories ?? []];
+  return [...sessions, ...unclaimedWorktrees(known, options.worktrees ?? [], sessions)];
 }
 
 /** Hundreds of sessions share a few folders, so each is looked at once. */
@@ -149,7 +149,7 @@ function terminalSession(
     site,
     folders: finder.realPaths([root, cwd]),
     branches: isThatWorktree && entered.branch ? [entered.branch] : [],
-    lastBranch: summary?.branch ?? undefined,
+    summary,
     records: [],
     transcripts,
     client,

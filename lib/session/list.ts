@@ -4,6 +4,7 @@ import { findStoreLocations, type StoreLocations } from "../claude/desktop/locat
 import { readDesktopStores } from "../claude/desktop/store.ts";
 import type { Places } from "../system/places.ts";
 import type { Unreadable } from "../system/probe.ts";
+import type { TranscriptFile } from "../transcript/entry.ts";
 import { readTranscriptsAndClients } from "./activity.ts";
 import { type JoinOptions, joinSessions, type SessionSources } from "./join.ts";
 import type { Session } from "./session.ts";
@@ -11,6 +12,8 @@ import type { Session } from "./session.ts";
 /** Options for {@linkcode listSessions}. */
 export interface ListOptions extends JoinOptions {
   stores?: StoreLocations;
+  /** Copies of transcripts, which stand in for any that the client has deleted. */
+  kept?: readonly TranscriptFile[];
 }
 
 export interface SessionListing {
@@ -26,7 +29,7 @@ export async function listSessions(
   options: ListOptions = {},
 ): Promise<SessionListing> {
   const stores = readDesktopStores(options.stores ?? findStoreLocations(places.home));
-  const { unreadable, ...traces } = await readTranscriptsAndClients(places);
+  const { unreadable, ...traces } = await readTranscriptsAndClients(places, options.kept);
   const sources = { stores, ...traces };
   return { sessions: joinSessions(sources, options), sources, unreadable };
 }

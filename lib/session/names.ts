@@ -52,6 +52,22 @@ function worktreeNames(session: Session): string[] {
   return [basename(root), ...primary ? [`${basename(primary)}/${basename(root)}`] : []];
 }
 
+/** What a screen calls a session: `shop/refunds` after its worktree, or else `shop/0e36016d`. */
+export function sessionName(session: Session): string {
+  const folder = repositoryOf(session)?.primary ?? session.originCwd ?? session.cwd;
+  const root = worktreeOf(session)?.root;
+  const own = root === undefined ? shortId(session.id) : basename(root);
+  return folder && folder !== root && basename(folder) ? `${basename(folder)}/${own}` : own;
+}
+
+/** What a session is about: its title, or else its first prompt. Secrets are masked. */
+export function sessionTitle({ source, title, summary, client }: Session): string | undefined {
+  const text = source === "desktop"
+    ? title
+    : summary?.title ?? client?.name ?? summary?.firstPrompt;
+  return text && excerpt(redactSecrets(text.slice(0, 1000)), 100);
+}
+
 /** The top of the checkout that a name leads to, if the name is written as a path. */
 export function rootNamed(name: string, home: string): string | undefined {
   if (!/[\\/]|^\.\.?$/.test(name)) return undefined;
@@ -77,11 +93,11 @@ export async function matchSessions(
   const wanted = comparable(name);
   const root = rootNamed(name, home);
   const named = sessions.filter((session) => {
-    const { title, branches, lastBranch, folders: [folder] } = session;
+    const { title, branches, summary, folders: [folder] } = session;
     const own = worktreeOf(session)?.root ?? repositoryOf(session)?.primary ?? folder;
     return (root !== undefined && own !== undefined && pathKey(own) === pathKey(root)) ||
-      [...worktreeNames(session), ...branches, lastBranch, title]
-        .some((each) => each !== undefined && comparable(each) === wanted);
+      [...worktreeNames(session), sessionName(session), ...branches, summary?.branch, title]
+        .some((each) => each && comparable(each) === wanted);
   });
   if (named.length > 0) return named;
 
@@ -103,11 +119,12 @@ export function ambiguousName(name: string, sessions: readonly Session[]): Usage
   const shared = new Set(sessions.map(({ id }) => shortId(id))).size < sessions.length;
   const lines = sessions.toSorted((a, b) => (b.lastActiveAt ?? 0) - (a.lastActiveAt ?? 0))
     .map((session) => {
-      const { id, title, lastActiveAt, source } = session;
+      const { id, lastActiveAt, source } = session;
+      const title = sessionTitle(session);
       return [
         shared || source === "worktree" ? id : shortId(id),
         worktreeNames(session).at(-1) ?? basename(session.cwd ?? ""),
-        title && `"${excerpt(redactSecrets(title), 40)}"`,
+        title && `"${excerpt(title, 40)}"`,
         lastActiveAt && `${formatDuration(Date.now() - lastActiveAt)} ago`,
       ].flatMap((part) => part ? harmless(part) : []).join("  ");
     });
@@ -123,7 +140,6 @@ export function ambiguousName(name: string, sessions: readonly Session[]): Usage
 export function unknownName(name: string, places: Places): UsageError {
   return new UsageError(
     `Cannot find "${name}": there is no such session in ${places.projects}`,
-    "Give its id, worktree, branch or title: steward health --all lists them. A session has no " +
-      "transcript before its first prompt.",
+    "Give its id, worktree, branch or title: steward status --all lists them.",
   );
 }

@@ -5,6 +5,7 @@ import type { LiveSession } from "../claude/registry.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
 import type { Probe } from "../system/probe.ts";
 import type { Agent } from "../transcript/entry.ts";
+import type { Summary } from "../transcript/summary.ts";
 import type { Site } from "../worktree/site.ts";
 import type { Activity } from "./activity.ts";
 
@@ -26,8 +27,8 @@ export interface Session {
   folders: string[];
   /** The branches that were made for it, and would go with it. */
   branches: string[];
-  /** The branch that its transcript last shows, where that was read. */
-  lastBranch?: string;
+  /** Of a terminal session's transcript, if its title was read. */
+  summary?: Summary;
   /** The newest first. Account switchers leave copies. Either all are archived or none is. */
   records: DesktopRecord[];
   transcripts: Activity[];

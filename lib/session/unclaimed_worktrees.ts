@@ -8,18 +8,19 @@ import { latest } from "../system/clock.ts";
 import { listFolder, modifiedAt } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import { type Probe, probeSync } from "../system/probe.ts";
-import { type Site, worktreeAt } from "../worktree/site.ts";
+import { findSite, type Site, worktreeAt } from "../worktree/site.ts";
 import { type Session, worktreeOf } from "./session.ts";
 
 export function unclaimedWorktrees(
   repositories: readonly RepositoryPaths[],
+  gone: readonly string[],
   sessions: readonly Session[],
 ): Session[] {
   const claimed = new Set(
     sessions.map((session) => pathKey(worktreeOf(session)?.root ?? session.folders[0] ?? "")),
   );
   const distinct = new Map(repositories.map((one) => [pathKey(one.commonDir), one]));
-  return [...distinct.values()].flatMap((repository) => {
+  const onRecord = [...distinct.values()].flatMap((repository) => {
     const found = probeSync(() => worktreeFolders(repository));
     if (!found.ok) return [worktreeSession(join(repository.commonDir, "worktrees"), found)];
     return found.value.flatMap(({ root, gitDir }) => {
@@ -31,6 +32,9 @@ export function unclaimedWorktrees(
       return worktreeSession(root, site, times.ok ? times.value : undefined);
     });
   });
+  const others = [...new Set(gone)].filter((root) => !claimed.has(pathKey(root)))
+    .map((root) => worktreeSession(root, probeSync(() => findSite({ worktreePath: root }))));
+  return [...onRecord, ...others];
 }
 
 /** Those that git has on record, and the folders where Claude Code puts them that it has not. */

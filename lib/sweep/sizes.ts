@@ -1,16 +1,7 @@
-import { join } from "node:path";
-import { listFolder, lstat } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { probeSync } from "../system/probe.ts";
+import { measureFolders } from "../worktree/size.ts";
 import type { Row } from "./row.ts";
-
-/** The bytes of the files below a folder. No link is followed. */
-function folderSize(folder: string): number {
-  return listFolder(folder).reduce((bytes, { name, isDirectory, isFile }) => {
-    const path = join(folder, name);
-    return bytes + (isDirectory ? folderSize(path) : isFile ? lstat(path)?.size ?? 0 : 0);
-  }, 0);
-}
 
 /** Fills in each row's `sizeBytes`. */
 export function addSizes(
@@ -20,7 +11,7 @@ export function addSizes(
   const byWorktree = Map.groupBy(rows, (row) => row.worktreeExists ? row.worktreePath : null);
   let done = 0;
   for (const [root, sharing] of byWorktree) {
-    const size = probeSync(() => root === null ? 0 : folderSize(root));
+    const size = probeSync(() => root === null ? 0 : measureFolders([root]).bytes);
     for (const row of sharing) row.sizeBytes = size.ok ? size.value : null;
     onProgress?.(++done, byWorktree.size);
   }

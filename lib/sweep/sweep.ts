@@ -6,7 +6,7 @@ import { lockOwner } from "../claude/worktrees.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
 import { describeFlaws, type Ownership, readOwnership } from "../git/remote/ownership.ts";
 import type { SessionSources } from "../session/join.ts";
-import { listSessions } from "../session/list.ts";
+import { listSessions, type SessionListing } from "../session/list.ts";
 import { readPresence } from "../session/presence.ts";
 import { type Session, worktreeOf } from "../session/session.ts";
 import { UsageError } from "../system/errors.ts";
@@ -49,6 +49,10 @@ export interface SweepOptions {
   /** A client whose own process, transcript and lock are not in the way. */
   asker?: Client;
   onProgress?: (done: number, total: number) => void;
+  /** The sessions to sweep, if they have been listed already. */
+  listing?: SessionListing;
+  /** What earlier sweeps have asked, for a caller that sweeps again and again. */
+  caches?: Pick<FactSources, "remotes" | "pullRequests">;
 }
 
 /** What a sweep found. */
@@ -69,12 +73,12 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   const locations = options.stores ?? findStoreLocations(places.home);
   const thresholds = { ...thresholdsOf(readSettings(places)), ...options.thresholds };
 
-  const { sessions, sources, unreadable } = await listSessions(places, {
+  const { sessions, sources, unreadable } = options.listing ?? await listSessions(places, {
     stores: locations,
     repositories: repositoriesOf(options, places),
     titles: only?.name !== undefined,
   });
-  const named = options.repositories?.length || only;
+  const named = options.repositories?.length || only || options.listing;
   if (sessions.length === 0 && sources.stores.length === 0 && !named) {
     throw nothingToSweep(places, locations, options.cwd);
   }
@@ -97,6 +101,7 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     rebuildable: await readRebuildable(places),
     remotes: new RemoteCache(offline),
     pullRequests: new PullRequestCache(offline),
+    ...options.caches,
     onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
   };
   const facts = await gatherSweepFacts(gathering, needed);

@@ -6,7 +6,7 @@
 import type { Places } from "./places.ts";
 
 /** A program that Steward may run. */
-export type Program = "git" | "gh" | "ps" | "kill";
+export type Program = "git" | "gh" | "ps" | "kill" | "claude" | "codex" | "env";
 
 /** A folder of Steward's own, whose path is known before anything is read. */
 export type OwnFolder = keyof Pick<Places, "steward" | "handoffs">;
@@ -33,9 +33,23 @@ export interface CommandGrants {
   modes?: readonly Mode[];
 }
 
+/** Only a command that hands the terminal over to one of these may run them. */
+export const AGENTS = ["claude", "codex"] as const;
 const LOOKS = ["git", "gh", "ps"] as const;
 
 const TABLE = {
+  status: {
+    summary: "Show what needs you, in every repository",
+    default: { write: [], run: LOOKS },
+  },
+  resume: {
+    summary: "Go on with a session, in the right folder",
+    default: {
+      write: ["steward"],
+      planned: "its worktree and transcript, if they must be brought back",
+      run: [...LOOKS, ...AGENTS],
+    },
+  },
   sweep: {
     summary: "Tell which sessions can go without losing work",
     default: { write: [], run: LOOKS },
@@ -179,5 +193,9 @@ export function selectMode(command: CommandName, args: readonly string[]): Mode 
   const { modes = [], default: usual } = COMMANDS[command];
   const mode = modes.find(({ when = [] }) => when.some(given)) ?? usual;
   if (!["--dry-run", "--help", "-h"].some(given)) return mode;
-  return { read: mode.read, write: [], run: mode.run.filter((program) => program !== "kill") };
+  return {
+    read: mode.read,
+    write: [],
+    run: mode.run.filter((program) => LOOKS.some((one) => one === program)),
+  };
 }

@@ -5,11 +5,11 @@
  * hand over steps: further runs, each granted just the paths that it names.
  */
 
-import { ENDING_SIGNALS, stop } from "./process/children.ts";
 import { StewardError } from "./errors.ts";
-import { type CommandName, type Mode, selectMode } from "./grants.ts";
+import { AGENTS, type CommandName, type Mode, selectMode } from "./grants.ts";
 import { avoidCommas, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "./places.ts";
+import { ENDING_SIGNALS, stop } from "./process/children.ts";
 import { feed, start } from "./process/run.ts";
 import { dirname, join } from "./quick_path.ts";
 
@@ -39,6 +39,10 @@ export function scriptPath(name: CommandName | "steward"): string {
   const root = dirname(dirname(import.meta.dirname ?? ""));
   return join(root, "scripts", name + import.meta.url.slice(import.meta.url.lastIndexOf(".")));
 }
+
+/** As `NAME=value`, from before any child was started. */
+const LOADER_ENV = Object.entries(Deno.env.toObject()).filter(([name]) => /^(LD|DYLD)_/.test(name))
+  .map((pair) => pair.join("="));
 
 /** How a script ended, and whatever it printed that has not been shown. */
 export interface Ended {
@@ -77,12 +81,23 @@ async function runScript(
 ): Promise<Ended> {
   // Passed on, not acted on: the script has its own children to stop, and is waited for.
   for (const [signal] of ENDING_SIGNALS) Deno.addSignalListener(signal, () => stop(child, signal));
+  const input = options.input && JSON.stringify(options.input);
+  const startsAgent = mode.run.some((program) => AGENTS.some((agent) => agent === program));
+  // Deno starts nothing while the loader's variables are set, so the agent gets them back from `env`.
+  const run = startsAgent && input && LOADER_ENV.length > 0
+    ? [...mode.run, "env" as const]
+    : mode.run;
+  const { env, ...how } = invocation({ command, args, write }, { ...mode, run }, options.stage);
   const child = start("deno", {
-    ...invocation({ command, args, write }, mode, options.stage),
-    stdin: options.input ? "piped" : "inherit",
+    ...how,
+    // An agent needs standard input for itself.
+    env: startsAgent && input
+      ? { ...env, STEWARD_STEP: input, STEWARD_LOADER_ENV: JSON.stringify(LOADER_ENV) }
+      : env,
+    stdin: input && !startsAgent ? "piped" : "inherit",
     stdout: options.capture ? "piped" : "inherit",
   });
-  if (options.input) feed(child, JSON.stringify(options.input));
+  if (input && !startsAgent) feed(child, input);
   const output = options.capture ? await new Response(child.stdout).text() : "";
   return { code: (await child.status).code, output };
 }

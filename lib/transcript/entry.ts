@@ -104,8 +104,8 @@ export type Speaker = "person" | "command" | "notification" | "summary" | "clien
 
 /** What is particular to one kind of line. */
 export type EntryContent =
-  /** `exits` is set on the command with which the user left. */
-  | { kind: "prompt"; from: Speaker; text: string; exits?: boolean }
+  /** `does` tells the commands that end a session, and that begin one in its place. */
+  | { kind: "prompt"; from: Speaker; text: string; does?: "exit" | "clear" }
   | { kind: "results"; results: ToolResult[] }
   /** One or more blocks of a reply. Lines with one `messageId` are one reply. */
   | {
@@ -163,4 +163,12 @@ export function isActivity(entry: Entry): boolean {
 /** Whether the line's folder is one that work was done in. `/exit` is logged from elsewhere. */
 export function isWork(entry: Entry): boolean {
   return entry.kind === "prompt" ? entry.from === "person" : isActivity(entry);
+}
+
+/** The command lines that start an agent. `args` are the user's own. */
+export interface AgentCli {
+  resume(sessionId: string, cwd: string, args: readonly string[]): string[];
+  start(prompt: string | undefined, cwd: string, args: readonly string[]): string[];
+  /** The longest that its provider keeps a context cached. */
+  cacheLife: number;
 }

@@ -29,7 +29,7 @@ export class WorkProgress {
     if (entry.kind === "reply") this.answered = entry.calls.length === 0;
     else if (entry.kind === "prompt" && entry.from === "person") {
       this.answered = this.exited = false;
-    } else if (entry.kind === "prompt" && entry.exits) this.exited = true;
+    } else if (entry.kind === "prompt" && entry.does === "exit") this.exited = true;
     return finished;
   }
 

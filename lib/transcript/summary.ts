@@ -30,6 +30,8 @@ export class Summary {
   branch: string | null | undefined;
   startedAt: number | undefined;
   lastActiveAt: number | undefined;
+  /** It began with `/clear`, and so goes on from another session in the same terminal. */
+  followsClear = false;
   costUsd: number | undefined;
   /** The last that was named comes last. */
   pullRequests: PullRequestLink[] = [];
@@ -54,6 +56,8 @@ export class Summary {
 
     if (entry.kind === "prompt" && entry.from === "person" && entry.text.trim()) {
       this.firstPrompt ??= entry.text;
+    } else if (entry.kind === "prompt" && entry.does === "clear") {
+      this.followsClear ||= !this.firstPrompt;
     } else if (entry.kind === "title") this.#addTitle(entry);
     else if (entry.kind === "cost") this.costUsd = entry.dollars;
     else if (entry.kind === "worktree" && entry.worktree) {

@@ -59,3 +59,9 @@ export function screenOf(stream: Stream = Deno.stdout): Screen {
     colour: !Deno.noColor && readEnv("TERM") !== "dumb",
   };
 }
+
+/** Replaces what a terminal shows with as much of the text as fits its height. */
+export function redraw(text: string): void {
+  const lines = text.split("\n").slice(0, Math.max(1, (Deno.consoleSize().rows || Infinity) - 1));
+  print(`\x1b[H${lines.join("\x1b[K\n")}\x1b[J`);
+}

@@ -55,7 +55,7 @@ export async function planThenApply<Plan>(
 /** The plan that the launcher started this process to apply, if it did. */
 export function receivedStep<Plan>(): StepInput<Plan> | undefined {
   if (readEnv("STEWARD_STAGE") !== "apply") return undefined;
-  return JSON.parse(readInput("-", MAX_PLAN_BYTES));
+  return JSON.parse(readEnv("STEWARD_STEP") ?? readInput("-", MAX_PLAN_BYTES));
 }
 
 /** Refuses to go on without a grant for the paths, and gives the command that has one. */

@@ -56,3 +56,22 @@ export async function pickMany<T>(question: string, choices: readonly Choice<T>[
   if (!Array.isArray(answer)) throw cancelled();
   return choices.filter((_, index) => answer.includes(index)).map(({ value }) => value);
 }
+
+/** Lets the user choose one, from a list that narrows as they type. Needs a terminal. */
+export async function pickOne<T>(
+  question: string,
+  choices: readonly Omit<Choice<T>, "picked">[],
+): Promise<T> {
+  const { clack, output } = await loadPrompts();
+  const answer = await clack.autocomplete<number>({
+    message: harmless(question),
+    options: choices.map(({ label }, index) => ({ value: index, label: harmless(label) })),
+    filter: (typed, { label = "" }) =>
+      typed.toLowerCase().split(/\s+/).every((word) => label.toLowerCase().includes(word)),
+    maxItems: 12,
+    output,
+  });
+  const choice = typeof answer === "number" ? choices[answer] : undefined;
+  if (!choice) throw cancelled();
+  return choice.value;
+}

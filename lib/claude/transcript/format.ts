@@ -122,7 +122,7 @@ function userContent(line: JsonObject): Content {
   const text = textOf(content);
   const from = speakerOf(line, text);
   if (from !== "person") {
-    return { kind: "prompt", from, text, exits: from === "command" && EXIT.test(text) };
+    return { kind: "prompt", from, text, does: from === "command" ? effectOf(text) : undefined };
   }
   const injected = text.match(ADDED)?.join("");
   if (!injected) return { kind: "prompt", from, text };
@@ -132,7 +132,14 @@ function userContent(line: JsonObject): Content {
     : { kind: "prompt", from: "client", text };
 }
 
-const EXIT = /<command-name>\/?(exit|quit)</;
+function effectOf(command: string): "exit" | "clear" | undefined {
+  const name = /<command-name>\/?(\w+)</.exec(command)?.[1] ?? "";
+  return ["exit", "quit"].includes(name)
+    ? "exit"
+    : ["clear", "reset", "new"].includes(name)
+    ? "clear"
+    : undefined;
+}
 
 function speakerOf(line: JsonObject, text: string): Speaker {
   if (line.isCompactSummary === true) return "summary";

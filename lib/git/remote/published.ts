@@ -1,9 +1,9 @@
 /** What a remote has now, which its tracking refs tell only as of the last fetch. */
 
 import { probe } from "../../system/probe.ts";
-import { findCommits } from "../history/commits.ts";
 import type { GitConfig } from "../config.ts";
-import { readRefs } from "../refs.ts";
+import { findCommits } from "../history/commits.ts";
+import { readRefs, type Refs } from "../refs.ts";
 import { readRemoteRefs, type Remote } from "./remotes.ts";
 
 /** The commits here that a remote has too. */
@@ -20,15 +20,11 @@ export async function readPublished(
   config: GitConfig,
   { name }: Remote,
 ): Promise<Published> {
-  const prefix = `refs/remotes/${name}/`;
   const [refs, asked] = await Promise.all([
     readRefs(root, ["refs/remotes"]),
     probe(() => readRemoteRefs(root, config, name)),
   ]);
-  const fetched = new Map(
-    [...refs].filter(([ref]) => ref.startsWith(prefix))
-      .map(([ref, { id }]) => [`refs/heads/${ref.slice(prefix.length)}`, id]),
-  );
+  const fetched = fetchedBranches(refs, name);
   if (!asked.ok) return { tips: fetched, unasked: asked.reason };
   const known = await findCommits(root, [...asked.value.values()]);
   const tips = new Map<string, string>();
@@ -49,4 +45,14 @@ export async function readPublishedToAll(
   const shared = [...all[0]?.tips ?? []]
     .filter(([ref, id]) => all.every(({ tips }) => tips.get(ref) === id));
   return { tips: new Map(shared), unasked: all.find(({ unasked }) => unasked)?.unasked };
+}
+
+/** A remote's branches as last fetched, by their full names there. */
+export function fetchedBranches(refs: Refs, remote: string): Map<string, string> {
+  const prefix = `refs/remotes/${remote}/`;
+  return new Map(
+    [...refs].filter(([ref]) => ref.startsWith(prefix)).map((
+      [ref, { id }],
+    ) => [`refs/heads/${ref.slice(prefix.length)}`, id]),
+  );
 }

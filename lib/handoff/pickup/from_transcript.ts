@@ -12,7 +12,7 @@ import { isOpen } from "../../transcript/tasks.ts";
 import { readChanges } from "../../worktree/changes.ts";
 import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
 import { NO_BRANCH } from "../header.ts";
-import type { Note } from "../mailbox/note.ts";
+import { formatNote, formatNoteTime, type Note } from "../mailbox/note.ts";
 
 const LAST_COMMANDS = 8;
 const MOST_FILES = 40;
@@ -122,4 +122,14 @@ async function describeState(
     dirty.length > 0 ? `Not committed: ${listSome(dirty, MOST_FILES)}.` : "No files changed.",
     ...commits.map(({ id, subject }) => `Committed since it began: ${id.slice(0, 8)} ${subject}`),
   ];
+}
+
+/** {@linkcode draftFromTranscript}, with the note as text. */
+export async function handoffFromTranscript(
+  transcript: TranscriptFile,
+): Promise<TranscriptHandoff & { text: string }> {
+  const draft = await draftFromTranscript(transcript);
+  const { note, history } = draft;
+  const writtenAt = formatNoteTime(history.summary.lastActiveAt ?? Date.now());
+  return { ...draft, text: formatNote({ ...note, writtenAt, branch: note.branch ?? NO_BRANCH }) };
 }

@@ -1,10 +1,19 @@
 /** What the sweep asks of the parks. Read-only, and next to free while nothing is parked. */
 
 import type { Checkout } from "../../git/checkout.ts";
+import { exists } from "../../system/files.ts";
 import { pathKey } from "../../system/paths.ts";
 import type { Places } from "../../system/places.ts";
 import { probe, probeSync } from "../../system/probe.ts";
-import { listIds, type Park, parkPath, readDestination, readPark, readState } from "./store.ts";
+import {
+  listIds,
+  listParks,
+  type Park,
+  parkPath,
+  readDestination,
+  readPark,
+  readState,
+} from "./store.ts";
 
 /** A record is never rewritten, and a sweep asks after it once for each worktree. */
 const records = new Map<string, Park>();
@@ -50,4 +59,12 @@ export async function matchingPark(
     if (matches.ok && matches.value) return park.id;
   }
   return undefined;
+}
+
+/** The newest finished park of each worktree that is gone, by the {@linkcode pathKey} of its folder. */
+export function parkedWorktrees(places: Places): Map<string, Park> {
+  const parks = listParks(places).filter(({ id, root }) =>
+    readState(places, id) === "saved" && !exists(root)
+  );
+  return new Map(parks.reverse().map((park) => [pathKey(park.root), park]));
 }

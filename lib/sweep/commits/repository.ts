@@ -6,6 +6,7 @@ import type { RepositoryPaths } from "../../git/checkout.ts";
 import { type GitConfig, readConfig } from "../../git/config.ts";
 import { findCommits } from "../../git/history/commits.ts";
 import { findDefaultBranch, findMergeBases, readRefs, type Refs } from "../../git/refs.ts";
+import { fetchedBranches } from "../../git/remote/published.ts";
 import {
   listPushRemotes,
   listRemotes,
@@ -63,11 +64,14 @@ export class RemoteCache {
   readonly #answers = new Map<string, Promise<RemoteView["refs"]>>();
   readonly #mergeBases = new Map<string, Promise<Probe<string[]>>>();
   readonly #offline: boolean;
+  readonly #trustFetched: boolean;
   /** The remotes that could not be asked, and why. */
   readonly failures: { root: string; remote: string; reason: string }[] = [];
 
-  constructor(offline: boolean) {
+  /** With `trustFetched`, a remote that cannot be asked is taken as last fetched. That proves nothing. */
+  constructor(offline: boolean, { trustFetched = false } = {}) {
     this.#offline = offline;
+    this.#trustFetched = trustFetched;
   }
 
   /** The remotes that are a copy apart from the repository, and from the `doomed` folder. */
@@ -80,7 +84,10 @@ export class RemoteCache {
       const name = findDefaultBranch(refs, config, remote.name);
       const lastFetched = refs.get(`refs/remotes/${remote.name}/${name}`)?.id;
       const github = githubName(remote.hosted);
-      const asked = await this.#ask(repository, remote);
+      const answer = await this.#ask(repository, remote);
+      const asked = answer.ok || !this.#trustFetched
+        ? answer
+        : { ok: true, value: fetchedBranches(refs, remote.name) } as const;
       const view = { name: remote.name, github, refs: asked, defaultBranch: undefined };
       if (!name || !lastFetched) return view;
       const current = asked.ok ? asked.value.get(`refs/heads/${name}`) : undefined;

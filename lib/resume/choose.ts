@@ -1,0 +1,55 @@
+/** Which session to resume. */
+
+import { listSessions } from "../session/list.ts";
+import { matchSessions, sessionName, sessionTitle, unknownName } from "../session/names.ts";
+import { groupByWork } from "../session/pieces_of_work.ts";
+import type { Session } from "../session/session.ts";
+import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
+import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
+import { formatDuration } from "../system/clock.ts";
+import type { Places } from "../system/places.ts";
+import { probeSync } from "../system/probe.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
+
+/** Every session that could be resumed, archived, parked and lost ones too. */
+export async function listResumable(places: Places, cwd: string): Promise<Session[]> {
+  const here = probeSync(() => findCheckout(cwd));
+  const { sessions } = await listSessions(places, {
+    archived: true,
+    titles: true,
+    kept: listKeptTranscripts(places),
+    repositories: here.ok && here.value ? [here.value] : [],
+    worktrees: [...parkedWorktrees(places).values()].map(({ root }) => root),
+  });
+  return sessions;
+}
+
+/** One session for each piece of work that a name fits, or for all with no name. Latest first. */
+export async function candidatesFor(
+  places: Places,
+  sessions: readonly Session[],
+  name: string | undefined,
+): Promise<Session[]> {
+  const fitting = name === undefined ? sessions : await matchSessions(sessions, name, places.home);
+  if (name !== undefined && fitting.length === 0) throw unknownName(name, places);
+  const wanted = new Set(fitting);
+  return groupByWork(sessions).flatMap((piece) => {
+    const own = piece.filter((session) => wanted.has(session));
+    // A `/clear` with nothing after it leaves a session that has no history to go on with.
+    return own.find(({ client, source, summary }) =>
+      client || source !== "terminal" || summary?.firstPrompt
+    ) ??
+      (name === undefined ? [] : own.slice(0, 1));
+  }).sort((a, b) => (b.lastActiveAt ?? 0) - (a.lastActiveAt ?? 0));
+}
+
+/** A session on one line of a list to choose from. */
+export function describeCandidate(session: Session, now: number): string {
+  const { client, lastActiveAt } = session;
+  const when = client
+    ? "running"
+    : lastActiveAt === undefined
+    ? ""
+    : `${formatDuration(now - lastActiveAt)} ago`;
+  return [sessionName(session), when, sessionTitle(session)].filter(Boolean).join("  ");
+}

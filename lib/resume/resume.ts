@@ -1,0 +1,193 @@
+/** `steward resume`: what must be brought back for a session, and the command that goes on with it. */
+
+import { dirname } from "node:path";
+import { CLAUDE_CLI } from "../claude/cli.ts";
+import {
+  attachCommand,
+  describeClient,
+  type LiveSession,
+  readLiveSessions,
+} from "../claude/registry.ts";
+import { fence } from "../handoff/fence.ts";
+import { handoffFromTranscript } from "../handoff/pickup/from_transcript.ts";
+import { sessionName, shortId } from "../session/names.ts";
+import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
+import { placeOfKept } from "../snapshot/parks/transcripts.ts";
+import { formatDuration } from "../system/clock.ts";
+import { StewardError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { createFile } from "../system/write.ts";
+import { shellCommand } from "../text/escape.ts";
+import { formatTokens } from "../text/format.ts";
+import { readContextSize } from "../transcript/context_size.ts";
+import type { Agent, AgentCli, TranscriptFile } from "../transcript/entry.ts";
+import { RECENT_BYTES } from "../transcript/read.ts";
+import { isInCheckout } from "../worktree/find_checkout.ts";
+import { describeRevival, planRevival, type Revival, revivalGrants, revive } from "./worktree.ts";
+
+const CLIS: Partial<Record<Agent, AgentCli>> = { claude: CLAUDE_CLI };
+
+/** Reading fewer tokens than this afresh is not worth a word. */
+const LARGE_CONTEXT = 100_000;
+/** A handoff goes in as an argument, and Windows allows a command line little more than this. */
+const HANDOFF_CHARACTERS = 7000;
+
+/** It must survive JSON, and be small. */
+export interface ResumePlan {
+  /** The id of the transcript. Null if there is none, and a new session is started. */
+  sessionId: string | null;
+  name: string;
+  cwd: string;
+  command: string[];
+  /** What is done before the command, each as a sentence less its stop. */
+  steps: string[];
+  /** What the user should know first. */
+  notes: string[];
+  /** Going on would be costly, and a handoff is worth offering. */
+  costly: boolean;
+  revival?: Revival;
+  transcript?: { copy: string; place: string };
+}
+
+export interface ResumeOptions {
+  /** Start a new session from a handoff, in place of loading the history. */
+  fresh?: boolean;
+  /** For the agent. */
+  args: readonly string[];
+  now: number;
+}
+
+/** Read-only. Throws if the session is running, or its folder cannot be had. */
+export async function planResume(
+  places: Places,
+  session: Session,
+  options: ResumeOptions,
+): Promise<ResumePlan> {
+  const { fresh, args, now } = options;
+  const cli = CLIS[session.agent];
+  if (!cli) throw new StewardError(`Steward cannot start ${session.agent}`);
+  refuseUnfit(session);
+  const worktree = worktreeOf(session);
+  const revival = worktree?.state === "gone"
+    ? await planRevival(places, session, worktree.root)
+    : undefined;
+  const cwd = folderOf(session);
+  const steps = revival ? [describeRevival(revival, places.home)] : [];
+  const plan = { name: sessionName(session), cwd, steps, revival, costly: false };
+
+  const [file] = session.transcripts;
+  if (!file) {
+    const notes = ["There is no transcript to go on from, so this starts a new session there."];
+    return { ...plan, sessionId: null, notes, command: cli.start(undefined, cwd, args) };
+  }
+  const { sessionId } = file;
+  if (fresh) {
+    return {
+      ...plan,
+      sessionId,
+      notes: [],
+      command: cli.start(await handoffPrompt(file), cwd, args),
+    };
+  }
+
+  const place = placeOfKept(places, file);
+  const cost = describeCost(file, now - (session.lastActiveAt ?? now), cli);
+  return {
+    ...plan,
+    sessionId,
+    command: cli.resume(sessionId, cwd, args),
+    steps: [...steps, ...place ? ["Put back its transcript, which the client has deleted"] : []],
+    notes: cost ? [cost] : [],
+    costly: cost !== undefined,
+    transcript: place === undefined ? undefined : { copy: file.path, place },
+  };
+}
+
+function refuseUnfit(session: Session): void {
+  const { client, site, records: [record] } = session;
+  if (client) refuseRunning(client);
+  if (record?.machine) {
+    throw new StewardError(`its files are on another machine (${record.machine})`);
+  }
+  if (!site.ok) throw new StewardError(site.reason);
+  const { worktree } = site.value;
+  if (worktree?.state !== "leftover") return;
+  throw new StewardError(
+    `git no longer knows its worktree "${worktree.root}": ${worktree.reason}`,
+    {
+      fix: `In its repository, try: ${shellCommand("git", "worktree", "repair", worktree.root)}`,
+    },
+  );
+}
+
+function refuseRunning(client: LiveSession): never {
+  const attach = attachCommand(client);
+  const state = client.doubt ? `may be running (${client.doubt})` : "is already running";
+  throw new StewardError(
+    `it ${state} in ${describeClient(client)}${client.cwd ? `, at ${client.cwd}` : ""}`,
+    {
+      fix: attach ? `To go there: ${attach}` : "Go to that window, or quit it first.",
+    },
+  );
+}
+
+/** The folder that it was started in, if that is part of where its work is. A shell's `cd` moves `cwd`. */
+function folderOf(session: Session): string {
+  const worktree = worktreeOf(session);
+  const top = worktree?.root ?? repositoryOf(session)?.primary;
+  const candidates = [session.summary?.originalCwd, session.cwd].flatMap((path) =>
+    path && exists(path) ? realPath(path) : []
+  );
+  const isInTop = (path: string): boolean => top === undefined || isInCheckout(top, path);
+  const folder = candidates.find(isInTop) ?? top;
+  if (folder !== undefined) return folder;
+  throw new StewardError(`its folder${session.cwd ? ` "${session.cwd}"` : ""} is gone`, {
+    fix: `Make that folder again, or read what it did: ${
+      shellCommand("steward", "pickup", "--from-session", shortId(session.id))
+    }`,
+  });
+}
+
+function describeCost(
+  file: TranscriptFile,
+  idle: number,
+  { cacheLife }: AgentCli,
+): string | undefined {
+  const tokens = idle > cacheLife ? readContextSize(file, RECENT_BYTES)?.tokens ?? 0 : 0;
+  if (tokens < LARGE_CONTEXT) return undefined;
+  return `After ${formatDuration(idle)} its cache has expired, so the first prompt reads all ${
+    formatTokens(tokens)
+  } tokens ` +
+    "again, at about 12 times the cached price. With --fresh, a new session starts from a short handoff.";
+}
+
+async function handoffPrompt(file: TranscriptFile): Promise<string> {
+  const { text } = await handoffFromTranscript(file);
+  return "Go on with the work of an earlier session in this folder. Check these notes against the " +
+    `repository, then tell me where the work stands and what you would do next.\n\n${
+      fence(text, { budget: HANDOFF_CHARACTERS })
+    }`;
+}
+
+/** What preparing may write, besides Steward's own folder. */
+export function resumeGrants(places: Places, { revival, transcript }: ResumePlan): string[] {
+  return [
+    ...revival ? revivalGrants(places, revival) : [],
+    ...transcript ? [dirname(transcript.place)] : [],
+  ];
+}
+
+/** Takes the plan's steps, and gives what the user should know of them. */
+export async function prepareResume(
+  places: Places,
+  { sessionId, revival, transcript }: ResumePlan,
+): Promise<string[]> {
+  // A question may have been open for a long time.
+  const client = (await readLiveSessions(places)).find((one) => one.sessionId === sessionId);
+  if (client) refuseRunning(client);
+  const notes = revival ? await revive(places, revival) : [];
+  if (transcript) createFile(transcript.place, Deno.readFileSync(transcript.copy));
+  return notes;
+}

@@ -1,0 +1,30 @@
+/** The transcripts that a park keeps, since the client deletes its own after a month. */
+
+import { join } from "node:path";
+import { listTranscripts } from "../../claude/transcript/files.ts";
+import { lstat } from "../../system/files.ts";
+import { isWithin } from "../../system/paths.ts";
+import type { Places } from "../../system/places.ts";
+import type { TranscriptFile } from "../../transcript/entry.ts";
+import { listIds, parkPath, parksFolder, readState } from "./store.ts";
+
+/** Below this, each has the path that it had below the client's `projects` folder. */
+export function keptTranscriptsFolder(places: Places, id: string): string {
+  return parkPath(places, id, "transcripts");
+}
+
+/** The copies in all finished parks. Of one session's copies, the largest, which is the latest. */
+export function listKeptTranscripts(places: Places): TranscriptFile[] {
+  const copies = listIds(places).filter((id) => readState(places, id) === "saved")
+    .flatMap((id) =>
+      listTranscripts({ ...places, projects: keptTranscriptsFolder(places, id) }).files
+    )
+    .map((file) => ({ file, size: lstat(file.path)?.size ?? 0 })).sort((a, b) => a.size - b.size);
+  return [...new Map(copies.map(({ file }) => [file.sessionId, file])).values()];
+}
+
+/** Where the client would look for a transcript, if this is a park's copy of one. */
+export function placeOfKept(places: Places, { path }: TranscriptFile): string | undefined {
+  if (!isWithin(parksFolder(places), path)) return undefined;
+  return join(places.projects, ...path.split(/[\\/]/).slice(-2));
+}

@@ -1,0 +1,216 @@
+/** `steward status`: every piece of work on this machine, sorted by what needs the user. */
+
+import { basename } from "node:path";
+import { readFill } from "../context/fill.ts";
+import type { RepositoryPaths } from "../git/checkout.ts";
+import { listSessions } from "../session/list.ts";
+import { rootNamed, sessionName, sessionTitle } from "../session/names.ts";
+import { groupByWork, type PieceOfWork } from "../session/pieces_of_work.ts";
+import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
+import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
+import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
+import { PullRequestCache } from "../sweep/commits/pull_request_cache.ts";
+import { RemoteCache } from "../sweep/commits/repository.ts";
+import type { Risk } from "../sweep/risk.ts";
+import { sweep, type SweepOptions } from "../sweep/sweep.ts";
+import { UsageError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
+import { pathKey } from "../system/paths.ts";
+import type { Places } from "../system/places.ts";
+import { probeSync, type Unreadable } from "../system/probe.ts";
+import { listSome } from "../text/format.ts";
+import { readContextSize } from "../transcript/context_size.ts";
+import { RECENT_BYTES } from "../transcript/read.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
+import { classify, type WorkFacts } from "./classify.ts";
+import { primaryRisks } from "./primary_checkout.ts";
+import { GROUPS, type StatusRow } from "./row.ts";
+
+export interface StatusOptions {
+  /** The repository that this is in is searched for worktrees. */
+  cwd?: string;
+  /** Only these, each by its path or its folder's name. */
+  repositories?: readonly string[];
+  offline?: boolean;
+  now?: number;
+  /** What the remotes and GitHub have said already: see {@linkcode newCaches}. */
+  caches?: SweepOptions["caches"];
+}
+
+export interface WorkStatus {
+  rows: StatusRow[];
+  /** What went unchecked, each as a sentence. */
+  notes: string[];
+}
+
+/** Status removes nothing, so where a remote cannot be asked it believes the last fetch. */
+export function newCaches(offline: boolean): NonNullable<SweepOptions["caches"]> {
+  return {
+    remotes: new RemoteCache(offline, { trustFetched: true }),
+    pullRequests: new PullRequestCache(offline),
+  };
+}
+
+/** Only reads. Needs to run git, gh and ps. */
+export async function readWorkStatus(
+  places: Places,
+  options: StatusOptions = {},
+): Promise<WorkStatus> {
+  const { now = Date.now(), offline = false, repositories: named = [], cwd } = options;
+  const { caches = newCaches(offline) } = options;
+  const parks = parkedWorktrees(places);
+  const listing = await listSessions(places, {
+    titles: true,
+    kept: listKeptTranscripts(places),
+    repositories: checkoutsAt([...cwd ? [cwd] : [], ...named]),
+    worktrees: [...parks.values()].map(({ root }) => root),
+  });
+  const names = shortNames(groupByWork(listing.sessions));
+  const sessions = named.length > 0
+    ? inRepositories(listing.sessions, named, places.home)
+    : listing.sessions;
+  const pieces = groupByWork(sessions).filter((piece) => piece.some(hasBegun));
+
+  const [swept, inPrimaries] = await Promise.all([
+    sweep({ places, now, offline, caches, listing: { ...listing, sessions } }),
+    readPrimaries(pieces),
+  ]);
+  const rowsBySession = new Map(swept.rows.map((row) => [row.sessionId, row]));
+  const rows = pieces.map((piece) => {
+    const [session] = piece;
+    const rows = piece.flatMap(({ id }) => rowsBySession.get(id) ?? []);
+    const risks = [...rows.flatMap((row) => row.risks), ...inPrimaries.get(session) ?? []];
+    const key = pathKey(worktreeOf(session)?.root ?? "");
+    return toStatusRow(places, piece, now, {
+      session,
+      name: names.get(session) ?? sessionName(session),
+      rows,
+      risks: [...new Map(risks.map((one) => [`${one.label} ${one.detail}`, one])).values()],
+      parkedAt: parks.get(key)?.createdAt,
+      loss: undefined,
+    });
+  });
+  return { rows: rows.sort(byNeed), notes: notesOf(caches, listing.unreadable) };
+}
+
+function checkoutsAt(paths: readonly string[]): RepositoryPaths[] {
+  return paths.flatMap((path) => {
+    const found = probeSync(() => exists(path) ? findCheckout(path) : undefined);
+    return found.ok && found.value || [];
+  });
+}
+
+function inRepositories(
+  sessions: readonly Session[],
+  names: readonly string[],
+  home: string,
+): Session[] {
+  const known = [...new Set(sessions.flatMap((session) => repositoryOf(session)?.primary ?? []))];
+  const wanted = names.flatMap((name) => {
+    const called = known.filter((primary) =>
+      basename(primary).toLowerCase() === name.toLowerCase()
+    );
+    if (called.length > 0) return called;
+    const [checkout] = checkoutsAt([rootNamed(name, home) ?? name]);
+    if (checkout) return checkout.primary;
+    throw new UsageError(
+      `Cannot show "${name}": it is neither a repository's folder nor its name`,
+      known.length > 0
+        ? `Give a path, or one of: ${listSome(known.map((one) => basename(one)), 12)}.`
+        : "Give a path.",
+    );
+  }).map(pathKey);
+  return sessions.filter((session) =>
+    wanted.includes(pathKey(repositoryOf(session)?.primary ?? ""))
+  );
+}
+
+/** A client that was opened and left with no prompt is no piece of work. */
+function hasBegun({ source, client, summary, transcripts }: Session): boolean {
+  return source !== "terminal" || client !== undefined || !summary ||
+    summary.firstPrompt !== undefined ||
+    transcripts.some(({ lastWord }) => lastWord);
+}
+
+/** For each piece, the shortest name that fits no other: `refunds`, `shop/refunds`, or its id. */
+function shortNames(pieces: readonly PieceOfWork[]): Map<Session, string> {
+  const spellings = pieces.map(([session]) => {
+    const name = sessionName(session);
+    return { session, names: [name.slice(name.indexOf("/") + 1), name] };
+  });
+  const uses = Map.groupBy(
+    spellings.flatMap(({ names }) => [...new Set(names)]),
+    (name) => name.toLowerCase(),
+  );
+  return new Map(spellings.map(({ session, names }) => [
+    session,
+    names.find((name) => uses.get(name.toLowerCase())?.length === 1 && !name.startsWith("-")) ??
+      worktreeOf(session)?.root ?? session.id,
+  ]));
+}
+
+/** Each primary checkout's unsaved work, which goes to the session that was last at work in it. */
+async function readPrimaries(pieces: readonly PieceOfWork[]): Promise<Map<Session, Risk[]>> {
+  const latest = new Map(
+    pieces.map(([session]) => session).filter((session) => !worktreeOf(session))
+      .sort((a, b) => (a.lastActiveAt ?? 0) - (b.lastActiveAt ?? 0))
+      .flatMap((session) => {
+        const primary = repositoryOf(session)?.primary;
+        return primary === undefined ? [] : [[primary, session] as const];
+      }),
+  );
+  return new Map(
+    await Promise.all(
+      [...latest].map(async ([primary, session]) =>
+        [session, await primaryRisks(primary)] as const
+      ),
+    ),
+  );
+}
+
+function toStatusRow(
+  places: Places,
+  piece: PieceOfWork,
+  now: number,
+  facts: Omit<WorkFacts, "fill">,
+): StatusRow {
+  const { session, rows: [row], risks } = facts;
+  const { id, source, cwd, client, lastActiveAt, transcripts: [transcript] } = session;
+  const read = probeSync(() => transcript && readContextSize(transcript, RECENT_BYTES));
+  const size = read.ok ? read.value : undefined;
+  const fill = client && transcript && size &&
+    readFill(places, { ...size, sessionId: transcript.sessionId, cwd, compaction: undefined });
+  return {
+    sessionId: source === "worktree" ? null : id,
+    name: sessionName(session),
+    title: piece.values().map(sessionTitle).find(Boolean) ?? null,
+    agent: source === "worktree" ? null : session.agent,
+    repository: repositoryOf(session)?.primary ?? null,
+    worktreePath: worktreeOf(session)?.root ?? null,
+    cwd: cwd ?? null,
+    branch: row?.branch ?? session.summary?.branch ?? null,
+    ...classify({ ...facts, fill }, now),
+    lastActiveAt: lastActiveAt === undefined ? null : new Date(lastActiveAt).toISOString(),
+    contextTokens: size?.tokens ?? null,
+    risks,
+  };
+}
+
+/** Whoever has waited longest comes first. Otherwise it is the latest. */
+function byNeed(a: StatusRow, b: StatusRow): number {
+  const older = (a.lastActiveAt ?? "").localeCompare(b.lastActiveAt ?? "");
+  return GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) ||
+    (a.group === "needs-you" ? older : -older) ||
+    a.name.localeCompare(b.name);
+}
+
+function notesOf(
+  { pullRequests }: NonNullable<SweepOptions["caches"]>,
+  unreadable: readonly Unreadable[],
+): string[] {
+  const [reason] = pullRequests.failures.values();
+  return [
+    ...reason ? [`Pull requests went unchecked: ${reason}. See steward doctor.`] : [],
+    ...unreadable.slice(0, 1).map(({ reason }) => `Some sessions may be missing: ${reason}`),
+  ];
+}

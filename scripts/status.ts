@@ -1,0 +1,106 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
+/**
+ * `steward status`: what needs you, in every repository.
+ *
+ * @module
+ */
+
+import { readStatusLine, renderStatusLine } from "../lib/status/line.ts";
+import { renderStatus } from "../lib/status/report.ts";
+import {
+  newCaches,
+  readWorkStatus,
+  type StatusOptions,
+  type WorkStatus,
+} from "../lib/status/status.ts";
+import { MINUTE, SECOND } from "../lib/system/clock.ts";
+import { UsageError } from "../lib/system/errors.ts";
+import { exists, MAX_TEXT_BYTES, readInput } from "../lib/system/files.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { probeSync } from "../lib/system/probe.ts";
+import {
+  collect,
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  Option,
+  show,
+} from "../lib/ui/command.ts";
+import { redraw, screenOf, warn } from "../lib/ui/output.ts";
+import { startProgress } from "../lib/ui/progress.ts";
+import type { Screen } from "../lib/ui/screen.ts";
+import { measureFolders } from "../lib/worktree/size.ts";
+
+interface Flags extends JsonFlag {
+  repo?: string[];
+  all?: boolean;
+  offline?: boolean;
+  watch?: boolean;
+  line?: boolean;
+}
+
+/** Counting more than this many files for a size would make the screen slow. */
+const MOST_FILES_MEASURED = 10_000;
+const WATCH = { pause: 2 * SECOND, askNetworkEvery: MINUTE };
+
+/** The command's flags and action. */
+export function program(): Command {
+  return defineCommand("status", [
+    "steward status",
+    "steward status --repo shop --all",
+    "steward status --watch",
+  ])
+    .option("--repo <name-or-path>", "only this repository (repeatable)", collect)
+    .option("--all", "list the quiet groups too")
+    .option("--offline", "ask neither the remotes nor GitHub")
+    .addOption(new Option("--watch", "keep the screen up to date, until Ctrl-C").conflicts("json"))
+    .addOption(
+      new Option("--line", "be Claude Code's status line").conflicts(["repo", "all", "watch"]),
+    )
+    .action((flags: Flags) => flags.line ? line(flags) : flags.watch ? watch(flags) : once(flags));
+}
+
+function look({ repo, offline }: Flags, caches?: StatusOptions["caches"]): Promise<WorkStatus> {
+  return readWorkStatus(findPlaces(), { cwd: Deno.cwd(), repositories: repo, offline, caches });
+}
+
+function draw(status: WorkStatus, { all }: Flags, screen: Screen): string {
+  const done = status.rows.flatMap(({ group, worktreePath: path }) =>
+    group === "done" && path && exists(path) ? path : []
+  );
+  const size = probeSync(() => measureFolders(done, all ? 0 : MOST_FILES_MEASURED));
+  const doneSize = size.ok ? size.value : { folders: done.length, bytes: 0, whole: false };
+  return renderStatus({ ...status, all, doneSize }, screen);
+}
+
+async function once(flags: Flags): Promise<void> {
+  const progress = startProgress();
+  progress.update("Looking at your sessions");
+  const status = await look(flags).finally(() => progress[Symbol.dispose]());
+  if (flags.json) status.notes.forEach(warn);
+  show(flags, status.rows, (_, screen) => draw(status, flags, screen));
+}
+
+async function watch(flags: Flags): Promise<never> {
+  if (!Deno.stdout.isTerminal()) {
+    throw new UsageError("Cannot watch: the output is not a terminal", "Leave out --watch.");
+  }
+  for (;;) {
+    const caches = newCaches(flags.offline === true);
+    for (const end = performance.now() + WATCH.askNetworkEvery; performance.now() < end;) {
+      const began = performance.now();
+      redraw(draw(await look(flags, caches), flags, screenOf()));
+      // With many worktrees a look is costly, so it rests for several times as long.
+      const rest = Math.max(WATCH.pause, 4 * (performance.now() - began));
+      await new Promise((resolve) => setTimeout(resolve, rest));
+    }
+  }
+}
+
+async function line(flags: Flags): Promise<void> {
+  const input = Deno.stdin.isTerminal() ? "" : readInput("-", MAX_TEXT_BYTES);
+  show(flags, await readStatusLine(findPlaces(), input), renderStatusLine);
+}
+
+if (import.meta.main) await main(program());
