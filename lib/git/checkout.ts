@@ -1,6 +1,6 @@
 /** What a checkout is, and whether a given folder is the top of one. No process is started. */
 
-import { exists, readText, unlessAbsent } from "../system/files.ts";
+import { exists, lstat, readText, unlessAbsent } from "../system/files.ts";
 import { isWithin, realPath } from "../system/paths.ts";
 import { basename, dirname, join, resolve } from "../system/quick_path.ts";
 
@@ -27,7 +27,9 @@ export type Location =
 
 /** Whether the folder is itself a git directory, as a bare repository is. */
 export function isGitDirectory(folder: string): boolean {
-  return ["HEAD", "objects", "refs"].every((name) => exists(join(folder, name)));
+  // Claude Code's sandbox leaves empty files of these very names.
+  return ["HEAD", "objects", "refs"].every((name) => exists(join(folder, name))) &&
+    !lstat(join(folder, "objects"))?.isFile;
 }
 
 /** Like {@linkcode locate}, for this very folder and none above it. */

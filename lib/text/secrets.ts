@@ -37,10 +37,10 @@ interface Shape {
 }
 
 const PLACEHOLDER =
-  /example|placeholder|redacted|changeme|your[_-]|dummy|(.)\1{7}|xxxx|\*\*\*|\.\.\.|…|^[<{%[]|^\$[A-Z_a-z]+$|[$#]\{|\$\(/i;
+  /example|placeholder|redacted|changeme|your[_-]|dummy|(.)\1{7}|xxxx|\*\*\*|\.\.\.|…|^[<{%[]|^--[a-z]|^\$[A-Z_a-z]+$|[$#]\{|\$\(/i;
 const USUAL_PASSWORD =
   /^((my|db)?_?pass(word|wd)?|pwd?|secret|token|postgres|root|admin|test|guest|user|bar|\$\w+)$/i;
-const SAMPLE_PASSWORD = /^([a-z]{1,6}|[a-z_-]*(pass|secret)[a-z_-]*)$/;
+const SAMPLE_PASSWORD = /^([a-z]{1,6}|\d{1,6}|([a-z_-]|%20)*(pass|secret)[a-z_-]*)$/;
 const WORD_OF_CODE = /Key|Token|Secret|Pass(word|phrase)|Credential|String|Hash|Auth/;
 
 /** Whether a value is a stand-in such as `<your key>`. Only its start counts, as it may be huge. */
@@ -114,10 +114,11 @@ const PRIVATE_KEY = "a private key";
 
 const URL_PASSWORD: Shape = {
   kind: "a password in a URL",
-  pattern: /:\/\/[^\s/:@]{0,200}:([^\s/@"'\x60[\]<>{}]{3,500})@/dg,
+  pattern: /:\/\/[^\s/:@]{0,200}:([^\s/@"'\x60[\]<>{}\\]{3,500})@/dg,
   confirm: (value) => !USUAL_PASSWORD.test(value),
 };
 
+// Counts such as `{10,}` have an upper bound, or a run of megabytes would overflow the stack.
 const SHAPES: readonly Shape[] = [
   {
     // The header alone is only talk about a key. A key has its data next, or an encryption header.
@@ -133,7 +134,10 @@ const SHAPES: readonly Shape[] = [
   { kind: "a Stripe key", pattern: /\b(?:[sr]k_live|whsec)_[A-Za-z0-9]{16,500}/dg },
   { kind: "a Google key", pattern: /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{24,500})/dg },
   { kind: "a registry token", pattern: /\bpypi-AgE[\w-]{40,500}/dg },
-  { kind: "a signed token", pattern: /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}/dg },
+  {
+    kind: "a signed token",
+    pattern: /(?<![\w-])eyJ[\w-]{10,9000}\.eyJ[\w-]{10,9000}\.[\w-]{16,2000}/dg,
+  },
   // Secrets of any shape, known by where they stand.
   // Documentation is full of URLs whose password is a short word.
   {

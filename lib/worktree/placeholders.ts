@@ -3,16 +3,19 @@
 import { lstat } from "../system/files.ts";
 import { join } from "../system/quick_path.ts";
 
-/** The sandbox guards the folder that a session began in, which may be below the top. */
-const GUARDED =
-  /^[^/]+$|(^|\/)\.claude\/|\/\.((ba|z)sh\w+|z?profile|git(config|modules)|ripgreprc|mcp\.json|idea|vscode)$/;
+/** At the top and in `.claude`, any name counts. Deeper down, only the known ones do. */
+const GUARDED = [
+  /^[^/]+$|(^|\/)\.claude\//,
+  /\/\.((ba|z)sh\w+|z?profile|git(config|modules)|ripgreprc|mcp\.json|idea|vscode)$/,
+  /\/(HEAD|objects|refs|hooks|config)$/,
+];
 
 /**
  * Whether Claude Code's sandbox put the file there, to keep a command from making one of that
  * name. It is empty and read-only or, seen from inside the sandbox, the null device.
  */
 export function isSandboxPlaceholder(root: string, path: string): boolean {
-  const info = GUARDED.test(path) ? lstat(join(root, path)) : undefined;
+  const info = GUARDED.some((names) => names.test(path)) ? lstat(join(root, path)) : undefined;
   if (info?.isCharDevice) return true;
   return info?.isFile === true && info.size === 0 && ((info.mode ?? 0o200) & 0o222) === 0;
 }

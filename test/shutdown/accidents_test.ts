@@ -156,7 +156,19 @@ Deno.test(
     const session = new Session(world, repo, root);
     write(join(repo.path, "node_modules/a.js"), "a");
     Deno.symlinkSync(join(repo.path, "node_modules"), join(root, "node_modules"));
-    for (const path of [".bashrc", ".env", "HEAD", "objects", ".claude/agents", "src/.zshrc"]) {
+    for (
+      const path of [
+        ".bashrc",
+        ".env",
+        "HEAD",
+        "objects",
+        ".claude/agents",
+        "src/.zshrc",
+        "src/HEAD",
+        "src/objects",
+        "src/refs",
+      ]
+    ) {
       Deno.chmodSync(write(join(root, path), ""), 0o444);
     }
     const { contents } = await readLocalFiles(root, await readConfig(root));
@@ -170,7 +182,8 @@ Deno.test(
     Deno.symlinkSync("../../../src", join(root, "vendor"));
     Deno.symlinkSync("README.md", join(root, "AGENTS.md"));
     Deno.chmodSync(write(join(root, ".profile"), "mine"), 0o444);
-    const { tree } = await session.write({ ".nojekyll": "" }).run();
+    session.write({ ".nojekyll": "" });
+    const { tree } = await new Session(world, repo, join(root, "src")).run();
     assert.deepEqual(session.committed(), [".nojekyll", ".profile", "AGENTS.md"]);
     assert.deepEqual(tree.details, [
       "left out .bashrc: an empty file that the sandbox left",

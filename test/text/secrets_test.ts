@@ -81,6 +81,7 @@ Deno.test("placeholders, code and talk about secrets are none", async () => {
       "postgres://postgres:postgres@localhost/app and git@github.com:me/app",
       `The file starts with ${KEY_HEADER}.`,
       "private_key: Ed25519PrivateKey,",
+      "Pass `--disable-warning=WRN004` to hide it",
       "signing_key = Secp256k1Signer",
       "password: Argon2idHash, secret = base64EncodedValue;",
       "<protocol>://[<user>[:<password>]@]<hostname>",
@@ -122,10 +123,11 @@ Deno.test("a vendor's bare token is found in a file and in a note, and is masked
   }
 });
 
-Deno.test("a key of 9 MB is found like any other", async () => {
+Deno.test("a key of 9 MB is found like any other, and a source map of 9 MB is none", async () => {
   const text = `${KEY_HEADER}\n${`${RANDOM}\n`.repeat(243_000)}`;
   assert.deepEqual(await scanForSecrets(text), [{ line: 1, kind: "a private key" }]);
   assert.equal(redactSecrets(text), "[redacted]");
+  assert.deepEqual(await scanForSecrets(`base64,eyJ${RANDOM.repeat(250_000)}`), []);
 });
 
 Deno.test("a short word as a URL's password is an example in a file, and still masked", async () => {
