@@ -9,7 +9,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import { currentClient } from "../lib/claude/hook.ts";
 import { eventLogPath } from "../lib/handoff/event_log.ts";
 import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/shutdown/drafts.ts";
-import { clearForExit, endClient } from "../lib/shutdown/exit.ts";
+import { endClient, findClientToEnd } from "../lib/shutdown/exit.ts";
 import { type Answers, flagOf, QUESTIONS } from "../lib/shutdown/questions.ts";
 import { renderShutdown } from "../lib/shutdown/report.ts";
 import { planShutdown, runShutdown, type ShutdownResult } from "../lib/shutdown/sequence.ts";
@@ -134,7 +134,7 @@ async function shutDown(flags: RunFlags): Promise<void> {
 }
 
 async function exit(flags: JsonFlag): Promise<void> {
-  const pid = await clearForExit(findPlaces(), currentClient());
+  const pid = await findClientToEnd(findPlaces(), currentClient());
   // First, since the client may take this process with it.
   show(flags, { pid }, () => "Ending the session.");
   await endClient(pid);

@@ -5,8 +5,8 @@
  * @module
  */
 
-import { readNeighbourhood } from "../lib/siblings/neighbourhood.ts";
-import { renderNeighbourhood } from "../lib/siblings/report.ts";
+import { readSiblingsOverview } from "../lib/siblings/overview.ts";
+import { renderSiblingsOverview } from "../lib/siblings/report.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
 import { findFolders } from "../lib/worktree/location.ts";
@@ -17,7 +17,7 @@ export function program(): Command {
 
 async function list(flags: JsonFlag): Promise<void> {
   const location = findFolders(Deno.cwd());
-  show(flags, await readNeighbourhood(findPlaces(), location), renderNeighbourhood);
+  show(flags, await readSiblingsOverview(findPlaces(), location), renderSiblingsOverview);
 }
 
 if (import.meta.main) await main(program());

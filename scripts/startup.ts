@@ -13,10 +13,12 @@ import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/u
 import { findFolders } from "../lib/worktree/location.ts";
 
 export function program(): Command {
-  return defineCommand("startup", ["steward startup", "steward startup --json"]).action(greet);
+  return defineCommand("startup", ["steward startup", "steward startup --json"]).action(
+    showStartup,
+  );
 }
 
-async function greet(flags: JsonFlag): Promise<void> {
+async function showStartup(flags: JsonFlag): Promise<void> {
   const now = Date.now();
   const location = findFolders(Deno.cwd());
   const startup = await readStartup(findPlaces(), location, { now, ownPid: currentClient().pid });

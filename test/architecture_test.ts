@@ -176,6 +176,15 @@ Deno.test("the launcher and the hooks of every prompt and turn load no package, 
   }
 });
 
+Deno.test("no hook can load secretlint", () => {
+  const loads = (name) => reachedFrom(name, ["eager", "lazy"]).has("lib/text/secret_scan.ts");
+  assert.ok(loads("scripts/sds.ts"));
+  assert.deepEqual(
+    [...SOURCES.keys()].filter((name) => name.startsWith("hooks/") && loads(name)),
+    [],
+  );
+});
+
 Deno.test("one module starts processes, and only the listed ones start git or gh", () => {
   assert.deepEqual(filesWith(/Deno\.Command\(|Deno\.spawn|node:child_process/), [
     "lib/system/process/run.ts",

@@ -23,7 +23,11 @@ export function canEndClient(os: string = Deno.build.os): boolean {
 }
 
 /** The pid of the client that may now be ended. Otherwise it throws, saying why not. */
-export async function clearForExit(places: Places, client: Client, os?: string): Promise<number> {
+export async function findClientToEnd(
+  places: Places,
+  client: Client,
+  os?: string,
+): Promise<number> {
   try {
     await requireFinished(places, client);
     if (!canEndClient(os)) {

@@ -2,9 +2,9 @@
 
 import type { Screen } from "../ui/screen.ts";
 import { renderTable, wrap } from "../ui/table.ts";
-import type { Neighbourhood } from "./neighbourhood.ts";
+import type { SiblingsOverview } from "./overview.ts";
 
-export function renderNeighbourhood(found: Neighbourhood, screen: Screen): string {
+export function renderSiblingsOverview(found: SiblingsOverview, screen: Screen): string {
   const heading = wrap(screen, `${found.agent} of ${found.repo}, in ${found.clone_path}`);
   if (found.siblings.length === 0) return [...heading, "No siblings."].join("\n");
   const columns = [

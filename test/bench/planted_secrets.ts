@@ -1,5 +1,5 @@
-// Secrets as people leave them in files, for measuring misses. Model-written before the rules were,
-// and never used to tune them: a case that leads to a change of a rule moves to the tests.
+// Secrets as people leave them in files, for measuring misses. They are model-written, and
+// are never used for tuning: a case that leads to a change of a rule moves to the tests.
 
 import { randomText } from "../support/secrets.ts";
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { clearForExit } from "../../lib/shutdown/exit.ts";
+import { findClientToEnd } from "../../lib/shutdown/exit.ts";
 import { HOUR } from "../../lib/system/clock.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
 import { Session } from "./session.ts";
@@ -100,7 +100,7 @@ Deno.test("on Windows even a finished shutdown ends no client, and says why", as
   const { pid } = session.startClient();
   assert.equal((await session.run()).mayExit, !WINDOWS);
 
-  await assert.rejects(clearForExit(world.places, { pid, sessionId: session.id }, "windows"), {
+  await assert.rejects(findClientToEnd(world.places, { pid, sessionId: session.id }, "windows"), {
     message: /^Cannot end the session: on Windows, Steward cannot check/,
     fix: /run \/exit/,
   });

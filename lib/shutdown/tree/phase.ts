@@ -14,7 +14,7 @@ import type { Answers, QuestionName } from "../questions.ts";
 import { commitSelection, moveToBranch, pushBranch } from "./commit.ts";
 import { decidePush, decideTree, type Decision } from "./decision.ts";
 import type { Flagged } from "./hazards.ts";
-import { checkCommits, type Doubts, readDoubts } from "./reasons_to_ask.ts";
+import { checkCommits, findReasonsToAsk, type ReasonsToAsk } from "./reasons_to_ask.ts";
 import { isLanded, readWork, type UnpushedWork } from "./unpushed_work.ts";
 
 export async function proposeTree(shutdown: Shutdown): Promise<Proposal> {
@@ -43,8 +43,8 @@ async function proposeCommitAndPush(shutdown: Shutdown): Promise<Proposal> {
     return { status: "nothing", summary: "nothing to commit or push", details };
   }
 
-  const doubts = await readDoubts(shutdown, git, work);
-  const decision = decideTree(work, doubts, answersTo(journal, doubts));
+  const reasons = await findReasonsToAsk(shutdown, git, work);
+  const decision = decideTree(work, reasons, answersTo(journal, reasons));
   const { move, commit, push, held, questions } = decision;
   const found = listSome([
     ...included.length > 0 ? [plural(included.length, "changed file")] : [],
@@ -69,11 +69,11 @@ async function proposeCommitAndPush(shutdown: Shutdown): Promise<Proposal> {
   };
 }
 
-/** The run's flags, with only those answers that hold for these very doubts. */
-function answersTo(journal: ShutdownJournal, doubts: Doubts): Answers {
-  const answers = Object.entries(doubts).map(([name, doubt]) => [
+/** The run's flags, with only those answers that hold for these very reasons. */
+function answersTo(journal: ShutdownJournal, reasons: ReasonsToAsk): Answers {
+  const answers = Object.entries(reasons).map(([name, reason]) => [
     name,
-    doubt && answerTo(journal, { phase: "tree", name: name as QuestionName, about: doubt.about }),
+    reason && answerTo(journal, { phase: "tree", name: name as QuestionName, about: reason.about }),
   ]);
   return { ...journal.answers, ...Object.fromEntries(answers) };
 }
@@ -174,8 +174,8 @@ async function reconsiderPush(
   const { journal } = shutdown;
   // An answer that came before its question was for what there was before the commit.
   delete journal.answers.onRisky;
-  const doubts = { onRisky: await checkCommits(shutdown, git, work) };
-  return decidePush(work, doubts, answersTo(journal, doubts));
+  const reasons = { onRisky: await checkCommits(shutdown, git, work) };
+  return decidePush(work, reasons, answersTo(journal, reasons));
 }
 
 /** Following the default branch is only what `git switch --create` leaves. Any other was chosen. */

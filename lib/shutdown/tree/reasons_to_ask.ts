@@ -21,8 +21,7 @@ import { isMissing, isNew } from "./selection.ts";
 import { screenCommits } from "./unpushed_commits.ts";
 import type { UnpushedWork } from "./unpushed_work.ts";
 
-/** A reason to ask. */
-export interface Doubt {
+export interface ReasonToAsk {
   /** A sentence with no full stop. */
   why: string;
   /** What an answer would hold for. */
@@ -37,13 +36,13 @@ const SEVERAL_MISSING = 10;
 /** From this many on, it asks however large the checkout is. */
 const MANY_MISSING = 500;
 
-export type Doubts = { [Name in Exclude<QuestionName, "tasks">]?: Doubt };
+export type ReasonsToAsk = { [Name in Exclude<QuestionName, "tasks">]?: ReasonToAsk };
 
-export async function readDoubts(
+export async function findReasonsToAsk(
   shutdown: Shutdown,
   git: ConfiguredCheckout,
   work: UnpushedWork,
-): Promise<Doubts> {
+): Promise<ReasonsToAsk> {
   const pending = work.selection.included.filter(isNew);
   const [onDefault, onShared, onMerged, onRisky] = await Promise.all([
     checkBranch(shutdown, work),
@@ -56,12 +55,15 @@ export async function readDoubts(
   return { onDefault, onShared, onMissing, onMerged, onRisky, onThirdParty };
 }
 
-function plainDoubt(why: string): Doubt {
+function plainReason(why: string): ReasonToAsk {
   return { why, about: [why] };
 }
 
-async function checkBranch({ lookups }: Shutdown, work: UnpushedWork): Promise<Doubt | undefined> {
-  if (work.branch === undefined) return plainDoubt("HEAD is detached");
+async function checkBranch(
+  { lookups }: Shutdown,
+  work: UnpushedWork,
+): Promise<ReasonToAsk | undefined> {
+  if (work.branch === undefined) return plainReason("HEAD is detached");
   const branch = work.destination?.branch ?? work.branch;
   const names = await lookups.defaultBranches(work.destination?.name);
   if (names.length > 0 && !names.includes(branch)) {
@@ -82,7 +84,7 @@ async function checkBranch({ lookups }: Shutdown, work: UnpushedWork): Promise<D
 function checkMissingFiles(
   { checkout: { root } }: ConfiguredCheckout,
   { selection: { included, tracked } }: UnpushedWork,
-): Doubt | undefined {
+): ReasonToAsk | undefined {
   const byName = Map.groupBy(included.filter(isNew), ({ path }) => posix.basename(path));
   // Each new file of the same name accounts for one that was moved.
   const missing = included.filter((change) => isMissing(root, change)).map(({ path }) => path)
@@ -94,7 +96,7 @@ function checkMissingFiles(
 
 async function checkOtherSessions(
   { places, location, client, now }: Shutdown,
-): Promise<Doubt | undefined> {
+): Promise<ReasonToAsk | undefined> {
   const when = { now, window: HOUR };
   const presence = readPresence(places, await readTranscriptsAndClients(places), when);
   const isHere = (path: string): boolean => isInCheckout(location.root, path);
@@ -122,13 +124,13 @@ async function checkPullRequest(
   { lookups, location: { root } }: Shutdown,
   { config }: ConfiguredCheckout,
   { branch, destination, published }: UnpushedWork,
-): Promise<Doubt | undefined> {
+): Promise<ReasonToAsk | undefined> {
   if (!branch || !destination) return undefined;
   try {
     const found = await lookups.pullRequest(branch);
     const merging = found?.state === "MERGED" || (found?.state === "OPEN" && found.mergesItself);
     if (!merging) return undefined;
-    return plainDoubt(`Pull request #${found.number} is ${describeState(found)}`);
+    return plainReason(`Pull request #${found.number} is ${describeState(found)}`);
   } catch (error) {
     // A branch that was never pushed has no pull request. One that is gone may have been merged.
     const there = `${destination.name}/${destination.branch}`;
@@ -145,7 +147,7 @@ function checkOwner(
   { location: { root, primary }, ownership }: Shutdown,
   { config }: ConfiguredCheckout,
   { branch, destination }: UnpushedWork,
-): Doubt | undefined {
+): ReasonToAsk | undefined {
   if (!destination) return undefined;
   const { label, configured, targets } = destination;
   const about = targets.map(addressOf);
@@ -170,7 +172,7 @@ export async function checkCommits(
   { checkout }: ConfiguredCheckout,
   { destination, published }: UnpushedWork,
   pending: readonly string[] = [],
-): Promise<Doubt | undefined> {
+): Promise<ReasonToAsk | undefined> {
   if (!destination) return undefined;
   const tip = await resolveCommit(checkout.root, "HEAD");
   const { flagged, added } = tip

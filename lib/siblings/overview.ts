@@ -9,7 +9,7 @@ import { readRepository, workspaceOf } from "../worktree/repository.ts";
 import { readSiblings, type Sibling } from "../worktree/siblings.ts";
 
 /** What `steward siblings --json` prints. */
-export interface Neighbourhood {
+export interface SiblingsOverview {
   agent: string;
   repo: string;
   workspace: string | null;
@@ -20,10 +20,10 @@ export interface Neighbourhood {
 }
 
 /** This agent, its siblings, and where they leave word for each other. */
-export async function readNeighbourhood(
+export async function readSiblingsOverview(
   places: Places,
   location: WorktreeFolders,
-): Promise<Neighbourhood> {
+): Promise<SiblingsOverview> {
   const repository = await readRepository(location);
   return {
     agent: agentOf(location.root),
