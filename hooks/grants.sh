@@ -32,6 +32,8 @@ exec_granted() {
     observe:*) set -- --no-prompt "--allow-read=$config" "--allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/steward" "$@" ;;
     guard:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=git,gh,tasklist" "$@" ;;
     guard:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=git,gh,ps" "$@" ;;
+    snapshot:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "--allow-sys=statfs" "--allow-run=git" "$@" ;;
+    snapshot:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/steward" "--allow-sys=statfs" "--allow-run=git" "$@" ;;
     # generated:end
   esac
   export DENO_NO_UPDATE_CHECK=1

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: run.sh HOOK [REFUSAL]
+# Usage: run.sh HOOK [REFUSAL], or run.sh snapshot MOMENT
 # Starts hooks/HOOK.ts with its own grants. This is shell because it must also answer when Deno
 # cannot. REFUSAL is for the guard: `deny` or `ask`, its answer when it could not look.
 
@@ -170,6 +170,12 @@ tell_once() {
   mkdir -p steward && mkdir steward/told-deno-missing 2>/dev/null || return 0
   tell
 }
+
+if [ "$hook" = snapshot ]; then
+  . "$root/hooks/snapshot.sh"
+  snapshot_at "$2"
+  exit
+fi
 
 if [ "$hook" = guard ]; then
   payload=$(cat)

@@ -16,11 +16,13 @@ import { program as learn } from "./learn.ts";
 import { program as mailbox } from "./mailbox.ts";
 import { program as park } from "./park.ts";
 import { program as pickup } from "./pickup.ts";
+import { program as recover } from "./recover.ts";
 import { program as restore } from "./restore.ts";
 import { program as resume } from "./resume.ts";
 import { program as status } from "./status.ts";
 import { program as sds } from "./sds.ts";
 import { program as siblings } from "./siblings.ts";
+import { program as snapshot } from "./snapshot.ts";
 import { program as startup } from "./startup.ts";
 import { program as sweep } from "./sweep.ts";
 import { program as unarchive } from "./unarchive.ts";
@@ -35,11 +37,13 @@ const PROGRAMS: Record<CommandName, () => Command> = {
   mailbox,
   park,
   pickup,
+  recover,
   restore,
   resume,
   status,
   sds,
   siblings,
+  snapshot,
   startup,
   sweep,
   unarchive,

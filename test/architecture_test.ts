@@ -73,6 +73,7 @@ const BUILT_ON = {
   archive: ["sweep"],
   guard: ["sweep"],
   park: ["sweep"],
+  recover: ["park"],
   resume: ["park"],
   status: ["sweep"],
 };
@@ -166,6 +167,7 @@ Deno.test("the launcher and the hooks of every prompt and turn load no package, 
       "hooks/budget.ts",
       "hooks/observe.ts",
       "hooks/session_start.ts",
+      "hooks/snapshot.ts",
     ]
   ) {
     assert.deepEqual(
@@ -205,7 +207,7 @@ Deno.test("only the commands that change a repository can reach the git and gh c
   });
   // Completions load every command to read its flags, and may run no program.
   assert.deepEqual(COMMANDS.completions.default.run, []);
-  const expected = ["completions", "park", "restore", "resume", "sds"].map((name) =>
+  const expected = ["completions", "park", "recover", "restore", "resume", "sds"].map((name) =>
     `scripts/${name}.ts`
   );
   assert.deepEqual(writers.sort(), expected);

@@ -47,6 +47,7 @@ function allGrants(name: CommandName): Grants {
   return {
     write: [...new Set(modes.flatMap(({ write }) => write))],
     run: [...new Set(modes.flatMap(({ run }) => run))],
+    statfs: modes.some(({ statfs }) => statfs),
     planned: modes.find(({ planned }) => planned)?.planned,
   };
 }

@@ -3,7 +3,7 @@
 import { type Env, readEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
 import { readInput } from "../system/files.ts";
-import { asText, type JsonObject, parseObject } from "../system/json.ts";
+import { asList, asObject, asText, type JsonObject, parseObject } from "../system/json.ts";
 
 /** Past this many characters, the model gets only a preview of what a hook gives it. */
 export const MAX_CONTEXT_CHARACTERS = 10_000;
@@ -35,6 +35,23 @@ export function readHookPayload(): HookPayload {
     cwd: asText(raw.cwd),
     raw,
   };
+}
+
+/** What a tool was given to run, or to write to. */
+export interface HookToolCall {
+  command?: string;
+  path?: string;
+}
+
+/** The calls of a tool event: one, or a batch. */
+export function toolCallsOf({ raw }: HookPayload): HookToolCall[] {
+  return [raw, ...asList(raw.tool_calls).map(asObject)].flatMap((call): HookToolCall[] => {
+    const input = asObject(call?.tool_input);
+    const name = asText(call?.tool_name) ?? "";
+    if (name === "Bash" || name === "PowerShell") return [{ command: asText(input?.command) }];
+    const path = asText(input?.file_path ?? input?.notebook_path);
+    return /(Edit|Write)$/.test(name) ? [{ path }] : [];
+  });
 }
 
 /** The answer that gives the model some text and, if there is a `notice`, shows the user that. */

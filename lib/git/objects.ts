@@ -62,8 +62,11 @@ export async function readSmallBlobs(
   return texts;
 }
 
-/** Each blob's bytes as git stores them, with no filter applied. Holds only a batch at a time. */
-export async function* readBlobs<Wanted extends Pick<GitObject, "id" | "size">>(
+/**
+ * Each blob's bytes as git stores them, with no filter applied. Another kind of object gives its
+ * `type`. Holds only a batch at a time.
+ */
+export async function* readBlobs<Wanted extends Pick<GitObject, "id" | "size"> & { type?: string }>(
   root: string,
   blobs: readonly Wanted[],
 ): AsyncGenerator<[Wanted, Uint8Array]> {
@@ -72,7 +75,7 @@ export async function* readBlobs<Wanted extends Pick<GitObject, "id" | "size">>(
     const { bytes } = await readGit(root, "cat-file", { flags: ["--batch"], input });
     let offset = 0;
     for (const blob of batch) {
-      const header = `${blob.id} blob ${blob.size}\n`;
+      const header = `${blob.id} ${blob.type ?? "blob"} ${blob.size}\n`;
       const start = offset + header.length;
       if (new TextDecoder().decode(bytes.subarray(offset, start)) !== header) {
         throw new StewardError(`the repository has lost the object ${blob.id}`);

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join } from "../system/quick_path.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, lstat } from "../system/files.ts";
 import { type GitConfig, withoutFilters } from "./config.ts";

@@ -1,6 +1,6 @@
 /** Reading files. Absence is an answer here; every other failure throws. */
 
-import { formatBytes } from "../text/format.ts";
+import { formatBytes, splitLines } from "../text/format.ts";
 import { messageOf, StewardError, UsageError } from "./errors.ts";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -127,4 +127,17 @@ export function concatBytes(chunks: readonly Uint8Array[]): Uint8Array {
     offset += chunk.length;
   }
   return whole;
+}
+
+/** Reads a list that the user keeps: an entry a line, with `#` comments. No file is no entries. */
+export function readList(path: string): string[] {
+  try {
+    return splitLines(readWrittenText(path) ?? "")
+      .map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
+  } catch (error) {
+    throw new UsageError(
+      `Cannot use "${path}": ${messageOf(error)}`,
+      "Mend the file, or remove it.",
+    );
+  }
 }

@@ -16,6 +16,8 @@ export interface Grants {
   read?: "config";
   write: readonly OwnFolder[];
   run: readonly Program[];
+  /** Whether it may ask how much room a disk has. */
+  statfs?: boolean;
   /** Paths known only after a look: a read-only run names them, and a second is granted them. */
   planned?: string;
 }
@@ -75,6 +77,16 @@ const TABLE = {
   restore: {
     summary: "Bring a parked worktree back",
     default: { write: ["steward"], planned: "the restored worktree", run: LOOKS },
+  },
+  snapshot: {
+    summary: "Copy the work that exists only in this checkout",
+    default: { write: ["steward"], run: ["git"], statfs: true },
+    modes: [{ when: ["--list"], write: [], run: ["git"] }],
+  },
+  recover: {
+    summary: "Bring back lost work from a snapshot or a park",
+    default: { write: ["steward"], planned: "that worktree or folder", run: LOOKS, statfs: true },
+    modes: [{ when: ["--diff"], write: [], run: LOOKS }],
   },
   mailbox: {
     summary: "Carry a note across /clear and /compact",
@@ -154,11 +166,14 @@ export type CommandName = keyof typeof TABLE;
 export const COMMANDS: Readonly<Record<CommandName, CommandGrants>> = TABLE;
 
 /** The grants of each file in `hooks/`. */
-export const HOOKS: Readonly<Record<"session_start" | "budget" | "observe" | "guard", Grants>> = {
+export const HOOKS: Readonly<
+  Record<"session_start" | "budget" | "observe" | "guard" | "snapshot", Grants>
+> = {
   session_start: { write: ["handoffs"], run: ["git"] },
   budget: { write: ["steward"], run: [] },
   observe: { read: "config", write: ["steward"], run: [] },
   guard: { write: [], run: LOOKS },
+  snapshot: { write: ["steward"], run: ["git"], statfs: true },
 };
 
 /** The variables that Steward can see. To it and to its packages, any other is unset. */

@@ -23,3 +23,15 @@ export function randomToken(length = 8): string {
 function toHex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
+
+/** 53 bits of some text, in hex. Quick to load and to run, and no defence against a forger. */
+export function quickHash(text: string): string {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ low, 0x85ebca6b);
+    high ^= high >>> 15;
+    low ^= high >>> 9;
+  }
+  return ((high >>> 11) * 2 ** 32 + (low >>> 0)).toString(16);
+}

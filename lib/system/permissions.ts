@@ -28,6 +28,7 @@ export function permissionFlags(
     `--allow-env=${env.join(",")}`,
     "--ignore-env",
     ...write.length > 0 ? [`--allow-write=${write.join(",")}`] : [],
+    ...grants.statfs ? ["--allow-sys=statfs"] : [],
     ...run.length > 0 ? [`--allow-run=${run.join(",")}`] : [],
   ];
 }

@@ -39,6 +39,23 @@ const NAMES: ValueType<readonly string[]> = {
   },
 };
 
+const SWITCH: ValueType<boolean> = {
+  expected: "true or false",
+  parse(given) {
+    const word = String(given).trim().toLowerCase();
+    return /^(true|on|yes|1)$/.test(word) || (/^(false|off|no|0)$/.test(word) ? false : undefined);
+  },
+};
+
+const FOLDERS: ValueType<readonly string[]> = {
+  expected: 'a list of whole paths, such as ["~/code/shop"]',
+  parse(given) {
+    const items: unknown[] = Array.isArray(given) ? given : [given];
+    const paths = items.map((item) => typeof item === "string" ? item.trim() : "");
+    return paths.every((path) => /^(~$|(~|[a-z]:)?[\\/])/i.test(path)) ? paths : undefined;
+  },
+};
+
 const TABLE = {
   owners: {
     type: NAMES,
@@ -58,6 +75,24 @@ const TABLE = {
     default: 240,
     description: "how long an active transcript counts as in use",
   },
+  snapshots: {
+    type: SWITCH,
+    default: true,
+    variable: "STEWARD_SNAPSHOTS",
+    description: "whether snapshots are taken",
+  },
+  snapshotsExclude: { type: FOLDERS, default: [], description: "folders of which none is taken" },
+  snapshotFileMegabytes: { type: AMOUNT, default: 50, description: "the largest file in one" },
+  snapshotFiles: { type: AMOUNT, default: 10_000, description: "the most files in one" },
+  snapshotMegabytes: { type: AMOUNT, default: 250, description: "the most that one holds" },
+  snapshotStoreMegabytes: { type: AMOUNT, default: 2000, description: "the most that all hold" },
+  snapshotDiskReserveMegabytes: {
+    type: AMOUNT,
+    default: 1000,
+    description: "the room that they leave on the disk",
+  },
+  snapshotDays: { type: AMOUNT, default: 14, description: "how long one is kept" },
+  snapshotLossDays: { type: AMOUNT, default: 30, description: "and the last one before a loss" },
 } satisfies Record<string, Definition<unknown>>;
 
 export type SettingKey = keyof typeof TABLE;

@@ -2,11 +2,9 @@
 
 import { join } from "node:path";
 import { type Env, readEnv } from "../../system/env.ts";
-import { messageOf, UsageError } from "../../system/errors.ts";
-import { readWrittenText } from "../../system/files.ts";
+import { readList } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
 import { inspectSettings, readSettings } from "../../system/settings.ts";
-import { splitLines } from "../../text/format.ts";
 import { type DenylistEntry, listSpellings, parseDenylistLine } from "./denylist.ts";
 import type { Remote } from "./remotes.ts";
 
@@ -41,19 +39,6 @@ export function readDenylist(places: Places): DenylistEntry[] {
 export function describeFlaws(denylist: readonly DenylistEntry[]): string[] {
   return denylist.filter(({ flaw }) => flaw)
     .map(({ line, flaw }) => `The denylist's line "${line}" matches nothing: ${flaw}.`);
-}
-
-/** Reads a list that the user keeps: an entry a line, with `#` comments. No file is no entries. */
-export function readList(path: string): string[] {
-  try {
-    return splitLines(readWrittenText(path) ?? "")
-      .map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
-  } catch (error) {
-    throw new UsageError(
-      `Cannot use "${path}": ${messageOf(error)}`,
-      "Mend the file, or remove it.",
-    );
-  }
 }
 
 /** Why a repository is somebody else's, or undefined if it is the user's. */

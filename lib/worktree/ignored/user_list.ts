@@ -1,6 +1,6 @@
 /** The user's own list of what can be rebuilt, which follows gitignore's rules. */
 
-import { readList } from "../../git/remote/ownership.ts";
+import { readList } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
 import { join } from "../../system/quick_path.ts";
 

@@ -1,0 +1,106 @@
+/** Holding a snapshot to its limits, by sizes alone, before anything is read. */
+
+import { listNames, lstat } from "../../system/files.ts";
+import { join } from "../../system/quick_path.ts";
+import type { Settings } from "../../system/settings.ts";
+import { formatBytes, plural } from "../../text/format.ts";
+import { isValuable } from "../../worktree/ignored/valuable.ts";
+import type { SnapshotFile } from "./contents.ts";
+import { NO_ROOM, type Skipped } from "./records.ts";
+
+export const MEGABYTE = 1_000_000;
+
+/** Past this many, what was left out is named by its top folder. */
+const MOST_NAMED = 20;
+
+/** The size of a content store. */
+function storeSize(folder: string): number {
+  return listNames(folder).reduce((sum, name) => sum + (lstat(join(folder, name))?.size ?? 0), 0);
+}
+
+/** How many bytes may be added to the store, by its own limit and by its disk's. */
+export function roomIn(folder: string, settings: Settings): number {
+  const { bavail, bsize } = process.getBuiltinModule("node:fs").statfsSync(folder);
+  const onDisk = bavail * bsize - settings.snapshotDiskReserveMegabytes * MEGABYTE;
+  return Math.min(onDisk, settings.snapshotStoreMegabytes * MEGABYTE - storeSize(folder));
+}
+
+/** What is left of one snapshot's limits, and what they have kept out. */
+export class Allowance {
+  readonly #maxFileBytes: number;
+  #files: number;
+  #bytes: number;
+  #room: number;
+  readonly #skipped: Skipped[] = [];
+
+  constructor(settings: Settings, room: number) {
+    this.#maxFileBytes = settings.snapshotFileMegabytes * MEGABYTE;
+    this.#files = settings.snapshotFiles;
+    this.#bytes = settings.snapshotMegabytes * MEGABYTE;
+    this.#room = room;
+  }
+
+  /** The files that fit, in their order. The likeliest to be somebody's work go in first. */
+  admitFiles(files: readonly SnapshotFile[]): SnapshotFile[] {
+    const ranked = files.map((file) => ({ file, rank: rankOf(file) }))
+      .sort((a, b) => a.rank - b.rank || a.file.size - b.file.size);
+    const admitted = new Set<SnapshotFile>();
+    for (const { file } of ranked) {
+      const { path, size, sha256 } = file;
+      const reason = file.reason ??
+        (this.#files < 1 ? "more files than one snapshot may hold" : undefined) ??
+        this.spend({ bytes: size, newBytes: sha256 ? 0 : size, largest: size });
+      if (reason) this.skip(path, reason);
+      else {
+        admitted.add(file);
+        this.#files--;
+      }
+    }
+    return files.filter((file) => admitted.has(file));
+  }
+
+  /** Takes some bytes from what is left, or gives the reason that they do not fit. */
+  spend(
+    { bytes, newBytes, largest }: { bytes: number; newBytes: number; largest: number },
+  ): string | undefined {
+    if (largest > this.#maxFileBytes) return `larger than ${formatBytes(this.#maxFileBytes)}`;
+    if (bytes > this.#bytes) return "more bytes than one snapshot may hold";
+    if (newBytes > 0 && newBytes > this.#room) return NO_ROOM;
+    this.#bytes -= bytes;
+    this.#room -= newBytes;
+    return undefined;
+  }
+
+  skip(path: string, reason: string): void {
+    this.#skipped.push({ path, reason });
+  }
+
+  /** What was left out, in a bounded list. */
+  get skipped(): Skipped[] {
+    if (this.#skipped.length <= MOST_NAMED) return this.#skipped;
+    const byFolder = gather(this.#skipped, (path) => path.replace(/\/.*/s, "/"));
+    return byFolder.length <= MOST_NAMED ? byFolder : gather(this.#skipped, () => "./");
+  }
+}
+
+function gather(skipped: readonly Skipped[], folderOf: (path: string) => string): Skipped[] {
+  const groups = Map.groupBy(skipped, ({ path, reason }) => `${folderOf(path)}\0${gist(reason)}`);
+  return [...groups.values()].flatMap((group) =>
+    group.slice(0, 1).map(({ path, reason }) =>
+      group.length === 1
+        ? { path, reason }
+        : { path: folderOf(path), reason: `${plural(group.length, "file")}: ${gist(reason)}` }
+    )
+  );
+}
+
+/** A reason, without the detail in brackets that differs from file to file. */
+function gist(reason: string): string {
+  return reason.replace(/ \(.*/s, "");
+}
+
+function rankOf({ status, path }: SnapshotFile): number {
+  if (status === "changed" || status === "staged") return 0;
+  if (status === "litter") return 4;
+  return isValuable(path, { databases: false }) ? 1 : status === "untracked" ? 2 : 3;
+}

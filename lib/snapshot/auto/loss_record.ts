@@ -1,0 +1,101 @@
+/** Putting a loss on record, and judging whether anybody would want to hear of it. Pure. */
+
+import { listSome, plural } from "../../text/format.ts";
+import type { LostTip, Missing } from "./compare.ts";
+import type { SnapshotFile } from "./contents.ts";
+import type { SnapshotOccasion } from "./occasion.ts";
+import type { LossRecord } from "./records.ts";
+
+/** A larger ignored file that changes is more likely a database at work than somebody's settings. */
+const MAX_OVERWRITTEN_BYTES = 16_000;
+
+type Circumstances = Pick<SnapshotOccasion, "now" | "reason" | "sessionId" | "commands">;
+
+/** The record of what went from a checkout that is still there, if anything did. */
+export function toLossRecord(
+  { deleted, reverted, edited, tips }: Missing,
+  circumstances: Circumstances,
+): LossRecord | undefined {
+  const overwritten = edited
+    .filter(({ status, size }) => status === "ignored" && size <= MAX_OVERWRITTEN_BYTES);
+  if (deleted.length + reverted.length + tips.length + overwritten.length === 0) return undefined;
+  const { now, reason, commands = [] } = circumstances;
+  const ran = (pattern: RegExp): boolean => commands.some((command) => pattern.test(command));
+  // An edit that happens to undo another is no accident. Outside a turn, nothing tells them apart.
+  const isEditing = commands.length > 0
+    ? !ran(/\b(git|gh|sh|bash|make)\b|\.\//)
+    : reason === "tools" || reason === "stop";
+  const summary = reason === "after-recover" ? undefined : summarise(
+    [...isEditing ? [] : reverted, ...deleted.filter((file) => !isTidying(file, circumstances))],
+    tips.filter(({ kind }) => kind !== "stash" || !ran(/\bstash\s+(pop|branch)\b/)),
+  );
+  return {
+    noticedAt: now,
+    removed: false,
+    files: pathsOf([...deleted, ...reverted]),
+    tips: tips.map(({ id }) => id),
+    overwritten: pathsOf(overwritten),
+    summary,
+  };
+}
+
+/** The record of a checkout that has gone. `isCopy` tells which files the primary one has too. */
+export function toRemovalRecord(
+  { deleted, tips }: Missing,
+  now: number,
+  isCopy: (file: SnapshotFile) => boolean,
+): LossRecord {
+  return {
+    noticedAt: now,
+    removed: true,
+    files: pathsOf(deleted),
+    tips: tips.map(({ id }) => id),
+    overwritten: [],
+    summary: summarise(deleted.filter((file) => file.kind === "file" && !isCopy(file)), tips),
+  };
+}
+
+/** Whether a file was deleted by whoever made it, on purpose. */
+function isTidying(
+  file: SnapshotFile,
+  { reason, sessionId, commands = [] }: Circumstances,
+): boolean {
+  if (file.status === "changed" || file.status === "staged") return false;
+  const isOwn = file.madeBy !== undefined && file.madeBy === sessionId;
+  // With no command to blame, the user deleted it. Before a command, an earlier one may have.
+  if (commands.length === 0) return isOwn || reason !== "before-command";
+  return isOwn && commands.some((command) => namesForRemoval(command, file.path));
+}
+
+/** Whether a command removes or moves the path by name, by its folder's name or by a pattern. */
+function namesForRemoval(command: string, path: string): boolean {
+  const removals = command.match(/\b(rm|mv|unlink|del|Remove-Item|find)\s[^;&|\n]*/gi) ?? [];
+  const names = path.split("/");
+  return removals.some((removal) =>
+    /[*$]/.test(removal) || names.some((name) => removal.includes(name))
+  );
+}
+
+function pathsOf(files: readonly SnapshotFile[]): string[] {
+  return [...new Set(files.map(({ path }) => path))];
+}
+
+function summarise(files: readonly SnapshotFile[], tips: readonly LostTip[]): string | undefined {
+  const paths = pathsOf(files.filter(({ status }) => status !== "litter"));
+  return describeWork(paths, tips) || undefined;
+}
+
+/** Some files and commits in a few words: `.env, a.ts and 2 more, 1 commit`. */
+function describeWork(paths: readonly string[], tips: readonly LostTip[]): string {
+  const stashes = tips.filter(({ kind }) => kind === "stash").length;
+  const commits = new Set(
+    tips.filter(({ kind }) => kind !== "stash").flatMap(({ commits }) =>
+      commits.map(({ id }) => id)
+    ),
+  ).size;
+  return [
+    listSome(paths, 3),
+    commits > 0 && plural(commits, "commit"),
+    stashes > 0 && plural(stashes, "stash", "stashes"),
+  ].filter(Boolean).join(", ");
+}

@@ -1,0 +1,249 @@
+/**
+ * Writing a snapshot. Its contents reach the disk first, then what the snapshot before has lost,
+ * and last its own record. So a kill or a full disk at any step leaves only whole snapshots.
+ */
+
+import { isSessionFile } from "../../claude/worktrees.ts";
+import { describeObjects, readBlobs } from "../../git/objects.ts";
+import { exists } from "../../system/files.ts";
+import { quickHash, randomToken } from "../../system/hash.ts";
+import { capture } from "../capture.ts";
+import { blobIdOf } from "../content/checksum.ts";
+import { type ContentStore, hasContent } from "../content/store.ts";
+import { type StoreWriter, writeToStore } from "../content/writer.ts";
+import { pathIn, totalSize } from "../manifest.ts";
+import { COMMITS, saveCommits } from "./commits.ts";
+import { compareWithPresent, isUntouched } from "./compare.ts";
+import {
+  DamagedContentError,
+  readContents,
+  type SnapshotContents,
+  type SnapshotFile,
+  writeContents,
+} from "./contents.ts";
+import { Allowance, roomIn } from "./limits.ts";
+import { toLossRecord } from "./loss_record.ts";
+import type { SnapshotOccasion } from "./occasion.ts";
+import {
+  latestIn,
+  LOSS,
+  NO_ROOM,
+  recordPath,
+  seriesFolder,
+  SNAPSHOT,
+  type Snapshot,
+  snapshotsPath,
+} from "./records.ts";
+import type { CheckoutSurvey } from "./survey.ts";
+import { thinSnapshots } from "./thin.ts";
+
+/** Kept free in the store for a snapshot's lists. */
+const LIST_BYTES_PER_FILE = 400;
+
+interface Saved {
+  snapshot: Snapshot | undefined;
+  /** False if another try might save more. */
+  isComplete: boolean;
+}
+
+interface Previous {
+  snapshot: Snapshot;
+  contents: SnapshotContents;
+}
+
+/** Saves what a survey found, unless the last snapshot has it. The caller holds the series' lock. */
+export async function saveSnapshot(
+  survey: CheckoutSurvey,
+  occasion: SnapshotOccasion,
+  wasSeenBefore: boolean,
+): Promise<Saved> {
+  const folder = snapshotsPath(occasion.places, "content");
+  const attempt = (mayThin: boolean): Promise<Saved | number> =>
+    writeToStore(folder, async (writer) => {
+      const previous = readPrevious(occasion, survey, writer.store);
+      const files = withKnownContent(survey, previous, writer.store, wasSeenBefore && occasion);
+      const listBytes = Math.min(files.length, occasion.settings.snapshotFiles) *
+        LIST_BYTES_PER_FILE;
+      const room = roomIn(folder, occasion.settings) - listBytes;
+      const wanted = listBytes + totalSize(
+        new Allowance(occasion.settings, Infinity).admitFiles(files).filter(({ sha256 }) =>
+          !sha256
+        ),
+      );
+      if (mayThin && wanted - listBytes > room) return wanted;
+      const allowance = new Allowance(occasion.settings, room);
+      return await write({ ...survey, files }, occasion, { writer, allowance, previous });
+    });
+  let result = await attempt(true);
+  while (typeof result === "number") {
+    await thinSnapshots(occasion, result);
+    result = await attempt(false);
+  }
+  return result;
+}
+
+function readPrevious(
+  { places }: SnapshotOccasion,
+  { checkout }: CheckoutSurvey,
+  store: ContentStore,
+): Previous | undefined {
+  const snapshot = latestIn(seriesFolder(places, checkout.root));
+  try {
+    return snapshot && { snapshot, contents: readContents(store, snapshot) };
+  } catch (error) {
+    // The next snapshot must not fail for ever because of this one.
+    if (error instanceof DamagedContentError) return undefined;
+    throw error;
+  }
+}
+
+/** Gives each file what the snapshot before knew of it, so that an untouched one is not read. */
+function withKnownContent(
+  { files }: CheckoutSurvey,
+  previous: Previous | undefined,
+  store: ContentStore,
+  occasion: SnapshotOccasion | false,
+): SnapshotFile[] {
+  const before = new Map(
+    previous?.contents.files.filter(({ status }) => status !== "staged")
+      .map((file) => [file.path, file]),
+  );
+  const byTools = occasion && /^(tools|stop|\w+-command)$/.test(occasion.reason);
+  return files.map((file) => {
+    const old = before.get(file.path);
+    if (!old) return { ...file, madeBy: byTools ? occasion.sessionId : undefined };
+    const { sha256, blobId, madeBy } = old;
+    const isKnown = isUntouched(old, file) && hasContent(store, sha256 ?? "");
+    return isKnown ? { ...file, sha256, blobId, madeBy } : { ...file, madeBy };
+  });
+}
+
+async function write(
+  survey: CheckoutSurvey,
+  occasion: SnapshotOccasion,
+  { writer, allowance, previous }: {
+    writer: StoreWriter;
+    allowance: Allowance;
+    previous: Previous | undefined;
+  },
+): Promise<Saved> {
+  const { checkout, head, branch, upstream, removals, refs } = survey;
+  const { places, now, reason } = occasion;
+  const candidates = [...survey.files, ...await describeStaged(survey)];
+  // Commits come before the files that are least likely to be anybody's work.
+  const first = allowance.admitFiles(candidates.filter(({ status }) => !isIgnored(status)));
+  const { commits, objects } = await historyOf(survey, writer, allowance, previous);
+  const rest = allowance.admitFiles(candidates.filter(({ status }) => isIgnored(status)));
+  const files = await storeFiles(survey, [...first, ...rest], writer, allowance);
+  for (const path of survey.repositories) {
+    if (!isSessionFile(path)) allowance.skip(path, "a repository of its own");
+  }
+
+  const contents = { files, removals, refs, commits, objects };
+  const { skipped } = allowance;
+  const isComplete = !skipped.some(({ reason }) => reason.includes(NO_ROOM));
+  const digest = digestOf(survey, contents);
+  const hasLoss = previous && exists(recordPath(places, previous.snapshot, "loss"));
+  const isEmpty = files.length + commits.length + skipped.length === 0;
+  const isSame = previous?.snapshot.digest === digest &&
+    JSON.stringify(previous.snapshot.skipped) === JSON.stringify(skipped);
+  if (previous ? isSame && !hasLoss : isEmpty) return { snapshot: previous?.snapshot, isComplete };
+
+  const lists = writeContents(writer, contents);
+  writer.flush();
+  if (previous && !hasLoss) {
+    const gone = await compareWithPresent(previous.snapshot, previous.contents, survey);
+    const loss = toLossRecord(gone, occasion);
+    if (loss) LOSS.write(recordPath(places, previous.snapshot, "loss"), loss);
+  }
+  const snapshot: Snapshot = {
+    id: randomToken(),
+    // The clock may have been put back, and the order of the records is that of their times.
+    takenAt: Math.max(now, (previous?.snapshot.takenAt ?? 0) + 1),
+    ...{ reason, checkout, head, branch, upstream },
+    files: new Set(files.map(({ path }) => path)).size,
+    commits: commits.length,
+    bytes: totalSize(files) + totalSize(objects),
+    addedBytes: writer.addedBytes,
+    skipped,
+    digest,
+    refsDigest: isComplete ? survey.refsDigest : undefined,
+    lists,
+  };
+  SNAPSHOT.write(recordPath(places, snapshot), snapshot);
+  return { snapshot, isComplete };
+}
+
+function isIgnored(status: SnapshotFile["status"]): boolean {
+  return status === "ignored" || status === "litter";
+}
+
+async function historyOf(
+  survey: CheckoutSurvey,
+  writer: StoreWriter,
+  allowance: Allowance,
+  previous: Previous | undefined,
+): Promise<Pick<SnapshotContents, "commits" | "objects">> {
+  const known = previous?.contents.objects ?? [];
+  const isSame = previous?.snapshot.refsDigest === survey.refsDigest &&
+    known.every(({ sha256 }) => hasContent(writer.store, sha256)) &&
+    !allowance.spend({ bytes: totalSize(known), newBytes: 0, largest: 0 });
+  if (!isSame) return await saveCommits(survey, writer, allowance, known);
+  const leftOut = previous.snapshot.skipped.find(({ path }) => path === COMMITS);
+  if (leftOut) allowance.skip(COMMITS, leftOut.reason);
+  return previous.contents;
+}
+
+/** The versions that only the index has. A submodule's commit is none. */
+async function describeStaged(
+  { checkout, staged, files }: CheckoutSurvey,
+): Promise<SnapshotFile[]> {
+  const blobs = await describeObjects(checkout.root, staged.map(({ id }) => id));
+  const sizes = new Map(
+    blobs.filter(({ type }) => type === "blob").map((one) => [one.id, one.size]),
+  );
+  const modes = new Map(
+    files.filter(({ kind }) => kind === "file").map((one) => [one.path, one.mode]),
+  );
+  return staged.flatMap(({ path, id }): SnapshotFile[] => {
+    const size = sizes.get(id);
+    if (size === undefined) return [];
+    const mode = modes.get(path) ?? 0o644;
+    return [{ path, kind: "file", mode, mtime: 0, size, status: "staged", blobId: id }];
+  });
+}
+
+/** Reads the files into the store, and gives those that could be read. */
+async function storeFiles(
+  { checkout: { root }, hashAlgorithm }: CheckoutSurvey,
+  files: readonly SnapshotFile[],
+  writer: StoreWriter,
+  allowance: Allowance,
+): Promise<SnapshotFile[]> {
+  const staged = files.filter(({ status }) => status === "staged")
+    .map((file) => ({ file, id: file.blobId ?? "", size: file.size }));
+  for await (const [{ file }, bytes] of readBlobs(root, staged)) file.sha256 = writer.add(bytes);
+  capture(root, writer, {
+    manifest: { entries: files.filter(({ status }) => status !== "staged"), rebuildable: [] },
+    // No blob is relied on, since git may prune it. Its id tells later whether a commit has it.
+    findBlob: (file, bytes) => void Object.assign(file, { blobId: blobIdOf(bytes, hashAlgorithm) }),
+  });
+  for (const file of files) {
+    const { path, target, reason } = file;
+    if (target) file.blobId = blobIdOf(new TextEncoder().encode(target), hashAlgorithm);
+    if (reason && exists(pathIn(root, path))) allowance.skip(path, reason);
+  }
+  return files.filter(({ kind }) => kind !== "obstacle");
+}
+
+/** Leaves out times, and the refs of which the snapshot holds nothing. */
+function digestOf({ head, branch }: CheckoutSurvey, contents: SnapshotContents): string {
+  const commits = new Set(contents.commits.map(({ id }) => id));
+  return quickHash(JSON.stringify([
+    [head, branch, contents.removals, [...commits]],
+    contents.refs.filter(({ id, isElsewhere }) => commits.has(id) && !isElsewhere),
+    contents.files.map((
+      one,
+    ) => [one.path, one.status, one.isStaged, one.mode, one.sha256, one.target]),
+  ]));
+}

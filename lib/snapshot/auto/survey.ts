@@ -1,0 +1,137 @@
+/** Finding what exists only in a checkout, without reading a file. Read-only. */
+
+import type { Checkout } from "../../git/checkout.ts";
+import { readConfig, setting } from "../../git/config.ts";
+import { nulFields, readGit } from "../../git/read.ts";
+import { readStatus, type Status } from "../../git/status.ts";
+import { SECOND } from "../../system/clock.ts";
+import { exists, lstat } from "../../system/files.ts";
+import { quickHash } from "../../system/hash.ts";
+import type { Places } from "../../system/places.ts";
+import { classifyIgnored } from "../../worktree/ignored/classify.ts";
+import { readRebuildable } from "../../worktree/ignored/user_list.ts";
+import { pathIn, readEntry } from "../manifest.ts";
+import type { LocalRef, SnapshotFile, TrackedRemoval } from "./contents.ts";
+import type { LastLook, Snapshot } from "./records.ts";
+import { readWatchedRefs } from "./refs.ts";
+
+/** A checkout as it is now. */
+export interface CheckoutSurvey
+  extends Pick<Snapshot, "checkout" | "head" | "branch" | "upstream"> {
+  /** Not yet read, and not yet held to any limit. */
+  files: SnapshotFile[];
+  /** The blobs that are staged, and differ from their files. */
+  staged: { path: string; id: string }[];
+  removals: TrackedRemoval[];
+  /** Repositories within it, which a snapshot does not enter. */
+  repositories: string[];
+  refs: LocalRef[];
+  refsDigest: string;
+  hashAlgorithm: "sha1" | "sha256";
+  hidden: NonNullable<LastLook["hidden"]>;
+  /** The same for as long as nothing changes. Absent if a change might not show in it. */
+  fingerprint: string | undefined;
+  /** Whether it has so many files that looking at it is work. */
+  isLarge: boolean;
+}
+
+/** About 10,000 tracked files. */
+const LARGE_INDEX_BYTES = 1_000_000;
+const MANY_FILES = 5000;
+
+/** Surveys a checkout. `hidden` is from the survey before, if there was one. */
+export async function surveyCheckout(
+  places: Places,
+  checkout: Checkout,
+  hidden?: LastLook["hidden"],
+): Promise<CheckoutSurvey> {
+  const { root, gitDir } = checkout;
+  const startedAt = Date.now();
+  const index = lstat(`${gitDir}/index`);
+  const stamp = `${index?.ino} ${index?.size} ${index?.mtime?.getTime()}`;
+  const asked = readConfig(root);
+  const [config, status, watched, hiddenPaths, rebuildable] = await Promise.all([
+    asked,
+    asked.then((config) => readStatus(root, config)),
+    readWatchedRefs(root),
+    hidden?.stamp === stamp ? hidden.paths : listHidden(root),
+    readRebuildable(places),
+  ]);
+  const { head, branch } = status;
+  const statuses = new Map<string, SnapshotFile["status"]>();
+  const repositories = status.untracked.filter((path) => path.endsWith("/"));
+  for (const path of status.untracked) if (!path.endsWith("/")) statuses.set(path, "untracked");
+  for (const { kind, path } of classifyIgnored(root, status.ignored, rebuildable)) {
+    if (kind === "repository") repositories.push(`${path}/`);
+    else if (kind !== "rebuildable") statuses.set(path, kind === "litter" ? kind : "ignored");
+  }
+  for (const path of hiddenPaths) statuses.set(path, "changed");
+  for (const { path, code } of status.changed) {
+    if (!statuses.has(path) && (!code.includes("D") || exists(pathIn(root, path)))) {
+      statuses.set(path, "changed");
+    }
+  }
+  const files = readFiles(root, statuses, status);
+  const refs = watched.local;
+  if (head && !branch) refs.unshift({ kind: "head", name: "HEAD", id: head });
+  const refsDigest = quickHash(
+    JSON.stringify([refs.filter(({ isElsewhere }) => !isElsewhere), watched.remotesDigest]),
+  );
+  const looks = JSON.stringify([head, branch, status.changed, files, refsDigest]);
+  const [remote, merge] = ["remote", "merge"].map((key) =>
+    setting(config, `branch.${branch}.${key}`)
+  );
+  const justChanged = files.filter((file) => mayChangeUnseen(file, startedAt));
+  for (const file of justChanged) file.ctime = undefined;
+  return {
+    checkout,
+    head,
+    branch,
+    upstream: remote && merge ? [remote, merge] : undefined,
+    files,
+    staged: status.changed.flatMap(({ path, code, indexed }) =>
+      indexed && /^[AMT][^.]$/.test(code) ? [{ path, id: indexed }] : []
+    ),
+    removals: status.changed.filter(({ code, indexed }) => indexed && code.includes("D"))
+      .map(({ path, code }) => ({ path, inFolder: !statuses.has(path), inIndex: code[0] === "D" })),
+    repositories,
+    refs,
+    refsDigest,
+    hashAlgorithm: setting(config, "extensions.objectformat") === "sha256" ? "sha256" : "sha1",
+    hidden: { stamp, paths: hiddenPaths },
+    fingerprint: justChanged.length === 0 ? quickHash(looks) : undefined,
+    isLarge: (index?.size ?? 0) > LARGE_INDEX_BYTES || files.length > MANY_FILES,
+  };
+}
+
+function readFiles(
+  root: string,
+  statuses: ReadonlyMap<string, SnapshotFile["status"]>,
+  { changed }: Status,
+): SnapshotFile[] {
+  const staged = new Set(
+    changed.filter(({ code }) => /^[AMT]\.$/.test(code)).map(({ path }) => path),
+  );
+  return Array.from(
+    statuses,
+    ([path, status]) => ({
+      ...readEntry(root, path),
+      status,
+      isStaged: staged.has(path) || undefined,
+    }),
+  ).filter(({ kind }) => kind !== "folder").sort((a, b) => a.path < b.path ? -1 : 1);
+}
+
+/** A second write within the same tick of the file system's clock leaves the same times. */
+function mayChangeUnseen({ ctime, mtime }: SnapshotFile, now: number): boolean {
+  const changedAt = ctime ?? mtime;
+  const tick = changedAt % SECOND === 0 ? 2 * SECOND : 20;
+  return changedAt > now - tick && changedAt < Date.now() + tick;
+}
+
+/** The files that are marked assume-unchanged or skip-worktree, and are there. */
+async function listHidden(root: string): Promise<string[]> {
+  const { stdout } = await readGit(root, "ls-files", { flags: ["-z", "-v", "--sparse"] });
+  return nulFields(stdout).filter((line) => /^[a-zS]/.test(line)).map((line) => line.slice(2))
+    .filter((path) => lstat(pathIn(root, path))?.isDirectory === false);
+}

@@ -1,0 +1,92 @@
+/** A snapshot that nobody waits for. At most one is taken, and one waits, for each checkout. */
+
+import { type HookPayload, toolCallsOf } from "../../claude/hook.ts";
+import { type Checkout, locateAt } from "../../git/checkout.ts";
+import { MINUTE, SECOND } from "../../system/clock.ts";
+import { exists } from "../../system/files.ts";
+import { isWithin, realPathOrSame } from "../../system/paths.ts";
+import type { Places } from "../../system/places.ts";
+import { probe } from "../../system/probe.ts";
+import { join, resolve } from "../../system/quick_path.ts";
+import { makePrivateFolder } from "../../system/write.ts";
+import type { SnapshotOccasion } from "../auto/occasion.ts";
+import {
+  LAST_LOOK,
+  lastLookPath,
+  seriesFolder,
+  type SnapshotReason,
+  snapshotsPath,
+  withSeriesLock,
+} from "../auto/records.ts";
+import { thinIfDue } from "../auto/thin.ts";
+import { prepare, takeOrWarn } from "./before.ts";
+import { addDue, clearOldMarks, hasBeenWarned, readDue } from "./due.ts";
+import { listUntold } from "./tell.ts";
+
+const REASONS: Readonly<Record<string, SnapshotReason>> = {
+  SessionStart: "session-start",
+  UserPromptSubmit: "prompt",
+  Stop: "stop",
+  StopFailure: "stop",
+};
+
+const LONGEST_REST = 10 * MINUTE;
+
+/** For this long, a call that can discard work is taken to be under way. */
+const CALL_TIME = 10 * SECOND;
+
+/** Takes the snapshots, and leaves what there is to say for the session's next hook. */
+export async function snapshotInBackground(places: Places, payload: HookPayload): Promise<void> {
+  const { event, sessionId, cwd = "" } = payload;
+  const { occasion, checkouts, warnings } = prepare(places, payload, REASONS[event] ?? "tools");
+  const calls = toolCallsOf(payload);
+  const commands = calls.flatMap(({ command }) => command ?? []);
+  // A repository that a command merely names, as `cat` does, is not the session's to copy.
+  const workedIn = [cwd, ...calls.flatMap(({ path }) => path ?? [])]
+    .map((path) => realPathOrSame(resolve(cwd, path)));
+  const wanted = checkouts.filter(({ root, commonDir }) =>
+    workedIn.some((path) => isWithin(root, path)) || commonDir === checkouts[0]?.commonDir ||
+    exists(seriesFolder(places, root))
+  );
+  const results = await Promise.all(
+    wanted.map((one) => takeInTurn(one, { ...occasion, commands })),
+  );
+  const at = Date.now();
+  const untold = await listUntold(places, wanted.map(({ root }) => root), at);
+  if (untold.length > 0) addDue(places, sessionId, { at, roots: untold.map(({ path }) => path) });
+  for (const warning of [...warnings, ...results.flat()]) {
+    if (!hasBeenWarned(places, sessionId, warning)) {
+      addDue(places, sessionId, { at, roots: [], warning });
+    }
+  }
+  if (!exists(snapshotsPath(places, "checkouts"))) return;
+  clearOldMarks(places, at);
+  await thinIfDue({ ...occasion, now: at });
+}
+
+async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promise<string[]> {
+  const { places, reason } = occasion;
+  const { root } = checkout;
+  const turn = await probe(() => waitForTurn(places, root));
+  if (turn.ok && !turn.value || locateAt(root).kind !== "checkout") return [];
+  // Half of a call's effects would make two losses of one. The hook after the call sees them all.
+  const isStillWanted = (): boolean =>
+    reason === "stop" ||
+    ![...readDue(places).values()].some((check) =>
+      check?.call && check.roots.includes(root) && Date.now() - check.at < CALL_TIME
+    );
+  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted });
+}
+
+/** Waits out a snapshot under way, and the rest after it. False if another waits, and will do. */
+async function waitForTurn(places: Places, root: string): Promise<boolean> {
+  const folder = seriesFolder(places, root);
+  makePrivateFolder(folder);
+  const options = { write: true, create: true, mode: 0o600 };
+  using place = Deno.openSync(join(folder, "waiting.lock"), options);
+  if (!place.tryLockSync(true)) return false;
+  const last = await withSeriesLock(places, root, () => LAST_LOOK.read(lastLookPath(folder)));
+  const rest = Math.min(LONGEST_REST, (last?.restUntil ?? 0) - Date.now());
+  if (rest > 0) await new Promise((resolve) => setTimeout(resolve, rest));
+  return true;
+}

@@ -1,0 +1,68 @@
+/** Before a call that can discard work. The call waits for this, so it loads little. */
+
+import { type HookPayload, toolCallsOf } from "../../claude/hook.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { Places } from "../../system/places.ts";
+import { probeSync } from "../../system/probe.ts";
+import { inspectSettings } from "../../system/settings.ts";
+import { type SnapshotOccasion, whyNoSnapshots } from "../auto/occasion.ts";
+import { NO_ROOM } from "../auto/records.ts";
+import { takeSnapshot } from "../auto/take.ts";
+import { addDue } from "./due.ts";
+import { findTargets } from "./targets.ts";
+
+/** What a hook has to say. */
+export interface HookNews {
+  /** For the user and the model. */
+  losses: string[];
+  /** For the user, once in a session. */
+  warnings: string[];
+}
+
+/** The occasion of a hook, and the checkouts of which it may take a snapshot. */
+export function prepare(
+  places: Places,
+  payload: HookPayload,
+  reason: SnapshotOccasion["reason"],
+): { occasion: SnapshotOccasion; checkouts: Checkout[]; warnings: string[] } {
+  const { values: settings, problems } = inspectSettings(places);
+  const { sessionId, cwd } = payload;
+  const occasion = { places, settings, now: Date.now(), reason, sessionId };
+  const targets = cwd && settings.snapshots
+    ? findTargets(cwd, toolCallsOf(payload), places.home)
+    : [];
+  const checkouts = targets.filter((checkout) => !whyNoSnapshots(occasion, checkout));
+  const warnings = checkouts.length === 0
+    ? []
+    : problems.map(({ message, fix }) => `${message}. Snapshots go on without it. ${fix}`);
+  return { occasion, checkouts, warnings };
+}
+
+/** Takes a snapshot, and gives what the user should be warned of. It never throws. */
+export async function takeOrWarn(
+  checkout: Checkout,
+  occasion: SnapshotOccasion,
+): Promise<string[]> {
+  try {
+    const { snapshot } = await takeSnapshot(checkout, occasion);
+    return snapshot?.skipped.some(({ reason }) => reason.includes(NO_ROOM))
+      ? [`Some work in ${checkout.root} is in no snapshot: ${NO_ROOM}. See steward snapshot.`]
+      : [];
+  } catch (error) {
+    const cause = messageOf(error);
+    return [`No snapshot was taken of ${checkout.root}: ${cause}. To try again: steward snapshot`];
+  }
+}
+
+export async function snapshotBeforeCall(places: Places, payload: HookPayload): Promise<HookNews> {
+  const { occasion, checkouts, warnings } = prepare(places, payload, "before-command");
+  if (checkouts.length > 0) {
+    const roots = checkouts.map(({ root }) => root);
+    const call = { command: toolCallsOf(payload)[0]?.command };
+    // On a full disk, the snapshot says what is wrong.
+    probeSync(() => addDue(places, payload.sessionId, { at: occasion.now, roots, call }));
+  }
+  const results = await Promise.all(checkouts.map((checkout) => takeOrWarn(checkout, occasion)));
+  return { losses: [], warnings: [...warnings, ...results.flat()] };
+}

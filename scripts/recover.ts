@@ -1,0 +1,114 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps
+/** `steward recover`: brings lost work back from a snapshot or a park. */
+
+import {
+  applyAction,
+  grantsOf,
+  planAction,
+  previewOf,
+  type RecoverAction,
+  requireSnapshot,
+} from "../lib/recover/action.ts";
+import { findOverwritten } from "../lib/recover/choose.ts";
+import { diffSnapshot } from "../lib/recover/copy.ts";
+import { emptyOutcome, type RecoveryOutcome } from "../lib/recover/outcome.ts";
+import { hasWork } from "../lib/recover/plan.ts";
+import { renderNoLoss, renderRecovery } from "../lib/recover/report.ts";
+import { findSource } from "../lib/recover/source.ts";
+import { listSnapshots } from "../lib/snapshot/auto/records.ts";
+import { findPlaces, type Places } from "../lib/system/places.ts";
+import { harmlessLines } from "../lib/text/escape.ts";
+import {
+  type BulkFlags,
+  collect,
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  Option,
+  show,
+  withBulkFlags,
+} from "../lib/ui/command.ts";
+import { inform, screenOf } from "../lib/ui/output.ts";
+import { planThenApply } from "../lib/ui/plan.ts";
+import { requireConsent } from "../lib/ui/prompts.ts";
+
+interface Flags extends JsonFlag, BulkFlags {
+  to?: string;
+  file?: string[];
+  diff?: boolean;
+}
+
+/** The command's flags and action. */
+export function program(): Command {
+  const command = defineCommand("recover", [
+    "steward recover",
+    "steward recover fix-login",
+    "steward recover --file .env --diff",
+    "steward recover 3fa9c1d2 --to ../old-files",
+  ])
+    .argument("[name]", "a worktree, a session, or the id of a snapshot or park (default: here)")
+    .option("--to <dir>", "write the snapshot's files into this empty folder instead")
+    .option("--file <path>", "only this file or folder; may be repeated", collect)
+    .addOption(
+      new Option("--diff", "show how the saved files differ from today's").conflicts("to"),
+    );
+  return withBulkFlags(command).action((name: string | undefined, flags: Flags) =>
+    (flags.diff ? diff : recover)(findPlaces(), name, flags)
+  );
+}
+
+async function diff(places: Places, name: string | undefined, flags: Flags): Promise<void> {
+  const { file: files = [] } = flags;
+  const snapshot = await requireSnapshot(places, await findSource(places, name), files, Date.now());
+  const diffs = await diffSnapshot(places, snapshot, files);
+  show(
+    flags,
+    { id: snapshot.id, path: snapshot.checkout.root, files: diffs },
+    () =>
+      harmlessLines(diffs.map(({ diff }) => diff).join("").trimEnd()) ||
+      `The files of snapshot ${snapshot.id} are the same as today's.`,
+  );
+}
+
+async function recover(places: Places, name: string | undefined, flags: Flags): Promise<void> {
+  const now = Date.now();
+  const view = { home: places.home, now };
+  const showOutcome = (outcome: RecoveryOutcome): undefined => {
+    show(flags, outcome, (_, screen) => renderRecovery(outcome, { ...view, screen }));
+    if (!outcome.isComplete) Deno.exitCode = 1;
+  };
+  const showNoLoss = async (root: string): Promise<undefined> => {
+    const found = await findOverwritten(places, root, now);
+    const overwritten = found && { id: found.snapshot.id, paths: found.loss.overwritten };
+    const hasSnapshots = listSnapshots(places, root).length > 0;
+    const outcome = { ...emptyOutcome(root), dryRun: flags.dryRun ?? false, overwritten };
+    show(
+      flags,
+      outcome,
+      (_, screen) => renderNoLoss(root, overwritten, hasSnapshots, { ...view, screen }),
+    );
+  };
+  await planThenApply<RecoverAction>("recover", {
+    async plan() {
+      const source = await findSource(places, name);
+      const action = await planAction(places, source, { to: flags.to, files: flags.file, now });
+      if (action.kind === "nothing") return showNoLoss(action.root);
+      const preview = previewOf(action);
+      if (flags.dryRun) return showOutcome(preview);
+      if (action.kind === "in-place" && !hasWork(action.plan)) {
+        return showOutcome({ ...preview, dryRun: false });
+      }
+      // A copy into an empty folder can harm nothing.
+      if (!flags.yes && action.kind !== "copy") {
+        inform(renderRecovery(preview, { ...view, screen: screenOf(Deno.stderr) }));
+        await requireConsent("Bring this back?", false);
+      }
+      return action;
+    },
+    paths: (action) => grantsOf(places, action),
+    apply: async (action) => showOutcome(await applyAction(places, action)),
+  });
+}
+
+if (import.meta.main) await main(program());
