@@ -162,7 +162,7 @@ export function program(): Command {
   defineSubcommand(
     health,
     "mark <name> <role>",
-    "Mark a session as canonical, reference, orphan or none",
+    "Mark a session: canonical (the one to go on in), reference (only to look things up in), orphan (left unfinished) or none",
     [
       "steward health mark 0e8a9acf canonical --owner me",
       "steward health mark 2d347c84 reference",

@@ -7,24 +7,10 @@
  */
 
 import { UsageError } from "../lib/system/errors.ts";
-import { type CommandName, COMMANDS, isCommandName } from "../lib/system/grants.ts";
+import { type CommandName, isCommandName } from "../lib/system/grants.ts";
 import { launch } from "../lib/system/launch.ts";
 import { VERSION } from "../lib/system/version.ts";
 import { emit, fail, print } from "../lib/ui/output.ts";
-
-const HELP = `Usage: steward COMMAND [options]
-
-Looks after the life of Claude Code sessions, and never loses work.
-
-Commands:
-${
-  Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(13)}${summary}`).join("\n")
-}
-
-Examples:
-  steward sweep
-  steward park --help
-  steward --version`;
 
 async function run(command: CommandName, args: readonly string[]): Promise<never> {
   const { code, output } = await launch(command, args);
@@ -37,9 +23,17 @@ try {
   const topic = args[0] ?? "";
   if (isCommandName(name)) await run(name, args);
   else if (name === "help" && isCommandName(topic)) await run(topic, ["--help"]);
-  else if (["--help", "-h", "help"].includes(name)) print(HELP);
-  else if (["--version", "-V"].includes(name)) print(VERSION);
-  else throw new UsageError(`There is no command "${name}"`, "Run steward --help for the list.");
+  else if (["--help", "-h", "help"].includes(name)) {
+    print((await import("../lib/ui/help.ts")).renderHelp());
+  } else if (["--version", "-V"].includes(name)) print(VERSION);
+  else {
+    const meant = (await import("../lib/ui/help.ts")).suggestCommand(name);
+    const hint = meant ? `Did you mean steward ${meant}? ` : "";
+    throw new UsageError(
+      `There is no command "${name}"`,
+      `${hint}Run steward --help for the list.`,
+    );
+  }
 } catch (error) {
   fail(error);
 }

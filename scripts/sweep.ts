@@ -70,12 +70,15 @@ export function program(): Command {
     .option("--ephemeral-days <n>", helpOf("ephemeralDays"), parseAmount)
     .option("--live-minutes <n>", helpOf("liveMinutes"), parseAmount)
     .option("--offline", "ask neither the remotes nor GitHub")
-    .option("--list-excluded", "name the third-party and exempt sessions")
-    .option("--list-unfinished", "name the ACTIVE and PR-OPEN sessions")
+    .option(
+      "--list-excluded",
+      "name the sessions in other people's repositories, or marked to keep",
+    )
+    .option("--list-unfinished", "name the sessions that are recently active or in review")
     .addOption(
       new Option(
         "--list-archivable",
-        "print only the whole ids of the SAFE rows in the app's reach",
+        "print only the ids of the safe sessions that the desktop app can archive",
       )
         .conflicts(["explain", "self", ...changing]),
     )
@@ -87,8 +90,11 @@ export function program(): Command {
     .addOption(
       new Option("--self", "check the current session, ignoring the clocks").conflicts(changing),
     )
-    .option("--write-resume", "write a resume stub for each SAFE session")
-    .option("--archive-orphaned", "archive the SAFE records that the app cannot reach");
+    .option("--write-resume", "write a note on how to get each safe session's work back")
+    .option(
+      "--archive-orphaned",
+      "archive the safe desktop sessions of accounts that you no longer use",
+    );
   return withBulkFlags(command).action(async (flags: Flags) => {
     if (flags.self || flags.explain !== undefined) await explain(flags);
     else if (flags.writeResume || flags.archiveOrphaned) await act(flags);
@@ -156,7 +162,7 @@ function act(flags: Flags): Promise<void> {
       const records = actions.archive?.records ?? [];
       if (records.length > 0) {
         inform(renderRecords(records, screenOf(Deno.stderr)));
-        await requireConsent(`Archive ${plural(records.length, "record")}?`, flags.yes);
+        await requireConsent(`Archive ${plural(records.length, "session")}?`, flags.yes);
       }
       return actions;
     },
@@ -192,7 +198,7 @@ function showRehearsal(flags: Flags, { report, stubs, archive }: Actions): undef
   if (!archive) showReport(flags, report);
   else {show(flags, previewArchiving(archive), (outcome, screen) =>
       renderOutcome("archive", outcome, screen));}
-  if (stubs) inform(`Would write ${plural(stubs.length, "resume stub")}.`);
+  if (stubs) inform(`Would write ${plural(stubs.length, "note")} on how to get the work back.`);
 }
 
 if (import.meta.main) await main(program());

@@ -52,7 +52,7 @@ function unarchive(ids: string[], flags: Flags): Promise<void> {
       // Naming the sessions is consent enough.
       if (flags.last) {
         inform(renderRecords(records, screenOf(Deno.stderr)));
-        await requireConsent(`Unarchive ${plural(records.length, "record")}?`, flags.yes);
+        await requireConsent(`Unarchive ${plural(records.length, "session")}?`, flags.yes);
       }
       return records;
     },

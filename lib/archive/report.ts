@@ -13,6 +13,17 @@ export function renderRecords(records: readonly Changed[], screen: Screen): stri
   return renderTable(screen, [{}, { shrinkTo: 12 }], rows, "  ").join("\n");
 }
 
+/** The JSON speaks of the store's workspaces, which people know as their accounts. */
+function inUsersWords(reason: string): string {
+  return reason.replace("is the live one", "is the one that the desktop app has open")
+    .replace(
+      "is not two days colder than the live one",
+      "may be the one that the desktop app has open",
+    )
+    .replace("SAFE in an orphaned workspace", "safe, or its account is in use again")
+    .replace("live session", "running session").replace("workspace", "account");
+}
+
 /** What was done, and what was not, grouped by the reason. */
 export function renderOutcome(
   verb: "archive" | "unarchive",
@@ -20,14 +31,14 @@ export function renderOutcome(
   screen: Screen,
 ): string {
   const { dryRun, changed, skipped, failed } = outcome;
-  const count = plural(changed.length, "record");
+  const count = plural(changed.length, "session");
   const done = verb === "archive" ? "Archived" : "Unarchived";
   const grouped = (heading: string, records: readonly SkippedRecord[]): string[] =>
     [...Map.groupBy(records, ({ reason }) => reason)].flatMap(([reason, group]) => {
       const which = group.length > 3
         ? group.length
         : group.map((one) => shortId(one.sessionId)).join(", ");
-      return wrap(screen, `${heading} ${which}: ${reason}.`, "", "  ");
+      return wrap(screen, `${heading} ${which}: ${inUsersWords(reason)}.`, "", "  ");
     });
   return [
     ...dryRun && changed.length > 0 ? [renderRecords(changed, screen)] : [],
@@ -54,7 +65,12 @@ export function renderStubs(stubs: readonly StubResult[], screen: Screen): strin
   const folders = new Set(stubs.flatMap(({ path }) => path === null ? [] : dirname(path)));
   const reasons = new Set(stubs.flatMap(({ reason }) => reason ?? []));
   return [
-    ...wrap(screen, `Resume stubs: ${counts.join(", ") || "none, as no row is SAFE"}.`),
+    ...wrap(
+      screen,
+      `Notes on how to get each session's work back:  ${
+        counts.join(", ") || "none, as no row is SAFE"
+      }.`,
+    ),
     ...[...folders, ...reasons].flatMap((line) => wrap(screen, line, "  ")),
   ].join("\n");
 }

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { readFill } from "../context/fill.ts";
+import { quote } from "../session/history.ts";
 import { DAY } from "../system/clock.ts";
 import { exists, modifiedAt } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
@@ -21,15 +22,22 @@ export interface BudgetOptions {
   next?: string;
 }
 
+/** A budget, and the session that it is of. */
+export interface SessionBudget extends Budget {
+  sessionId: string;
+  title: string | null;
+  cwd: string | null;
+}
+
 /** Tells whether a session should be compacted or cleared. Reads anywhere, and runs git. */
 export async function measureBudget(
   places: Places,
   file: TranscriptFile,
   { window, next }: BudgetOptions = {},
-): Promise<Budget & { sessionId: string }> {
+): Promise<SessionBudget> {
   const { sessionId } = file;
   const reading = readContext(file, RECENT_BYTES);
-  const { size, summary: { cwd }, compactions, progress } = reading;
+  const { size, summary: { cwd, title, firstPrompt }, compactions, progress } = reading;
   const fill = readFill(places, {
     ...size,
     sessionId,
@@ -42,7 +50,13 @@ export async function measureBudget(
     ? await probe(() => uncommittedFiles(cwd, reading))
     : undefined;
   const looseEnds = findLooseEnds(places, sessionId, progress, uncommitted);
-  return { sessionId, ...weigh(reading, fill, looseEnds, next) };
+  const named = title ?? firstPrompt;
+  return {
+    sessionId,
+    title: named ? quote(named, 80) : null,
+    cwd: cwd ?? null,
+    ...weigh(reading, fill, looseEnds, next),
+  };
 }
 
 /** The checkout's uncommitted files, less untracked ones that were lying there long before. */

@@ -20,7 +20,7 @@ const LOOSE_ENDS: Record<LooseEnd["kind"], string> = {
 
 const REQUEST =
   `Assess this silently, from these figures and what you already hold. Run no command \
-for it, and do not read the transcript. Size alone is no reason: work in mid-thought is NOT YET, and \
+for it, and do not read the transcript. Size alone is no reason: half-done work is NOT YET, and \
 CLEAR needs evidence that the next work is unrelated. On NOT YET, say nothing of this and go on with \
 the user's prompt. On COMPACT or CLEAR, use the steward:session-budget skill, as called by the hook.`;
 
@@ -44,12 +44,12 @@ export function budgetNotice(
   );
   const ties = looseEnds.map(({ kind }) => LOOSE_ENDS[kind]);
   return [
-    `[steward budget] The context holds ${describeFill(fill)}. Band: ${describeBand(fill.band)}.`,
+    `[steward budget] The context holds ${describeFill(fill)}. ${describeBand(fill.band)}.`,
     `Composition: ${parts.join(", ")}.`,
     `Stale, by estimate: ${Math.round(budget.staleShare * 100)}% (${
       reasons.join(", ") || "nothing found"
     }).`,
-    budget.seam ? "The work is at a seam." : `The work is in mid-thought: ${ties.join(", ")}.`,
+    budget.seam ? "No work is half done." : `Work is half done: ${ties.join(", ")}.`,
     describeCost(budget.cost),
     `Steward's suggestion: ${budget.suggestion}.`,
     REQUEST,

@@ -1,15 +1,17 @@
 /** How a budget is shown. Pure. */
 
+import { basename } from "node:path";
 import { describeBand, describeFill } from "../context/fill.ts";
+import { shortId } from "../session/names.ts";
 import { formatTokens, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { type Cell, renderTable, wrap } from "../ui/table.ts";
+import type { SessionBudget } from "./budget.ts";
 import type { Composition } from "./composition.ts";
-import type { Budget } from "./present_context.ts";
 import { describeCost } from "./suggestion.ts";
 
 const PARTS: Record<keyof Composition, string> = {
-  prefix: "Fixed prefix",
+  prefix: "System prompt and tools",
   summary: "Summary of the earlier context",
   prompts: "Prompts",
   replies: "Replies and tool calls",
@@ -20,7 +22,7 @@ const PARTS: Record<keyof Composition, string> = {
 const BAR_WIDTH = 20;
 const TOOLS_SHOWN = 6;
 
-export function renderBudget(budget: Budget, screen: Screen): string {
+export function renderBudget(budget: SessionBudget, screen: Screen): string {
   const total = budget.contextTokens || 1;
   const figures = (name: string, tokens: number): Cell[] => [
     name,
@@ -42,7 +44,7 @@ export function renderBudget(budget: Budget, screen: Screen): string {
   );
   const largest = budget.largest.map(({ name, tokens, stale }): Cell[] => [
     formatTokens(tokens),
-    { text: stale ? "stale" : "", style: "yellow" },
+    { text: stale ? "not needed" : "", style: "yellow" },
     name,
   ]);
   const stale = budget.staleReasons.map(({ description, tokens }) => figures(description, tokens));
@@ -50,25 +52,34 @@ export function renderBudget(budget: Budget, screen: Screen): string {
     ? ` ${plural(budget.damagedLines, "damaged line")} passed over.`
     : "";
   return [
-    ...wrap(screen, `Context: ${describeFill(budget)}.${damage}`),
-    ...wrap(screen, `Band: ${describeBand(budget.band)}`),
-    ...section("Composition", table([...parts, ...tools])),
+    ...wrap(
+      screen,
+      `Session ${shortId(budget.sessionId)}${budget.title ? ` "${budget.title}"` : ""}${
+        budget.cwd ? `, in ${basename(budget.cwd)}` : ""
+      }`,
+    )
+      .map((line) => paint(screen, "bold", line)),
+    ...wrap(
+      screen,
+      `Its context holds ${describeFill(budget)}. ${describeBand(budget.band)}.${damage}`,
+    ),
+    ...section("What is in it", table([...parts, ...tools])),
     ...section(
       "Largest items",
       renderTable(screen, [{ align: "right" }, {}, { shrinkTo: 20 }], largest, "  "),
     ),
     ...section(
-      `Stale: about ${Math.round(budget.staleShare * 100)}% (an estimate)`,
+      `No longer needed: about ${Math.round(budget.staleShare * 100)}% (an estimate)`,
       stale.length > 0 ? table(stale) : text("Nothing found."),
     ),
     ...budget.seam
       ? section(
-        "At a seam",
+        "Nothing is half done",
         text(
           "No unanswered calls, failing runs, background work, open tasks or uncommitted edits.",
         ),
       )
-      : section("In mid-thought", budget.looseEnds.flatMap((end) => text(end.text))),
+      : section("Half done", budget.looseEnds.flatMap((end) => text(end.text))),
     ...section("Cost", text(describeCost(budget.cost))),
     "",
     paint(

@@ -77,7 +77,7 @@ export function advise(
   if (looseEnd) {
     const more = others.length > 0 ? `, and ${plural(others.length, "more loose end")}` : "";
     return notYet(
-      `The work is in mid-thought (${looseEnd.text}${more}).`,
+      `Work is half done (${looseEnd.text}${more}).`,
       `Look again once ${TIES[looseEnd.kind]}.`,
     );
   }
@@ -88,13 +88,13 @@ export function advise(
   if (freeable < WORTH_FREEING) {
     return notYet(
       `A fresh start would free only ${formatTokens(freeable)} tokens.`,
-      `At least ${formatTokens(WORTH_FREEING)} tokens of the conversation going stale.`,
+      `At least ${formatTokens(WORTH_FREEING)} tokens of the conversation no longer being needed.`,
     );
   }
   if (nextIsUnrelated) {
     return {
       suggestion: "CLEAR",
-      reason: "The work is at a seam, and what comes next shares next to nothing with it.",
+      reason: "Nothing is half done, and what comes next shares next to nothing with this work.",
       wouldChange: "The next work needing anything that was decided here: then compact.",
     };
   }
@@ -102,18 +102,18 @@ export function advise(
   const enough = nearTheEdge ? STALE_ENOUGH.nearTheEdge : STALE_ENOUGH.usually;
   const stale = `about ${Math.round(staleShare * 100)}% of the context (${
     formatTokens(staleTokens)
-  } tokens) is stale`;
+  } tokens) is no longer needed`;
   if (staleShare >= enough && staleTokens >= WORTH_FREEING) {
     return {
       suggestion: "COMPACT",
-      reason: `The work is at a seam, and ${stale}.`,
+      reason: `Nothing is half done, and ${stale}.`,
       wouldChange: "Evidence that the next work is unrelated: then clear.",
     };
   }
   const needed = Math.max(WORTH_FREEING, enough * fill.contextTokens);
   return notYet(
-    `The work is at a seam, but only ${stale}.`,
-    `The stale part reaching ${formatTokens(needed)} tokens.`,
+    `Nothing is half done, but only ${stale}.`,
+    `That part reaching ${formatTokens(needed)} tokens.`,
   );
 }
 

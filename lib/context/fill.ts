@@ -11,21 +11,26 @@ import type { AutoCompaction, ContextSize } from "../transcript/context_size.ts"
 
 /** The bands, lowest first, each from a percentage of the window. */
 export const BANDS = [
-  { name: "normal", from: 0, label: "0-69%, normal" },
-  { name: "watch", from: 70, label: "70-84%, look for drift" },
-  { name: "prepare", from: 85, label: "85-89%, prepare a handoff" },
-  { name: "move", from: 90, label: "90-94%, move to a fresh session unless nearly done" },
-  { name: "overfull", from: 95, label: "95% and up, overfull" },
+  { name: "normal", from: 0, label: "There is plenty of room" },
+  { name: "watch", from: 70, label: "It is filling up, so watch for forgotten decisions" },
+  { name: "prepare", from: 85, label: "It is nearly full, so prepare a handoff" },
+  {
+    name: "move",
+    from: 90,
+    label: "It is nearly full, so move to a fresh session unless the work is almost done",
+  },
+  { name: "overfull", from: 95, label: "It is overfull" },
 ] as const;
 
 export type Band = typeof BANDS[number]["name"];
 
-const SOURCES: Record<Window["source"], string> = {
-  flag: "as given",
-  settings: "from the settings",
-  compaction: "where it last compacted",
-  hook: "from the model's window",
-  assumed: "assumed",
+/** What the limit is, by how it is known. */
+const LIMITS: Record<Window["source"], string> = {
+  flag: "of the limit that you gave",
+  settings: "of the limit in your settings",
+  compaction: "of the size at which it last compacted",
+  hook: "of this model's limit",
+  assumed: "of an assumed limit",
 };
 
 /** How full a context is. */
@@ -66,14 +71,14 @@ export function reaches(band: Band | null, level: Band): boolean {
 }
 
 export function describeBand(band: Band | null): string {
-  return BANDS.find(({ name }) => name === band)?.label ?? "unknown";
+  return BANDS.find(({ name }) => name === band)?.label ?? "How full it is cannot be told";
 }
 
-/** `150k of 367k tokens (40%; the window is assumed)`. */
+/** `150k of 367k tokens (40% of an assumed limit)`. */
 export function describeFill({ contextTokens, window, windowSource, percent }: Fill): string {
   if (contextTokens === null) return "an unknown number of tokens";
-  return `${formatTokens(contextTokens)} of ${formatTokens(window)} tokens (${percent}%; window ${
-    SOURCES[windowSource]
+  return `${formatTokens(contextTokens)} of ${formatTokens(window)} tokens (${percent}% ${
+    LIMITS[windowSource]
   })`;
 }
 

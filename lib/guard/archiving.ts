@@ -1,6 +1,7 @@
 /** Whether the app may archive a session. Archiving can take its worktree and branch along. */
 
 import { readRegistry } from "../claude/registry.ts";
+import { describeVerdict } from "../sweep/report.ts";
 import type { Risk } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
 import { type Sweep, sweep } from "../sweep/sweep.ts";
@@ -43,7 +44,7 @@ export async function judgeArchiving(
   }
   const standing = row.excludedBecause
     ? `is excluded: ${row.excludedBecause}`
-    : `is ${row.state}: ${row.why}`;
+    : `is not finished: ${describeVerdict(row)}`;
   return object("ask", [
     `Steward: no work would be lost, but ${nameOf(row)} ${standing}.`,
     ...row.risks.map(({ detail }) => `- ${detail}`),

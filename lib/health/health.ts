@@ -136,7 +136,7 @@ function reportOn(
 
 function doubtsAbout({ condition: { fill }, steps, damage, doubts }: HealthFacts): string[] {
   return [
-    ...fill.windowAssumed ? ["the window is assumed"] : [],
+    ...fill.windowAssumed ? ["the context's limit is assumed"] : [],
     ...fill.contextTokens === null ? ["the size of the context is not known"] : [],
     ...steps.length < FEWEST_REQUESTS ? ["there are few turns to judge from"] : [],
     // The last line of a running session is often half written.
@@ -172,26 +172,30 @@ function nextStepFor(
     case "summarize_and_continue":
       return "Sum up the goal, what is known and what has been tried, then go on in another way.";
     case "prepare_handoff":
-      return "Write a handoff at the next seam, and go on in a fresh session unless nearly done.";
+      return "Once the step in hand is done, write a handoff and go on in a fresh session.";
     case "summarize_and_restart":
     case "mark_reference_only":
       return `Write a handoff, start a fresh session from it, then run: ${
         markAs(sessionId, "reference")
       }`;
     case "mark_orphan":
-      return `Run ${
+      return `To go on: ${resume(sessionId)}\nTo leave it for somebody else: ${
         markAs(sessionId, "orphan")
-      }, with --owner NAME if somebody is to take it over.`;
+      } --owner NAME`;
     case "reassign_owner":
       return mark?.owner
         ? `${mark.owner} is to take it over: ${
           shellCommand("steward", "pickup", "--from-session", sessionId)
         }`
-        : `Give it an owner: ${markAs(sessionId, "orphan")} --owner NAME`;
+        : `To go on: ${resume(sessionId)}\nTo name who takes it over: ${
+          markAs(sessionId, "orphan")
+        } --owner NAME`;
     case "choose_canonical_session":
-      return `Choose the one to go on in. Proposed: ${markAs(other.sessionId, "canonical")}`;
+      return `Choose the one to go on in. To take the likeliest:  ${
+        markAs(other.sessionId, "canonical")
+      }`;
     case "archive_reference":
-      return "Keep it for reference, and do no new work in it. Run steward sweep before archiving it.";
+      return "Do new work in a new session. To clear away what is finished: steward clean";
     case "retry_after_external_error":
       return "Wait for the provider or the tool to recover, then send the prompt again.";
     case "ask_user_to_switch_session":

@@ -71,10 +71,17 @@ function decideMarks(
   return [{ ...own, canonical: choice.canonical ?? heir?.sessionId }];
 }
 
+const ROLE_WORDS: Readonly<Record<Role, string>> = {
+  canonical: "the one to go on in",
+  reference: "only for looking things up",
+  orphan: "left unfinished",
+};
+
 export function renderMarks(sessionId: string, marks: readonly Mark[]): string {
   if (marks.length === 0) return `${sessionId} has no mark now.`;
   return marks.map(({ sessionId, role, owner, canonical }) =>
-    `Marked ${sessionId} as ${role}.` + (owner ? ` Its owner is ${harmless(owner)}.` : "") +
+    `Marked ${sessionId} as ${ROLE_WORDS[role]}.` +
+    (owner ? ` Its owner is ${harmless(owner)}.` : "") +
     (canonical ? ` The work goes on in ${canonical}.` : "")
   ).join("\n");
 }

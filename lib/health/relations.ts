@@ -80,8 +80,8 @@ function rank(any: HealthFacts, members: readonly HealthFacts[]): Group {
     members.filter((old) => members.some((heir) => supersedes(heir, old))),
   );
   const merits: [string, (session: HealthFacts) => number][] = [
-    ["it is marked canonical", ({ mark }) => mark?.role === "canonical" ? mark.markedAt + 1 : 0],
-    ["the others are marked as set aside", (session) => Number(!isSetAside(session))],
+    ["you chose it", ({ mark }) => mark?.role === "canonical" ? mark.markedAt + 1 : 0],
+    ["you set the others aside", (session) => Number(!isSetAside(session))],
     ["the work went on in it", (session) => Number(!passedOver.has(session))],
     ["it is in the best health", (session) => Number(isSound(session))],
     ["it is running", ({ live }) => Number(live)],

@@ -1,18 +1,18 @@
 /** How health is shown: a report on one session, and a table of many. Pure. */
 
 import { basename } from "node:path";
-import { describeBand } from "../context/fill.ts";
+import { shortId } from "../session/names.ts";
 import { formatDuration } from "../system/clock.ts";
 import { formatTokens, plural } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
-import { type Cell, renderTable, wrap } from "../ui/table.ts";
+import { type Cell, type Column, renderTable, wrap } from "../ui/table.ts";
+import type { HealthState } from "./condition.ts";
 import type { HealthReport } from "./health.ts";
 import type { SessionHandoff } from "./session_handoff.ts";
+import type { Signal } from "./signals.ts";
 
 const BARS = "▁▂▃▄▅▆▇█";
 const SPARK_WIDTH = 8;
-const ID_CHARACTERS = 8;
-const WIDE_SCREEN = 120;
 
 function styleOf({ states }: HealthReport): Style {
   if (states.includes("bloated")) return "red";
@@ -35,96 +35,109 @@ function sparkline(sizes: readonly number[], window: number): string {
   return points.map((size) => BARS[Math.round((BARS.length - 1) * (size - low) / span)]).join("");
 }
 
-function field(screen: Screen, name: string, value: string | null): string[] {
-  return wrap(screen, `${name}: ${value ?? "unknown"}`, "  ", "    ");
+const STATE_WORDS: Readonly<Record<HealthState, string>> = {
+  bloated: "too full to go on",
+  recovery_abandoned: "one of several tries",
+  external_error: "outside failure",
+  orphaned: "left unfinished",
+  handoff_ready: "nearly full",
+  early_warning: "losing its way",
+  stale_reference: "over",
+  healthy: "healthy",
+};
+
+const SIGNAL_WORDS: Readonly<Record<Signal["name"], string>> = {
+  size: "context",
+  cost: "cost",
+  activity: "activity",
+  recovery: "retries",
+  quality: "replies",
+  repetition: "repetition",
+  external_errors: "outside failures",
+};
+
+function describeStates({ states }: HealthReport): string {
+  return states.map((state) => STATE_WORDS[state]).join(", ");
 }
 
+/** Only what is known. The session to go on in is named only where there is a choice. */
 function renderHandoff(handoff: SessionHandoff, screen: Screen): string[] {
-  return [
-    ...field(screen, "Task", handoff.task),
-    ...field(screen, "Canonical session", `${handoff.canonical} (${handoff.canonicalReason})`),
-    ...field(screen, "Secondary/reference sessions", handoff.secondary.join(", ") || "none"),
-    ...field(screen, "Owner", handoff.owner),
-    ...field(screen, "Stage", handoff.stage),
-    ...field(screen, "What is done", handoff.done),
-    ...field(screen, "Remaining", handoff.remaining),
-    ...field(screen, "Blocker", handoff.blocker),
-    ...field(screen, "Recommended next action", handoff.nextAction),
-  ];
+  const others = handoff.secondary.map(shortId).join(", ");
+  const fields = {
+    "Best to go on in": others && `${shortId(handoff.canonical)}, since ${handoff.canonicalReason}`,
+    "Other tries at this work": others,
+    "Owner": handoff.owner,
+    "Stage": handoff.stage,
+    "Done": handoff.done,
+    "Remaining": handoff.remaining,
+    "Blocked by": handoff.blocker,
+  };
+  return Object.entries(fields).flatMap(([name, value]) =>
+    value ? wrap(screen, `${name}: ${value}`, "  ", "    ") : []
+  );
 }
 
 export function renderHealth(report: HealthReport, screen: Screen): string {
-  const section = (
-    title: string,
-    lines: string[],
-  ): string[] => ["", paint(screen, "bold", title), ...lines];
+  const { sessionId, title, cwd, assessment, warnings, doubts, handoff, nextStep } = report;
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? ["", paint(screen, "bold", title), ...lines] : [];
   const text = (line: string): string[] => wrap(screen, line, "  ");
   const signals = report.signals.flatMap(({ name, warns, text }) =>
-    wrap(screen, `${name.replace("_", " ")}: ${text}`, warns ? "! " : "  ", "    ")
+    wrap(screen, `${SIGNAL_WORDS[name]}: ${text}`, warns ? "! " : "  ", "    ")
       .map((line) => paint(screen, warns ? "yellow" : undefined, line))
   );
-  const because = report.doubts.length > 0 ? ` (${report.doubts.join("; ")})` : "";
+  const heading = `Session ${shortId(sessionId)}${title ? ` "${title}"` : ""}${
+    cwd ? `, in ${basename(cwd)}` : ""
+  }`;
   return [
-    paint(screen, "bold", "Session Health Report"),
-    ...field(
-      screen,
-      "Target",
-      report.title ? `${report.sessionId} "${report.title}"` : report.sessionId,
+    ...wrap(screen, heading).map((line) => paint(screen, "bold", line)),
+    `  State: ${paint(screen, styleOf(report), describeStates(report))}`,
+    ...[assessment, ...warnings].flatMap(text),
+    ...doubts.length > 0 ? text(`This is less sure, since ${doubts.join(", and ")}.`) : [],
+    ...section("What was seen", signals),
+    ...section("Where the work stands", handoff ? renderHandoff(handoff, screen) : []),
+    ...section(
+      "What to do",
+      nextStep.replaceAll(sessionId, shortId(sessionId)).split("\n").flatMap(text),
     ),
-    `  Status: ${paint(screen, styleOf(report), report.states.join(" + "))}`,
-    ...field(
-      screen,
-      "Context usage band",
-      report.contextTokens === null ? null : describeBand(report.band),
-    ),
-    ...field(screen, "Confidence", report.confidence + because),
-    ...section("Signals", signals),
-    ...section("Assessment", [report.assessment, ...report.warnings].flatMap(text)),
-    ...section("Recommended Action", text(report.actions.join(", then "))),
-    ...section("Next Step", text(report.nextStep)),
-    ...report.handoff ? section("Session Handoff", renderHandoff(report.handoff, screen)) : [],
   ].join("\n");
 }
 
 export function renderFleet(reports: readonly HealthReport[], screen: Screen, now: number): string {
-  if (reports.length === 0) return "No sessions.";
-  const wide = screen.width >= WIDE_SCREEN;
-  const columns = [
+  if (reports.length === 0) return "No sessions yet. Start one with: claude";
+  const columns: Column[] = [
     { title: "SESSION" },
-    { title: "STATUS", shrinkTo: 18 },
-    { title: "TOKENS", align: "right" as const },
-    { title: "USE", align: "right" as const },
-    { title: "GROWTH" },
-    { title: "IDLE", align: "right" as const },
-    ...wide ? [{ title: "ACTION" }, { title: "FOLDER", shrinkTo: 10 }] : [],
-    { title: "TITLE", shrinkTo: 10 },
+    { title: "FOLDER" },
+    { title: "STATE", shrinkTo: 20 },
+    { title: "TOKENS", align: "right", dropRank: 2 },
+    { title: "FULL", align: "right", dropRank: 4 },
+    { title: "GROWTH", dropRank: 1 },
+    { title: "IDLE", align: "right", dropRank: 3 },
+    { title: "TITLE", shrinkTo: 20, dropRank: 5 },
   ];
   const rows = reports.map((report): Cell[] => {
     const { contextTokens, lastActiveAt, windowAssumed, percent } = report;
     return [
-      report.sessionId.slice(0, ID_CHARACTERS),
-      { text: report.states.join("+"), style: styleOf(report) },
+      shortId(report.sessionId),
+      basename(report.cwd ?? ""),
+      { text: describeStates(report), style: styleOf(report) },
       contextTokens === null ? "?" : formatTokens(contextTokens),
       contextTokens === null ? "?" : `${windowAssumed ? "~" : ""}${percent}%`,
       sparkline(report.growth, report.window),
       report.live ? "live" : lastActiveAt ? formatDuration(now - Date.parse(lastActiveAt)) : "",
-      ...wide ? [report.action, basename(report.cwd ?? "")] : [],
+
       report.title ?? "",
     ];
   });
   const counts = [...Map.groupBy(reports.flatMap(({ states }) => states), (state) => state)]
-    .map(([state, all]) => `${all.length} ${state}`);
+    .map(([state, all]) => `${all.length} ${STATE_WORDS[state]}`);
   const notes = [
     `${plural(reports.length, "session")}: ${counts.join(", ")}.`,
-    ...reports.some(({ windowAssumed }) => windowAssumed)
-      ? ["~ is a share of an assumed window."]
-      : [],
-    "Run steward health ID for a report.",
+    ...reports.some(({ windowAssumed }) => windowAssumed) ? ["With ~, the limit is assumed."] : [],
+    "For what to do about one: steward health SESSION",
   ];
   const warnings = reports.flatMap(({ sessionId, warnings }) =>
-    warnings.flatMap((warning) =>
-      wrap(screen, `${sessionId.slice(0, ID_CHARACTERS)}: ${warning}`, "! ", "  ")
-    )
+    warnings.flatMap((warning) => wrap(screen, `${shortId(sessionId)}: ${warning}`, "! ", "  "))
   );
   return [...renderTable(screen, columns, rows), "", ...wrap(screen, notes.join(" ")), ...warnings]
     .join("\n");

@@ -92,7 +92,7 @@ function quality({ condition: { drift } }: HealthFacts): Signal {
     name: "quality",
     warns: wordy,
     text: earlier && later
-      ? `replies went from ${earlier.characters} to ${later.characters} characters, and actions from ${earlier.actions} to ${later.actions} a turn`
+      ? `went from ${earlier.characters} to ${later.characters} characters, and actions from ${earlier.actions} to ${later.actions} a turn`
       : "too few turns to show a trend",
     figures: {
       charactersBefore: earlier?.characters ?? null,

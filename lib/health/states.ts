@@ -1,9 +1,10 @@
 /** From a session's facts to its states. Pure. In doubt it takes the milder. */
 
 import { DAY, formatDuration } from "../system/clock.ts";
+import { plural } from "../text/format.ts";
 import { type Action, type HealthState, STATES } from "./condition.ts";
-import type { HealthFacts } from "./session_facts.ts";
 import { type Group, isCutOff, supersedes } from "./relations.ts";
+import type { HealthFacts } from "./session_facts.ts";
 
 /** How long a session must lie before it counts as left: in mid-turn, in mid-work, or finished. */
 const LEFT_AFTER = { cutOff: DAY, unfinished: 3 * DAY, finished: 7 * DAY };
@@ -26,13 +27,15 @@ export function isUnfinished(session: HealthFacts): boolean {
 
 /** Whether the session is over or has been left, as opposed to being in use. */
 function standingOf(session: HealthFacts, group: Group, now: number): StateFinding | undefined {
-  const { mark, live, ended, nextStep, summary: { lastActiveAt }, doubts } = session;
+  const { mark, live, ended, nextStep, summary: { lastActiveAt }, doubts, uncommitted } = session;
   const over = (why: string): StateFinding => ({
     state: "stale_reference",
     why: `It is over, but worth keeping: ${why}.`,
   });
-  if (mark?.role === "reference") return over("it is marked as reference only");
-  if (mark?.role === "orphan") return { state: "orphaned", why: "It is marked as an orphan." };
+  if (mark?.role === "reference") return over("you marked it as only for looking things up");
+  if (mark?.role === "orphan") {
+    return { state: "orphaned", why: "You marked it as left unfinished." };
+  }
   if (live || mark?.role === "canonical") return undefined;
   if (ended) return over(ended);
   if (group.rivals.includes(session)) {
@@ -54,9 +57,11 @@ function standingOf(session: HealthFacts, group: Group, now: number): StateFindi
   if (!left || nextStep || doubts.length > 0) return undefined;
   return {
     state: "orphaned",
-    why: `It stopped in mid-work ${
-      formatDuration(idle)
-    } ago, with no live owner, no next step and no recorded end.`,
+    why: `It stopped ${formatDuration(idle)} ago ${
+      uncommitted
+        ? `with ${plural(uncommitted.length, "uncommitted file")}`
+        : "in the middle of its work"
+    }, and left no handoff.`,
   };
 }
 
@@ -64,15 +69,15 @@ function argue(state: HealthState, { condition: { fill, outages, drift } }: Heal
   const decay = drift?.wordy
     ? "its replies lengthen while its actions shrink"
     : "it repeats itself";
-  const full = `${fill.percent}% full${fill.windowAssumed ? " on an assumed window" : ""}`;
+  const full = `${fill.percent}% full${fill.windowAssumed ? " by an assumed limit" : ""}`;
   if (state === "external_error") {
-    return "Failures outside the session dominate. They say nothing of its own health.";
+    return "Most of what fails is outside the session, and says nothing of its own health.";
   }
-  if (state === "handoff_ready") return `It is coherent, but near the edge: ${full}.`;
-  if (state === "early_warning") return `Decay is starting: ${decay}.`;
+  if (state === "handoff_ready") return `It is working well, but it is ${full}.`;
+  if (state === "early_warning") return `It is starting to lose its way: ${decay}.`;
   return outages.tooLong
     ? "It is too large: the provider refused its last request."
-    : `It is ${full}, and degraded: ${decay}.`;
+    : `It is ${full}, and has lost its way: ${decay}.`;
 }
 
 /** A session's states, in the order in which to act on them. Never empty. */
@@ -93,7 +98,7 @@ export function judgeStates(
   const [first, ...others] = standing ? [standing, ...own] : own;
   return first
     ? [first, ...others]
-    : [{ state: "healthy", why: "Its recent turns show no decay." }];
+    : [{ state: "healthy", why: "Its recent turns show nothing wrong." }];
 }
 
 /** The actions for some states, in order. */

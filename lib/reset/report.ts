@@ -11,7 +11,7 @@ function list(title: string, paths: readonly string[]): string[] {
 
 function leftToApp(records: ResetPlan["leftToApp"]): string[] {
   return records.map(({ sessionId }) =>
-    `Its record ${harmless(sessionId)} is in the live workspace, and stays: archive it in the app.`
+    `Its record ${harmless(sessionId)} stays, since the desktop app has it open: archive it there.`
   );
 }
 

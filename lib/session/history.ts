@@ -32,6 +32,8 @@ export interface SessionHistory {
   summary: Summary;
   lastPrompts: string[];
   lastReply?: string;
+  /** The question with which that ended, unless the user has spoken since. */
+  question?: string;
   /** When each file was last written with an editing tool. What a shell writes cannot be told. */
   edits: Map<string, number>;
   /** Oldest first. */
@@ -50,6 +52,14 @@ export function quote(text: string, maxLength: number = MAX_TEXT): string {
   // Redacted before it is cut, or half of a secret could stay. The copy frees the text that it
   // was cut from.
   return structuredClone(excerpt(redactSecrets(text.slice(0, 10 * maxLength)), maxLength));
+}
+
+/** The question with which a reply ends, if it ends with one. */
+export function closingQuestion(reply: string): string | undefined {
+  const text = reply.slice(-MAX_TEXT).replace(/[\s*_]+$/, "");
+  if (!/[?？]$/.test(text)) return undefined;
+  const sentence = text.split(/(?<=[.!?:。])\s+|\n/).at(-1) ?? text;
+  return quote(sentence.replace(/^[\s*_#>-]+/, ""), 200);
 }
 
 function keepLast<T>(list: T[], item: T, most: number): void {
@@ -92,8 +102,12 @@ export function readHistory(transcript: TranscriptFile): SessionHistory {
 
 function addConversation(history: SessionHistory, entry: Entry): void {
   history.summary.add(entry);
-  if (entry.kind === "reply" && entry.text.trim()) history.lastReply = quote(entry.text);
+  if (entry.kind === "reply" && entry.text.trim()) {
+    history.lastReply = quote(entry.text);
+    history.question = closingQuestion(entry.text);
+  }
   if (entry.kind === "prompt" && entry.from === "person" && entry.text.trim()) {
+    history.question = undefined;
     keepLast(history.lastPrompts, quote(entry.text), RECENT);
   }
   if (entry.kind === "api-error" && entry.final) {

@@ -63,7 +63,7 @@ export function referenceNotice(places: Places, sessionId: string): string | und
   const mark = readMark(places, sessionId);
   if (mark?.role !== "reference") return undefined;
   const whereInstead = mark.canonical
-    ? `The work goes on in the canonical session: steward resume ${mark.canonical}`
-    : "No canonical session has been chosen, so start a new one for further work.";
-  return `This session is marked as reference only. ${whereInstead}`;
+    ? `To go on with the work:  steward resume ${mark.canonical}`
+    : "Start a new session for further work.";
+  return `You marked this session as only for looking things up. ${whereInstead}`;
 }

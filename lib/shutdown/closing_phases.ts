@@ -2,7 +2,7 @@
 
 import { findTranscript } from "../claude/transcript/files.ts";
 import { currentBranch, resolveCommit } from "../git/refs.ts";
-import { broadcastEnding, eventLogPath } from "../handoff/event_log.ts";
+import { broadcastEnding } from "../handoff/event_log.ts";
 import {
   listShutdownHandoffs,
   shutdownFolder,
@@ -14,6 +14,7 @@ import { SECOND } from "../system/clock.ts";
 import { codeSpan } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
 import { readStart } from "../transcript/summary.ts";
+import { chosenName } from "../worktree/agent_name.ts";
 import type { HandoffDraft } from "./drafts.ts";
 import type { Proposal, Shutdown } from "./phase.ts";
 
@@ -67,7 +68,7 @@ async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): 
   const pullRequest = journal.pullRequest ?? undefined;
   const { issues } = journal;
   const facts = [
-    `Agent: ${codeSpan(agent)}`,
+    ...chosenName(agent) ? [`Agent: ${codeSpan(agent)}`] : [],
     `Repo: ${codeSpan(repo)}`,
     `Branch: ${branch ? codeSpan(branch) : "none"}`,
     `Pull request: ${
@@ -84,14 +85,14 @@ async function writeHandoff(shutdown: Shutdown, { title, body }: HandoffDraft): 
 
 export async function proposeBroadcast(shutdown: Shutdown): Promise<Proposal> {
   const { places, location, repository, agent, journal, now } = shutdown;
-  const log = eventLogPath(places, repository);
+
   const dirty = (await shutdown.siblings()).filter((sibling) => sibling.dirty).length;
   const warning = dirty > 0
-    ? `; ${plural(dirty, "sibling has", "siblings have")} uncommitted work`
+    ? `; ${plural(dirty, "other checkout has", "other checkouts have")} uncommitted work`
     : "";
   return {
     status: "planned",
-    summary: `append session-ended to ${log}${warning}`,
+    summary: `note that this session ended cleanly${warning}`,
     apply() {
       const branch = journal.branch ?? null;
       broadcastEnding(places, repository, {
@@ -101,7 +102,7 @@ export async function proposeBroadcast(shutdown: Shutdown): Promise<Proposal> {
         path: location.root,
         shutdown: journal.id,
       });
-      return { status: "done", summary: `${agent} ended${warning}` };
+      return { status: "done", summary: `noted that this session ended cleanly${warning}` };
     },
   };
 }

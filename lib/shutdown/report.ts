@@ -5,6 +5,7 @@ import { excerpt, listSome } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
 import { labelled } from "../ui/sections.ts";
 import { wrap } from "../ui/table.ts";
+import { chosenName } from "../worktree/agent_name.ts";
 import type { Sibling } from "../worktree/siblings.ts";
 import type { PhaseReport } from "./journal.ts";
 import type { PhaseName } from "./phase_names.ts";
@@ -17,9 +18,9 @@ const LABELS: Record<PhaseName, string> = {
   background: "Background",
   tree: "Working tree",
   issues: "Issues",
-  reflect: "Reflect",
+  reflect: "Learnings",
   handoff: "Handoff",
-  broadcast: "Broadcast",
+  broadcast: "Sign-off",
 };
 
 const STYLES: Partial<Record<PhaseReport["status"], Style>> = {
@@ -37,12 +38,17 @@ export function renderShutdown(result: ShutdownResult, screen: Screen): string {
       "\n",
     );
   }
-  const heading = dryRun ? "Plan for" : ok ? "Wrapped up" : "Stopped wrapping up";
+  const heading = dryRun ? "Plan for shutting down" : ok ? "Wrapped up" : "Stopped wrapping up";
   return [
-    ...wrap(screen, `${heading} ${repo}${branch ? ` on ${branch}` : ""}, as ${agent}`)
+    ...wrap(
+      screen,
+      `${heading} ${repo}${branch ? ` on ${branch}` : ""}${
+        chosenName(agent) ? `, as ${agent}` : ""
+      }`,
+    )
       .map((line) => paint(screen, "bold", line)),
     ...phases.flatMap((phase) => renderPhase(phase, screen)),
-    ...labelled(screen, "Siblings", [describeSiblings(siblings)]),
+    ...labelled(screen, "Other folders", [describeSiblings(siblings)]),
     ...labelled(screen, "Next", next ? [excerpt(next, 200)] : []),
     ...questions.flatMap((question) => ["", ...renderQuestion(question, screen)]),
     ...closingWords(result).flatMap((text) => ["", ...wrap(screen, text)]),
@@ -72,7 +78,10 @@ function describeSiblings(siblings: readonly Sibling[]): string {
     `${basename(path)} (${error ? "unreadable" : branch ?? "detached"})`
   );
   const clean = siblings.length - dirty.length;
-  const parts = [dirty.length > 0 && `dirty: ${listSome(dirty)}`, clean > 0 && `${clean} clean`];
+  const parts = [
+    dirty.length > 0 && `uncommitted work in ${listSome(dirty)}`,
+    clean > 0 && `${clean} clean`,
+  ];
   return parts.filter(Boolean).join("; ") || "none";
 }
 

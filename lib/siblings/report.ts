@@ -1,24 +1,37 @@
 /** How `steward siblings` is shown. Pure. */
 
+import { harmless } from "../text/escape.ts";
 import type { Screen } from "../ui/screen.ts";
 import { renderTable, wrap } from "../ui/table.ts";
+import { checkoutLabel } from "../worktree/agent_name.ts";
 import type { SiblingsOverview } from "./overview.ts";
 
 export function renderSiblingsOverview(found: SiblingsOverview, screen: Screen): string {
-  const heading = wrap(screen, `${found.agent} of ${found.repo}, in ${found.clone_path}`);
-  if (found.siblings.length === 0) return [...heading, "No siblings."].join("\n");
+  const heading = wrap(
+    screen,
+    `The other checkouts of ${found.repo}, besides ${
+      checkoutLabel(found.clone_path, found.agent)
+    }:`,
+  );
+  if (found.siblings.length === 0) return `${harmless(found.repo)} has no other clone or worktree.`;
   const columns = [
-    { title: "AGENT" },
+    { title: "CHECKOUT" },
     { title: "STATE" },
-    { title: "BRANCH", shrinkTo: 16 },
-    { title: "PATH" },
+    { title: "BRANCH", shrinkTo: 16, dropRank: 2 },
+    { title: "PATH", dropRank: 1 },
   ];
   const rows = found.siblings.map(({ agent, dirty, error, branch, path }) => [
-    agent,
-    dirty ? { text: error ? "unreadable" : "dirty", style: "yellow" as const } : "clean",
+    checkoutLabel(path, agent),
+    dirty ? { text: error ? "unreadable" : "uncommitted work", style: "yellow" as const } : "clean",
     branch ?? "none",
     path,
   ]);
   const errors = found.siblings.flatMap(({ error }) => error ? wrap(screen, error) : []);
-  return [...heading, ...renderTable(screen, columns, rows), ...errors].join("\n");
+  return [
+    ...heading,
+    ...renderTable(screen, columns, rows),
+    ...errors,
+    "",
+    "For their sessions: steward status",
+  ].join("\n");
 }

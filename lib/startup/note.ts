@@ -8,8 +8,8 @@ import { readLearnings, storesOf } from "../learnings/store.ts";
 import { DAY, formatDuration } from "../system/clock.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
-import { basename } from "../system/quick_path.ts";
 import { cut, excerpt } from "../text/format.ts";
+import { checkoutLabel } from "../worktree/agent_name.ts";
 import { findFolders } from "../worktree/location.ts";
 import {
   identifyRepository,
@@ -66,7 +66,7 @@ export async function startupNote(
   if (handoffs.length === 0 && learnings.length === 0) return undefined;
 
   const origin = ({ agent, branch, worktreePath = "", writtenAt }: Handoff): string =>
-    `${worktreePath === root ? "this checkout" : `${agent} in ${basename(worktreePath)}`}, ` +
+    `${worktreePath === root ? "this checkout" : checkoutLabel(worktreePath, agent)}, ` +
     `on ${branch ?? "no branch"}, ${formatDuration(now - writtenAt)} ago`;
   const quote = (handoff: Handoff): string =>
     `Handoff from ${origin(handoff)}: ${handoff.path}\n\n${handoff.text}`;

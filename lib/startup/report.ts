@@ -1,12 +1,12 @@
-/** How siblings, learnings and the startup screen are shown. Pure. */
+/** The startup screen. Pure. */
 
-import { basename } from "node:path";
 import { formatDuration } from "../system/clock.ts";
 import { harmless } from "../text/escape.ts";
 import { listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { LABEL_WIDTH, labelled } from "../ui/sections.ts";
 import { truncate, wrap } from "../ui/table.ts";
+import { checkoutLabel, chosenName } from "../worktree/agent_name.ts";
 import type { GitState, Startup } from "./startup.ts";
 const MOST_LINES = 4;
 
@@ -15,7 +15,11 @@ export function renderStartup(startup: Startup, screen: Screen, now: number): st
     startup;
   const ago = (time: number): string => `${formatDuration(now - time)} ago`;
   const who = (name = "", where?: string | null): string =>
-    where === path ? "this checkout" : where ? `${name} in ${basename(where)}` : name;
+    where === path
+      ? "this checkout"
+      : where
+      ? checkoutLabel(where, name)
+      : chosenName(name) ?? "another checkout";
   const some = (label: string, texts: readonly string[] = []): string[] => {
     const more = texts.length - MOST_LINES;
     const shown = more > 0 ? [...texts.slice(0, MOST_LINES - 1), `and ${more + 1} more`] : texts;
@@ -27,7 +31,9 @@ export function renderStartup(startup: Startup, screen: Screen, now: number): st
   const isOwn = ({ headBranch }: { headBranch: string }): number =>
     Number(headBranch === git?.branch);
   return [
-    ...wrap(screen, `${repo}, as ${agent}`).map((line) => paint(screen, "bold", line)),
+    ...wrap(screen, chosenName(agent) ? `${repo}, as ${agent}` : repo).map((line) =>
+      paint(screen, "bold", line)
+    ),
     ...labelled(screen, "Git", git ? [describeGit(git)] : []),
     ...some(
       "Pull requests",
@@ -40,11 +46,14 @@ export function renderStartup(startup: Startup, screen: Screen, now: number): st
     ),
     ...inLine("Ended cleanly", ended?.map((one) => `${who(one.agent, one.path)} (${ago(one.at)})`)),
     ...inLine(
-      "Live",
+      "Running",
       live?.map((one) => `${who(one.agent, one.path)} (${one.status ?? "running"})`),
     ),
     ...some("Learnings", learnings?.map(({ type, content }) => `${type}: ${content}`)),
     ...labelled(screen, "Not read", unread.slice(0, MOST_LINES), "yellow"),
+    ...handoffs.some(({ worktree }) => worktree === path)
+      ? ["", "To go on from the handoff: steward pickup"]
+      : [],
   ].join("\n");
 }
 

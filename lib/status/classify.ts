@@ -2,7 +2,7 @@
 
 import { attachCommand, describeClient, type LiveSession } from "../claude/registry.ts";
 import type { Fill } from "../context/fill.ts";
-import { quote } from "../session/history.ts";
+import { closingQuestion, quote } from "../session/history.ts";
 import { type Session, worktreeOf } from "../session/session.ts";
 import type { Risk, RiskKind } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
@@ -114,12 +114,8 @@ function whileRunning(
   return { group: "running", why: [doing, ...context, ...describeUnsaved(risks)].join(", "), next };
 }
 
-/** The question with which a session's last reply ends, if it ends with one. */
 function lastQuestion({ transcripts: [latest] }: Session): string | undefined {
-  const text = latest?.lastWord?.text.replace(/[\s*_]+$/, "") ?? "";
-  if (!/[?？]$/.test(text)) return undefined;
-  const sentence = text.split(/(?<=[.!?:。])\s+|\n/).at(-1) ?? text;
-  return quote(sentence.replace(/^[\s*_#>-]+/, ""), 100);
+  return closingQuestion(latest?.lastWord?.text ?? "");
 }
 
 const COUNTED: readonly (readonly [RiskKind, string, string?])[] = [

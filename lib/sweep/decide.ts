@@ -2,6 +2,7 @@
 
 import type { Client } from "../claude/hook.ts";
 import { managingCheckout } from "../claude/worktrees.ts";
+import { sessionName } from "../session/names.ts";
 import type { Presence } from "../session/presence.ts";
 import { type Session, worktreeOf } from "../session/session.ts";
 import { TRANSIT } from "../snapshot/parks/store.ts";
@@ -171,6 +172,7 @@ function toRow(
     : "UNFINISHED";
   return {
     sessionId: session.id,
+    name: sessionName(session),
     title: session.title ?? null,
     source: session.source,
     cwd: session.cwd ?? null,

@@ -5,7 +5,7 @@ import { listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { wrap } from "../ui/table.ts";
 import type { Proof } from "./commits/kept.ts";
-import { DISPOSITION_STYLES, renderRisks } from "./report.ts";
+import { describeVerdict, DISPOSITION_STYLES, renderRisks } from "./report.ts";
 import { MAX_ITEMS, type RiskKind } from "./risk.ts";
 import type { Row } from "./row.ts";
 import type { SweepFacts } from "./session_facts.ts";
@@ -68,7 +68,7 @@ export function listChecks(row: Row, facts: SweepFacts): SweepCheck[] {
     {
       name: "ours",
       passed: row.excludedBecause === null,
-      evidence: [row.excludedBecause ?? "neither third-party nor exempt"],
+      evidence: [row.excludedBecause ?? "in a repository of yours, and not marked to keep"],
     },
     check("readable", ["unreadable", "damaged", "other-machine", "leftover"], [
       worktree
@@ -101,7 +101,7 @@ export function listChecks(row: Row, facts: SweepFacts): SweepCheck[] {
       ],
     ),
     check("not in use", ["in-use", "side-session"], [
-      "no live process, fresh transcript, unfinished neighbour, lease or side session",
+      "no other session has it, or has worked in it lately",
     ]),
   ];
 }
@@ -129,21 +129,34 @@ function describeTips(work: Work | undefined): string[] {
   return tips.length > 0 ? tips.map(describe) : ["no branch would be deleted"];
 }
 
+/** What a check is called when it has failed, where its own name would say the opposite. */
+const FAILED: Partial<Record<string, string>> = {
+  "finished": "still going",
+  "ours": "left alone",
+  "readable": "unreadable",
+  "not in use": "in use",
+};
+
 /** A row's disposition, its checks, and its risks in full. */
 export function renderExplanation(row: Row, checks: readonly SweepCheck[], screen: Screen): string {
   const name = row.disposition;
   const [first = "", ...rest] = wrap(
     screen,
-    `${name} ${row.title ?? "(no title)"} (${row.sessionId})`,
+    `${name} ${row.name}: ${row.title ?? "(no title)"} (${row.sessionId})`,
   );
   const lines = checks.flatMap(({ name, passed, evidence }) => {
-    const label = `  ${passed ? "ok" : "NO"} ${name.padEnd(15)}`;
+    const label = `  ${passed ? "ok" : "!!"} ${(passed ? name : FAILED[name] ?? name).padEnd(15)}`;
     const indent = " ".repeat(label.length);
     return evidence.flatMap((text, index) =>
-      wrap(screen, text, index === 0 ? label : indent, indent)
+      wrap(
+        screen,
+        text.replace(/^(MERGED|PR-OPEN|STALE|ACTIVE): (.*)/, () => describeVerdict(row)),
+        index === 0 ? label : indent,
+        indent,
+      )
     )
       .map((line) =>
-        line.replace(/^ {2}(ok|NO)/, (mark) => paint(screen, passed ? "green" : "red", mark))
+        line.replace(/^ {2}(ok|!!)/, (mark) => paint(screen, passed ? "green" : "red", mark))
       );
   });
   return [

@@ -10,6 +10,7 @@ import { type Cell, type Column, renderTable, truncate, wrap } from "../ui/table
 import type { Risk } from "./risk.ts";
 import type { Disposition, Row } from "./row.ts";
 import { totalWorktreeSize } from "./sizes.ts";
+import type { State } from "./verdict.ts";
 
 /** What the report shows. */
 export interface Report {
@@ -48,7 +49,12 @@ export function renderReport(report: Report, screen: Screen): string {
   };
   const parts = [
     renderPopulation(report, screen),
-    section("BLOCKED", BLOCKED.length, "archiving could lose work", renderBlocked(BLOCKED, screen)),
+    section(
+      "BLOCKED",
+      BLOCKED.length,
+      "removing these could lose work",
+      renderBlocked(BLOCKED, screen),
+    ),
     section(
       "SAFE",
       SAFE.length,
@@ -59,7 +65,7 @@ export function renderReport(report: Report, screen: Screen): string {
       ? section(
         "EXCLUDED",
         EXCLUDED.length,
-        "never swept",
+        "left alone",
         renderRows(EXCLUDED, screen, excludedBecause),
       )
       : [],
@@ -67,7 +73,9 @@ export function renderReport(report: Report, screen: Screen): string {
       ? section("UNFINISHED", UNFINISHED.length, "still going", renderRows(UNFINISHED, screen))
       : [],
     renderCounts(report, screen),
-    report.notes.flatMap((note) => wrap(screen, `Note: ${note}`, "", "  ")),
+    [...report.notes.map((note) => `Note: ${note}`), ...nextSteps(SAFE, BLOCKED)].flatMap((text) =>
+      wrap(screen, text, "", "  ")
+    ),
   ];
   return parts.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
 }
@@ -76,7 +84,7 @@ export function renderReport(report: Report, screen: Screen): string {
 export function renderIds(rows: readonly Row[], screen: Screen): string {
   const cells = rows.map(({ sessionId, title }) => [sessionId, truncate(title ?? "", 60)]);
   return renderTable(screen, [{}, { shrinkTo: 8 }], cells).join("\n") ||
-    "No row is SAFE and in reach.";
+    "The desktop app has no session that is safe to archive.";
 }
 
 function repositoryOf({ primaryCheckout }: Row): string {
@@ -84,7 +92,7 @@ function repositoryOf({ primaryCheckout }: Row): string {
 }
 
 function excludedBecause(row: Row): string {
-  return `${row.thirdParty ? "third-party" : "exempt"}: ${row.excludedBecause}`;
+  return row.excludedBecause ?? "";
 }
 
 function renderPopulation({ rows, withoutWorktree }: Report, screen: Screen): string[] {
@@ -95,7 +103,8 @@ function renderPopulation({ rows, withoutWorktree }: Report, screen: Screen): st
   const reachable = desktop.filter((row) => row.reachable).length;
   const kinds = [
     desktop.length &&
-    `${plural(desktop.length, "desktop session")} (${reachable} in the app's reach)`,
+    plural(desktop.length, "desktop session") +
+      (reachable < desktop.length ? ` (${desktop.length - reachable} under another account)` : ""),
     terminal.length && `${plural(terminal.length, "terminal session")} with a worktree`,
     worktree.length && `${plural(worktree.length, "worktree")} with no session`,
   ].filter(Boolean);
@@ -106,29 +115,47 @@ function renderPopulation({ rows, withoutWorktree }: Report, screen: Screen): st
   ];
 }
 
-function reachOf({ source, reachable }: Row): string {
-  return source !== "desktop" ? "-" : reachable ? "yes" : "no";
+/** A desktop session that the app does not show, since it has another account loaded. */
+function isOfOtherAccount({ source, reachable }: Row): boolean {
+  return source === "desktop" && !reachable;
 }
 
-function renderRows(
-  rows: readonly Row[],
-  screen: Screen,
-  reasonOf = ({ state, why }: Row): string => `${state} ${why}`,
-): string[] {
-  const sized = rows.some(({ sizeBytes }) => sizeBytes !== undefined);
-  const roomy = screen.width >= 110;
+/** The reason for a row's verdict: `PR #1 merged, idle 3d`. */
+export function describeVerdict({ why }: Row): string {
+  return why.replace(/^#/, "PR #").replaceAll("(cached)", "(not checked)");
+}
+
+function renderRows(rows: readonly Row[], screen: Screen, reasonOf = describeVerdict): string[] {
   const columns: (Column & { cell: (row: Row) => Cell; hidden?: boolean })[] = [
-    { title: "id", cell: (row) => ({ text: shortId(row.sessionId), style: "dim" }) },
-    { title: "title", shrinkTo: 8, cell: (row) => row.title ?? "(no title)" },
-    { title: "repository", shrinkTo: 6, cell: repositoryOf, hidden: screen.width < 60 },
-    { title: "branch", shrinkTo: 8, cell: (row) => row.branch ?? "", hidden: !roomy },
-    { title: "why", shrinkTo: 8, cell: reasonOf },
-    { title: "in app", cell: reachOf },
+    { title: "name", cell: (row) => row.name },
+    {
+      title: "title",
+      shrinkTo: 16,
+      dropRank: 3,
+      cell: (row) => row.source === "worktree" ? "(no session)" : row.title ?? "",
+    },
+    { title: "why", shrinkTo: 12, cell: reasonOf },
+    {
+      title: "account",
+      dropRank: 4,
+      cell: (row) => isOfOtherAccount(row) ? "another" : "",
+      hidden: !rows.some(isOfOtherAccount),
+    },
     {
       title: "size",
       align: "right",
+      dropRank: 5,
       cell: ({ sizeBytes }) => sizeBytes === null ? "?" : sizeBytes ? formatBytes(sizeBytes) : "",
-      hidden: !sized,
+      hidden: rows.every(({ sizeBytes }) => sizeBytes === undefined),
+    },
+    { title: "branch", dropRank: 1, cell: (row) => row.branch ?? "", hidden: screen.width < 110 },
+    {
+      title: "id",
+      dropRank: 2,
+      cell: (row) => ({
+        text: row.source === "worktree" ? "" : shortId(row.sessionId),
+        style: "dim",
+      }),
     },
   ];
   const shown = columns.filter(({ hidden }) => !hidden);
@@ -168,14 +195,13 @@ function renderSafe(rows: readonly Row[], screen: Screen): string[] {
   const taskRows = [...tasks].sort(([a], [b]) => a.localeCompare(b)).map(([task, runs]) => {
     const ages = runs.map(({ ageDays }) => ageDays ?? 0).sort((a, b) => a - b);
     const span = new Set([ages[0], ages.at(-1)].map((days = 0) => formatDuration(days * DAY)));
-    const reachable = runs.filter((run) => run.reachable).length;
-    return [task, `${runs.length}`, [...span].join(" to "), `${reachable} of ${runs.length}`];
+
+    return [task, `${runs.length}`, [...span].join(" to ")];
   });
   const taskColumns: Column[] = [
     { title: "scheduled task", shrinkTo: 8 },
     { title: "runs", align: "right" },
     { title: "idle" },
-    { title: "in app" },
   ];
   return [
     ...single.length > 0 ? renderRows(single, screen) : [],
@@ -184,38 +210,45 @@ function renderSafe(rows: readonly Row[], screen: Screen): string[] {
   ];
 }
 
-function renderCounts({ rows, listExcluded }: Report, screen: Screen): string[] {
-  if (rows.length === 0) return [];
+function renderCounts({ rows, listExcluded, listUnfinished }: Report, screen: Screen): string[] {
   const count = (wanted: (row: Row) => boolean): number => rows.filter(wanted).length;
   const tally = (...parts: [number, string][]): string =>
     parts.filter(([amount]) => amount > 0).map((part) => part.join(" ")).join(", ");
   const safe = rows.filter((row) => row.safe);
-  const isUnfinished = ({ disposition }: Row): boolean => disposition === "UNFINISHED";
+  const isUnfinished = (row: Row, state: State): boolean =>
+    row.disposition === "UNFINISHED" && row.state === state;
   const details: Record<Disposition, string> = {
-    SAFE: tally(
-      [count((row) => row.safe && row.reachable), "in the app's reach"],
-      [count((row) => row.safe && reachOf(row) === "no"), "beyond it (--archive-orphaned)"],
-      [count((row) => row.safe && reachOf(row) === "-"), "not the app's (park --safe)"],
-    ) + (safe.some(({ sizeBytes }) =>
-        sizeBytes
-      )
-      ? `; ${formatBytes(totalWorktreeSize(safe))} to be won`
-      : ""),
+    SAFE: safe.some(({ sizeBytes }) => sizeBytes)
+      ? `${formatBytes(totalWorktreeSize(safe))} to be won`
+      : "",
     BLOCKED: "",
     UNFINISHED: tally(
-      [count((row) => isUnfinished(row) && row.state === "ACTIVE"), "ACTIVE"],
-      [count((row) => isUnfinished(row) && row.state === "PR-OPEN"), "PR-OPEN"],
-    ),
+      [count((row) => isUnfinished(row, "ACTIVE")), "recently active"],
+      [count((row) => isUnfinished(row, "PR-OPEN")), "in review"],
+    ) + (listUnfinished ? "" : " (--list-unfinished names them)"),
     EXCLUDED: tally(
-      [count((row) => row.thirdParty), "third-party"],
-      [count((row) => row.exempt && !row.thirdParty), "exempt"],
-    ),
+      [count((row) => row.thirdParty), "in other people's repositories"],
+      [count((row) => row.exempt && !row.thirdParty), "marked to keep"],
+    ) + (listExcluded ? "" : " (--list-excluded names them)"),
   };
-  if (details.EXCLUDED && !listExcluded) details.EXCLUDED += " (--list-excluded names them)";
   const digits = String(rows.length).length;
   return Object.entries(details).flatMap(([name, detail]) => {
-    const amount = String(count(({ disposition }) => disposition === name)).padStart(digits);
-    const label = `${amount} ${name.padEnd(12)}`;
-    return wrap(screen, detail, label, " ".repeat(label.length)).map((line) => line.trimEnd());
+    const amount = count(({ disposition }) => disposition === name);
+    const label = `${String(amount).padStart(digits)} ${name.padEnd(12)}`;
+    return amount === 0
+      ? []
+      : wrap(screen, detail, label, " ".repeat(label.length)).map((line) => line.trimEnd());
   });
+}
+
+function nextSteps(safe: readonly Row[], blocked: readonly Row[]): string[] {
+  const worktrees = new Set(safe.flatMap((row) => row.worktreeExists ? row.worktreePath : [])).size;
+  const [inApp, elsewhere] = [safe.filter((row) => row.reachable), safe.filter(isOfOtherAccount)];
+  return [
+    worktrees > 0 && `To remove ${plural(worktrees, "finished worktree")}: steward clean`,
+    inApp.length > 0 && `In the desktop app, you can archive ${plural(inApp.length, "session")}.`,
+    elsewhere.length > 0 &&
+    `To archive the ${elsewhere.length} under another account: steward sweep --archive-orphaned`,
+    blocked.length > 0 && "For every check of one session: steward sweep --explain NAME",
+  ].filter((step) => step !== false);
 }

@@ -9,6 +9,8 @@ export type Disposition = "SAFE" | "BLOCKED" | "EXCLUDED" | "UNFINISHED";
 export interface Row {
   /** The desktop record's id, a terminal session's, or `worktree:<path>`. */
   sessionId: string;
+  /** What a screen calls it, and what any command takes: `shop/refunds`. */
+  name: string;
   title: string | null;
   source: "desktop" | "terminal" | "worktree";
   cwd: string | null;

@@ -190,9 +190,6 @@ function notesOf(
 ): string[] {
   const byReason = Map.groupBy(pullRequests.failures, ([, reason]) => reason);
   return [
-    ...ownership.owners.length === 0
-      ? ["SESSION_SWEEP_OWNER is not set, so only the denylist marks a repository as third-party."]
-      : [],
     ...describeFlaws(ownership.denylist),
     ...offline
       ? ["Offline: pull requests went unchecked, and only the default branch counted as pushed."]

@@ -97,14 +97,14 @@ const TABLE = {
     ],
   },
   end: {
-    summary: "Gather, check and write the record of a session",
+    summary: "Write a checked record of this session for the next one",
     default: { write: [], run: LOOKS },
     modes: [
       { when: ["write", "amend"], write: [], planned: "the handoff directory", run: ["git"] },
     ],
   },
   pickup: {
-    summary: "Find the handoff for this branch and check it against the repository",
+    summary: "Go on from this branch's handoff, checked against the repository",
     default: { write: [], run: ["git"] },
   },
   health: {
@@ -125,7 +125,7 @@ const TABLE = {
     default: { write: [], run: ["git"] },
   },
   sds: {
-    summary: "Shut a session down in one go",
+    summary: "Shut down session (sds): commit, push, leave a handoff and exit",
     default: { write: [], run: LOOKS },
     modes: [
       {
@@ -151,7 +151,7 @@ const TABLE = {
     default: { write: [], run: LOOKS },
   },
   doctor: {
-    summary: "Show what Steward found on this machine, and how to mend the rest",
+    summary: "Show what Steward found on this machine, and what to mend",
     default: { write: [], run: LOOKS },
   },
   completions: {

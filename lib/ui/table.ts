@@ -10,6 +10,8 @@ export interface Column {
   align?: "right";
   /** The width that it may be cut to on a narrow screen. Without this it is never cut. */
   shrinkTo?: number;
+  /** On a screen that is too narrow even so, such columns are left out, the lowest rank first. */
+  dropRank?: number;
 }
 
 /** Plain text. The table makes it harmless. */
@@ -69,39 +71,53 @@ export function renderTable(
   indent = "",
 ): string[] {
   const titles = columns.map(({ title = "" }): Cell => ({ text: title, style: "dim" }));
-  const cells = (columns.some(({ title }) => title) ? [titles, ...rows] : rows).map((row) =>
-    row.map((cell) =>
-      typeof cell === "string" ? { text: harmless(cell) } : { ...cell, text: harmless(cell.text) }
-    )
-  );
-  const natural = columns.map((_, index) =>
-    cells.reduce((widest, row) => Math.max(widest, widthOf(row[index]?.text ?? "")), 0)
-  );
-  const room = screen.width - indent.length - GAP.length * (columns.length - 1);
-  const widths = fitWidths(columns, natural, room);
+  const cells: Exclude<Cell, string>[][] =
+    (columns.some(({ title }) => title) ? [titles, ...rows] : rows).map((row) =>
+      row.map((cell) =>
+        typeof cell === "string" ? { text: harmless(cell) } : { ...cell, text: harmless(cell.text) }
+      )
+    );
+  const sized = columns.map((column, index) => ({
+    ...column,
+    index,
+    width: cells.reduce((widest, row) => Math.max(widest, widthOf(row[index]?.text ?? "")), 0),
+  }));
+  const fitted = fitColumns(sized, screen.width - indent.length);
   return cells.map((row) => {
-    const shown = row.map((cell: Exclude<Cell, string>, index) => {
-      const width = widths[index] ?? 0;
+    const shown = fitted.map(({ index, width, align }) => {
+      const cell = row[index] ?? { text: "" };
       const text = truncate(cell.text, width);
       const padding = " ".repeat(Math.max(0, width - widthOf(text)));
       const painted = paint(screen, cell.style, text);
-      return columns[index]?.align === "right" ? padding + painted : painted + padding;
+      return align === "right" ? padding + painted : painted + padding;
     });
     return (indent + shown.join(GAP)).trimEnd();
   });
 }
 
-/** Takes from the widest column that can give, until all fit or none can. */
-function fitWidths(columns: readonly Column[], natural: readonly number[], room: number): number[] {
-  const sized = columns.map(({ shrinkTo = Infinity }, index) => ({
-    least: shrinkTo,
-    width: Math.min(natural[index] ?? 0, Math.max(room, shrinkTo)),
+type SizedColumn = Column & { index: number; width: number };
+
+/** Drops the columns that cannot fit, then takes from the widest that can give until all do. */
+function fitColumns(columns: readonly SizedColumn[], room: number): SizedColumn[] {
+  const excess = (widths: number[]): number =>
+    widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room;
+  const least = ({ width, shrinkTo = width }: SizedColumn): number => Math.min(width, shrinkTo);
+  const [dropped] = columns.filter(({ dropRank }) => dropRank !== undefined)
+    .sort((a, b) => (a.dropRank ?? 0) - (b.dropRank ?? 0));
+  if (dropped && excess(columns.map(least)) > 0) {
+    return fitColumns(columns.filter((one) => one !== dropped), room);
+  }
+
+  const fitted = columns.map((one) => ({
+    ...one,
+    width: Math.min(one.width, Math.max(room, least(one))),
   }));
-  for (let excess = sized.reduce((sum, { width }) => sum + width, 0) - room; excess > 0; excess--) {
-    const [widest] = sized.filter(({ least, width }) => width > least)
-      .sort((a, b) => b.width - a.width);
+  for (let left = excess(fitted.map(({ width }) => width)); left > 0; left--) {
+    const [widest] = fitted.filter((one) => one.width > least(one)).sort((a, b) =>
+      b.width - a.width
+    );
     if (!widest) break;
     widest.width--;
   }
-  return sized.map(({ width }) => width);
+  return fitted;
 }

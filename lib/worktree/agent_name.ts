@@ -1,6 +1,6 @@
 /** The name under which a checkout's sessions sign their handoffs and comments. */
 
-import { basename, join } from "node:path";
+import { basename, join } from "../system/quick_path.ts";
 import { readText } from "../system/files.ts";
 import { splitLines } from "../text/format.ts";
 import { CLONE_NAME, safeName } from "./repository.ts";
@@ -23,4 +23,14 @@ export function parseAgentId(text: string): string | undefined {
     .flatMap((line) => /^\s*(?:export\s+)?AGENT_ID\s*=(.*)$/is.exec(line)?.[1] ?? []).at(-1) ?? "";
   const quoted = /^\s*(["'])(.*?)\1/s.exec(value)?.[2];
   return (quoted ?? value.replace(/\s#.*/s, "")).trim() || undefined;
+}
+
+/** The agent's name, unless it is only the one that every unnamed checkout has. */
+export function chosenName(agent: string | undefined): string | undefined {
+  return agent === "agent-0" ? undefined : agent;
+}
+
+/** What a screen calls a checkout: its folder's name, with its agent's if it has one of its own. */
+export function checkoutLabel(root: string, agent: string | undefined): string {
+  return chosenName(agent) ? `${agent} in ${basename(root)}` : basename(root);
 }

@@ -93,7 +93,7 @@ Deno.test("with no terminal it needs --yes, having shown the list and the count"
   const before = snapshot(desk.root);
   const { code, stderr } = await desk.steward(["sweep", "--archive-orphaned", "--write-resume"]);
   assert.equal(code, 1);
-  assert.match(stderr, new RegExp(`${record.title}.*Archive 1 record.*--yes`, "s"));
+  assert.match(stderr, new RegExp(`${record.title}.*Archive 1 session.*--yes`, "s"));
   assert.equal((await desk.json(["sweep", "--archive-orphaned", "--dry-run"])).changed.length, 1);
   assert.deepEqual(snapshot(desk.root), before);
 });

@@ -32,7 +32,7 @@ test("a session that is merely unfinished or excluded is asked about, unless it 
   const active = desk.session(repo, { idle: 0 });
   desk.transcript({ id: active.transcriptId, cwd: active.path, idle: 0 });
   const starred = desk.session(repo, { isStarred: true });
-  for (const [session, why] of [[active, /ACTIVE/], [starred, /is starred/]]) {
+  for (const [session, why] of [[active, /is not finished: idle/], [starred, /is starred/]]) {
     const { decision, reason } = await archive(desk, session);
     assert.equal(decision, "ask");
     assert.match(reason, why);

@@ -129,7 +129,7 @@ Deno.test("at a seam stale work is COMPACT, and CLEAR only before unrelated work
 });
 
 Deno.test({
-  name: "git has the last word on edits, and git failing is no seam",
+  name: "git has the last word on edits, and git failing leaves a loose end",
   ignore: WINDOWS,
   async fn() {
     using world = new World();
@@ -138,7 +138,7 @@ Deno.test({
     Deno.utimeSync(write(join(cwd, "lying-around.txt"), ""), 1e9, 1e9);
     assert.match(
       (await world.steward(["budget"], { cwd })).stdout,
-      /At a seam.*Suggestion: COMPACT/s,
+      /Nothing is half done.*Suggestion: COMPACT/s,
     );
     write(join(cwd, "README.md"), "Changed by a shell command");
     assert.deepEqual((await world.json(["budget", path])).looseEnds, [{

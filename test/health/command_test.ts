@@ -41,7 +41,7 @@ Deno.test("--all measures a fleet exactly, puts the worst first, and writes noth
     );
   }
   const { stdout } = await world.steward(["health", "--all"]);
-  assert.match(stdout, /external_error .*\\x1b\[2J지금\n.*[▁-█]{8}/);
+  assert.match(stdout, /outside failure .*\\x1b\[2J지금\n.*[▁-█]{8}/);
   assert.deepEqual(snapshot(world.home), before);
 });
 
@@ -59,7 +59,7 @@ Deno.test("with no name it reports on this session, or else on this project's", 
   assert.deepEqual(await ids({ env: { CLAUDE_CODE_SESSION_ID: here } }), [here]);
 });
 
-Deno.test("a report has its sections in order, and says what it does not know", async () => {
+Deno.test("a report has its sections in order, and leaves out what it does not know", async () => {
   using world = new World();
   const session = new Transcript().prompt("Port the parser").todos({
     Lexer: "completed",
@@ -67,26 +67,15 @@ Deno.test("a report has its sections in order, and says what it does not know", 
   }).at(180_000).say("So far.");
   const { stdout } = await world.steward(["health", session.save(world), "--window", "200k"]);
   const parts = [
-    "^Session Health Report",
-    "Target: ",
-    "Status: handoff_ready",
-    "Context usage band: 90-94%",
-    "Confidence: ",
-    "Signals",
-    "Assessment",
-    "Recommended Action",
-    "Next Step",
-    "Session Handoff",
-    "Task: Port the parser",
-    "Canonical session: ",
-    "Secondary/reference sessions: none",
-    "Owner: unknown",
-    "Stage: ",
-    "What is done: Lexer",
+    '"Port the parser"',
+    "State: nearly full",
+    "What was seen",
+    "Where the work stands",
+    "Done: Lexer",
     "Remaining: Printer",
-    "Blocker: unknown",
-    "Recommended next action: ",
+    "What to do",
   ];
+  assert.doesNotMatch(stdout, /Owner|Blocked by|Best to go on in/);
   assert.match(stdout, new RegExp(parts.join(".*"), "s"));
 });
 

@@ -63,7 +63,7 @@ test("resuming a reference-only session names the canonical one", async () => {
   const mark = { version: 1, role: "reference", canonical: "the-one" };
   write(markPath(world.places, "caller"), JSON.stringify(mark));
   const { context, notice } = await start(world, world.home, "resume");
-  for (const text of [context, notice]) assert.match(text, /--resume the-one/);
+  for (const text of [context, notice]) assert.match(text, /steward resume the-one/);
 });
 
 test("a part that fails is shown to the user, and the others still arrive", async () => {
@@ -91,7 +91,10 @@ for (const homeName of ["home", "my 홈", "Doe, J's $HOME"]) {
     const before = snapshot(cwd);
 
     const { context, notice } = await start(world, cwd, "compact");
-    assert.deepEqual([notice, /Staged\./.test(context)], [undefined, true]);
+    assert.deepEqual([notice, /Staged\./.test(context)], [
+      `Steward loaded the note "Carry on".`,
+      true,
+    ]);
     const turn = { cwd, model: "m", context_window: { context_window_size: 200_000 } };
     for (const event of ["UserPromptSubmit", "Stop"]) {
       const { code, stdout, stderr } = await fireHook(world, event, turn);

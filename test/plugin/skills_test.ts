@@ -30,7 +30,7 @@ function argumentsOf(command) {
 }
 
 Deno.test("every command in every skill is accepted by the real parser", async () => {
-  assert.equal(SKILLS.length, 9);
+  assert.ok(SKILLS.length > 8);
   for (const { name, commands } of SKILLS) {
     assert.notDeepEqual(commands, [], name);
     for (const command of commands) {

@@ -35,7 +35,7 @@ Deno.test(
 
     const result = await session.run("--issue-note", "13: Ask @team about it");
     assert.deepEqual(branch.comments, [
-      "`agent-0` ended a session on `12-dates`.\n\n" +
+      "A session ended on `12-dates`.\n\n" +
       "Commits:\n- `WIP: Parse dates`\n- `Thank @octocat, fixes #13`\n\n" +
       "Pull request: #40 (open).\n\nNext: Handle leap years.",
     ]);

@@ -79,8 +79,8 @@ Deno.test("nested repositories, sessions' files and hidden edits are left out, s
   const { tree } = await session.run();
   assert.deepEqual(session.committed(), [".claude/settings.json"]);
   assert.deepEqual(tree.details.toSorted(), [
-    "left out .claude/handoffs/: kept by sessions",
-    "left out .claude/worktrees/: kept by sessions",
+    "left out .claude/handoffs/: Claude Code and Steward keep their own files there",
+    "left out .claude/worktrees/: Claude Code and Steward keep their own files there",
     "left out package.json: git is told not to look at it",
     "left out staged: a repository of its own",
     "left out untracked/: a repository of its own",
@@ -191,7 +191,7 @@ Deno.test("new personal settings are left out and named, and tracked ones are co
   const { tree } = await session.run();
   assert.deepEqual(session.committed(), ["src/CLAUDE.local.md"]);
   assert.deepEqual(tree.details.toSorted(), [
-    "left out .claude/handoffs/: kept by sessions",
+    "left out .claude/handoffs/: Claude Code and Steward keep their own files there",
     "left out .claude/settings.local.json: personal settings for Claude Code",
     "left out CLAUDE.local.md: personal settings for Claude Code",
     "left out web/.claude/settings.local.json: personal settings for Claude Code",

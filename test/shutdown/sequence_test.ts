@@ -60,20 +60,20 @@ Deno.test(
     const [name] = session.handoffs();
     const path = join(world.places.handoffs, "app", name);
     assert.deepEqual(stdout.split("\n"), [
-      "Wrapped up app on 12-dates, as agent-0",
+      "Wrapped up app on 12-dates",
       "Background     no tasks running",
       `Working tree   committed 1 file as ${session.head().slice(0, 7)}, pushed to origin/12-dates`,
       "Issues         commented on #12",
-      "Reflect        logged 1 learning",
+      "Learnings      logged 1 learning",
       `Handoff        ${path}`,
-      "Broadcast      agent-0 ended; 1 sibling has uncommitted work",
-      "Siblings       dirty: beside (claude/beside)",
+      "Sign-off       noted that this session ended cleanly; 1 other checkout has uncommitted work",
+      "Other folders  uncommitted work in beside (claude/beside)",
       "Next           Handle leap years.",
       "",
     ]);
     assert.match(name, /^\d{8}T\d{6}Z-agent-0\.md$/);
     const facts =
-      "Agent: `agent-0` · Repo: `app` · Branch: `12-dates` · Pull request: none · Issue: #12";
+      "Repo: `app` · Branch: `12-dates` · Pull request: none · Issue: #12";
     assert.ok(readText(path).startsWith(HANDOFF.replace("\n\n", `\n\n${facts}\n\n`)));
     const [{ ts, agent, repo, branch, event }] = session.events();
     assert.deepEqual([agent, repo, branch, event], ["agent-0", "app", "12-dates", "session-ended"]);

@@ -76,7 +76,10 @@ Deno.test("siblings are the workspace's other clones and the other worktrees, an
     handoff_dir: join(world.places.handoffs, "app"),
   });
   const { stdout } = await world.steward(["siblings"], { cwd: beside });
-  assert.match(stdout, /agent-w1-c2 +dirty +main .*\nagent-w1-c1 +clean +main /);
+  assert.match(
+    stdout,
+    /agent-w1-c2 in \S+ +uncommitted work +main .*\nagent-w1-c1 in \S+ +clean +main /,
+  );
   assert.deepEqual(snapshot(world.home), before);
 });
 

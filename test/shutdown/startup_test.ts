@@ -100,7 +100,7 @@ Deno.test("startup shows git, pull requests, handoffs, who ended, who is live an
     "               #2 Other",
     "Handoffs       agent-w1-c2 in app-w1-c2, just now: Parse dates",
     "Ended cleanly  agent-w1-c2 in app-w1-c2 (just now)",
-    "Live           agent-w1-c2 in app-w1-c2 (busy)",
+    "Running        agent-w1-c2 in app-w1-c2 (busy)",
     "Learnings      tool: Use the linter",
     "",
   ]);

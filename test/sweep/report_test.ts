@@ -19,11 +19,11 @@ Deno.test("the report has the population, BLOCKED, SAFE with runs by task, then 
   desk.record({ idle: HOUR });
   const { stdout } = await desk.steward(["sweep", "--offline"]);
   const order =
-    /^Swept 8 desktop.*BLOCKED \(1\).*Unsaved.*mine\.js.*fix: .*SAFE \(4\).*Done.*\n {2}digest +3 +3d to 9d +0 of 3\n.*2 UNFINISHED.*1 EXCLUDED/s;
+    /^Swept 8 desktop.*BLOCKED \(1\).*Unsaved.*mine\.js.*fix: .*SAFE \(4\).*Done.*\n {2}digest +3 +3d to 9d\n.*2 UNFINISHED.*1 EXCLUDED/s;
   assert.match(stdout, order);
   assert.doesNotMatch(stdout, /Starred|Daily digest/);
   const all = await desk.steward(["sweep", "--offline", "--list-excluded", "--list-unfinished"]);
-  assert.match(all.stdout, /Starred.*exempt: it is starred.*Daily digest +app +\S+ +ACTIVE/s);
+  assert.match(all.stdout, /Starred.*it is starred.*Daily digest +idle 3d/s);
 });
 
 Deno.test("the report fits the screen, with wide characters too, and only a fix may run over", async () => {

@@ -143,7 +143,7 @@ Deno.test("an owner is matched whole and in any case", async () => {
   assert.doesNotMatch(notes.join(), /SESSION_SWEEP_OWNER/);
 });
 
-Deno.test("with no owner set only the denylist applies, and the report says so", async () => {
+Deno.test("with no owner set only the denylist applies, and no note nags about it", async () => {
   using desk = new Desk();
   delete desk.env.SESSION_SWEEP_OWNER;
   const repos = [
@@ -156,7 +156,7 @@ Deno.test("with no owner set only the denylist applies, and the report says so",
   write(join(desk.places.config, "session-sweep-denylist.txt"), denylist);
   const { rows, notes } = await desk.sweep();
   assert.deepEqual(sessions.map(({ id }) => rowOf(rows, id).thirdParty), [true, true, false]);
-  assert.match(notes[0], /SESSION_SWEEP_OWNER is not set/);
+  assert.doesNotMatch(notes.join(), /OWNER/);
 });
 
 Deno.test("an exempt or starred session, or one with .worktree-keep, is EXCLUDED", async () => {

@@ -51,9 +51,10 @@ export function renderNoteList(notes: readonly NoteSummary[], screen: Screen, no
   ];
   const rows = notes.map(({ token, title, goal, branch, stagedAt, consumed }) => {
     const age = formatDuration(now - Date.parse(stagedAt));
-    return [token, title, goal, branch, consumed ? `${age}, consumed` : age];
+    return [token, title, goal, branch, consumed ? `${age}, read` : age];
   });
-  return renderTable(screen, columns, rows).join("\n");
+  return [...renderTable(screen, columns, rows), "", "To read one: steward mailbox show TOKEN"]
+    .join("\n");
 }
 
 /** The notes under a line such as `Deleted 2 notes:`. */

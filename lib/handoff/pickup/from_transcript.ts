@@ -53,6 +53,7 @@ export async function draftFromTranscript(
         MOST_FILES,
       ),
       "Open questions / blockers": paragraphs(
+        list("It last asked", history.question ? [history.question] : []),
         list(
           "Last errors",
           history.lastErrors.map(({ subject, text }) =>

@@ -71,7 +71,7 @@ export async function pickUp(places: Places, cwd: string, wanted?: string): Prom
   const mark = markOf(only.sessionId);
   if (mark && mark.role !== "canonical") {
     const instead = mark.canonical ? `: the work goes on in ${mark.canonical}` : "";
-    findings.push(notice(`Its session is marked as ${mark.role}${instead}`));
+    findings.push(notice(`Its session was set aside with steward health mark${instead}`));
   }
   if (only.branch !== undefined && only.branch !== here.branch) {
     findings.push(

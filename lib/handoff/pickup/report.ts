@@ -18,7 +18,10 @@ const STATUSES: Readonly<Record<Pickup["status"], readonly [Style, string]>> = {
   advanced: ["yellow", "the repository has moved on since the handoff"],
   conflicts: ["red", "the handoff no longer fits the repository. Settle this before acting on it"],
   ambiguous: ["yellow", "more than one handoff may be meant. Name one: steward pickup PATH"],
-  none: ["dim", "no handoff fits. For a session that left none: steward pickup --from-session ID"],
+  none: [
+    "dim",
+    "no handoff fits. For a session that left none: steward pickup --from-session NAME",
+  ],
 };
 
 const GROUPS: readonly (readonly [string, readonly PickupFinding["kind"][]])[] = [

@@ -3,6 +3,7 @@
 import { codeSpan, harmless } from "../../text/escape.ts";
 import { excerpt, plural } from "../../text/format.ts";
 import { redactSecrets } from "../../text/secrets.ts";
+import { chosenName } from "../../worktree/agent_name.ts";
 
 // With these, a comment stays under 150 words whatever it quotes.
 const TITLES = 5;
@@ -29,7 +30,9 @@ export function renderComment(progress: IssueProgress): string {
   }
   const word = (text: string): string => codeSpan(text.replace(/\s/g, "-"));
   return [
-    `${word(agent)} ended a session${branch ? ` on ${word(branch)}` : ""}.`,
+    `${chosenName(agent) ? `${word(agent)} ended a session` : "A session ended"}${
+      branch ? ` on ${word(branch)}` : ""
+    }.`,
     commits.length > 0 && [pushed ? "Commits:" : "Commits, not all pushed:", ...commits].join("\n"),
     `Pull request: ${pullRequest ? `#${pullRequest.number} (${pullRequest.state})` : "none"}.`,
     next && `Next: ${asProse(firstWords(next, NEXT_WORDS))}`,

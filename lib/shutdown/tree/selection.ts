@@ -78,7 +78,10 @@ export async function selectChanges(
     const { path, code } = change;
     if ((code === UNTRACKED || code === INTENDED) && isSessionFile(path)) {
       if (code === INTENDED) withheld.push(path);
-      reasons.set(path.replace(/(\.claude\/(handoffs|worktrees)\/).*/is, "$1"), "kept by sessions");
+      reasons.set(
+        path.replace(/(\.claude\/(handoffs|worktrees)\/).*/is, "$1"),
+        "Claude Code and Steward keep their own files there",
+      );
       continue;
     }
     const reason = submodules.some((folder) => `${path}/`.startsWith(folder))
