@@ -42,7 +42,10 @@ export async function decideFiles(
   const pointers = await readLfsPointers(root, committed.values());
 
   const writes: FileWrite[] = [];
-  const left = onlyStaged.map(({ path }) => ({ path, reason: "its staged version was another" }));
+  const left = onlyStaged.map(({ path }) => ({
+    path,
+    reason: "the staged version, which differed",
+  }));
   for (const { file, now } of differing) {
     const { path } = file;
     const blob = committed.get(path);

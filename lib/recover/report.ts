@@ -125,7 +125,7 @@ export function renderRecovery(outcome: RecoveryOutcome, { screen, home, now }: 
   ];
   return [
     ...items.length > 0 ? section(screen, `${title}:`, items) : wrap(screen, `${title}.`),
-    ...section(screen, "Left as it is:", withReasons(skipped)),
+    ...section(screen, "Left out:", withReasons(skipped)),
     ...section(screen, "The snapshot never had:", withReasons(outcome.neverSaved)),
     ...next.filter((line) => typeof line === "string"),
   ].join("\n");

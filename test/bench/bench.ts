@@ -3,6 +3,7 @@
 
 import { benchPark } from "./park.ts";
 import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
+import { benchLargeCheckout, benchSnapshots } from "./snapshots.ts";
 import { benchSweep, benchTenfold } from "./sweep.ts";
 
 const BENCHMARKS = {
@@ -13,6 +14,8 @@ const BENCHMARKS = {
   health: benchHealth,
   hooks: benchHooks,
   start: benchSessionStart,
+  snapshots: benchSnapshots,
+  bigsnapshots: benchLargeCheckout,
 };
 
 for (const name of Deno.args.length > 0 ? Deno.args : Object.keys(BENCHMARKS)) {

@@ -1,6 +1,8 @@
 // Timing whole processes, side by side.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
+import { write } from "../support/world.ts";
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -13,7 +15,7 @@ export async function race(rounds, ...contenders) {
   for (let round = 0; round <= rounds; round++) {
     for (const [index, contender] of contenders.entries()) {
       const { before = () => {}, run = contender } = contender;
-      before();
+      await before();
       const started = performance.now();
       const { code, stderr } = await run();
       if (round > 0) times[index].push((performance.now() - started) / 1000);
@@ -21,6 +23,12 @@ export async function race(rounds, ...contenders) {
     }
   }
   return times.map(median);
+}
+
+/** A contender that only starts Deno. */
+export function emptyScript(world) {
+  const script = write(join(world.root, "empty.ts"), "");
+  return () => world.spawn(Deno.execPath(), ["run", "--no-config", script]).finished;
 }
 
 /** The peak memory of a command's largest process, in MB, where `time` can tell it. */

@@ -5,15 +5,10 @@ import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
 import { MINUTE } from "../../lib/system/clock.ts";
 import { writeFleet, writeLongTranscript } from "../support/fleet.ts";
 import { fireHook } from "../support/hooks.ts";
-import { PROJECT, World, write } from "../support/world.ts";
-import { peakMemory, race, report, reportRatio } from "./measure.ts";
+import { PROJECT, World } from "../support/world.ts";
+import { emptyScript, peakMemory, race, report, reportRatio } from "./measure.ts";
 
 const HOOK_ROUNDS = 41;
-
-function emptyScript(world) {
-  const script = write(join(world.root, "empty.ts"), "");
-  return () => world.spawn(Deno.execPath(), ["run", "--no-config", script]).finished;
-}
 
 export async function benchHealth() {
   using world = new World();

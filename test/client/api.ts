@@ -10,6 +10,8 @@ export class MessagesApi {
   requests = [];
   /** Replies still to give: `{ text?, tool?, tokens? }`. After the last, every reply is "Done." */
   script = [];
+  /** Awaited before each reply, in place of the time that a model takes. */
+  thinking = async () => {};
   #server = Deno.serve(
     { hostname: "127.0.0.1", port: 0, onListen() {} },
     (request) => this.#answer(request),
@@ -47,6 +49,7 @@ export class MessagesApi {
       return this.#stream(body, { text: "<summary>The work so far.</summary>" });
     }
     this.requests.push(body);
+    await this.thinking();
     return this.#stream(body, this.script.shift() ?? {});
   }
 

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { backgroundDone } from "../support/hooks.ts";
 import { copyProject } from "../support/project.ts";
 import { PROJECT, write } from "../support/world.ts";
 import { MessagesApi } from "./api.ts";
@@ -31,6 +32,7 @@ export class Client {
   constructor(world) {
     this.world = world;
     world.defer(() => this.api.close());
+    world.defer(() => backgroundDone(world));
     const temporary = join(world.root, "tmp");
     Deno.mkdirSync(temporary);
     this.env = {

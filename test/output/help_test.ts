@@ -5,6 +5,8 @@ const COMMANDS = {
   unarchive: [],
   park: [],
   restore: [],
+  snapshot: [],
+  recover: [],
   mailbox: ["write", "list", "show", "consume", "reinit", "prune"],
   end: ["evidence", "check", "write", "amend"],
   pickup: [],

@@ -104,7 +104,7 @@ Deno.test("recovery in place moves no branch, leaves the index and newer work, a
   const { restored, skipped, branches } = await recover(world, path);
   assert.deepEqual(restored.slice(0, 3), [".env", "README.md", "both.js"]);
   assert.deepEqual(Object.fromEntries(skipped.map(({ path, reason }) => [path, reason])), {
-    "both.js": "its staged version was another",
+    "both.js": "the staged version, which differed",
     "package.json": "a newer commit has changed it",
     "src/app.js": "changed since",
     ...WINDOWS ? {} : { "new/한글 name.txt": "a file or link is in its folder's place" },

@@ -25,8 +25,18 @@ export function roomIn(folder: string, settings: Settings): number {
   return Math.min(onDisk, settings.snapshotStoreMegabytes * MEGABYTE - storeSize(folder));
 }
 
+interface Cost {
+  files?: number;
+  bytes: number;
+  /** The part of `bytes` that the store may not have yet. */
+  newBytes?: number;
+  largest?: number;
+}
+
 /** What is left of one snapshot's limits, and what they have kept out. */
 export class Allowance {
+  /** The room in the store that was asked for, whether or not there was enough. */
+  roomWanted = 0;
   readonly #maxFileBytes: number;
   #files: number;
   #bytes: number;
@@ -47,25 +57,22 @@ export class Allowance {
     const admitted = new Set<SnapshotFile>();
     for (const { file } of ranked) {
       const { path, size, sha256 } = file;
-      const reason = file.reason ??
-        (this.#files < 1 ? "more files than one snapshot may hold" : undefined) ??
-        this.spend({ bytes: size, newBytes: sha256 ? 0 : size, largest: size });
+      const cost = { files: 1, bytes: size, newBytes: sha256 ? 0 : size, largest: size };
+      const reason = file.reason ?? this.spend(cost);
       if (reason) this.skip(path, reason);
-      else {
-        admitted.add(file);
-        this.#files--;
-      }
+      else admitted.add(file);
     }
     return files.filter((file) => admitted.has(file));
   }
 
-  /** Takes some bytes from what is left, or gives the reason that they do not fit. */
-  spend(
-    { bytes, newBytes, largest }: { bytes: number; newBytes: number; largest: number },
-  ): string | undefined {
+  /** Takes a cost from what is left, or gives the reason that it does not fit. */
+  spend({ files = 0, bytes, newBytes = 0, largest = 0 }: Cost): string | undefined {
     if (largest > this.#maxFileBytes) return `larger than ${formatBytes(this.#maxFileBytes)}`;
+    if (files > this.#files) return "more files than one snapshot may hold";
     if (bytes > this.#bytes) return "more bytes than one snapshot may hold";
+    this.roomWanted += newBytes;
     if (newBytes > 0 && newBytes > this.#room) return NO_ROOM;
+    this.#files -= files;
     this.#bytes -= bytes;
     this.#room -= newBytes;
     return undefined;
@@ -97,6 +104,11 @@ function gather(skipped: readonly Skipped[], folderOf: (path: string) => string)
 /** A reason, without the detail in brackets that differs from file to file. */
 function gist(reason: string): string {
   return reason.replace(/ \(.*/s, "");
+}
+
+/** Whether a file goes in ahead of the commits. */
+export function isLikelyWork(file: SnapshotFile): boolean {
+  return rankOf(file) <= 2;
 }
 
 function rankOf({ status, path }: SnapshotFile): number {

@@ -25,10 +25,14 @@ export function toLossRecord(
   const isEditing = commands.length > 0
     ? !ran(/\b(git|gh|sh|bash|make)\b|\.\//)
     : reason === "tools" || reason === "stop";
-  const summary = reason === "after-recover" ? undefined : summarise(
-    [...isEditing ? [] : reverted, ...deleted.filter((file) => !isTidying(file, circumstances))],
-    tips.filter(({ kind }) => kind !== "stash" || !ran(/\bstash\s+(pop|branch)\b/)),
-  );
+  const isNotable = summarise(
+        [
+          ...isEditing ? [] : reverted,
+          ...deleted.filter((file) => !isTidying(file, circumstances)),
+        ],
+        tips.filter(({ kind }) => kind !== "stash" || !ran(/\bstash\s+(pop|branch)\b/)),
+      ) !== undefined && reason !== "after-recover";
+  const summary = isNotable ? summarise([...reverted, ...deleted], tips) : undefined;
   return {
     noticedAt: now,
     removed: false,
@@ -80,13 +84,9 @@ function pathsOf(files: readonly SnapshotFile[]): string[] {
   return [...new Set(files.map(({ path }) => path))];
 }
 
+/** Some files and commits in a few words, such as `.env, a.ts, 1 commit`. Litter is not named. */
 function summarise(files: readonly SnapshotFile[], tips: readonly LostTip[]): string | undefined {
   const paths = pathsOf(files.filter(({ status }) => status !== "litter"));
-  return describeWork(paths, tips) || undefined;
-}
-
-/** Some files and commits in a few words: `.env, a.ts and 2 more, 1 commit`. */
-function describeWork(paths: readonly string[], tips: readonly LostTip[]): string {
   const stashes = tips.filter(({ kind }) => kind === "stash").length;
   const commits = new Set(
     tips.filter(({ kind }) => kind !== "stash").flatMap(({ commits }) =>
@@ -97,5 +97,5 @@ function describeWork(paths: readonly string[], tips: readonly LostTip[]): strin
     listSome(paths, 3),
     commits > 0 && plural(commits, "commit"),
     stashes > 0 && plural(stashes, "stash", "stashes"),
-  ].filter(Boolean).join(", ");
+  ].filter(Boolean).join(", ") || undefined;
 }

@@ -18,7 +18,12 @@ export interface SnapshotOccasion {
   commands?: readonly string[];
   /** Asked when its turn has come. If it says no, none is taken. */
   isStillWanted?: () => boolean;
+  /** Whether to throw {@linkcode PutOff} if the worktree may be in the middle of being removed. */
+  mayPutOff?: boolean;
 }
+
+/** Files have vanished, and the rest may be about to. Try again in a few seconds. */
+export class PutOff extends Error {}
 
 /** Why no snapshot is taken of a checkout, if none is. */
 export function whyNoSnapshots(

@@ -21,9 +21,9 @@ import {
   type SnapshotFile,
   writeContents,
 } from "./contents.ts";
-import { Allowance, roomIn } from "./limits.ts";
+import { Allowance, isLikelyWork, roomIn } from "./limits.ts";
 import { toLossRecord } from "./loss_record.ts";
-import type { SnapshotOccasion } from "./occasion.ts";
+import { PutOff, type SnapshotOccasion } from "./occasion.ts";
 import {
   latestIn,
   LOSS,
@@ -57,29 +57,65 @@ export async function saveSnapshot(
   occasion: SnapshotOccasion,
   wasSeenBefore: boolean,
 ): Promise<Saved> {
-  const folder = snapshotsPath(occasion.places, "content");
-  const attempt = (mayThin: boolean): Promise<Saved | number> =>
+  const { places, settings } = occasion;
+  const folder = snapshotsPath(places, "content");
+  const listBytes = Math.min(survey.files.length, settings.snapshotFiles) * LIST_BYTES_PER_FILE;
+  const save = (mayThin: boolean): Promise<Saved> =>
     writeToStore(folder, async (writer) => {
       const previous = readPrevious(occasion, survey, writer.store);
+      if (occasion.mayPutOff && previous && looksLikeRemoval(survey, previous)) throw new PutOff();
       const files = withKnownContent(survey, previous, writer.store, wasSeenBefore && occasion);
-      const listBytes = Math.min(files.length, occasion.settings.snapshotFiles) *
-        LIST_BYTES_PER_FILE;
-      const room = roomIn(folder, occasion.settings) - listBytes;
-      const wanted = listBytes + totalSize(
-        new Allowance(occasion.settings, Infinity).admitFiles(files).filter(({ sha256 }) =>
-          !sha256
-        ),
-      );
-      if (mayThin && wanted - listBytes > room) return wanted;
-      const allowance = new Allowance(occasion.settings, room);
-      return await write({ ...survey, files }, occasion, { writer, allowance, previous });
+      const allowance = new Allowance(settings, roomIn(folder, settings) - listBytes);
+      const chosen = await choose({ ...survey, files }, writer, allowance, previous);
+      if (mayThin && lacksRoom(allowance)) throw new StoreIsFull(allowance.roomWanted + listBytes);
+      return await write(survey, chosen, occasion, { writer, allowance, previous });
     });
-  let result = await attempt(true);
-  while (typeof result === "number") {
-    await thinSnapshots(occasion, result);
-    result = await attempt(false);
+  try {
+    return await save(true);
+  } catch (error) {
+    if (!(error instanceof StoreIsFull)) throw error;
+    // Thinning waits for every writer, so it cannot be done from within one.
+    await thinSnapshots(occasion, error.roomWanted);
+    return await save(false);
   }
-  return result;
+}
+
+class StoreIsFull extends Error {
+  constructor(readonly roomWanted: number) {
+    super();
+  }
+}
+
+function lacksRoom({ skipped }: Allowance): boolean {
+  return skipped.some(({ reason }) => reason.includes(NO_ROOM));
+}
+
+/** A snapshot of a worktree that is half removed would pass for its last state. */
+function looksLikeRemoval({ checkout, removals }: CheckoutSurvey, { contents }: Previous): boolean {
+  return checkout.linked && (removals.length > contents.removals.length ||
+    contents.files.some(({ path, status }) =>
+      status !== "staged" && !exists(pathIn(checkout.root, path))
+    ));
+}
+
+/** What fits. The commits are stored at once, and the files are not yet read. */
+async function choose(
+  survey: CheckoutSurvey,
+  writer: StoreWriter,
+  allowance: Allowance,
+  previous: Previous | undefined,
+): Promise<SnapshotContents> {
+  const candidates = [...survey.files, ...await describeStaged(survey)];
+  const first = allowance.admitFiles(candidates.filter(isLikelyWork));
+  const { commits, objects } = await historyOf(survey, writer, allowance, previous);
+  const rest = allowance.admitFiles(candidates.filter((file) => !isLikelyWork(file)));
+  for (const path of survey.repositories) {
+    if (!isSessionFile(path)) allowance.skip(path, "a repository of its own");
+  }
+  const files = [...first, ...rest].sort((a, b) =>
+    Number(a.path > b.path) - Number(a.path < b.path)
+  );
+  return { files, removals: survey.removals, refs: survey.refs, commits, objects };
 }
 
 function readPrevious(
@@ -120,6 +156,7 @@ function withKnownContent(
 
 async function write(
   survey: CheckoutSurvey,
+  chosen: SnapshotContents,
   occasion: SnapshotOccasion,
   { writer, allowance, previous }: {
     writer: StoreWriter;
@@ -127,21 +164,12 @@ async function write(
     previous: Previous | undefined;
   },
 ): Promise<Saved> {
-  const { checkout, head, branch, upstream, removals, refs } = survey;
+  const { checkout, head, branch, upstream } = survey;
   const { places, now, reason } = occasion;
-  const candidates = [...survey.files, ...await describeStaged(survey)];
-  // Commits come before the files that are least likely to be anybody's work.
-  const first = allowance.admitFiles(candidates.filter(({ status }) => !isIgnored(status)));
-  const { commits, objects } = await historyOf(survey, writer, allowance, previous);
-  const rest = allowance.admitFiles(candidates.filter(({ status }) => isIgnored(status)));
-  const files = await storeFiles(survey, [...first, ...rest], writer, allowance);
-  for (const path of survey.repositories) {
-    if (!isSessionFile(path)) allowance.skip(path, "a repository of its own");
-  }
-
-  const contents = { files, removals, refs, commits, objects };
+  const contents = { ...chosen, files: await storeFiles(survey, chosen.files, writer, allowance) };
+  const { files, commits, objects } = contents;
   const { skipped } = allowance;
-  const isComplete = !skipped.some(({ reason }) => reason.includes(NO_ROOM));
+  const isComplete = !lacksRoom(allowance);
   const digest = digestOf(survey, contents);
   const hasLoss = previous && exists(recordPath(places, previous.snapshot, "loss"));
   const isEmpty = files.length + commits.length + skipped.length === 0;
@@ -174,10 +202,6 @@ async function write(
   return { snapshot, isComplete };
 }
 
-function isIgnored(status: SnapshotFile["status"]): boolean {
-  return status === "ignored" || status === "litter";
-}
-
 async function historyOf(
   survey: CheckoutSurvey,
   writer: StoreWriter,
@@ -187,7 +211,7 @@ async function historyOf(
   const known = previous?.contents.objects ?? [];
   const isSame = previous?.snapshot.refsDigest === survey.refsDigest &&
     known.every(({ sha256 }) => hasContent(writer.store, sha256)) &&
-    !allowance.spend({ bytes: totalSize(known), newBytes: 0, largest: 0 });
+    !allowance.spend({ bytes: totalSize(known) });
   if (!isSame) return await saveCommits(survey, writer, allowance, known);
   const leftOut = previous.snapshot.skipped.find(({ path }) => path === COMMITS);
   if (leftOut) allowance.skip(COMMITS, leftOut.reason);

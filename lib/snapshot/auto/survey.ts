@@ -39,11 +39,14 @@ export interface CheckoutSurvey
 const LARGE_INDEX_BYTES = 1_000_000;
 const MANY_FILES = 5000;
 
-/** Surveys a checkout. `hidden` is from the survey before, if there was one. */
+/**
+ * Surveys a checkout. `hidden` is from the survey before. `limits` go into the digests, since what
+ * was left out under one may fit under another.
+ */
 export async function surveyCheckout(
   places: Places,
   checkout: Checkout,
-  hidden?: LastLook["hidden"],
+  { hidden, limits }: { hidden?: LastLook["hidden"]; limits?: readonly number[] } = {},
 ): Promise<CheckoutSurvey> {
   const { root, gitDir } = checkout;
   const startedAt = Date.now();
@@ -75,7 +78,7 @@ export async function surveyCheckout(
   const refs = watched.local;
   if (head && !branch) refs.unshift({ kind: "head", name: "HEAD", id: head });
   const refsDigest = quickHash(
-    JSON.stringify([refs.filter(({ isElsewhere }) => !isElsewhere), watched.remotesDigest]),
+    JSON.stringify([refs.filter(({ isElsewhere }) => !isElsewhere), watched.remotesDigest, limits]),
   );
   const looks = JSON.stringify([head, branch, status.changed, files, refsDigest]);
   const [remote, merge] = ["remote", "merge"].map((key) =>

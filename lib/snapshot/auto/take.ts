@@ -34,14 +34,20 @@ const REST_FACTOR = 25;
 
 /** Takes a snapshot, unless the last one still matches. A failure records nothing. */
 export function takeSnapshot(checkout: Checkout, occasion: SnapshotOccasion): Promise<Taken> {
-  const { places, now, sessionId } = occasion;
+  const { places, settings, now, sessionId } = occasion;
+  const limits = [
+    settings.snapshotFileMegabytes,
+    settings.snapshotFiles,
+    settings.snapshotMegabytes,
+  ];
   const folder = seriesFolder(places, checkout.root);
   return withSeriesLock(places, checkout.root, async () => {
     if (occasion.isStillWanted?.() === false) return { snapshot: latestIn(folder), isNew: false };
     const last = LAST_LOOK.read(lastLookPath(folder));
     const started = performance.now();
     // A file that goes while it is being listed fails the survey.
-    const look = (): Promise<CheckoutSurvey> => surveyCheckout(places, checkout, last?.hidden);
+    const look = (): Promise<CheckoutSurvey> =>
+      surveyCheckout(places, checkout, { hidden: last?.hidden, limits });
     const survey = await look().catch(look);
     const rest = survey.isLarge ? (performance.now() - started) * REST_FACTOR : undefined;
 

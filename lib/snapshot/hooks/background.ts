@@ -1,7 +1,7 @@
 /** A snapshot that nobody waits for. At most one is taken, and one waits, for each checkout. */
 
 import { type HookPayload, toolCallsOf } from "../../claude/hook.ts";
-import { type Checkout, locateAt } from "../../git/checkout.ts";
+import type { Checkout } from "../../git/checkout.ts";
 import { MINUTE, SECOND } from "../../system/clock.ts";
 import { exists } from "../../system/files.ts";
 import { isWithin, realPathOrSame } from "../../system/paths.ts";
@@ -68,14 +68,15 @@ async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promi
   const { places, reason } = occasion;
   const { root } = checkout;
   const turn = await probe(() => waitForTurn(places, root));
-  if (turn.ok && !turn.value || locateAt(root).kind !== "checkout") return [];
+  if (turn.ok && !turn.value) return [];
   // Half of a call's effects would make two losses of one. The hook after the call sees them all.
   const isStillWanted = (): boolean =>
     reason === "stop" ||
     ![...readDue(places).values()].some((check) =>
       check?.call && check.roots.includes(root) && Date.now() - check.at < CALL_TIME
     );
-  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted });
+  const mayPutOff = !occasion.commands?.length;
+  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted, mayPutOff });
 }
 
 /** Waits out a snapshot under way, and the rest after it. False if another waits, and will do. */

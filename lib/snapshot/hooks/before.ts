@@ -1,16 +1,20 @@
 /** Before a call that can discard work. The call waits for this, so it loads little. */
 
 import { type HookPayload, toolCallsOf } from "../../claude/hook.ts";
-import type { Checkout } from "../../git/checkout.ts";
+import { type Checkout, locateAt } from "../../git/checkout.ts";
+import { SECOND } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Places } from "../../system/places.ts";
 import { probeSync } from "../../system/probe.ts";
 import { inspectSettings } from "../../system/settings.ts";
-import { type SnapshotOccasion, whyNoSnapshots } from "../auto/occasion.ts";
+import { PutOff, type SnapshotOccasion, whyNoSnapshots } from "../auto/occasion.ts";
 import { NO_ROOM } from "../auto/records.ts";
 import { takeSnapshot } from "../auto/take.ts";
 import { addDue } from "./due.ts";
 import { findTargets } from "./targets.ts";
+
+/** About as long as it takes to remove a worktree with its dependencies. */
+const REMOVAL_TIME = 5 * SECOND;
 
 /** What a hook has to say. */
 export interface HookNews {
@@ -50,6 +54,11 @@ export async function takeOrWarn(
       ? [`Some work in ${checkout.root} is in no snapshot: ${NO_ROOM}. See steward snapshot.`]
       : [];
   } catch (error) {
+    if (error instanceof PutOff) await new Promise((resolve) => setTimeout(resolve, REMOVAL_TIME));
+    if (locateAt(checkout.root).kind !== "checkout") return [];
+    if (error instanceof PutOff) {
+      return await takeOrWarn(checkout, { ...occasion, now: Date.now(), mayPutOff: false });
+    }
     const cause = messageOf(error);
     return [`No snapshot was taken of ${checkout.root}: ${cause}. To try again: steward snapshot`];
   }

@@ -12,8 +12,11 @@ import { findCheckout } from "../../worktree/find_checkout.ts";
 const MOST_WORDS = 200;
 const MOST_CHECKOUTS = 12;
 
-/** A command with none of these removes no other worktree, though it may name a folder above one. */
-const REMOVES_WORKTREES = /\b(rm|remove|remove-item|rimraf|mv)\b|\bclean\b.*\s-\w*f.*f/i;
+/** Only such a command takes the worktrees below a folder that it names. */
+const REMOVES = /\b(rm|remove|remove-item|rimraf|mv)\b/i;
+
+/** Forced twice, `git clean` takes the worktrees within a checkout. */
+const CLEANS_WORKTREES = /\bclean\b.*\s-(\w*f\w*f|\w*f.*\s-\w*f)/;
 
 /** The session's own checkout first, then those that the calls name. */
 export function findTargets(cwd: string, calls: readonly HookToolCall[], home: string): Checkout[] {
@@ -25,43 +28,52 @@ export function findTargets(cwd: string, calls: readonly HookToolCall[], home: s
   add(cwd);
   for (const { command = "", path } of calls) {
     if (path) add(resolve(cwd, path));
-    const words = wordsOf(command, home);
-    const paths = pathsNamed(cwd, words);
-    for (const each of paths) add(each);
-    if (!REMOVES_WORKTREES.test(command)) continue;
-    const repositories = new Set(Array.from(found.values(), ({ commonDir }) => commonDir));
-    for (const { root } of [...repositories].flatMap(listLinkedWorktrees)) {
-      const isNamed = words.includes(basename(root)) || words.includes("clean") ||
-        paths.some((each) => isWithin(each, root));
-      if (isNamed) add(root);
+    for (const { text, words, paths } of splitCommands(command, cwd, home)) {
+      for (const each of paths) add(each);
+      const takesAll = CLEANS_WORKTREES.test(text);
+      if (!takesAll && !REMOVES.test(text)) continue;
+      const repositories = new Set(Array.from(found.values(), ({ commonDir }) => commonDir));
+      for (const { root } of [...repositories].flatMap(listLinkedWorktrees)) {
+        const isNamed = words.includes(basename(root)) || paths.some((one) => isWithin(one, root));
+        if (takesAll || isNamed) add(root);
+      }
     }
   }
   return [...found.values()].slice(0, MOST_CHECKOUTS);
 }
 
+/** Each command of a script, with the paths that its words name and that exist. */
+function* splitCommands(
+  script: string,
+  cwd: string,
+  home: string,
+): Generator<{ text: string; words: string[]; paths: string[] }> {
+  let here = cwd;
+  let wordsLeft = MOST_WORDS;
+  for (const text of script.split(/[;&|\n]+/)) {
+    const words = wordsOf(text, home).slice(0, wordsLeft);
+    // A `cd` may have ended with a subshell, so the session's folder still counts.
+    const paths = words.flatMap((word) => existingPaths(word, new Set([here, cwd])));
+    yield { text, words, paths };
+    if (/^(cd|pushd|Set-Location)$/i.test(words[0] ?? "")) here = paths[0] ?? here;
+    if ((wordsLeft -= words.length) === 0) return;
+  }
+}
+
 function wordsOf(command: string, home: string): string[] {
-  const words = command.match(/(?:"[^"]*"|'[^']*'|\\ |[^\s"';&|()<>=])+/g) ?? [];
-  return words.slice(0, MOST_WORDS).map((word) =>
+  return (command.match(/(?:"[^"]*"|'[^']*'|\\ |[^\s"'()<>=])+/g) ?? []).map((word) =>
     word.replace(/["']|\\(?= )/g, "").replace(/^(~|\$HOME|\$\{HOME\})(?=[\\/]|$)/, () => home)
   );
 }
 
-/** The paths that exist, as seen from the session's folder or from one that the command enters. */
-function pathsNamed(cwd: string, words: readonly string[]): string[] {
-  const paths = new Set<string>();
-  let here = cwd;
-  for (const [index, word] of words.entries()) {
-    const isEntered = /^(cd|pushd|-C|Set-Location)$/.test(words[index - 1] ?? "");
-    // Of a pattern or a variable, only the folder before it is known.
-    const folder = word.replace(/[\\/]?[^\\/]*[*?${].*/s, "");
-    if (folder === "" || folder.startsWith("-")) continue;
-    for (const from of new Set([here, cwd])) {
-      const path = resolve(from, folder);
-      const real = probeSync(() => lstat(path) && realPath(path));
-      if (!real.ok || !real.value) continue;
-      paths.add(real.value);
-      if (isEntered && from === here) here = real.value;
-    }
-  }
-  return [...paths];
+function existingPaths(word: string, folders: ReadonlySet<string>): string[] {
+  // Of a pattern or a variable, only the folder before it is known.
+  const known = word.split(/[*?${]/, 1)[0] ?? "";
+  const name = known === word ? word : known.replace(/[^\\/]*$/, "") || (word === "*" ? "." : "");
+  if (name === "" || name.startsWith("-")) return [];
+  return [...folders].flatMap((folder) => {
+    const path = resolve(folder, name);
+    const real = probeSync(() => lstat(path) && realPath(path));
+    return real.ok && real.value || [];
+  });
 }

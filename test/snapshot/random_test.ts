@@ -1,0 +1,92 @@
+// Seeded runs of edits and destructive commands, with a snapshot before each command, as the hooks
+// take one. Give a number of runs after `--` for more than the usual few.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { World, write } from "../support/world.ts";
+import { assertSound, collectGarbage, read, recover, take } from "./support.ts";
+
+const RUNS = Number(Deno.args.find((arg) => /^\d+$/.test(arg)) ?? 3);
+const FILES = ["README.md", "src/app.js", "new.txt", "deep/er/new.txt", ".env", "notes/plan.md"];
+
+const KEEPING = [
+  "add -A",
+  "add -A; commit -qm Work",
+  "commit -qam Work",
+  "stash -qu",
+  "stash -q",
+  "switch -qc BRANCH",
+  "switch -q --detach",
+];
+
+const DESTROYING = [
+  "reset -q --hard",
+  "reset -q --hard origin/main",
+  "clean -qfdx",
+  "restore .",
+  "stash -qu; stash drop -q",
+  "stash clear",
+  "checkout -qf --detach origin/main; branch -D CURRENT",
+  "worktree remove --force .; branch -D CURRENT",
+];
+
+function generator(seed) {
+  let state = seed * 7919 + 1;
+  return (items) => items[(state = state * 48271 % 2147483647) % items.length];
+}
+
+/** Every version that the checkout's files, or any commit or stash, has. Each is written only once. */
+function versionsIn(world, repo, path) {
+  const stashes = world.git(repo.path, "stash", "list", "--format=%H").split("\n").filter(Boolean);
+  const history = world.git(repo.path, "log", "--all", ...stashes, "-p", "-m", "--format=");
+  const files = FILES.map((name) => join(path, name)).filter(existsSync).map(read);
+  return new Set([history, ...files].join("\n").match(/version \d+/g));
+}
+
+for (let seed = 1; seed <= RUNS; seed++) {
+  Deno.test(`random work loses nothing that a snapshot saw, seed ${seed}`, async () => {
+    using world = new World();
+    const repo = world.repo();
+    const path = world.worktree(repo, "one");
+    const pick = generator(seed);
+    const done = [];
+    const run = (commands) => {
+      done.push(commands);
+      const current = world.git(path, "branch", "--show-current") || "none";
+      for (const command of commands.split("; ")) {
+        const words = command.replace("BRANCH", `b${done.length}`).replace("CURRENT", current);
+        world.tryGit(existsSync(path) ? path : repo.path, ...words.split(" "));
+      }
+    };
+    let version = 0;
+    for (let round = 0; round < 5; round++) {
+      for (let step = 0; step < 4; step++) {
+        const name = pick(FILES);
+        done.push(`write ${name}`);
+        write(join(path, name), `version ${++version}\n`);
+        if (pick([true, false])) run(pick(KEEPING));
+      }
+      const seen = versionsIn(world, repo, path);
+      await take(world, path);
+      run(pick(DESTROYING));
+      if (existsSync(path) && pick([true, false])) await take(world, path);
+      collectGarbage(world, repo.path);
+
+      const outcome = await recover(world, path);
+      const back = versionsIn(world, repo, path);
+      if (outcome?.skipped.length) {
+        const to = Deno.makeTempDirSync({ dir: world.root });
+        await recover(world, outcome.id, { to });
+        for (const { path } of outcome.skipped) back.add(read(join(to, path)).trim());
+        assert.ok(
+          outcome.skipped.every(({ reason }) => /staged/.test(reason)),
+          JSON.stringify([outcome, done]),
+        );
+      }
+      assert.deepEqual([...seen.difference(back)], [], done.join("\n"));
+    }
+    world.git(repo.path, "fsck", "--no-dangling");
+    assert.ok(assertSound(world).length >= 5);
+  });
+}
