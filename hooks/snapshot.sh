@@ -26,6 +26,7 @@ may_have_written() {
 # Whether a call of this session's is to be looked into, or a background run has left a word for it.
 has_check_due() {
   for check in "$snapshots"/due/*@*; do
+    [ -e "$check" ] || continue
     check=${check##*/}
     case $payload in *\""${check%@*}"\"*) return 0 ;; esac
   done

@@ -82,7 +82,8 @@ async function bringBack(
   }
   const broken: Skipped[] = [];
   const tips: RecoveryPlan["tips"] = [];
-  for (const recovery of plan.tips) {
+  // Oldest first, so that stashes get their old order.
+  for (const recovery of plan.tips.toReversed()) {
     const { tip: { id, name }, branch } = recovery;
     if (!await isWhole(root, id)) {
       broken.push({ path: name, reason: NO_BASE });
@@ -93,7 +94,7 @@ async function bringBack(
       const flags = [`--message=${name}`];
       await writeGit(root, "stash store", { flags, names: [id], config: NO_HOOKS });
     }
-    tips.push(recovery);
+    tips.unshift(recovery);
   }
 
   // A new worktree gets its staged versions in its index, and not in its folder.

@@ -18,7 +18,7 @@ export interface FileWrite {
 }
 
 /**
- * A file goes back if its path is free, or has just the committed form that the file was an edit
+ * A file goes back if its path is free, or has just the committed or staged form that the file was an edit
  * of. Whatever else is there may be newer work, and is left.
  */
 export async function decideFiles(
@@ -42,16 +42,18 @@ export async function decideFiles(
   const pointers = await readLfsPointers(root, committed.values());
 
   const writes: FileWrite[] = [];
-  const left = onlyStaged.map(({ path }) => ({
-    path,
-    reason: "the staged version, which differed",
-  }));
+  const stagedForms = new Map(onlyStaged.map((file) => [file.path, file]));
+  const indexed = await blobsAt(root, ":0", [...stagedForms.keys()]);
+  const left = onlyStaged.filter(({ path, blobId }) => indexed.get(path) !== blobId)
+    .map(({ path }) => ({ path, reason: "the staged version, which differed" }));
   for (const { file, now } of differing) {
     const { path } = file;
     const blob = committed.get(path);
+    const staged = stagedForms.get(path);
     const leave = (reason: string): void => void left.push({ path, reason });
     if (!hasFoldersOnly(root, parentPath(path))) leave("a file or link is in its folder's place");
     else if (!exists(pathIn(root, path))) writes.push({ file, replaces: undefined });
+    else if (staged && hasSameContent(root, staged, now)) writes.push({ file, replaces: now });
     else if (!blob || !isCheckedOut(root, now, blob, pointers.get(blob))) leave("changed since");
     else if (!isBehind && !isKnownForm(path, blob)) leave("a newer commit has changed it");
     else writes.push({ file, replaces: now });

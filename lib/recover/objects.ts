@@ -19,7 +19,8 @@ export async function returnObjects(
   objects: readonly SavedObject[],
 ): Promise<void> {
   const missing = await findMissingObjects(folder, objects.map(({ id }) => id));
-  const lacking = objects.filter(({ id }) => missing.has(id));
+  // Git always claims to have the empty tree, yet `git fsck` misses it.
+  const lacking = objects.filter(({ id, size }) => missing.has(id) || size === 0);
   if (lacking.length === 0) return;
   const header = Uint8Array.of(...new TextEncoder().encode("PACK"), 0, 0, 0, 2, 0, 0, 0, 0);
   new DataView(header.buffer).setUint32(8, lacking.length);

@@ -72,8 +72,7 @@ Deno.test(
       "",
     ]);
     assert.match(name, /^\d{8}T\d{6}Z-agent-0\.md$/);
-    const facts =
-      "Repo: `app` · Branch: `12-dates` · Pull request: none · Issue: #12";
+    const facts = "Repo: `app` · Branch: `12-dates` · Pull request: none · Issue: #12";
     assert.ok(readText(path).startsWith(HANDOFF.replace("\n\n", `\n\n${facts}\n\n`)));
     const [{ ts, agent, repo, branch, event }] = session.events();
     assert.deepEqual([agent, repo, branch, event], ["agent-0", "app", "12-dates", "session-ended"]);

@@ -105,12 +105,15 @@ test("a loss is told once, under either client, and ordinary work says nothing",
   const repo = world.repo("app", { files: { "Makefile": "" } });
   const cwd = world.worktree(repo, "one");
   write(join(cwd, "mine.md"), "the user's\n");
+  world.shadow("build", "rm -rf notes; mkdir notes; echo $1 > notes/$1.bin");
   const claude = sessionIn(world, cwd);
   assert.equal(await claude.prompt(), "");
   for (
     const command of [
       "mkdir tmp && echo a >> tmp/try.js && echo b >> README.md",
       "rm -r tmp",
+      "build one",
+      "build two",
       "git stash -q && git switch -qc side",
       "git stash pop -q && git commit -qam Work",
     ]
@@ -135,7 +138,10 @@ test("a loss is told once, under either client, and ordinary work says nothing",
   Deno.removeSync(cwd, { recursive: true });
   assert.equal(await sessionIn(world, world.repo("unrelated").path).prompt(), "");
   const next = sessionIn(world, join(repo.path, "src"), { id: "next" });
-  assert.match(await next.prompt(), /The worktree one was removed with unsaved work \(\.env\)/);
+  assert.match(
+    await next.prompt(),
+    /The worktree one was removed with unsaved work \(\.env, notes\/two\.bin\)/,
+  );
   assert.equal(await next.prompt(), "");
 });
 

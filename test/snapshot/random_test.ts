@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { World, write } from "../support/world.ts";
 import { assertSound, collectGarbage, read, recover, take } from "./support.ts";
 
-const RUNS = Number(Deno.args.find((arg) => /^\d+$/.test(arg)) ?? 3);
+const RUNS = Number(Deno.args.find((arg) => /^\d+$/.test(arg)) ?? 2);
 const FILES = ["README.md", "src/app.js", "new.txt", "deep/er/new.txt", ".env", "notes/plan.md"];
 
 const KEEPING = [
@@ -44,7 +44,10 @@ function versionsIn(world, repo, path) {
   return new Set([history, ...files].join("\n").match(/version \d+/g));
 }
 
-for (let seed = 1; seed <= RUNS; seed++) {
+/** These found faults: a stash with an empty tree, and a file put back to its staged form. */
+const KEPT_SEEDS = [34, 50];
+
+for (const seed of new Set([...Array.from({ length: RUNS }, (_, at) => at + 1), ...KEPT_SEEDS])) {
   Deno.test(`random work loses nothing that a snapshot saw, seed ${seed}`, async () => {
     using world = new World();
     const repo = world.repo();
@@ -86,7 +89,8 @@ for (let seed = 1; seed <= RUNS; seed++) {
       }
       assert.deepEqual([...seen.difference(back)], [], done.join("\n"));
     }
-    world.git(repo.path, "fsck", "--no-dangling");
+    const { code, stdout } = world.tryGit(repo.path, "fsck", "--no-dangling");
+    assert.equal(code, 0, stdout + done.join("\n"));
     assert.ok(assertSound(world).length >= 5);
   });
 }

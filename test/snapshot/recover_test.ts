@@ -151,6 +151,8 @@ Deno.test("dropped stashes, deleted branches, hidden edits, CRLF files and overw
   write(join(path, "README.md"), "hidden\n");
   write(join(path, "a.bat"), "b\r\n");
   write(join(path, ".env"), "KEY=real\n");
+  world.git(path, "add", write(join(path, "b.txt"), "staged\n"));
+  write(join(path, "b.txt"), "edited after staging\n");
   await take(world, path);
   world.git(path, "stash", "drop", "-q", "stash@{1}");
   world.git(path, "branch", "-D", "side");
@@ -160,7 +162,7 @@ Deno.test("dropped stashes, deleted branches, hidden edits, CRLF files and overw
   collectGarbage(world, path);
 
   const { restored, branches, stashes } = await recover(world, path);
-  assert.deepEqual([restored, branches, stashes], [["README.md", "a.bat"], ["side"], [
+  assert.deepEqual([restored, branches, stashes], [["README.md", "a.bat", "b.txt"], ["side"], [
     "On main: older",
   ]]);
   assert.deepEqual(

@@ -140,11 +140,17 @@ async function compareFiles(
   const isMoved = (file: SnapshotFile): boolean =>
     (bySize.get(file.size) ?? []).some((other) => hasSameContent(root, file, other));
 
+  const stagedForms = new Map(
+    saved.filter(({ status }) => status === "staged").map((file) => [file.path, file]),
+  );
   const result: Omit<Missing, "tips"> = { deleted: [], reverted: [], edited: [] };
   for (const { file, now } of differing) {
     const blob = committed.get(file.path);
     const isGone = now.kind === "folder" || !exists(pathIn(root, file.path));
-    const isReverted = blob && (!unsaved.has(file.path) || isBlob(root, now, blob));
+    // `git restore` goes back to the staged form, where there is one.
+    const staged = stagedForms.get(file.path);
+    const isReverted = (blob && (!unsaved.has(file.path) || isBlob(root, now, blob))) ||
+      (staged && hasSameContent(root, staged, now));
     if (!isGone && !isReverted) result.edited.push(file);
     else if (!isMoved(file)) result[isGone ? "deleted" : "reverted"].push(file);
   }

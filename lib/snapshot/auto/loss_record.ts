@@ -1,6 +1,7 @@
 /** Putting a loss on record, and judging whether anybody would want to hear of it. Pure. */
 
 import { listSome, plural } from "../../text/format.ts";
+import { isValuable } from "../../worktree/ignored/valuable.ts";
 import type { LostTip, Missing } from "./compare.ts";
 import type { SnapshotFile } from "./contents.ts";
 import type { SnapshotOccasion } from "./occasion.ts";
@@ -66,6 +67,10 @@ function isTidying(
 ): boolean {
   if (file.status === "changed" || file.status === "staged") return false;
   const isOwn = file.madeBy !== undefined && file.madeBy === sessionId;
+  // A build replaces its output, also in a folder that no rule knows.
+  const mayBeOutput = file.status === "ignored" && !isValuable(file.path, { databases: true }) &&
+    !commands.some((command) => /\bgit\b/.test(command));
+  if (mayBeOutput && (isOwn || reason === "tools")) return true;
   // With no command to blame, the user deleted it. Before a command, an earlier one may have.
   if (commands.length === 0) return isOwn || reason !== "before-command";
   return isOwn && commands.some((command) => namesForRemoval(command, file.path));
