@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,claude,codex
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,claude,codex
 /**
  * `steward resume`: goes on with a session, in the right folder.
  *
@@ -77,7 +77,7 @@ function resume(name: string | undefined, args: string[], flags: Flags): Promise
       if (plan.revival) await requireConsent(`${plan.steps.join(". ")}?`, flags.yes);
       return plan;
     },
-    paths: (plan) => [...new Set(resumeGrants(places, plan))],
+    paths: (plan) => [...new Set(resumeGrants(plan))],
     async apply(plan) {
       // The shell may stand in the very folder that is about to be made again.
       Deno.chdir(parse(plan.cwd).root);

@@ -74,7 +74,7 @@ const BUILT_ON = {
   guard: ["sweep"],
   park: ["sweep"],
   recover: ["park"],
-  resume: ["park"],
+  resume: ["recover"],
   status: ["sweep"],
 };
 

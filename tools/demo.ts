@@ -1,5 +1,5 @@
 /**
- * Builds a small throwaway world and sweeps it. Arguments go to the sweep.
+ * Builds a small throwaway world, and shows its status, a loss and its recovery.
  *
  * @module
  */
@@ -7,40 +7,59 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readEnv } from "../lib/system/env.ts";
+import { StewardError } from "../lib/system/errors.ts";
+import { exists } from "../lib/system/files.ts";
 import { randomToken } from "../lib/system/hash.ts";
 import { scriptPath } from "../lib/system/launch.ts";
 import { realPath } from "../lib/system/paths.ts";
 import { permissionFlags } from "../lib/system/permissions.ts";
 import { findPlaces } from "../lib/system/places.ts";
-import { start } from "../lib/system/process/run.ts";
+import { run, start } from "../lib/system/process/run.ts";
+import { print } from "../lib/ui/output.ts";
 
 const temp = readEnv("TMPDIR") ?? readEnv("TEMP") ?? "/tmp";
 const root = join(realPath(temp), `steward-demo-${randomToken(6)}`);
 
-// Everything that the sweep reads is pointed into the world, away from the user's own sessions.
+// Everything that Steward reads is pointed into the world, away from the user's own sessions.
 const env = {
-  CLAUDE_CONFIG_DIR: join(root, "config"),
+  HOME: root,
+  USERPROFILE: root,
+  DENO_DIR: JSON.parse((await run("deno", ["info", "--json"])).stdout).denoDir,
+  CLAUDE_CONFIG_DIR: join(root, ".claude"),
+  CODEX_HOME: join(root, ".codex"),
   SESSION_SWEEP_STORE: join(root, "store"),
-  SESSION_SWEEP_OWNER: "you",
   GIT_CONFIG_GLOBAL: join(root, "gitconfig"),
   GIT_CONFIG_NOSYSTEM: "1",
 };
 
-async function deno(
-  flags: string[],
-  script: string,
-  args: string[],
-  cwd?: string,
-): Promise<number> {
-  const options = { args: ["run", "--quiet", ...flags, script, ...args], env, cwd };
-  return (await start("deno", options).status).code;
+async function deno(flags: string[], script: string, args: string[]): Promise<void> {
+  const options = {
+    args: ["run", "--quiet", ...flags, script, ...args],
+    env,
+    cwd: exists(root) ? root : undefined,
+  };
+  const { code } = await start("deno", options).status;
+  if (code !== 0) throw new StewardError(`The demo stopped at: ${args.join(" ")}`);
 }
 
 const places = findPlaces();
 const builder = fileURLToPath(new URL("demo_world.ts", import.meta.url));
-const building = permissionFlags({ write: [], run: ["git"] }, places, { planned: [root] });
+const building = permissionFlags({ write: [], run: ["git"], statfs: true }, places, {
+  planned: [root],
+});
 const launching = permissionFlags({ write: [], run: ["deno"] }, places);
 
-Deno.exitCode = await deno(building, builder, ["build", root]) ||
-  await deno(launching, scriptPath("steward"), ["sweep", "--list-excluded", ...Deno.args], root);
-await deno(building, builder, ["remove", root]);
+async function steward(...args: string[]): Promise<void> {
+  print(`$ steward ${args.join(" ")}`);
+  await deno(launching, scriptPath("steward"), args);
+}
+
+try {
+  // This process and its parent stand in for the two running clients.
+  await deno(building, builder, ["build", root, `${Deno.pid}`, `${Deno.ppid}`]);
+  await steward("status", "--offline");
+  print("");
+  await steward("recover", "coupons", "--yes");
+} finally {
+  await start("deno", { args: ["run", "--quiet", ...building, builder, "remove", root] }).status;
+}

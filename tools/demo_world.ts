@@ -5,14 +5,19 @@
  */
 
 import { join } from "node:path";
+import { projectSlug } from "../lib/claude/transcript/files.ts";
+import { worktreesFolder } from "../lib/claude/worktrees.ts";
 import { writeGit } from "../lib/git/write.ts";
-import { DAY, HOUR } from "../lib/system/clock.ts";
+import { takeSnapshot } from "../lib/snapshot/auto/take.ts";
+import { DAY, HOUR, MINUTE } from "../lib/system/clock.ts";
 import { unlessAbsent } from "../lib/system/files.ts";
 import { sha256 } from "../lib/system/hash.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { readSettings } from "../lib/system/settings.ts";
 import { replaceFile } from "../lib/system/write.ts";
-import { slugify } from "../lib/text/format.ts";
+import { requireCheckout } from "../lib/worktree/find_checkout.ts";
 
-const [action, root = ""] = Deno.args;
+const [action, root = "", ...pids] = Deno.args;
 
 // Fixed dates give the same commit ids on every run.
 const DATED = { GIT_AUTHOR_DATE: "@1700000000 +0000", GIT_COMMITTER_DATE: "@1700000000 +0000" };
@@ -27,58 +32,108 @@ async function commit(folder: string, file: string, message: string): Promise<vo
   await git(folder, "commit", `--message=${message}`);
 }
 
-async function createRepository(owner: string, name: string): Promise<string> {
+async function createRepository(name: string): Promise<string> {
   const path = join(root, name);
-  await git(root, "init", "--bare", join(root, "forge", owner, name));
+  await git(root, "init", "--bare", join(root, "forge", name));
   await git(root, "init", path);
   replaceFile(join(path, ".gitignore"), ".claude/\n.env\nnode_modules/\n");
   await commit(path, "README.md", "Start");
-  await git(path, "remote add", "origin", `git@forge.example:${owner}/${name}`);
+  await git(path, "remote add", "origin", join(root, "forge", name));
   await git(path, "push", "origin", "main");
   return path;
 }
 
-async function record(title: string, idleDays: number, fields: object): Promise<void> {
-  const sessionId = `local_${(await sha256(title + idleDays)).slice(0, 32)}`;
-  const lastActivityAt = Date.now() - idleDays * DAY - HOUR;
-  const text = JSON.stringify({ sessionId, title, lastActivityAt, ...fields });
-  replaceFile(join(root, "store", "account", "org", `${sessionId}.json`), text);
+/** A made-up session: what was asked, what was answered, and how long ago. */
+interface Conversation {
+  prompt: string;
+  reply: string;
+  ago: number;
+  tokens?: number;
+  /** What its client says of itself, if it is running. */
+  client?: object;
 }
 
-/** Starts a session in a worktree of its own, and gives the worktree's path. */
-async function session(repository: string, title: string, idleDays: number): Promise<string> {
-  const branch = slugify(title).split("-").at(-1) ?? "";
-  const cwd = join(repository, ".claude", "worktrees", branch);
-  await git(repository, "worktree add", "-b", branch, cwd, "main");
-  await record(title, idleDays, { cwd, worktreePath: cwd, originCwd: repository, branch });
+/** Leaves a session in a worktree of its own, and gives the worktree's path. */
+async function session(repository: string, name: string, said: Conversation): Promise<string> {
+  const { prompt, reply, ago, tokens = 40_000, client } = said;
+  const cwd = join(worktreesFolder(repository), name);
+  await git(repository, "worktree add", "-b", name, cwd, "main");
+  const { projects, sessions } = findPlaces();
+  const sessionId = (await sha256(name)).slice(0, 32);
+  const common = { sessionId, cwd, gitBranch: name, timestamp: new Date(Date.now() - ago) };
+  const lines = [
+    { ...common, type: "user", message: { content: prompt } },
+    { ...common, type: "assistant", message: { content: reply, usage: { input_tokens: tokens } } },
+  ];
+  replaceFile(
+    join(projects, projectSlug(cwd), `${sessionId}.jsonl`),
+    lines.map((line) => `${JSON.stringify(line)}\n`).join(""),
+  );
+  if (client) {
+    replaceFile(
+      join(sessions, `${pids.pop()}.json`),
+      JSON.stringify({ sessionId, cwd, ...client }),
+    );
+  }
   return cwd;
 }
 
 async function build(): Promise<void> {
   replaceFile(
     join(root, "gitconfig"),
-    "[user]\nname = You\nemail = you@example.invalid\n[init]\ndefaultBranch = main\n" +
-      `[url ${JSON.stringify(join(root, "forge") + "/")}]\ninsteadOf = git@forge.example:\n`,
+    "[user]\nname = You\nemail = you@example.invalid\n[init]\ndefaultBranch = main\n",
   );
-  const shop = await createRepository("you", "shop");
+  Deno.mkdirSync(join(root, "store"));
+  const [shop, etl] = [await createRepository("shop"), await createRepository("etl")];
 
-  const squashed = await session(shop, "Speed up search", 21);
-  await commit(squashed, "index.js", "Index the titles");
-  await commit(squashed, "cache.js", "Cache the index");
-  replaceFile(join(squashed, "node_modules", "left-pad", "index.js"), "");
-  await git(shop, "merge", "--squash", "search");
-  await git(shop, "commit", "--message=Speed up search");
-  await git(shop, "push", "origin", "main");
+  await session(shop, "refunds", {
+    prompt: "Add refunds",
+    reply: "Running the migration.",
+    ago: 4 * MINUTE,
+    client: { status: "waiting", waitingFor: "permission prompt", tmux: "c:3" },
+  });
+  await session(etl, "schema", {
+    prompt: "Move to the new schema",
+    reply: "On it.",
+    ago: 0,
+    tokens: 301_000,
+    client: { status: "busy" },
+  });
 
-  const withSecret = await session(shop, "Try out payments", 30);
-  replaceFile(join(withSecret, ".env"), "SANDBOX_ACCOUNT=only-here\n");
-  replaceFile(join(withSecret, "plan.md"), "Refunds next.\n");
-  await commit(await session(shop, "Fix the login", 16), "login.js", "Retry once");
-  await session(shop, "Redesign the cart", 1);
-  for (const days of [3, 4, 5]) {
-    await record("Digest", days, { cwd: shop, scheduledTaskId: "daily-digest" });
+  const webhooks = await session(shop, "webhooks", {
+    prompt: "Retry webhooks",
+    reply: "They need a queue. Redis or Postgres?",
+    ago: 3 * DAY,
+  });
+  await commit(webhooks, "retry.js", "Retry once");
+  for (const name of ["queue.js", "queue.test.js"]) replaceFile(join(webhooks, name), "\n");
+
+  for (const name of ["search", "login", "cart"]) {
+    const finished = await session(shop, name, {
+      prompt: `Mend the ${name}`,
+      reply: "Done.",
+      ago: 20 * DAY,
+    });
+    replaceFile(join(finished, "node_modules", "big.js"), new Uint8Array(4_000_000));
   }
-  await session(await createRepository("acme", "sdk"), "Read the docs", 40);
+
+  // The plugin's hooks take this snapshot unasked. Then the worktree goes, with its branch.
+  const coupons = await session(shop, "coupons", {
+    prompt: "Add coupons",
+    reply: "Done.",
+    ago: HOUR,
+  });
+  await commit(coupons, "coupons.js", "Add coupons");
+  replaceFile(join(coupons, ".env"), "SANDBOX_ACCOUNT=only-here\n");
+  const places = findPlaces();
+  await takeSnapshot(requireCheckout(coupons, "Cannot build the demo"), {
+    places,
+    settings: readSettings(places),
+    now: Date.now(),
+    reason: "manual",
+  });
+  await git(shop, "worktree remove", "--force", coupons);
+  await git(shop, "branch", "-D", "coupons");
 }
 
 if (action === "build") await build();

@@ -25,7 +25,7 @@ import { readContextSize } from "../transcript/context_size.ts";
 import type { Agent, AgentCli, TranscriptFile } from "../transcript/entry.ts";
 import { RECENT_BYTES } from "../transcript/read.ts";
 import { isInCheckout } from "../worktree/find_checkout.ts";
-import { describeRevival, planRevival, type Revival, revivalGrants, revive } from "./worktree.ts";
+import { describeRevival, planRevival, type Revival, revive } from "./worktree.ts";
 
 const CLIS: Partial<Record<Agent, AgentCli>> = { claude: CLAUDE_CLI };
 
@@ -172,9 +172,10 @@ async function handoffPrompt(file: TranscriptFile): Promise<string> {
 }
 
 /** What preparing may write, besides Steward's own folder. */
-export function resumeGrants(places: Places, { revival, transcript }: ResumePlan): string[] {
+export function resumeGrants({ revival, transcript }: ResumePlan): string[] {
+  // Git makes a worktree by itself, and needs no grant.
   return [
-    ...revival ? revivalGrants(places, revival) : [],
+    ...revival && revival.how !== "branch" ? revival.grants : [],
     ...transcript ? [dirname(transcript.place)] : [],
   ];
 }

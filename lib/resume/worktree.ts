@@ -5,33 +5,39 @@ import { findDefaultBranch, readRefs } from "../git/refs.ts";
 import { listRemotes } from "../git/remote/remotes.ts";
 import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { writeGit } from "../git/write.ts";
-import { applyRestore, planRestore, restoreGrants } from "../park/actions.ts";
-import { grantsForInterrupted } from "../park/interrupted.ts";
+import { applyAction, grantsOf, planAction, type RecoverAction } from "../recover/action.ts";
+import { findSource } from "../recover/source.ts";
 import { shortId } from "../session/names.ts";
 import { repositoryOf, type Session } from "../session/session.ts";
+import { listSnapshots } from "../snapshot/auto/records.ts";
 import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
 import { StewardError } from "../system/errors.ts";
 import { abbreviateHome, pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { shellCommand } from "../text/escape.ts";
-import { listSome } from "../text/format.ts";
 
 /** How a worktree that is gone comes back. It must survive JSON. */
 export type Revival =
   & { root: string }
   & (
-    | { how: "restore"; park: string }
+    | { how: "restore" | "recover"; grants: string[] }
     | { how: "branch"; primary: string; branch: string; from?: string }
   );
 
-/** Prefers what keeps the most: a park, and failing that the branch. Read-only. */
+/** Prefers what keeps the most: a park or a snapshot, and failing those the branch. Read-only. */
 export async function planRevival(
   places: Places,
   session: Session,
   root: string,
 ): Promise<Revival> {
-  const park = parkedWorktrees(places).get(pathKey(root));
-  if (park) return { how: "restore", root, park: park.id };
+  const saved = await findSaved(places, root);
+  if (saved) {
+    return {
+      how: saved.kind === "park" ? "restore" : "recover",
+      root,
+      grants: grantsOf(places, saved),
+    };
+  }
 
   const repository = repositoryOf(session);
   if (!repository) {
@@ -71,35 +77,40 @@ export async function planRevival(
   };
 }
 
+/** What `steward recover` would do for the worktree, if it has anything of it. */
+async function findSaved(places: Places, root: string): Promise<RecoverAction | undefined> {
+  if (!parkedWorktrees(places).has(pathKey(root)) && listSnapshots(places, root).length === 0) {
+    return undefined;
+  }
+  const action = await planAction(places, await findSource(places, root), { now: Date.now() });
+  return action.kind === "nothing" ? undefined : action;
+}
+
 /** What reviving will do, as a sentence less its stop. */
 export function describeRevival(revival: Revival, home: string): string {
   const path = abbreviateHome(revival.root, home);
-  if (revival.how === "restore") return `Restore the parked worktree ${path}`;
+  if (revival.how !== "branch") {
+    return revival.how === "restore"
+      ? `Restore the parked worktree ${path}`
+      : `Recover the removed worktree ${path} from its last snapshot`;
+  }
   const { branch, from } = revival;
   return from === undefined
     ? `Make the worktree ${path} again, from its branch ${branch}`
     : `Make the worktree ${path} again, and its deleted branch ${branch} anew from ${from}`;
 }
 
-/** What reviving may write, besides Steward's own folder. Git makes a worktree by itself. */
-export function revivalGrants(places: Places, revival: Revival): string[] {
-  if (revival.how === "branch") return [];
-  return [
-    ...grantsForInterrupted(places),
-    ...restoreGrants(planRestore(places, revival.park, undefined)),
-  ];
-}
-
 /** Gives what is not as it was, each as a sentence. */
 export async function revive(places: Places, revival: Revival): Promise<string[]> {
-  if (revival.how === "restore") {
-    const { notes, rebuildable } = await applyRestore(
-      places,
-      planRestore(places, revival.park, undefined),
-    );
+  if (revival.how !== "branch") {
+    const action = await findSaved(places, revival.root);
+    if (!action) throw new StewardError("its saved copy has gone meanwhile", { fix: "Try again." });
+    const { skipped, neverSaved } = await applyAction(places, action);
     return [
-      ...notes,
-      ...rebuildable.length > 0 ? [`To install or build again: ${listSome(rebuildable)}`] : [],
+      ...[...skipped, ...neverSaved].map(({ path, reason }) =>
+        path === "." ? reason : `Not back: ${path} (${reason})`
+      ),
+      "Dependencies and build output were not saved: install or build them again.",
     ];
   }
   const { root, primary, branch, from } = revival;

@@ -25,7 +25,7 @@ export interface SessionSources {
 export interface JoinOptions {
   /** Repositories to look for worktrees in, besides the sessions' own. */
   repositories?: readonly RepositoryPaths[];
-  /** Worktrees that are gone, and are to be listed even if no session had them. */
+  /** Checkouts that are to be listed even if they are gone, and no session had them. */
   worktrees?: readonly string[];
   /** Include the sessions that the app has archived. */
   archived?: boolean;

@@ -55,7 +55,7 @@ function worktreeNames(session: Session): string[] {
 /** What a screen calls a session: `shop/refunds` after its worktree, or else `shop/0e36016d`. */
 export function sessionName(session: Session): string {
   const folder = repositoryOf(session)?.primary ?? session.originCwd ?? session.cwd;
-  const root = worktreeOf(session)?.root;
+  const root = session.source === "worktree" ? session.cwd : worktreeOf(session)?.root;
   const own = root === undefined ? shortId(session.id) : basename(root);
   return folder && folder !== root && basename(folder) ? `${basename(folder)}/${own}` : own;
 }

@@ -33,7 +33,9 @@ export function unclaimedWorktrees(
     });
   });
   const others = [...new Set(gone)].filter((root) => !claimed.has(pathKey(root)))
-    .map((root) => worktreeSession(root, probeSync(() => findSite({ worktreePath: root }))));
+    .map((root) =>
+      worktreeSession(root, probeSync(() => findSite({ worktreePath: root, cwd: root })))
+    );
   return [...onRecord, ...others];
 }
 

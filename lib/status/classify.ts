@@ -4,6 +4,7 @@ import { attachCommand, describeClient, type LiveSession } from "../claude/regis
 import type { Fill } from "../context/fill.ts";
 import { closingQuestion, quote } from "../session/history.ts";
 import { type Session, worktreeOf } from "../session/session.ts";
+import type { Loss } from "../snapshot/auto/losses.ts";
 import type { Risk, RiskKind } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
 import { formatDuration } from "../system/clock.ts";
@@ -23,15 +24,14 @@ export interface WorkFacts {
   /** Of a running session. */
   fill: Fill | undefined;
   parkedAt: number | undefined;
-  /** What has been lost there, in a few words. */
-  loss: string | undefined;
+  loss: Loss | undefined;
 }
 
 type Standing = Pick<StatusRow, "group" | "why" | "next">;
 
 export function classify(facts: WorkFacts, now: number): Standing {
   const { session, name, rows, risks, parkedAt, loss } = facts;
-  const resume = session.source === "worktree" && parkedAt === undefined && !loss
+  const resume = session.source === "worktree" && parkedAt === undefined
     ? shellCommand("cd", session.cwd ?? "")
     : shellCommand("steward", "resume", name);
   const age = session.lastActiveAt === undefined
@@ -40,7 +40,15 @@ export function classify(facts: WorkFacts, now: number): Standing {
   const running = session.client && whileRunning(facts, session.client, now);
 
   if (running?.group === "needs-you") return running;
-  if (loss) return { group: "lost", why: loss, next: shellCommand("steward", "recover", name) };
+  if (loss) {
+    const why = loss.removed ? `worktree removed with ${loss.what}` : `discarded ${loss.what}`;
+    // A primary checkout's name would stand for the losses of its worktrees as well.
+    return {
+      group: "lost",
+      why,
+      next: worktreeOf(session) ? shellCommand("steward", "recover", name) : loss.next,
+    };
+  }
   if (running) return running;
   if (parkedAt !== undefined) {
     return { group: "parked", why: `parked ${formatDuration(now - parkedAt)} ago`, next: resume };

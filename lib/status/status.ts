@@ -7,6 +7,7 @@ import { listSessions } from "../session/list.ts";
 import { rootNamed, sessionName, sessionTitle } from "../session/names.ts";
 import { groupByWork, type PieceOfWork } from "../session/pieces_of_work.ts";
 import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
+import { listLosses, type Loss } from "../snapshot/auto/losses.ts";
 import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
 import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
 import { PullRequestCache } from "../sweep/commits/pull_request_cache.ts";
@@ -59,11 +60,12 @@ export async function readWorkStatus(
   const { now = Date.now(), offline = false, repositories: named = [], cwd } = options;
   const { caches = newCaches(offline) } = options;
   const parks = parkedWorktrees(places);
+  const { losses, unreadable: unreadLosses } = await listLosses(places, now);
   const listing = await listSessions(places, {
     titles: true,
     kept: listKeptTranscripts(places),
     repositories: checkoutsAt([...cwd ? [cwd] : [], ...named]),
-    worktrees: [...parks.values()].map(({ root }) => root),
+    worktrees: [...[...parks.values()].map(({ root }) => root), ...losses.map(({ path }) => path)],
   });
   const names = shortNames(groupByWork(listing.sessions));
   const sessions = named.length > 0
@@ -75,8 +77,11 @@ export async function readWorkStatus(
     sweep({ places, now, offline, caches, listing: { ...listing, sessions } }),
     readPrimaries(pieces),
   ]);
+  const lost = assignLosses(pieces, losses);
   const rowsBySession = new Map(swept.rows.map((row) => [row.sessionId, row]));
-  const rows = pieces.map((piece) => {
+  const rows = pieces.filter(([one]) =>
+    one.source !== "worktree" || worktreeOf(one) || lost.has(one)
+  ).map((piece) => {
     const [session] = piece;
     const rows = piece.flatMap(({ id }) => rowsBySession.get(id) ?? []);
     const risks = [...rows.flatMap((row) => row.risks), ...inPrimaries.get(session) ?? []];
@@ -87,10 +92,13 @@ export async function readWorkStatus(
       rows,
       risks: [...new Map(risks.map((one) => [`${one.label} ${one.detail}`, one])).values()],
       parkedAt: parks.get(key)?.createdAt,
-      loss: undefined,
+      loss: lost.get(session),
     });
   });
-  return { rows: rows.sort(byNeed), notes: notesOf(caches, listing.unreadable) };
+  return {
+    rows: rows.sort(byNeed),
+    notes: [...notesOf(caches, listing.unreadable), ...unreadLosses.slice(0, 1)],
+  };
 }
 
 function checkoutsAt(paths: readonly string[]): RepositoryPaths[] {
@@ -165,6 +173,23 @@ async function readPrimaries(pieces: readonly PieceOfWork[]): Promise<Map<Sessio
         [session, await primaryRisks(primary)] as const
       ),
     ),
+  );
+}
+
+/** Each checkout's latest loss, which goes to the work that it was part of. */
+function assignLosses(pieces: readonly PieceOfWork[], losses: readonly Loss[]): Map<Session, Loss> {
+  return new Map(
+    losses.toReversed().flatMap((loss) => {
+      const there = pieces.filter(([one]) =>
+        pathKey(worktreeOf(one)?.root ?? repositoryOf(one)?.primary ?? "") === pathKey(loss.path)
+      )
+        .sort(([a], [b]) => (b.lastActiveAt ?? 0) - (a.lastActiveAt ?? 0));
+      const lastId = loss.sessionIds.at(-1) ?? "";
+      const piece = there.find((one) =>
+        one.some(({ transcriptIds }) => transcriptIds.includes(lastId))
+      ) ?? there[0];
+      return piece ? [[piece[0], loss] as const] : [];
+    }),
   );
 }
 

@@ -50,6 +50,7 @@ const TABLE = {
       write: ["steward"],
       planned: "its worktree and transcript, if they must be brought back",
       run: [...LOOKS, ...AGENTS],
+      statfs: true,
     },
   },
   sweep: {

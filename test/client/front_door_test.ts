@@ -24,7 +24,7 @@ Deno.test("status shows a session that waits on a permission prompt, once howeve
   assert.match((await world.steward(["resume", row.name])).stderr, /already running in tmux/);
 });
 
-Deno.test("a kept, a parked and a removed worktree are each resumed with their history", async () => {
+Deno.test("a kept, a parked and a lost worktree are each resumed with their history", async () => {
   await using world = new World();
   const client = await Client.withSteward(world);
   const repo = world.repo("shop");
@@ -32,7 +32,10 @@ Deno.test("a kept, a parked and a removed worktree are each resumed with their h
   const ways = {
     kept: () => {},
     parked: (cwd) => world.json(["park", cwd]),
-    removed: (cwd) => world.git(repo.path, "worktree", "remove", "--force", "--force", cwd),
+    lost: async (cwd) => {
+      await world.json(["snapshot", cwd]);
+      world.git(repo.path, "worktree", "remove", "--force", "--force", cwd);
+    },
   };
   for (const [name, leave] of Object.entries(ways)) {
     const cwd = join(repo.path, ".claude", "worktrees", name);
@@ -49,6 +52,6 @@ Deno.test("a kept, a parked and a removed worktree are each resumed with their h
     assert.equal(code, 0, stderr);
     assert.ok(client.api.heard.includes(`${name}-word`));
     const { text } = client.api.toolResults.at(-1);
-    assert.ok(text.includes(`${cwd}\n${name === "removed" ? "" : name}`), text);
+    assert.ok(text.includes(`${cwd}\n${name}`), text);
   }
 });

@@ -5,6 +5,7 @@ import { renderStatus } from "../../lib/status/report.ts";
 import { readWorkStatus } from "../../lib/status/status.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../lib/system/clock.ts";
 import { widthOf } from "../../lib/ui/table.ts";
+import { recover, take } from "../snapshot/support.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";
 import { Transcript } from "../support/transcript.ts";
@@ -167,4 +168,24 @@ Deno.test("the status line has the context's fill, unsaved work, and who else wa
     "context 38% · 1 uncommitted file, 1 unpushed commit · 1 other session waits for you\n",
   );
   assert.equal((await world.steward(["status", "--line"], { input: "nonsense" })).code, 2);
+});
+
+Deno.test("lost work is shown with the command that brings it back, until that has been run", async () => {
+  using world = new World();
+  const repo = world.repo("shop");
+  const [coupons, handMade] = ["coupons", "by-hand"].map((name) => world.worktree(repo, name));
+  session(world, coupons);
+  for (const path of [coupons, handMade]) {
+    write(join(path, ".env"), "A=1");
+    await take(world, path);
+    world.git(repo.path, "worktree", "remove", "--force", path);
+  }
+  const status = async () => (await readWorkStatus(world.places, { offline: true })).rows;
+  const rows = await status();
+  assert.deepEqual(rows.map(({ group, name, why, next }) => [group, name, why, next]), [
+    ["lost", "shop/coupons", "worktree removed with .env", "steward recover coupons"],
+    ["lost", "shop/by-hand", "worktree removed with .env", "steward recover by-hand"],
+  ]);
+  for (const name of ["coupons", "by-hand"]) await recover(world, name);
+  assert.deepEqual((await status()).map(({ group }) => group), ["unsaved", "unsaved"]);
 });

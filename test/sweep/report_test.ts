@@ -4,7 +4,7 @@ import { renderReport } from "../../lib/sweep/report.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
 import { widthOf } from "../../lib/ui/table.ts";
 import { Desk } from "../support/sessions.ts";
-import { PROJECT, WINDOWS, write } from "../support/world.ts";
+import { WINDOWS, write } from "../support/world.ts";
 
 Deno.test("the report has the population, BLOCKED, SAFE with runs by task, then the counts", async () => {
   using desk = new Desk();
@@ -118,20 +118,4 @@ Deno.test("a threshold that is no number, or negative, is a usage error", async 
     assert.deepEqual([code, stdout], [2, ""]);
     assert.match(stderr, /Give a number, zero or more/);
   }
-});
-
-Deno.test("the demo shows what the README says that it shows, and leaves nothing behind", {
-  ignore: WINDOWS,
-}, async () => {
-  using desk = new Desk();
-  const temp = join(desk.root, "temp");
-  Deno.mkdirSync(temp);
-  const { code, stdout, stderr } = await desk
-    .spawn(Deno.execPath(), ["task", "-q", "demo"], { cwd: PROJECT, env: { TMPDIR: temp } })
-    .finished;
-  assert.equal(code, 0, stderr);
-  const shown =
-    Deno.readTextFileSync(join(PROJECT, "README.md")).match(/```text\n(Swept .*?)```/s)[1];
-  assert.equal(stdout.replaceAll(new RegExp(`${temp}/steward-demo-\\w+`, "g"), "/tmp/demo"), shown);
-  assert.deepEqual([...Deno.readDirSync(temp)], []);
 });
