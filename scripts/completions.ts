@@ -11,6 +11,7 @@ import { renderCompletions, type Shell, SHELLS } from "../lib/ui/completions.ts"
 import { program as budget } from "./budget.ts";
 import { program as doctor } from "./doctor.ts";
 import { program as end } from "./end.ts";
+import { program as find } from "./find.ts";
 import { program as health } from "./health.ts";
 import { program as learn } from "./learn.ts";
 import { program as mailbox } from "./mailbox.ts";
@@ -32,6 +33,7 @@ const PROGRAMS: Record<CommandName, () => Command> = {
   completions: program,
   doctor,
   end,
+  find,
   health,
   learn,
   mailbox,

@@ -1,11 +1,10 @@
 /** `steward status`: every piece of work on this machine, sorted by what needs the user. */
 
-import { basename } from "node:path";
 import { readFill } from "../context/fill.ts";
-import type { RepositoryPaths } from "../git/checkout.ts";
 import { listSessions } from "../session/list.ts";
-import { rootNamed, sessionName, sessionTitle } from "../session/names.ts";
+import { sessionName, sessionTitle } from "../session/names.ts";
 import { groupByWork, type PieceOfWork } from "../session/pieces_of_work.ts";
+import { checkoutsAt, inRepositories } from "../session/repositories.ts";
 import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
 import { listLosses, type Loss } from "../snapshot/auto/losses.ts";
 import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
@@ -14,15 +13,11 @@ import { PullRequestCache } from "../sweep/commits/pull_request_cache.ts";
 import { RemoteCache } from "../sweep/commits/repository.ts";
 import type { Risk } from "../sweep/risk.ts";
 import { sweep, type SweepOptions } from "../sweep/sweep.ts";
-import { UsageError } from "../system/errors.ts";
-import { exists } from "../system/files.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync, type Unreadable } from "../system/probe.ts";
-import { listSome } from "../text/format.ts";
 import { readContextSize } from "../transcript/context_size.ts";
 import { RECENT_BYTES } from "../transcript/read.ts";
-import { findCheckout } from "../worktree/find_checkout.ts";
 import { classify, type WorkFacts } from "./classify.ts";
 import { primaryRisks } from "./primary_checkout.ts";
 import { GROUPS, type StatusRow } from "./row.ts";
@@ -99,38 +94,6 @@ export async function readWorkStatus(
     rows: rows.sort(byNeed),
     notes: [...notesOf(caches, listing.unreadable), ...unreadLosses.slice(0, 1)],
   };
-}
-
-function checkoutsAt(paths: readonly string[]): RepositoryPaths[] {
-  return paths.flatMap((path) => {
-    const found = probeSync(() => exists(path) ? findCheckout(path) : undefined);
-    return found.ok && found.value || [];
-  });
-}
-
-function inRepositories(
-  sessions: readonly Session[],
-  names: readonly string[],
-  home: string,
-): Session[] {
-  const known = [...new Set(sessions.flatMap((session) => repositoryOf(session)?.primary ?? []))];
-  const wanted = names.flatMap((name) => {
-    const called = known.filter((primary) =>
-      basename(primary).toLowerCase() === name.toLowerCase()
-    );
-    if (called.length > 0) return called;
-    const [checkout] = checkoutsAt([rootNamed(name, home) ?? name]);
-    if (checkout) return checkout.primary;
-    throw new UsageError(
-      `Cannot show "${name}": it is neither a repository's folder nor its name`,
-      known.length > 0
-        ? `Give a path, or one of: ${listSome(known.map((one) => basename(one)), 12)}.`
-        : "Give a path.",
-    );
-  }).map(pathKey);
-  return sessions.filter((session) =>
-    wanted.includes(pathKey(repositoryOf(session)?.primary ?? ""))
-  );
 }
 
 /** A client that was opened and left with no prompt is no piece of work. */

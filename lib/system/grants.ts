@@ -44,6 +44,10 @@ const TABLE = {
     summary: "Show what needs you, in every repository",
     default: { write: [], run: LOOKS },
   },
+  find: {
+    summary: "Find the session in which something was said, or a file changed",
+    default: { write: [], run: ["git", "ps"] },
+  },
   resume: {
     summary: "Go on with a session, in the right folder",
     default: {

@@ -25,16 +25,19 @@ const spareBuffers: Uint8Array[] = [];
 class ChunkedFile implements Disposable {
   readonly size: number;
   #file: Deno.FsFile;
-  #buffer = spareBuffers.pop() ?? new Uint8Array(CHUNK_BYTES);
+  #spares: Uint8Array[];
+  #buffer: Uint8Array;
   #start = 0;
   #end = 0;
 
-  constructor(path: string) {
+  constructor(path: string, spares = spareBuffers, chunkBytes = CHUNK_BYTES) {
     const { isFile, size } = Deno.statSync(path);
     // Opening a named pipe would wait for ever.
     if (!isFile) throw new StewardError(`Cannot read "${path}": it is not a regular file`);
     this.#file = Deno.openSync(path);
     this.size = size;
+    this.#spares = spares;
+    this.#buffer = spares.pop() ?? new Uint8Array(chunkBytes);
   }
 
   /** Reads the next chunk, over the last. */
@@ -54,6 +57,16 @@ class ChunkedFile implements Disposable {
     return { offset, bytes };
   }
 
+  /** Where the line that has this offset ends. */
+  endOfLine(offset: number): number {
+    for (let position = offset; position < this.size; position += CHUNK_BYTES) {
+      const index = this.load(position, Math.min(this.size, position + CHUNK_BYTES))
+        .indexOf(NEWLINE);
+      if (index >= 0) return position + index;
+    }
+    return this.size;
+  }
+
   #fill(target: Uint8Array, position: number): Uint8Array {
     this.#file.seekSync(position, Deno.SeekMode.Start);
     let filled = 0;
@@ -66,7 +79,7 @@ class ChunkedFile implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    spareBuffers.push(this.#buffer);
+    this.#spares.push(this.#buffer);
     this.#file.close();
   }
 }
@@ -108,6 +121,37 @@ export function* linesBackwards(path: string, maxBytes = Infinity): Generator<Li
     }
   }
   if (floor === 0 && end > 0) yield file.line(0, end);
+}
+
+/** Gives the index of a byte within the first find at or after `from`, or -1. */
+export type ByteSearch = (bytes: Uint8Array, from: number) => number;
+
+const BLOCK_BYTES = 512 * 1024;
+const spareBlocks: Uint8Array[] = [];
+
+/**
+ * The lines in which a search finds something, and those that are too long to search. It is given
+ * many lines at a time, since looking for each one's end would take longer than the search.
+ */
+export function* linesFound(path: string, search: ByteSearch): Generator<Line> {
+  using file = new ChunkedFile(path, spareBlocks, BLOCK_BYTES);
+  for (let position = 0; position < file.size;) {
+    const chunk = file.load(position, Math.min(file.size, position + BLOCK_BYTES));
+    const whole = chunk.subarray(0, chunk.lastIndexOf(NEWLINE) + 1);
+    for (let from = 0, index; (index = search(whole, from)) >= 0;) {
+      const start = whole.lastIndexOf(NEWLINE, index) + 1;
+      const end = whole.indexOf(NEWLINE, index);
+      if (end > start) yield file.line(position + start, position + end);
+      from = end + 1;
+    }
+    position += whole.length;
+    if (whole.length > 0) continue;
+    // This line is longer than a block, or is the last and has no ending.
+    const end = file.endOfLine(position);
+    const line = file.line(position, end);
+    if (!line.bytes || search(line.bytes, 0) >= 0) yield line;
+    position = end + 1;
+  }
 }
 
 /** A search for some text in bytes, by Horspool's method: it looks at few of them. */

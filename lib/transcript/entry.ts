@@ -151,6 +151,8 @@ export type Entry = EntryContent & {
   copiedFrom?: string;
   /** What the client put in the context beside the conversation: a reminder, or a hook's words. */
   injected?: string;
+  /** The user's words in a line that is no prompt of theirs: sent in mid-turn, or after a command. */
+  typed?: string;
   /** The ids of the background tasks that it reports as ended. */
   endedTasks?: string[];
 };

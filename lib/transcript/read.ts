@@ -1,7 +1,14 @@
 /** The one reader of transcripts. Nothing in a file stops it; what it cannot read, it counts. */
 
 import { type JsonObject, parseObject } from "../system/json.ts";
-import { finderOf, type Line, linesBackwards, linesForwards } from "../system/lines.ts";
+import {
+  type ByteSearch,
+  finderOf,
+  type Line,
+  linesBackwards,
+  linesForwards,
+  linesFound,
+} from "../system/lines.ts";
 import type { Entry, Format, TranscriptFile } from "./entry.ts";
 
 /** How far back a question about a session's present state looks: several full contexts. */
@@ -36,6 +43,15 @@ export function readEntriesBackwards(
   options: ReadOptions & { maxBytes?: number } = {},
 ): Generator<Entry> {
   return parseLines(linesBackwards(path, options.maxBytes), format, options);
+}
+
+/** The entries of the lines in which a search finds something, oldest first. */
+export function readEntriesFound(
+  { path, format }: TranscriptFile,
+  search: ByteSearch,
+  options: ReadOptions = {},
+): Generator<Entry> {
+  return parseLines(linesFound(path, search), format, options);
 }
 
 const decoder = new TextDecoder();

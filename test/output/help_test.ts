@@ -1,6 +1,9 @@
 import { both, recorded } from "./recording.ts";
 
 const COMMANDS = {
+  status: [],
+  find: [],
+  resume: [],
   sweep: [],
   unarchive: [],
   park: [],

@@ -42,7 +42,7 @@ function toEntry(line: JsonObject, offset: number): Entry {
   });
 }
 
-type Content = EntryContent & Pick<Entry, "injected">;
+type Content = EntryContent & Pick<Entry, "injected" | "typed">;
 
 function contentOf(line: JsonObject): Content {
   switch (line.type) {
@@ -86,9 +86,16 @@ function contentOf(line: JsonObject): Content {
       const injected = asList(line.rendered).map((part) => textOf(asObject(part)?.content)).join(
         "",
       );
-      return { kind: "other", injected };
+      return { kind: "other", injected, typed: queuedPrompt(asObject(line.attachment)) };
     }
   }
+}
+
+/** What the user sent while the model was at work. Notifications are queued in the same way. */
+function queuedPrompt(attachment: JsonObject | undefined): string | undefined {
+  if (attachment?.type !== "queued_command") return undefined;
+  const text = textOf(attachment.prompt);
+  return speakerOf(attachment, text) === "person" ? text : undefined;
 }
 
 function blocksOf(content: unknown, type: string): JsonObject[] {
@@ -121,9 +128,11 @@ function userContent(line: JsonObject): Content {
 
   const text = textOf(content);
   const from = speakerOf(line, text);
-  if (from !== "person") {
-    return { kind: "prompt", from, text, does: from === "command" ? effectOf(text) : undefined };
+  if (from === "command") {
+    const typed = asText(/<(command-args|bash-input)>([^]*)<\/\1>/.exec(text)?.[2]);
+    return { kind: "prompt", from, text, does: effectOf(text), typed };
   }
+  if (from !== "person") return { kind: "prompt", from, text };
   const injected = text.match(ADDED)?.join("");
   if (!injected) return { kind: "prompt", from, text };
   const typed = text.replace(ADDED, "").trim();

@@ -1,0 +1,69 @@
+/** Telling that a session changed a file, in whichever checkout of the file's repository. */
+
+import { basename, isAbsolute, normalize, relative, resolve, sep } from "node:path";
+import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
+import { memoize } from "../system/concurrency.ts";
+import { UsageError } from "../system/errors.ts";
+import { lstat } from "../system/files.ts";
+import { isWithin, pathKey, realPathOrSame } from "../system/paths.ts";
+import { probeSync } from "../system/probe.ts";
+import { pathsWrittenBy } from "../transcript/commands.ts";
+import type { Entry, ToolCall, TranscriptFile } from "../transcript/entry.ts";
+import { readEntries } from "../transcript/read.ts";
+import { findSite } from "../worktree/site.ts";
+import { byteSearchFor } from "./byte_search.ts";
+import type { Criterion } from "./criteria.ts";
+
+/** A call whose result is not among this many lines was never answered. */
+const LINES_TO_RESULT = 200;
+
+/** A change to the file that the user named, by an editing tool or plainly by a command. */
+export function fileCriterion(name: string, cwd: string, home: string): Criterion {
+  const fromHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => home);
+  const isWanted = matcherOf(fromHome(name), cwd);
+  return {
+    search: byteSearchFor(basename(name)),
+    reads: { subagents: true, output: false },
+    passagesIn: (entry, { session, file }) =>
+      (entry.kind === "reply" ? entry.calls : []).flatMap((call) =>
+        [...call.edits, ...pathsWrittenBy(call.command ?? "")]
+          .map((path) => resolve(entry.cwd ?? session.cwd ?? home, fromHome(path)))
+          .filter((path) => isWanted(path, session) && !hasFailed(file, entry, call))
+          .map((text) => ({ role: "edit", text }))
+      ),
+  };
+}
+
+function matcherOf(name: string, cwd: string): (path: string, session: Session) => boolean {
+  const real = memoize(realPathOrSame);
+  const wanted = real(resolve(cwd, name));
+  const info = lstat(wanted);
+  if (info?.isDirectory) {
+    throw new UsageError(`Cannot search for "${name}": it is a folder`, "Give --file a file.");
+  }
+  // Such a name is not meant from here, so it stands for any path that ends so.
+  if (!info && !isAbsolute(name) && !/^\.\.?[\\/]/.test(name)) {
+    return (path) => pathKey(path).endsWith(pathKey(sep + normalize(name)));
+  }
+  const key = keyOf(wanted);
+  return (path, session) =>
+    pathKey(basename(path)) === pathKey(basename(wanted)) && keyOf(real(path), session) === key;
+}
+
+/** The path that a file would have in its repository's primary checkout. */
+function keyOf(path: string, session?: Session): string {
+  const site = probeSync(() => findSite({ cwd: resolve(path, "..") }));
+  const [root, primary] = site.ok && site.value.worktree
+    ? [site.value.worktree.root, site.value.repository?.primary]
+    // Only its session remembers a worktree that was outside the repository, and is gone.
+    : [session && worktreeOf(session)?.root, session && repositoryOf(session)?.primary];
+  const isInWorktree = root !== undefined && primary !== undefined && isWithin(root, path);
+  return pathKey(isInWorktree ? resolve(primary, relative(root, path)) : path);
+}
+
+function hasFailed(file: TranscriptFile, { offset }: Entry, { id }: ToolCall): boolean {
+  const result = readEntries(file, { from: offset, skim: true }).take(LINES_TO_RESULT)
+    .flatMap((entry) => entry.kind === "results" ? entry.results : [])
+    .find(({ callId }) => callId === id);
+  return result !== undefined && (result.isError || result.denied);
+}
