@@ -17,10 +17,17 @@ import type { Criterion } from "./criteria.ts";
 /** A call whose result is not among this many lines was never answered. */
 const LINES_TO_RESULT = 200;
 
+interface Standpoint {
+  cwd: string;
+  home: string;
+  /** The user has named repositories, which need not be the one that they are in. */
+  elsewhere: boolean;
+}
+
 /** A change to the file that the user named, by an editing tool or plainly by a command. */
-export function fileCriterion(name: string, cwd: string, home: string): Criterion {
+export function fileCriterion(name: string, { cwd, home, elsewhere }: Standpoint): Criterion {
   const fromHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => home);
-  const isWanted = matcherOf(fromHome(name), cwd);
+  const isWanted = matcherOf(fromHome(name), cwd, elsewhere);
   return {
     search: byteSearchFor(basename(name)),
     reads: { subagents: true, output: false },
@@ -34,7 +41,11 @@ export function fileCriterion(name: string, cwd: string, home: string): Criterio
   };
 }
 
-function matcherOf(name: string, cwd: string): (path: string, session: Session) => boolean {
+function matcherOf(
+  name: string,
+  cwd: string,
+  elsewhere: boolean,
+): (path: string, session: Session) => boolean {
   const real = memoize(realPathOrSame);
   const wanted = real(resolve(cwd, name));
   const info = lstat(wanted);
@@ -42,7 +53,7 @@ function matcherOf(name: string, cwd: string): (path: string, session: Session) 
     throw new UsageError(`Cannot search for "${name}": it is a folder`, "Give --file a file.");
   }
   // Such a name is not meant from here, so it stands for any path that ends so.
-  if (!info && !isAbsolute(name) && !/^\.\.?[\\/]/.test(name)) {
+  if ((!info || elsewhere) && !isAbsolute(name) && !/^\.\.?[\\/]/.test(name)) {
     return (path) => pathKey(path).endsWith(pathKey(sep + normalize(name)));
   }
   const key = keyOf(wanted);

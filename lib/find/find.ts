@@ -75,8 +75,9 @@ const ROLES: readonly Passage["role"][] = ["edit", "user", "assistant", "tool"];
 export async function searchSessions(places: Places, options: FindOptions): Promise<FindResult> {
   const { file, cwd, tools = false, repositories = [], since = 0, limit = Infinity } = options;
   const phrases = phrasesOf(options);
+  const standpoint = { cwd, home: places.home, elsewhere: repositories.length > 0 };
   const criteria = [
-    ...file === undefined ? [] : [fileCriterion(file, cwd, places.home)],
+    ...file === undefined ? [] : [fileCriterion(file, standpoint)],
     ...phrases.map((phrase) => phraseCriterion(phrase, tools)),
   ];
   const { sessions: all, unreadable } = await listSessions(places, {
@@ -86,13 +87,10 @@ export async function searchSessions(places: Places, options: FindOptions): Prom
   const sessions = (repositories.length > 0 ? inRepositories(all, repositories, places.home) : all)
     .filter(({ transcripts }) => transcripts.some(({ at }) => (at ?? since) >= since));
 
-  const problems: Problems = new Map([
-    ...unreadable.map(({ reason }) =>
-      [reason, `Some sessions were not searched: ${reason}`] as const
-    ),
-    ...sessions.flatMap(unintelligibleTranscripts).map((path) =>
-      [path, `"${path}" was not searched: none of its lines is JSON`] as const
-    ),
+  const problems: Problems = new Set([
+    ...unreadable.map(({ reason }) => `Some sessions were not searched: ${reason}`),
+    ...sessions.flatMap(unintelligibleTranscripts)
+      .map((path) => `"${path}" was not searched: none of its lines is JSON`),
   ]);
   const found = withoutCopies(
     sessions.map((session) => ({
@@ -109,7 +107,7 @@ export async function searchSessions(places: Places, options: FindOptions): Prom
     searched: sessions.length,
     found: found.length,
     patterns,
-    problems: [...problems.values()],
+    problems: [...problems],
   };
 }
 

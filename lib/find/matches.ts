@@ -5,7 +5,6 @@ import type { Session } from "../session/session.ts";
 import { messageOf } from "../system/errors.ts";
 import { isAbsent } from "../system/files.ts";
 import { probeSync } from "../system/probe.ts";
-import { plural } from "../text/format.ts";
 import type { TranscriptFile } from "../transcript/entry.ts";
 import { readEntries, readEntriesFound } from "../transcript/read.ts";
 import type { Criterion, LineSource, Passage } from "./criteria.ts";
@@ -27,8 +26,8 @@ export interface MatchingSession {
   lines: MatchingLine[];
 }
 
-/** For each transcript that could not be searched in full, a sentence that says why. */
-export type Problems = Map<string, string>;
+/** What could not be searched, each as a sentence. */
+export type Problems = Set<string>;
 
 /** The matching lines since a time, or none unless every criterion is met somewhere. */
 export function searchSession(
@@ -39,7 +38,9 @@ export function searchSession(
 ): MatchingLine[] {
   const own = session.transcripts.filter(({ unreadable }) => !unreadable);
   const subagents = criteria.some(({ reads }) => reads.subagents)
-    ? own.flatMap((file) => orReport(file, problems, () => readSubagents(file, since)))
+    ? own.flatMap((file) =>
+      orReport(`A subagent of "${file.path}"`, problems, () => readSubagents(file, since))
+    )
     : [];
   const lines = new Map<string, MatchingLine>();
   for (const criterion of criteria) {
@@ -49,7 +50,7 @@ export function searchSession(
         ? subagents.map((file) => ({ session, file, delegated: true }))
         : [],
     ].flatMap((source) =>
-      orReport(source.file, problems, () => searchFile(source, criterion, problems))
+      orReport(`"${source.file.path}"`, problems, () => searchFile(source, criterion, problems))
     ).filter(({ time }) => (time ?? since) >= since);
     if (found.length === 0) return [];
     for (const line of found) {
@@ -61,12 +62,12 @@ export function searchSession(
   return [...lines.values()];
 }
 
-function orReport<T>({ path }: TranscriptFile, problems: Problems, read: () => T[]): T[] {
+function orReport<T>(what: string, problems: Problems, read: () => T[]): T[] {
   try {
     return read();
   } catch (error) {
     const reason = isAbsent(error) ? "it has just been moved or deleted" : messageOf(error);
-    problems.set(path, `"${path}" was not searched: ${reason}`);
+    problems.add(`${what} was not searched: ${reason}`);
     return [];
   }
 }
@@ -84,8 +85,7 @@ function searchFile(source: LineSource, criterion: Criterion, problems: Problems
     lines.push({ key, source, offset, time, role: passage.role, criteria: [criterion] });
   }
   if (damage.lines > 0) {
-    const count = plural(damage.lines, "damaged or overlong line");
-    problems.set(file.path, `"${file.path}" has ${count} that may match`);
+    problems.add(`"${file.path}" has a damaged or overlong line that may match`);
   }
   return lines;
 }

@@ -42,7 +42,7 @@ function renderHeading(hit: FindHit, now: number, screen: Screen): string {
     agent !== "claude" && agent,
     lastActiveAt && `${formatDuration(now - Date.parse(lastActiveAt))} ago`,
     matchCount > 1 && `${matchCount} matches`,
-    title,
+    !hit.matches.some(({ text }) => text === title) && title,
   ].filter(Boolean).join("  ");
   const room = Math.max(10, screen.width - widthOf(harmless(name)) - 2);
   return `${paint(screen, "bold", harmless(name))}  ${truncate(harmless(details), room)}`;

@@ -1,6 +1,7 @@
 // `deno task bench [NAME...]`: builds its own inputs, and times whole processes side by side.
-// It needs npm, gh, /usr/bin/time and a few GB of temporary space. A missed target is printed and is no failure.
+// It needs npm, gh, rg, /usr/bin/time and 6 GB of temporary space. A missed target is printed and is no failure.
 
+import { benchFind } from "./find.ts";
 import { benchPark } from "./park.ts";
 import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
 import { benchLargeCheckout, benchSnapshots } from "./snapshots.ts";
@@ -12,6 +13,7 @@ const BENCHMARKS = {
   park: () => benchPark(20_000),
   bigpark: () => benchPark(100_000),
   health: benchHealth,
+  find: benchFind,
   hooks: benchHooks,
   start: benchSessionStart,
   snapshots: benchSnapshots,

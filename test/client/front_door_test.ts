@@ -1,9 +1,11 @@
-// Seeing who waits, and going on with a session, on sessions that the real client made.
+// Seeing who waits, finding a word, and going on with a session, on sessions that the real client made.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { World } from "../support/world.ts";
-import { bash } from "./api.ts";
+import { findTranscript } from "../../lib/claude/transcript/files.ts";
+import { exists } from "../../lib/system/files.ts";
+import { World, write } from "../support/world.ts";
+import { bash, call } from "./api.ts";
 import { Client } from "./client.ts";
 import { Terminal } from "./terminal.ts";
 
@@ -54,4 +56,63 @@ Deno.test("a kept, a parked and a lost worktree are each resumed with their hist
     const { text } = client.api.toolResults.at(-1);
     assert.ok(text.includes(`${cwd}\n${name}`), text);
   }
+});
+
+Deno.test("find gives what was said and changed, once, under a name that resumes that session", async () => {
+  await using world = new World();
+  const client = await Client.withSteward(world);
+  const repo = world.repo("shop");
+  const file_path = join(repo.path, ".claude", "worktrees", "refunds", "src", "refund.js");
+  const { session_id: id } = await client.prompt(
+    repo.path,
+    'Is "환불정책" in the\nZeppelin plan?',
+    {
+      replies: [bash("echo air$(echo ship)"), call("Write", { file_path, content: "" })],
+      args: ["-w", "refunds", "--allowedTools", "Bash", "Write"],
+    },
+  );
+  const { session_id: fork } = await client.prompt(repo.path, "And a blimp?", {
+    args: ["-r", id, "--fork-session"],
+  });
+  const found = async (...args) =>
+    (await world.json(["find", ...args], { cwd: repo.path })).map(({ sessionId }) => sessionId);
+
+  assert.deepEqual(await found('정책" in the zeppelin'), [id]);
+  assert.deepEqual(await found("zeppelin", "blimp"), [fork]);
+  assert.deepEqual(await found("airship"), []);
+  assert.deepEqual(await found("airship", "--tools"), [id]);
+  assert.deepEqual(await found("--file", "./src/refund.js"), [id]);
+  // From the list of skills, which the client has put in the transcript.
+  const listed = "which session touched a file";
+  assert.ok(Deno.readTextFileSync(findTranscript(world.places, id).path).includes(listed));
+  assert.deepEqual(await found(listed, "--tools"), []);
+
+  const [{ name }] = await world.json(["find", "zeppelin"]);
+  assert.equal((await world.json(["resume", name, "--dry-run"])).sessionId, id);
+});
+
+Deno.test("find has what the user typed while the model was at work", async () => {
+  await using world = new World();
+  const client = await Client.withSteward(world);
+  const cwd = world.repo("shop").path;
+  write(join(cwd, "wait.sh"), "touch begun; until [ -e go ]; do sleep 0.1; done");
+  write(
+    join(cwd, ".claude", "settings.local.json"),
+    JSON.stringify({ permissions: { allow: ["Bash(sh wait.sh)"] } }),
+  );
+  const terminal = await Terminal.open(client, cwd);
+  client.api.script = [bash("sh wait.sh")];
+  await terminal.type("Begin");
+  await terminal.until("the command", () => exists(join(cwd, "begun")));
+  await terminal.type("Mind the dirigible");
+  write(join(cwd, "go"), "");
+  const find = () => world.json(["find", "dirigible"]);
+  await terminal.until("the message", async () => (await find()).length > 0);
+
+  const [{ sessionId, matches }] = await find();
+  assert.match(
+    Deno.readTextFileSync(findTranscript(world.places, sessionId).path),
+    /queued_command/,
+  );
+  assert.deepEqual(matches.map(({ role, text }) => [role, text]), [["user", "Mind the dirigible"]]);
 });
