@@ -3,6 +3,7 @@
 import { contextAnswer, readHookPayload } from "../lib/claude/hook.ts";
 import { CLAUDE_FORMAT } from "../lib/claude/transcript/format.ts";
 import { enterBand } from "../lib/context/band_watch.ts";
+import { hookClient } from "../lib/session/client.ts";
 import { messageOf } from "../lib/system/errors.ts";
 import { exists } from "../lib/system/files.ts";
 import { asText } from "../lib/system/json.ts";
@@ -10,9 +11,13 @@ import { findPlaces } from "../lib/system/places.ts";
 import { writeAll } from "../lib/system/write.ts";
 
 try {
-  const { event, sessionId, transcriptPath: path, cwd, raw } = readHookPayload();
+  const payload = readHookPayload();
+  const { event, sessionId, transcriptPath: path, cwd, raw } = payload;
+  const format = hookClient(payload).agent === "codex"
+    ? (await import("../lib/codex/format.ts")).CODEX_FORMAT
+    : CLAUDE_FORMAT;
   const places = findPlaces();
-  const file = path && exists(path) ? { sessionId, path, format: CLAUDE_FORMAT } : undefined;
+  const file = path && exists(path) ? { sessionId, path, format } : undefined;
   const fill = file && enterBand(places, file, cwd);
   if (fill) {
     // Needed at most four times in a context, so not loaded for every prompt.

@@ -1,13 +1,14 @@
 /** PreToolUse: stops a call that would lose work. If this fails, run.sh stops the call itself. */
 
-import { currentClient, readHookPayload } from "../lib/claude/hook.ts";
+import { readHookPayload } from "../lib/claude/hook.ts";
 import { guard } from "../lib/guard/guard.ts";
+import { hookClient } from "../lib/session/client.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { fail, printJson } from "../lib/ui/output.ts";
 
 try {
   const payload = readHookPayload();
-  const asker = { ...currentClient(), sessionId: payload.sessionId };
+  const asker = hookClient(payload);
   const objection = await guard(payload, { places: findPlaces(), asker, now: Date.now() });
   // Silence leaves the call to the user's own rules, which `allow` would override.
   if (objection) {

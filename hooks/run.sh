@@ -113,6 +113,8 @@ may_remove_checkout() {
 # Leaves the user's project, so that nothing in it is read as configuration or left behind.
 enter_config() {
   if [ "$OS" = Windows_NT ]; then home=$USERPROFILE; else home=$HOME; fi
+  # Somebody who has only Codex has no such folder yet.
+  [ -n "$CLAUDE_CONFIG_DIR" ] || [ -d "$home/.claude" ] || mkdir -m 700 "$home/.claude" 2>/dev/null
   cd "${CLAUDE_CONFIG_DIR:-$home/.claude}" >/dev/null || return
   config=$PWD
   # Deno splits a grant at a comma, and Git Bash spells paths its own way. `.` has neither fault.
@@ -124,7 +126,17 @@ start() {
   exec_granted "$hook" "$root/hooks/$hook.ts"
 }
 
+# Whether the payload is Codex's, by the same signs as in lib/session/client.ts.
+is_codex() {
+  transcript=${payload#*'"transcript_path":"'}
+  [ "$transcript" = "$payload" ] && case $payload in *'"turn_id":'*) return 0 ;; *) return 1 ;; esac
+  transcript=${transcript%%\"*}
+  case ${transcript##*[/\\]} in rollout-*) ;; *) return 1 ;; esac
+}
+
 refuse() {
+  # Codex runs a command whose hook answers `ask`.
+  is_codex && refusal=deny && set -- "$1 To go ahead, the user can run it in a terminal of their own."
   printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"%s","permissionDecisionReason":"Steward cannot tell whether this would lose work: %s"}}\n' "$refusal" "$1"
   exit 0
 }

@@ -1,12 +1,8 @@
 /** SessionStart: gives the model the command to use, the mailbox and the startup note. */
 
-import {
-  contextAnswer,
-  currentClient,
-  MAX_CONTEXT_CHARACTERS,
-  readHookPayload,
-} from "../lib/claude/hook.ts";
+import { contextAnswer, MAX_CONTEXT_CHARACTERS, readHookPayload } from "../lib/claude/hook.ts";
 import { reinit } from "../lib/handoff/mailbox/deliver.ts";
+import { hookClient } from "../lib/session/client.ts";
 import { referenceNotice } from "../lib/session/marks.ts";
 import { startupNote } from "../lib/startup/note.ts";
 import { readEnv } from "../lib/system/env.ts";
@@ -41,7 +37,8 @@ function commandLine(): string {
 }
 
 try {
-  const { event, sessionId, transcriptPath, cwd = ".", raw } = readHookPayload();
+  const payload = readHookPayload();
+  const { event, sessionId, transcriptPath, cwd = ".", raw } = payload;
   const source = asText(raw.source) ?? "startup";
   const places = findPlaces();
   const now = Date.now();
@@ -55,11 +52,11 @@ try {
     });
     await add(async () => {
       if (!transcriptPath) return undefined;
-      const [{ wrongFolderNotice }, { claudeTranscript }] = await Promise.all([
+      const [{ wrongFolderNotice }, { transcriptAt }] = await Promise.all([
         import("../lib/session/wrong_folder.ts"),
-        import("../lib/claude/transcript/files.ts"),
+        import("../lib/session/transcripts.ts"),
       ]);
-      const notice = wrongFolderNotice(claudeTranscript(sessionId, transcriptPath), cwd);
+      const notice = wrongFolderNotice(transcriptAt(sessionId, transcriptPath), cwd);
       if (notice) notices.push(notice);
       return notice;
     });
@@ -71,7 +68,7 @@ try {
   // Last, since a note that it loads is consumed.
   await add(async () => {
     const budget = MAX_CONTEXT_CHARACTERS - (context.join(GAP) + GAP).length - 1;
-    const client = { ...currentClient(), sessionId };
+    const client = hookClient(payload);
     const { outcome, notes, text } = await reinit(places, { source, client, cwd, budget, now });
     if (outcome === "loaded") {
       const titles = notes.map(({ title }) => `"${harmless(excerpt(title, 60))}"`).join(" and ");

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git
 /**
  * `steward budget`: should this session be compacted or cleared?
  *
@@ -7,7 +7,7 @@
 
 import { type BudgetOptions, measureBudget } from "../lib/budget/budget.ts";
 import { renderBudget } from "../lib/budget/report.ts";
-import { currentClient } from "../lib/claude/hook.ts";
+import { currentClient } from "../lib/session/client.ts";
 import { parseWindow } from "../lib/context/fill.ts";
 import { defaultTranscripts, resolveTranscriptOrFile } from "../lib/session/resolve.ts";
 import { findPlaces } from "../lib/system/places.ts";

@@ -1,11 +1,11 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward end`: gathers, checks and writes the record of a session.
  *
  * @module
  */
 
-import { currentClient } from "../lib/claude/hook.ts";
+import { currentClient } from "../lib/session/client.ts";
 import { MAX_DRAFT_BYTES } from "../lib/handoff/model.ts";
 import { certainSessionId, readSession } from "../lib/handoff/record/author.ts";
 import { checkRecord, type Setting } from "../lib/handoff/record/check.ts";

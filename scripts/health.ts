@@ -1,12 +1,11 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,ps
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,ps,lsof,lslocks
 /**
  * `steward health`: how healthy sessions are, and what to do about those that are not.
  *
  * @module
  */
 
-import { currentClient } from "../lib/claude/hook.ts";
-import { listTranscripts } from "../lib/claude/transcript/files.ts";
+import { currentClient } from "../lib/session/client.ts";
 import { parseWindow } from "../lib/context/fill.ts";
 import { checkHealth, worstFirst } from "../lib/health/health.ts";
 import { renderFleet, renderHealth } from "../lib/health/report.ts";
@@ -17,6 +16,7 @@ import {
   resolveTranscript,
   resolveTranscriptOrFile,
 } from "../lib/session/resolve.ts";
+import { listAllTranscripts } from "../lib/session/transcripts.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import {
@@ -44,7 +44,7 @@ async function report(
   const places = findPlaces();
   const now = Date.now();
   const { sessionId } = currentClient();
-  const listing = flags.all ? listTranscripts(places) : undefined;
+  const listing = flags.all ? listAllTranscripts(places) : undefined;
   const named = await Promise.all(names.map((name) => resolveTranscriptOrFile(places, name)));
   const files = listing?.files ??
     (named.length > 0

@@ -1,11 +1,12 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-write=${HOME}/.claude/handoffs --allow-run=git
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-write=${HOME}/.claude/handoffs --allow-run=git
 /**
  * `steward mailbox`: carries a note across `/clear` and `/compact`.
  *
  * @module
  */
 
-import { currentClient, MAX_CONTEXT_CHARACTERS } from "../lib/claude/hook.ts";
+import { MAX_CONTEXT_CHARACTERS } from "../lib/claude/hook.ts";
+import { currentClient } from "../lib/session/client.ts";
 import { fence } from "../lib/handoff/fence.ts";
 import { reinit } from "../lib/handoff/mailbox/deliver.ts";
 import { parseNote, SECTIONS } from "../lib/handoff/mailbox/note.ts";

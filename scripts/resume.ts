@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,claude,codex
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks,claude,codex
 /**
  * `steward resume`: goes on with a session, in the right folder.
  *
@@ -11,11 +11,13 @@ import { planResume, prepareResume, resumeGrants, type ResumePlan } from "../lib
 import { ambiguousName, sessionName } from "../lib/session/names.ts";
 import type { Session } from "../lib/session/session.ts";
 import { messageOf, StewardError, UsageError } from "../lib/system/errors.ts";
+import { AGENTS } from "../lib/system/grants.ts";
 import { abbreviateHome } from "../lib/system/paths.ts";
 import { findPlaces, type Places } from "../lib/system/places.ts";
 import { handOver } from "../lib/system/process/hand_over.ts";
 import { shellCommand } from "../lib/text/escape.ts";
 import { excerpt } from "../lib/text/format.ts";
+import type { Agent } from "../lib/transcript/entry.ts";
 import {
   type BulkFlags,
   type Command,
@@ -32,6 +34,7 @@ import { truncate, wrap } from "../lib/ui/table.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   fresh?: boolean;
+  in?: Agent;
 }
 
 /** The command's flags and action. */
@@ -39,12 +42,18 @@ export function program(): Command {
   const command = defineCommand("resume", [
     "steward resume refunds",
     "steward resume refunds --fresh",
+    "steward resume refunds --in codex",
     "steward resume refunds -- --model opus",
   ])
     .usage("[options] [name] [-- arguments for the agent]")
     .argument("[name]", "a session's worktree, branch, title or id (default: choose from a list)")
     .argument("[arguments...]", "after --, for the agent")
-    .option("--fresh", "start a new session there, from a short handoff of this one");
+    .option("--fresh", "start a new session there, from a short handoff of this one")
+    .option(
+      "--in <agent>",
+      "go on in claude or codex: the other starts from a handoff",
+      parseAgent,
+    );
   return withBulkFlags(command).action((name: string | undefined, rest: string[], flags: Flags) => {
     // The parser drops the `--`, so it alone cannot tell a name from the agent's first argument.
     const args = Deno.args.includes("--") ? Deno.args.slice(Deno.args.indexOf("--") + 1) : [];
@@ -60,6 +69,12 @@ export function program(): Command {
   });
 }
 
+function parseAgent(text: string): Agent {
+  const agent = AGENTS.find((known) => known === text.trim().toLowerCase());
+  if (agent) return agent;
+  throw new UsageError(`Cannot resume in "${text}"`, `Give one of: ${AGENTS.join(", ")}.`);
+}
+
 function resume(name: string | undefined, args: string[], flags: Flags): Promise<void> {
   const places = findPlaces();
   return planThenApply<ResumePlan>("resume", {
@@ -68,7 +83,7 @@ function resume(name: string | undefined, args: string[], flags: Flags): Promise
       const planFor = (fresh?: boolean): Promise<ResumePlan> =>
         naming(
           sessionName(session),
-          () => planResume(places, session, { fresh, args, now: Date.now() }),
+          () => planResume(places, session, { fresh, agent: flags.in, args, now: Date.now() }),
         );
       let plan = await planFor(flags.fresh);
       if (flags.dryRun) return showPlan(plan, flags);

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward sds`: shuts a session down in one go.
  *
@@ -6,7 +6,7 @@
  */
 
 import { basename, dirname, join, relative, sep } from "node:path";
-import { currentClient } from "../lib/claude/hook.ts";
+import { currentClient } from "../lib/session/client.ts";
 import { eventLogPath } from "../lib/handoff/event_log.ts";
 import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/shutdown/drafts.ts";
 import { endClient, findClientToEnd } from "../lib/shutdown/exit.ts";

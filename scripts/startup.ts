@@ -1,11 +1,11 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward startup`: shows what a new session should know.
  *
  * @module
  */
 
-import { currentClient } from "../lib/claude/hook.ts";
+import { currentClient } from "../lib/session/client.ts";
 import { renderStartup } from "../lib/startup/report.ts";
 import { readStartup } from "../lib/startup/startup.ts";
 import { findPlaces } from "../lib/system/places.ts";
@@ -21,7 +21,7 @@ export function program(): Command {
 async function showStartup(flags: JsonFlag): Promise<void> {
   const now = Date.now();
   const location = findFolders(Deno.cwd());
-  const startup = await readStartup(findPlaces(), location, { now, ownPid: currentClient().pid });
+  const startup = await readStartup(findPlaces(), location, { now, client: currentClient() });
   show(flags, startup, (_, screen) => renderStartup(startup, screen, now));
 }
 

@@ -15,9 +15,17 @@ type Rewrite = (text: string) => string;
 
 const NAMES = Object.keys(COMMANDS);
 
+/** Linux reads only 255 bytes of a shebang, so there the longest variables go by their starts. */
+const SHORTENED: Readonly<Record<string, string>> = {
+  "CODEX_HOME": "CODEX_H*",
+  "CODEX_THREAD_ID": "CODEX_TH*",
+  "SESSION_SWEEP_*": "SESSION_SW*",
+  "XDG_CONFIG_HOME": "XDG_*",
+};
+
 function shebang(flags: readonly string[]): Rewrite {
-  return (text) =>
-    `#!/usr/bin/env -S deno run -q ${flags.join(" ")}\n${text.replace(/^#!.*\n/, "")}`;
+  const line = flags.join(" ").replace(/[A-Z_*]+/g, (name) => SHORTENED[name] ?? name);
+  return (text) => `#!/usr/bin/env -S deno run -q ${line}\n${text.replace(/^#!.*\n/, "")}`;
 }
 
 function directFlags(mode: Mode): string[] {

@@ -7,7 +7,7 @@ import { DAY } from "../system/clock.ts";
 import { exists, modifiedAt } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
-import type { TranscriptFile } from "../transcript/entry.ts";
+import type { Agent, TranscriptFile } from "../transcript/entry.ts";
 import { RECENT_BYTES } from "../transcript/read.ts";
 import { readChanges } from "../worktree/changes.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
@@ -25,6 +25,7 @@ export interface BudgetOptions {
 /** A budget, and the session that it is of. */
 export interface SessionBudget extends Budget {
   sessionId: string;
+  agent: Agent;
   title: string | null;
   cwd: string | null;
 }
@@ -53,6 +54,7 @@ export async function measureBudget(
   const named = title ?? firstPrompt;
   return {
     sessionId,
+    agent: file.format.agent,
     title: named ? quote(named, 80) : null,
     cwd: cwd ?? null,
     ...weigh(reading, fill, looseEnds, next),

@@ -59,6 +59,7 @@ export class Ledger {
     }
     if (entry.kind === "prompt") this.#addPrompt(entry);
     else if (entry.kind === "reply") this.#addReply(entry);
+    else if (entry.kind === "usage") this.#endReply(entry.tokens);
     for (const one of finished) this.#addResult(one);
   }
 
@@ -89,14 +90,24 @@ export class Ledger {
     this.#items.push({ kind, name, tokens: estimateTokens(text) });
   }
 
+  /** A request of `size` tokens held so many of the items. */
+  #noteRequest(size: number, sent: number): void {
+    this.requests++;
+    this.#sent = sent;
+    this.prefix ??= Math.max(0, size - sumTokens(this.#items.slice(0, sent)));
+  }
+
+  /** A size that follows its reply counts the reply, but not the results of its calls. */
+  #endReply(size: number): void {
+    const isCounted = ({ kind }: Item): boolean => kind === "reply" || kind === "summary";
+    const sent = this.#items.findLastIndex(isCounted) + 1;
+    if (sent > this.#sent) this.#noteRequest(size, sent);
+  }
+
   #addReply(entry: Entry & { kind: "reply" }): void {
     if (!this.#reply || !entry.messageId || this.#reply.id !== entry.messageId) {
       const size = contextAt(entry)?.tokens;
-      if (size) {
-        this.requests++;
-        this.#sent = this.#items.length;
-        this.prefix ??= Math.max(0, size - sumTokens(this.#items));
-      }
+      if (size) this.#noteRequest(size, this.#items.length);
       this.#reply = {
         id: entry.messageId,
         item: { kind: "reply", name: "Reply", tokens: 0 },
@@ -109,7 +120,7 @@ export class Ledger {
     const { item } = this.#reply;
     this.#reply.written += estimateTokens(text);
     // The usage figure also counts thinking, which the transcript may not show.
-    item.tokens = Math.max(this.#reply.written, entry.usage.output);
+    item.tokens = Math.max(this.#reply.written, entry.usage?.output ?? 0);
     if (call) item.name = nameOf(`Call of ${call.name}`, call.subject);
     else if (entry.text) item.name = nameOf("Reply", entry.text);
 

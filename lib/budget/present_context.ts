@@ -41,7 +41,7 @@ export function readContext(file: TranscriptFile, maxBytes: number): ContextRead
   const fileSize = Deno.statSync(file.path).size;
   const reading: ContextReading = {
     size: { tokens: fileSize > maxBytes ? undefined : 0 },
-    summary: new Summary(),
+    summary: new Summary(file),
     compactions,
     ledger: new Ledger(),
     progress: new WorkProgress(),

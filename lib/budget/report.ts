@@ -54,9 +54,9 @@ export function renderBudget(budget: SessionBudget, screen: Screen): string {
   return [
     ...wrap(
       screen,
-      `Session ${shortId(budget.sessionId)}${budget.title ? ` "${budget.title}"` : ""}${
-        budget.cwd ? `, in ${basename(budget.cwd)}` : ""
-      }`,
+      `${budget.agent === "codex" ? "Codex session" : "Session"} ${shortId(budget.sessionId)}${
+        budget.title ? ` "${budget.title}"` : ""
+      }${budget.cwd ? `, in ${basename(budget.cwd)}` : ""}`,
     )
       .map((line) => paint(screen, "bold", line)),
     ...wrap(

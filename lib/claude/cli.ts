@@ -9,4 +9,5 @@ export const CLAUDE_CLI: AgentCli = {
   // Some of its flags take any number of values, so the prompt comes before them.
   start: (prompt, _cwd, args) => ["claude", ...prompt === undefined ? [] : [prompt], ...args],
   cacheLife: HOUR,
+  uncachedCost: 12,
 };

@@ -3,7 +3,8 @@
 import { type Env, readEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
 import { readInput } from "../system/files.ts";
-import { asList, asObject, asText, type JsonObject, parseObject } from "../system/json.ts";
+import { asText, type JsonObject, parseObject } from "../system/json.ts";
+import type { Agent } from "../transcript/entry.ts";
 
 /** Past this many characters, the model gets only a preview of what a hook gives it. */
 export const MAX_CONTEXT_CHARACTERS = 10_000;
@@ -37,23 +38,6 @@ export function readHookPayload(): HookPayload {
   };
 }
 
-/** What a tool was given to run, or to write to. */
-export interface HookToolCall {
-  command?: string;
-  path?: string;
-}
-
-/** The calls of a tool event: one, or a batch. */
-export function toolCallsOf({ raw }: HookPayload): HookToolCall[] {
-  return [raw, ...asList(raw.tool_calls).map(asObject)].flatMap((call): HookToolCall[] => {
-    const input = asObject(call?.tool_input);
-    const name = asText(call?.tool_name) ?? "";
-    if (name === "Bash" || name === "PowerShell") return [{ command: asText(input?.command) }];
-    const path = asText(input?.file_path ?? input?.notebook_path);
-    return /(Edit|Write)$/.test(name) ? [{ path }] : [];
-  });
-}
-
 /** The answer that gives the model some text and, if there is a `notice`, shows the user that. */
 export function contextAnswer(event: string, context: string, notice?: string): JsonObject {
   return {
@@ -64,6 +48,8 @@ export function contextAnswer(event: string, context: string, notice?: string): 
 
 /** The client that this process runs under, as its environment tells. */
 export interface Client {
+  /** Claude Code, unless this says otherwise. */
+  agent?: Agent;
   sessionId: string | undefined;
   pid: number | undefined;
   /** False in a run that nobody watches, such as `claude -p`. */
@@ -71,7 +57,7 @@ export interface Client {
 }
 
 /** Reads what the client tells its hooks and its Bash tool. */
-export function currentClient(env: Env = readEnv): Client {
+export function claudeClient(env: Env = readEnv): Client {
   const sessionId = env("CLAUDE_CODE_SESSION_ID");
   const pid = env("CLAUDE_PID");
   return {

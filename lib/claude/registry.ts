@@ -8,6 +8,7 @@ import { probe, probeSync } from "../system/probe.ts";
 import { type ProcessTable, readProcessTable } from "../system/process/table.ts";
 import { join } from "../system/quick_path.ts";
 import { shellCommand } from "../text/escape.ts";
+import type { Agent } from "../transcript/entry.ts";
 
 /** What a client says of itself. A killed one leaves this behind. */
 export interface RegistryEntry {
@@ -35,7 +36,11 @@ export interface RegistryEntry {
 }
 
 /** A client that is running, or that could not be shown to have ended. */
-export interface LiveSession extends RegistryEntry {
+export interface LiveSession extends Omit<RegistryEntry, "pid"> {
+  /** Claude Code, unless this says otherwise. */
+  agent?: Agent;
+  /** Codex's sessions have no process of their own. */
+  pid?: number;
   /** Why it is not certain, if it is not. */
   doubt?: string;
 }
@@ -91,8 +96,9 @@ export async function readLiveSessions(places: Places): Promise<LiveSession[]> {
   });
 }
 
-/** Where to find a running client: `tmux c:@3`, `the desktop app` or `pid 123`. */
-export function describeClient({ tmux, hostSessionId, pid }: RegistryEntry): string {
+/** Where to find a running client: `tmux c:@3`, `the desktop app`, `pid 123` or `Codex`. */
+export function describeClient({ agent, tmux, hostSessionId, pid }: LiveSession): string {
+  if (agent === "codex") return "Codex";
   return tmux
     ? `tmux ${tmux.replace(/\.%\d+$/, "")}`
     : hostSessionId
@@ -101,6 +107,6 @@ export function describeClient({ tmux, hostSessionId, pid }: RegistryEntry): str
 }
 
 /** The command that goes to a running client, if there is one. */
-export function attachCommand({ tmux }: RegistryEntry): string | undefined {
+export function attachCommand({ tmux }: LiveSession): string | undefined {
   return tmux && shellCommand("tmux", "attach", "-t", tmux);
 }

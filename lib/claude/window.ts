@@ -17,7 +17,7 @@ const LOWEST_POINT = 50_000;
 /** The size of context that counts as 100%, and how that is known. */
 export interface Window {
   tokens: number;
-  source: "flag" | "settings" | "compaction" | "hook" | "assumed";
+  source: "flag" | "settings" | "compaction" | "hook" | "transcript" | "assumed";
 }
 
 /** All that may be known about a session's window. */
@@ -27,6 +27,8 @@ export interface WindowEvidence {
   /** In context now. */
   tokens: number;
   model?: string;
+  /** What the transcript itself gives as the window. Claude Code's never does. */
+  window?: number;
   /** What a hook was last told. */
   observed?: { model?: string; modelWindow?: number };
   compaction?: AutoCompaction;
@@ -59,6 +61,7 @@ function pointOf(modelWindow: number, evidence: WindowEvidence): number {
 export function chooseWindow(evidence: WindowEvidence): Window {
   const { given, tokens, model, observed, compaction, settings } = evidence;
   if (given) return { tokens: given, source: "flag" };
+  if (evidence.window) return { tokens: evidence.window, source: "transcript" };
 
   const told = isSameModel(observed?.model, model) ? observed?.modelWindow : undefined;
   const configured = configuredWindow(evidence);

@@ -30,6 +30,7 @@ const LIMITS: Record<Window["source"], string> = {
   settings: "of the limit in your settings",
   compaction: "of the size at which it last compacted",
   hook: "of this model's limit",
+  transcript: "of this model's limit",
   assumed: "of an assumed limit",
 };
 

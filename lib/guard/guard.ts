@@ -11,8 +11,23 @@ import { powerShellAsBash } from "./powershell.ts";
 import { findRemovals } from "./removals.ts";
 import { judgeRemoving } from "./removing.ts";
 
+const HOW_TO_GO_AHEAD =
+  "Codex cannot ask the user, so the command was stopped. Tell them, and do " +
+  "not work around it. To go ahead, they can run it in a terminal of their own.";
+
 /** The objection to a PreToolUse call, if there is one. Failing to look is one. */
 export async function guard(
+  payload: HookPayload,
+  occasion: Occasion,
+): Promise<Objection | undefined> {
+  const objection = await judge(payload, occasion);
+  // Codex runs a command whose hook answers `ask`.
+  return objection?.decision === "ask" && occasion.asker.agent === "codex"
+    ? { decision: "deny", reason: `${objection.reason}\n${HOW_TO_GO_AHEAD}` }
+    : objection;
+}
+
+async function judge(
   { raw, cwd }: HookPayload,
   occasion: Occasion,
 ): Promise<Objection | undefined> {

@@ -8,7 +8,7 @@ import { modifiedAt } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import type { Unreadable } from "../system/probe.ts";
 import { shellCommand } from "../text/escape.ts";
-import type { TranscriptFile } from "../transcript/entry.ts";
+import type { Agent, TranscriptFile } from "../transcript/entry.ts";
 import { type Action, type HealthState, STATES } from "./condition.ts";
 import { type Group, groupSessions } from "./relations.ts";
 import {
@@ -28,6 +28,7 @@ const CONFIDENCE = ["high", "medium", "low"] as const;
 /** How one session is, and what to do about it. */
 export interface HealthReport extends Fill {
   sessionId: string;
+  agent: Agent;
   path: string;
   title: string | null;
   cwd: string | null;
@@ -70,9 +71,10 @@ export async function checkHealth(
   return {
     reports: sessions.flatMap((session) => {
       const group = groups.get(session);
-      return group && wanted.has(session.path)
-        ? [reportOn(session, group, now, retention[session.inApp ? "desktop" : "terminal"])]
-        : [];
+      const keptFor = session.format.agent === "codex"
+        ? Infinity
+        : retention[session.inApp ? "desktop" : "terminal"];
+      return group && wanted.has(session.path) ? [reportOn(session, group, now, keptFor)] : [];
     }),
     unreadable: unreadable.filter(({ path }) => wanted.has(path)),
   };
@@ -112,6 +114,7 @@ function reportOn(
     states.some((state) => ["bloated", "handoff_ready", "orphaned"].includes(state));
   return {
     sessionId,
+    agent: session.format.agent,
     path,
     title: titleOf(session),
     cwd,

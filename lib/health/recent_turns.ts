@@ -6,7 +6,8 @@ import {
   contextAt,
   type ContextSize,
 } from "../transcript/context_size.ts";
-import type { Entry, ToolCall, ToolResult, TranscriptFile, Usage } from "../transcript/entry.ts";
+import type { Entry, ToolCall, ToolResult, TranscriptFile } from "../transcript/entry.ts";
+import { readLastTurn } from "../transcript/last_turn.ts";
 import { readLiveBackwards } from "../transcript/live_chain.ts";
 import { WorkProgress } from "../transcript/progress.ts";
 import { type Damage, RECENT_BYTES } from "../transcript/read.ts";
@@ -26,7 +27,8 @@ export interface ModelRequest {
   turn: number;
   prompt: string;
   tokens: number | undefined;
-  usage: Usage;
+  /** How many of those were read from the cache. */
+  cached: number;
   text: string;
   calls: { call: ToolCall; result?: ToolResult }[];
 }
@@ -65,7 +67,7 @@ export function readRecentTurns(file: TranscriptFile, requests: number): RecentT
   const turns: RecentTurns = {
     ...file,
     size: { tokens: 0 },
-    summary: new Summary(),
+    summary: new Summary(file),
     lineage: new Set([file.sessionId]),
     isFork: false,
     steps: [],
@@ -83,12 +85,15 @@ export function readRecentTurns(file: TranscriptFile, requests: number): RecentT
   const { entries, whole } = readRecent(file, requests, turns.damage);
   if (!whole) turns.size = { tokens: undefined };
   // A rewind may have dropped the very first prompt.
-  else turns.summary = new Summary();
+  else turns.summary = new Summary(file);
   for (const entry of entries) {
     noteState(turns, entry);
     noteConversation(turns, entry, turns.progress.add(entry));
   }
-  if (!whole) turns.recentSince = entries.find(({ time }) => time !== undefined)?.time ?? 0;
+  if (!whole) {
+    turns.recentSince = entries.find(({ time }) => time !== undefined)?.time ?? 0;
+    turns.summary.cwd = readLastTurn(file).cwd ?? turns.summary.cwd;
+  }
   return turns;
 }
 
@@ -139,6 +144,8 @@ function noteConversation(
     turns.compactions++;
     const { automatic, tokensBefore: tokens } = entry;
     if (automatic && tokens) turns.compaction = { tokens, model: turns.model };
+  } else if (entry.kind === "usage") {
+    if (last && !last.tokens) Object.assign(last, { tokens: entry.tokens, cached: entry.cached });
   } else if (entry.kind === "results") {
     for (const { call, result } of finished) {
       const made = last?.calls.find((each) => each.call === call);
@@ -146,10 +153,14 @@ function noteConversation(
     }
   } else if (entry.kind === "reply") {
     const { messageId: id, usage, text } = entry;
+    const cached = usage?.cacheRead ?? 0;
     const calls = entry.calls.map((call) => ({ call }));
     turns.model = entry.model;
-    if (id !== undefined && last?.id === id) {
-      Object.assign(last, { usage, text: last.text + text, calls: [...last.calls, ...calls] });
+    const goesOn = usage
+      ? id !== undefined && last?.id === id
+      : last?.tokens === undefined && last?.turn === prompts.length;
+    if (last && goesOn) {
+      Object.assign(last, { cached, text: last.text + text, calls: [...last.calls, ...calls] });
     } else {
       const turn = prompts.length;
       steps.push({
@@ -157,7 +168,7 @@ function noteConversation(
         turn,
         prompt: prompts.at(-1) ?? "",
         tokens: contextAt(entry)?.tokens,
-        usage,
+        cached,
         text,
         calls,
       });

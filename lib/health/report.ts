@@ -86,9 +86,9 @@ export function renderHealth(report: HealthReport, screen: Screen): string {
     wrap(screen, `${SIGNAL_WORDS[name]}: ${text}`, warns ? "! " : "  ", "    ")
       .map((line) => paint(screen, warns ? "yellow" : undefined, line))
   );
-  const heading = `Session ${shortId(sessionId)}${title ? ` "${title}"` : ""}${
-    cwd ? `, in ${basename(cwd)}` : ""
-  }`;
+  const heading = `${report.agent === "codex" ? "Codex session" : "Session"} ${shortId(sessionId)}${
+    title ? ` "${title}"` : ""
+  }${cwd ? `, in ${basename(cwd)}` : ""}`;
   return [
     ...wrap(screen, heading).map((line) => paint(screen, "bold", line)),
     `  State: ${paint(screen, styleOf(report), describeStates(report))}`,
@@ -105,8 +105,10 @@ export function renderHealth(report: HealthReport, screen: Screen): string {
 
 export function renderFleet(reports: readonly HealthReport[], screen: Screen, now: number): string {
   if (reports.length === 0) return "No sessions yet. Start one with: claude";
+  const hasCodex = reports.some(({ agent }) => agent === "codex");
   const columns: Column[] = [
     { title: "SESSION" },
+    ...hasCodex ? [{ title: "AGENT" }] : [],
     { title: "FOLDER" },
     { title: "STATE", shrinkTo: 20 },
     { title: "TOKENS", align: "right", dropRank: 2 },
@@ -119,6 +121,7 @@ export function renderFleet(reports: readonly HealthReport[], screen: Screen, no
     const { contextTokens, lastActiveAt, windowAssumed, percent } = report;
     return [
       shortId(report.sessionId),
+      ...hasCodex ? [report.agent] : [],
       basename(report.cwd ?? ""),
       { text: describeStates(report), style: styleOf(report) },
       contextTokens === null ? "?" : formatTokens(contextTokens),

@@ -3,12 +3,12 @@
 import { dirname, join, relative } from "node:path";
 import { readCompactionSettings } from "../claude/compaction_settings.ts";
 import { observationsFolder, readObservation } from "../claude/observation.ts";
-import { readLiveSessions } from "../claude/registry.ts";
 import { tasksFolder } from "../claude/tasks.ts";
 import { listRelatedTranscripts, mayHaveEntryIn } from "../claude/transcript/files.ts";
 import { chooseWindow } from "../claude/window.ts";
 import { bandsFolder, readBandState } from "../context/band_watch.ts";
 import { measureFill } from "../context/fill.ts";
+import { readClients } from "../session/live.ts";
 import { type Mark, marksFolder, readMark } from "../session/marks.ts";
 import { tasksOf } from "../session/open_work.ts";
 import { HOUR } from "../system/clock.ts";
@@ -75,7 +75,7 @@ export async function gatherHealthFacts(
       });
     }
   }
-  const clients = await readLiveSessions(places);
+  const clients = await readClients(places);
   const endings = await readRecordedEndings(
     places,
     allTurns.flatMap(({ summary }) => summary.cwd ?? []),
@@ -111,6 +111,7 @@ export async function gatherHealthFacts(
       given: window,
       tokens: size.tokens ?? 0,
       model: size.model,
+      window: size.window,
       observed: observed(turns, doubts),
       compaction: turns.compaction ?? bandsOf(turns, doubts)?.compaction,
       settings: settingsIn(cwd),

@@ -31,7 +31,7 @@ function size({ condition: { fill } }: HealthFacts): Signal {
 
 function cost({ steps, prompts, summary: { costUsd } }: HealthFacts): Signal {
   const read = steps.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
-  const cached = steps.reduce((sum, { usage }) => sum + usage.cacheRead, 0);
+  const cached = steps.reduce((sum, step) => sum + step.cached, 0);
   const readPerTurn = Math.round(read / (prompts.length || 1));
   const cachedPercent = Math.round(100 * cached / (read || 1));
   const total = costUsd === undefined ? "" : `; $${costUsd.toFixed(2)} by the client's last count`;

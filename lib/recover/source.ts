@@ -20,6 +20,7 @@ import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { isWithin, pathKey, realPathOrSame } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
+import { worktreeName } from "../worktree/name.ts";
 import { shellCommand } from "../text/escape.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
 
@@ -76,7 +77,7 @@ export async function findRoot(places: Places, name: string): Promise<string> {
 
   const wanted = name.trim().normalize("NFC").toLowerCase();
   const byName = known.filter(({ root, primary, branch }) =>
-    [basename(root), `${basename(primary)}/${basename(root)}`, branch]
+    [worktreeName(root), `${basename(primary)}/${worktreeName(root)}`, branch]
       .some((each) => each?.normalize("NFC").toLowerCase() === wanted)
   );
   const matches = byName.length > 0 ? byName : matchIds(name, known, (one) => [...one.sessionIds]);

@@ -98,6 +98,11 @@ export async function planReset(
   );
   const transcript = await resolveTranscript(places, name);
   const { sessionId, path } = transcript;
+  if (transcript.format.agent === "codex") {
+    throw new StewardError(`Cannot reset ${sessionId}: it is a Codex session`, {
+      fix: `To put it away, run: codex archive ${sessionId}`,
+    });
+  }
   const records = all.filter(({ transcriptIds }) => transcriptIds[0] === sessionId);
   const recordIds = records.map((record) => record.sessionId);
   await refuseIfLive(places, { sessionId, recordIds }, currentId);

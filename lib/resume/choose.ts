@@ -5,6 +5,7 @@ import { matchSessions, sessionName, sessionTitle, unknownName } from "../sessio
 import { groupByWork } from "../session/pieces_of_work.ts";
 import type { Session } from "../session/session.ts";
 import { listLosses } from "../snapshot/auto/losses.ts";
+import { knownCheckouts } from "../snapshot/known_checkouts.ts";
 import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
 import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
 import { formatDuration } from "../system/clock.ts";
@@ -21,10 +22,10 @@ export async function listResumable(places: Places, cwd: string): Promise<Sessio
     titles: true,
     kept: listKeptTranscripts(places),
     repositories: here.ok && here.value ? [here.value] : [],
-    worktrees: [
-      ...[...parkedWorktrees(places).values()].map(({ root }) => root),
-      ...losses.flatMap(({ removed, path }) => removed ? path : []),
-    ],
+    worktrees: knownCheckouts(
+      parkedWorktrees(places).values(),
+      losses.filter(({ removed }) => removed),
+    ),
   });
   return sessions;
 }

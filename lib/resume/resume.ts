@@ -2,14 +2,12 @@
 
 import { dirname } from "node:path";
 import { CLAUDE_CLI } from "../claude/cli.ts";
-import {
-  attachCommand,
-  describeClient,
-  type LiveSession,
-  readLiveSessions,
-} from "../claude/registry.ts";
+import { attachCommand, describeClient, type LiveSession } from "../claude/registry.ts";
+import { CODEX_CLI } from "../codex/cli.ts";
+import { isArchivedRollout } from "../codex/rollouts.ts";
 import { fence } from "../handoff/fence.ts";
 import { handoffFromTranscript } from "../handoff/pickup/from_transcript.ts";
+import { readClients } from "../session/live.ts";
 import { sessionName, shortId } from "../session/names.ts";
 import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
 import { placeOfKept } from "../snapshot/parks/transcripts.ts";
@@ -27,7 +25,7 @@ import { RECENT_BYTES } from "../transcript/read.ts";
 import { isInCheckout } from "../worktree/find_checkout.ts";
 import { describeRevival, planRevival, type Revival, revive } from "./worktree.ts";
 
-const CLIS: Partial<Record<Agent, AgentCli>> = { claude: CLAUDE_CLI };
+const CLIS: Readonly<Record<Agent, AgentCli>> = { claude: CLAUDE_CLI, codex: CODEX_CLI };
 
 /** Reading fewer tokens than this afresh is not worth a word. */
 const LARGE_CONTEXT = 100_000;
@@ -47,6 +45,8 @@ export interface ResumePlan {
   notes: string[];
   /** Going on would be costly, and a handoff is worth offering. */
   costly: boolean;
+  /** Its client is still open, but has stopped on an error, and the other agent takes over. */
+  takesOver?: boolean;
   revival?: Revival;
   transcript?: { copy: string; place: string };
 }
@@ -54,6 +54,8 @@ export interface ResumePlan {
 export interface ResumeOptions {
   /** Start a new session from a handoff, in place of loading the history. */
   fresh?: boolean;
+  /** The agent to go on in. One that is not the session's own starts from a handoff. */
+  agent?: Agent;
   /** For the agent. */
   args: readonly string[];
   now: number;
@@ -65,9 +67,11 @@ export async function planResume(
   session: Session,
   options: ResumeOptions,
 ): Promise<ResumePlan> {
-  const { fresh, args, now } = options;
-  const cli = CLIS[session.agent];
-  if (!cli) throw new StewardError(`Steward cannot start ${session.agent}`);
+  const { agent = session.agent, fresh = false, args, now } = options;
+  const cli = CLIS[agent];
+  const changesAgent = agent !== session.agent;
+  const takesOver = changesAgent && hasStoppedOnError(session);
+  if (session.client && !takesOver) refuseRunning(session.client);
   refuseUnfit(session);
   const worktree = worktreeOf(session);
   const revival = worktree?.state === "gone"
@@ -83,13 +87,17 @@ export async function planResume(
     return { ...plan, sessionId: null, notes, command: cli.start(undefined, cwd, args) };
   }
   const { sessionId } = file;
-  if (fresh) {
-    return {
-      ...plan,
-      sessionId,
-      notes: [],
-      command: cli.start(await handoffPrompt(file), cwd, args),
-    };
+  if (fresh || changesAgent) {
+    const notes = takesOver
+      ? ["Its own client is still open. Quit that, so that two agents do not edit the same files."]
+      : [];
+    const command = cli.start(await handoffPrompt(file), cwd, args);
+    return { ...plan, sessionId, notes, takesOver, command };
+  }
+  if (isArchivedRollout(places, file)) {
+    throw new StewardError("Codex has archived it", {
+      fix: `Add --fresh, or first run: ${shellCommand("codex", "unarchive", sessionId)}`,
+    });
   }
 
   const place = placeOfKept(places, file);
@@ -105,9 +113,12 @@ export async function planResume(
   };
 }
 
-function refuseUnfit(session: Session): void {
-  const { client, site, records: [record] } = session;
-  if (client) refuseRunning(client);
+/** As when its limit has run out. It does nothing more until the user types there. */
+function hasStoppedOnError({ client, transcripts: [latest] }: Session): boolean {
+  return client?.status === "idle" && latest?.lastWord?.failed === true;
+}
+
+function refuseUnfit({ site, records: [record] }: Session): void {
   if (record?.machine) {
     throw new StewardError(`its files are on another machine (${record.machine})`);
   }
@@ -124,12 +135,11 @@ function refuseUnfit(session: Session): void {
 
 function refuseRunning(client: LiveSession): never {
   const attach = attachCommand(client);
+  const delay = client.agent === "codex" ? " Codex lets go of a session a minute after that." : "";
   const state = client.doubt ? `may be running (${client.doubt})` : "is already running";
   throw new StewardError(
     `it ${state} in ${describeClient(client)}${client.cwd ? `, at ${client.cwd}` : ""}`,
-    {
-      fix: attach ? `To go there: ${attach}` : "Go to that window, or quit it first.",
-    },
+    { fix: attach ? `To go there: ${attach}` : `Go to that window, or quit it first.${delay}` },
   );
 }
 
@@ -153,14 +163,14 @@ function folderOf(session: Session): string {
 function describeCost(
   file: TranscriptFile,
   idle: number,
-  { cacheLife }: AgentCli,
+  { cacheLife, uncachedCost }: AgentCli,
 ): string | undefined {
   const tokens = idle > cacheLife ? readContextSize(file, RECENT_BYTES)?.tokens ?? 0 : 0;
   if (tokens < LARGE_CONTEXT) return undefined;
   return `After ${formatDuration(idle)} its cache has expired, so the first prompt reads all ${
     formatTokens(tokens)
   } tokens ` +
-    "again, at about 12 times the cached price. With --fresh, a new session starts from a short handoff.";
+    `again, at about ${uncachedCost} times the cached price. With --fresh, a new session starts from a short handoff.`;
 }
 
 async function handoffPrompt(file: TranscriptFile): Promise<string> {
@@ -183,11 +193,11 @@ export function resumeGrants({ revival, transcript }: ResumePlan): string[] {
 /** Takes the plan's steps, and gives what the user should know of them. */
 export async function prepareResume(
   places: Places,
-  { sessionId, revival, transcript }: ResumePlan,
+  { sessionId, takesOver, revival, transcript }: ResumePlan,
 ): Promise<string[]> {
   // A question may have been open for a long time.
-  const client = (await readLiveSessions(places)).find((one) => one.sessionId === sessionId);
-  if (client) refuseRunning(client);
+  const client = (await readClients(places)).find((one) => one.sessionId === sessionId);
+  if (client && !(takesOver && client.status === "idle")) refuseRunning(client);
   const notes = revival ? await revive(places, revival) : [];
   if (transcript) createFile(transcript.place, Deno.readFileSync(transcript.copy));
   return notes;

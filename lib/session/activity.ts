@@ -1,8 +1,7 @@
 /** What the very end of a transcript says of its session. */
 
 import { dirname } from "node:path";
-import { type LiveSession, readLiveSessions } from "../claude/registry.ts";
-import { listSubagentTranscripts, listTranscripts } from "../claude/transcript/files.ts";
+import type { LiveSession } from "../claude/registry.ts";
 import { latest } from "../system/clock.ts";
 import { messageOf } from "../system/errors.ts";
 import { isAbsent, modifiedAt } from "../system/files.ts";
@@ -15,7 +14,10 @@ import {
   isWork,
   type TranscriptFile,
 } from "../transcript/entry.ts";
+import { readLastTurn } from "../transcript/last_turn.ts";
 import { readEntriesBackwards, RECENT_BYTES } from "../transcript/read.ts";
+import { readClients } from "./live.ts";
+import { listAllTranscripts, subagentsOf } from "./transcripts.ts";
 
 /** When and where a session, or a subagent, last worked. */
 export interface Activity extends TranscriptFile {
@@ -47,11 +49,23 @@ export function readActivity(file: TranscriptFile): Activity | undefined {
 
 /** The last activity of each subagent whose transcript has changed since a time. */
 export function readSubagents(file: TranscriptFile, since: number): Activity[] {
-  return listSubagentTranscripts(file).filter(({ path }) => (modifiedAt(path) ?? 0) > since)
+  return subagentsOf(file).filter(({ path }) => (modifiedAt(path) ?? 0) > since)
     .map(readOwnActivity);
 }
 
 function readOwnActivity(file: TranscriptFile): Activity {
+  const found = readLastWork(file);
+  const { cwd = found.cwd, state, lastWord } = readLastTurn(file);
+  if (!state) return { ...found, cwd };
+  return {
+    ...found,
+    cwd,
+    answered: state !== "open",
+    lastWord: lastWord ? { text: endOf(lastWord), failed: state === "failed" } : undefined,
+  };
+}
+
+function readLastWork(file: TranscriptFile): Activity {
   const damage = { lines: 0 };
   const found: Activity = { ...file };
   let leftWorktree = false;
@@ -86,21 +100,25 @@ const LAST_WORD_CHARACTERS = 600;
 function lastWordIn(entry: Entry): Activity["lastWord"] {
   const failed = entry.kind === "api-error" && entry.final;
   if (!failed && !(entry.kind === "reply" && entry.calls.length === 0)) return undefined;
+  return { text: endOf(entry.text), failed };
+}
+
+function endOf(text: string): string {
   // The copy frees the text that it was cut from.
-  return { text: structuredClone(entry.text.slice(-LAST_WORD_CHARACTERS)), failed };
+  return structuredClone(text.slice(-LAST_WORD_CHARACTERS));
 }
 
 /** The last activity in every transcript, and the clients that may be running. */
 export async function readTranscriptsAndClients(
   places: Places,
-  kept: readonly TranscriptFile[] = [],
+  { kept = [], archived }: { kept?: readonly TranscriptFile[]; archived?: boolean } = {},
 ): Promise<{ transcripts: Activity[]; live: LiveSession[]; unreadable: Unreadable[] }> {
-  const { files, unreadable } = listTranscripts(places);
+  const { files, unreadable } = listAllTranscripts(places, { archived });
   const present = new Set(files.map(({ sessionId }) => sessionId));
   const transcripts = [...files, ...kept.filter(({ sessionId }) => !present.has(sessionId))]
     .flatMap((file) => readActivity(file) ?? []);
   for (const { path, unreadable: reason } of transcripts) {
     if (reason) unreadable.push({ path: dirname(path), reason });
   }
-  return { transcripts, live: await readLiveSessions(places), unreadable };
+  return { transcripts, live: await readClients(places), unreadable };
 }

@@ -1,6 +1,5 @@
 /** What a session did, as its transcript and its subagents' show. Read in bounded memory. */
 
-import { listSubagentTranscripts } from "../claude/transcript/files.ts";
 import { excerpt } from "../text/format.ts";
 import { redactSecrets } from "../text/secrets.ts";
 import {
@@ -14,6 +13,7 @@ import { readAllLive } from "../transcript/live_chain.ts";
 import { Summary } from "../transcript/summary.ts";
 import { applyTaskChange } from "../transcript/tasks.ts";
 import { type FinishedCall, ToolCalls } from "../transcript/tool_calls.ts";
+import { subagentsOf } from "./transcripts.ts";
 
 /** One run of a shell command. */
 export interface CommandRun {
@@ -69,7 +69,7 @@ function keepLast<T>(list: T[], item: T, most: number): void {
 /** Reads a whole transcript. */
 export function readHistory(transcript: TranscriptFile): SessionHistory {
   const history: SessionHistory = {
-    summary: new Summary(),
+    summary: new Summary(transcript),
     lastPrompts: [],
     edits: new Map(),
     runs: [],
@@ -78,7 +78,7 @@ export function readHistory(transcript: TranscriptFile): SessionHistory {
     damagedLines: 0,
   };
   const damage = { lines: 0 };
-  for (const file of [...listSubagentTranscripts(transcript), transcript]) {
+  for (const file of [...subagentsOf(transcript), transcript]) {
     const calls = new ToolCalls();
     const runs = new WeakMap<ToolCall, CommandRun>();
     for (const entry of readAllLive(file, damage)) {

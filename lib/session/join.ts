@@ -1,18 +1,20 @@
 /** Joining records, transcripts and clients into sessions, with nothing counted twice. */
 
-import { basename } from "node:path";
 import type { DesktopRecord } from "../claude/desktop/record.ts";
 import { allRecords, type DesktopStore } from "../claude/desktop/store.ts";
 import type { LiveSession } from "../claude/registry.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
 import { latest } from "../system/clock.ts";
 import { memoize } from "../system/concurrency.ts";
-import { realPathOrSame } from "../system/paths.ts";
+import { exists } from "../system/files.ts";
+import { isWithin, realPathOrSame } from "../system/paths.ts";
 import { type Probe, probeSync } from "../system/probe.ts";
 import { readSummary } from "../transcript/summary.ts";
+import { worktreeName } from "../worktree/name.ts";
 import { findSite, type RecordedPaths, type Site } from "../worktree/site.ts";
 import type { Activity } from "./activity.ts";
 import type { Session } from "./session.ts";
+import { idsOf } from "./transcripts.ts";
 import { unclaimedWorktrees } from "./unclaimed_worktrees.ts";
 
 /** All that was read, before any of it is joined. */
@@ -22,12 +24,18 @@ export interface SessionSources {
   live: readonly LiveSession[];
 }
 
+/** A checkout of which Steward has a record. */
+export interface KnownCheckout {
+  root: string;
+  primary: string | undefined;
+}
+
 export interface JoinOptions {
   /** Repositories to look for worktrees in, besides the sessions' own. */
   repositories?: readonly RepositoryPaths[];
   /** Checkouts that are to be listed even if they are gone, and no session had them. */
-  worktrees?: readonly string[];
-  /** Include the sessions that the app has archived. */
+  worktrees?: readonly KnownCheckout[];
+  /** Include the sessions that the app or Codex has archived. */
   archived?: boolean;
   /** Read the title and branch of every terminal session, not only of those with a worktree. */
   titles?: boolean;
@@ -35,7 +43,7 @@ export interface JoinOptions {
 
 /** The desktop sessions, the terminal ones, and then the worktrees that belong to neither. */
 export function joinSessions(sources: SessionSources, options: JoinOptions = {}): Session[] {
-  const finder = new SiteFinder();
+  const finder = new SiteFinder(options.worktrees ?? []);
   const records = allRecords(sources.stores);
   const transcripts = Map.groupBy(sources.transcripts, ({ sessionId }) => sessionId);
 
@@ -63,17 +71,30 @@ export function joinSessions(sources: SessionSources, options: JoinOptions = {})
     .map((record) => finder.find(record));
   const repositories = [...sessions.map(({ site }) => site), ...leftBehind]
     .flatMap((site) => site.ok && site.value.repository || []);
+  const roots = (options.worktrees ?? []).map(({ root }) => root);
   const known = [...repositories, ...options.repositories ?? []];
-  return [...sessions, ...unclaimedWorktrees(known, options.worktrees ?? [], sessions)];
+  return [...sessions, ...unclaimedWorktrees(known, roots, sessions)];
 }
 
 /** Hundreds of sessions share a few folders, so each is looked at once. */
 class SiteFinder {
   readonly #site = memoize((key: string) => probeSync(() => findSite(JSON.parse(key))));
   readonly #real = memoize(realPathOrSame);
+  readonly #gone: readonly KnownCheckout[];
+
+  constructor(known: readonly KnownCheckout[]) {
+    this.#gone = known.filter(({ root }) => !exists(root))
+      .sort((a, b) => b.root.length - a.root.length);
+  }
 
   find({ cwd, originCwd, worktreePath }: RecordedPaths): Probe<Site> {
-    return this.#site(JSON.stringify({ cwd, originCwd, worktreePath }));
+    // Once a worktree outside its repository is gone, only Steward's record shows what it was.
+    const gone = this.#gone.find(({ root }) => cwd && isWithin(root, this.#real(cwd)));
+    return this.#site(JSON.stringify({
+      cwd,
+      originCwd: originCwd ?? gone?.primary,
+      worktreePath: worktreePath ?? gone?.root,
+    }));
   }
 
   realPaths(paths: readonly (string | undefined)[]): string[] {
@@ -142,8 +163,8 @@ function terminalSession(
     id,
     agent: newest?.format.agent ?? "claude",
     source: "terminal",
-    transcriptIds: [id],
-    title: summary?.title ?? client?.name ?? (root && basename(root)),
+    transcriptIds: newest ? idsOf(newest) : [id],
+    title: summary?.title ?? newest?.title ?? client?.name ?? (root && worktreeName(root)),
     cwd,
     originCwd,
     site,

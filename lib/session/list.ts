@@ -2,8 +2,10 @@
 
 import { findStoreLocations, type StoreLocations } from "../claude/desktop/locations.ts";
 import { readDesktopStores } from "../claude/desktop/store.ts";
+import { listCodexWorktrees } from "../codex/worktrees.ts";
+import { locateAt, type RepositoryPaths } from "../git/checkout.ts";
 import type { Places } from "../system/places.ts";
-import type { Unreadable } from "../system/probe.ts";
+import { probeSync, type Unreadable } from "../system/probe.ts";
 import type { TranscriptFile } from "../transcript/entry.ts";
 import { readTranscriptsAndClients } from "./activity.ts";
 import { type JoinOptions, joinSessions, type SessionSources } from "./join.ts";
@@ -29,7 +31,18 @@ export async function listSessions(
   options: ListOptions = {},
 ): Promise<SessionListing> {
   const stores = readDesktopStores(options.stores ?? findStoreLocations(places.home));
-  const { unreadable, ...traces } = await readTranscriptsAndClients(places, options.kept);
+  const { unreadable, ...traces } = await readTranscriptsAndClients(places, options);
   const sources = { stores, ...traces };
-  return { sessions: joinSessions(sources, options), sources, unreadable };
+  const repositories = [...options.repositories ?? [], ...repositoriesOfCodex(places, unreadable)];
+  return { sessions: joinSessions(sources, { ...options, repositories }), sources, unreadable };
+}
+
+/** Codex leaves its worktrees behind, far from their repositories, even if their sessions go. */
+function repositoriesOfCodex(places: Places, unreadable: Unreadable[]): RepositoryPaths[] {
+  const roots = probeSync(() => listCodexWorktrees(places));
+  if (!roots.ok) unreadable.push({ path: places.codex, reason: roots.reason });
+  return (roots.ok ? roots.value : []).flatMap((root) => {
+    const found = probeSync(() => locateAt(root));
+    return found.ok && found.value.kind === "checkout" ? found.value.checkout : [];
+  });
 }

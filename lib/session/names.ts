@@ -12,6 +12,7 @@ import { harmless } from "../text/escape.ts";
 import { excerpt } from "../text/format.ts";
 import { redactSecrets } from "../text/secrets.ts";
 import { locate } from "../worktree/find_checkout.ts";
+import { worktreeName } from "../worktree/name.ts";
 import { repositoryOf, type Session, worktreeOf } from "./session.ts";
 
 const SHORTEST_PREFIX = 4;
@@ -19,7 +20,9 @@ const MOST_CANDIDATES = 10;
 
 /** Enough of an id to name the session by. */
 export function shortId(sessionId: string): string {
-  return sessionId.startsWith("worktree:") ? "no session" : bareId(sessionId).slice(0, 8);
+  if (sessionId.startsWith("worktree:")) return "no session";
+  // Codex's ids begin with the time, so those of one minute share their first eight digits.
+  return /^[\da-f]{8}-[\da-f]{4}(?=-7)/.exec(sessionId)?.[0] ?? bareId(sessionId).slice(0, 8);
 }
 
 function bareId(id: string): string {
@@ -49,14 +52,15 @@ function worktreeNames(session: Session): string[] {
   const root = worktreeOf(session)?.root;
   if (root === undefined) return [];
   const primary = repositoryOf(session)?.primary;
-  return [basename(root), ...primary ? [`${basename(primary)}/${basename(root)}`] : []];
+  const name = worktreeName(root);
+  return [name, ...primary ? [`${basename(primary)}/${name}`] : []];
 }
 
 /** What a screen calls a session: `shop/refunds` after its worktree, or else `shop/0e36016d`. */
 export function sessionName(session: Session): string {
   const folder = repositoryOf(session)?.primary ?? session.originCwd ?? session.cwd;
   const root = session.source === "worktree" ? session.cwd : worktreeOf(session)?.root;
-  const own = root === undefined ? shortId(session.id) : basename(root);
+  const own = root === undefined ? shortId(session.id) : worktreeName(root);
   return folder && folder !== root && basename(folder) ? `${basename(folder)}/${own}` : own;
 }
 

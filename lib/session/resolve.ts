@@ -1,13 +1,8 @@
 /** From what the user named, or from where they stand, to one session or its transcript. */
 
 import { resolve } from "node:path";
-import {
-  findTranscript,
-  listRelatedTranscripts,
-  listTranscripts,
-  projectSlug,
-  recogniseTranscript,
-} from "../claude/transcript/files.ts";
+import { listRelatedTranscripts, projectSlug } from "../claude/transcript/files.ts";
+import { listRollouts } from "../codex/rollouts.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists, modifiedAt } from "../system/files.ts";
 import { isWithin, realPath, realPathOrSame } from "../system/paths.ts";
@@ -19,6 +14,7 @@ import { findCheckout } from "../worktree/find_checkout.ts";
 import { readActivity } from "./activity.ts";
 import { ambiguousName, matchIds, matchSessions, unknownName } from "./names.ts";
 import type { Session } from "./session.ts";
+import { findTranscript, listAllTranscripts, recogniseFile } from "./transcripts.ts";
 
 /** Every session that a name fits, archived ones too. See {@linkcode matchSessions}. */
 export async function findSessions(places: Places, name: string): Promise<Session[]> {
@@ -42,7 +38,7 @@ async function resolveSession(places: Places, name: string): Promise<Session> {
 
 /** The current transcript of the session that a name fits. */
 export async function resolveTranscript(places: Places, name: string): Promise<TranscriptFile> {
-  const ids = [...new Set(listTranscripts(places).files.map(({ sessionId }) => sessionId))];
+  const ids = [...new Set(listAllTranscripts(places).files.map(({ sessionId }) => sessionId))];
   const [id, ...others] = matchIds(name, ids, (each) => [each]);
   const session = id && others.length === 0 ? undefined : await resolveSession(places, name);
   const file = (session?.transcriptIds ?? [id ?? ""]).values()
@@ -66,7 +62,7 @@ export async function resolveTranscriptOrFile(
     return await resolveTranscript(places, name);
   }
   if (!exists(path)) throw new UsageError(`Cannot read "${name}": there is no such file`, fix);
-  const file = probeSync(() => recogniseTranscript(places, path));
+  const file = probeSync(() => recogniseFile(places, path));
   if (file.ok && file.value) return file.value;
   throw new UsageError(
     `Cannot read "${path}": ${file.ok ? "it is not a transcript" : file.reason}`,
@@ -93,13 +89,16 @@ export async function defaultTranscripts(
 function* recentTranscripts(places: Places, cwd: string): Generator<TranscriptFile> {
   const checkout = findCheckout(cwd);
   const folders = [realPath(cwd), ...checkout ? [checkout.root, checkout.primary] : []];
-  const isHere = (path: string | undefined): boolean =>
-    path === undefined || folders.some((folder) => isWithin(folder, realPathOrSame(path)));
-  const files = listRelatedTranscripts(places, folders.map(projectSlug))
+  const isHere = (path: string): boolean =>
+    folders.some((folder) => isWithin(folder, realPathOrSame(path)));
+  const related = listRelatedTranscripts(places, folders.map(projectSlug));
+  const files = [...related, ...listRollouts(places).files]
     .map((file) => ({ file, time: modifiedAt(file.path) ?? 0 })).sort((a, b) => b.time - a.time);
   for (const { file } of files) {
     // `shop-api` and `shop/api` share a project folder, so only the transcript can tell them apart.
     const first = probeSync(() => readHead(file).find((entry) => entry.cwd)?.cwd);
-    if (!first.ok || isHere(first.value) || isHere(readActivity(file)?.cwd)) yield file;
+    const matches = (path: string | undefined): boolean =>
+      path === undefined ? related.includes(file) : isHere(path);
+    if (matches(first.ok ? first.value : undefined) || matches(readActivity(file)?.cwd)) yield file;
   }
 }

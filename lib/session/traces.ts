@@ -4,7 +4,6 @@ import { isAbsolute, resolve } from "node:path";
 import { memoize } from "../system/concurrency.ts";
 import { realPathOrSame } from "../system/paths.ts";
 import { pathsWrittenBy } from "../transcript/commands.ts";
-import type { TranscriptFile } from "../transcript/entry.ts";
 import { readEntriesBackwards } from "../transcript/read.ts";
 import { type Activity, readSubagents } from "./activity.ts";
 
@@ -41,14 +40,15 @@ export function readTraces(transcript: Activity, since: number, home: string): T
 }
 
 /** When each path was last written to, or a command that writes was last run in it. */
-function readWrites(file: TranscriptFile, since: number, home: string): Map<string, number> {
+function readWrites(file: Activity, since: number, home: string): Map<string, number> {
   const writes = new Map<string, number>();
   const options = { maxBytes: WRITES_BYTES, holding: file.format.markers.calls };
   for (const entry of readEntriesBackwards(file, options)) {
-    const { time = since, cwd } = entry;
+    const { time = since } = entry;
     if (time < since) break;
-    for (const { edits, command = "" } of entry.kind === "reply" ? entry.calls : []) {
-      for (const named of [...edits, ...pathsWrittenBy(command)]) {
+    for (const call of entry.kind === "reply" ? entry.calls : []) {
+      const { edits, command = "", cwd = entry.cwd ?? file.cwd } = call;
+      for (const named of [...edits, ...pathsWrittenBy(command, call.cwd)]) {
         const spelt = named.replace(/^(~|\$HOME)(?=[\\/])/, () => home);
         const path = isAbsolute(spelt) ? spelt : cwd && resolve(cwd, spelt);
         if (path && !writes.has(path)) writes.set(path, time);

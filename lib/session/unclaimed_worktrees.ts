@@ -1,6 +1,6 @@
 /** The worktrees that no session has on record. Each stands for a session of its own. */
 
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { worktreesFolder } from "../claude/worktrees.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
 import { activityFiles, listLinkedWorktrees } from "../git/worktrees.ts";
@@ -8,6 +8,7 @@ import { latest } from "../system/clock.ts";
 import { listFolder, modifiedAt } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import { type Probe, probeSync } from "../system/probe.ts";
+import { worktreeName } from "../worktree/name.ts";
 import { findSite, type Site, worktreeAt } from "../worktree/site.ts";
 import { type Session, worktreeOf } from "./session.ts";
 
@@ -55,7 +56,7 @@ function worktreeSession(root: string, site: Probe<Site>, recordedAt?: number): 
     id: `worktree:${root}`,
     agent: "claude",
     source: "worktree",
-    title: basename(root),
+    title: worktreeName(root),
     cwd: root,
     originCwd: undefined,
     site,

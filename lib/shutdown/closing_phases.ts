@@ -1,6 +1,6 @@
 /** Phases 4 to 6: what the session leaves for those that follow. */
 
-import { findTranscript } from "../claude/transcript/files.ts";
+import { findTranscript } from "../session/transcripts.ts";
 import { currentBranch, resolveCommit } from "../git/refs.ts";
 import { broadcastEnding } from "../handoff/event_log.ts";
 import {

@@ -29,6 +29,9 @@ export async function findClientToEnd(
   os?: string,
 ): Promise<number> {
   try {
+    if (client.agent === "codex") {
+      throw new Error("it is a Codex session, whose process may be running others too");
+    }
     await requireFinished(places, client);
     if (!canEndClient(os)) {
       throw new Error("on Windows, Steward cannot check that a process is this session's client");

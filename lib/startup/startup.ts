@@ -1,6 +1,7 @@
 /** What a new session should know. A part that cannot be read is named, and the rest is shown. */
 
-import { readLiveSessions } from "../claude/registry.ts";
+import type { Client } from "../claude/hook.ts";
+import { readClients } from "../session/live.ts";
 import { listCommits } from "../git/history/commits.ts";
 import { type Operation, operationUnderWay } from "../git/operation.ts";
 import { readRefs } from "../git/refs.ts";
@@ -42,7 +43,7 @@ export interface Startup {
   /** The latest clean ending in each checkout. */
   ended: Ending[] | null;
   /** The other sessions in this checkout and its siblings. */
-  live: { agent: string; path: string; pid: number; status: string | null }[] | null;
+  live: { agent: string; path: string; pid: number | null; status: string | null }[] | null;
   learnings: Learning[] | null;
   unread: string[];
 }
@@ -50,7 +51,7 @@ export interface Startup {
 export async function readStartup(
   places: Places,
   location: WorktreeFolders,
-  { now, ownPid }: { now: number; ownPid: number | undefined },
+  { now, client }: { now: number; client: Client },
 ): Promise<Startup> {
   const { root } = location;
   const repository = await readRepository(location);
@@ -70,7 +71,7 @@ export async function readStartup(
     part(() => forge ? listPullRequests(forge, { state: "open", limit: MAX_PULL_REQUESTS }) : null),
     part(() => listLatestHandoffs(places, repository, root, now)),
     part(() => latestEndings(readEndings(places, repository), now)),
-    part(() => readLive(places, repository, root, ownPid)),
+    part(() => readLive(places, repository, root, client)),
     part(async () =>
       readLearnings(await storesOf(places, repository), now).slice(0, LEARNINGS_SHOWN)
     ),
@@ -112,14 +113,15 @@ async function readLive(
   places: Places,
   repository: LocalRepository,
   ownRoot: string,
-  ownPid: number | undefined,
+  client: Client,
 ): Promise<Startup["live"]> {
   const roots = [ownRoot, ...listSiblingCheckouts(repository).map(({ root }) => root)];
-  return (await readLiveSessions(places)).flatMap((session) => {
-    const path = session.pid !== ownPid &&
+  return (await readClients(places)).flatMap((session) => {
+    const isOwn = session.pid ? session.pid === client.pid : session.sessionId === client.sessionId;
+    const path = !isOwn &&
       roots.find((root) => session.cwd && isInCheckout(root, session.cwd));
     if (!path) return [];
     const status = session.doubt ? "perhaps ended" : session.status ?? null;
-    return [{ agent: agentOf(path), path, pid: session.pid, status }];
+    return [{ agent: agentOf(path), path, pid: session.pid ?? null, status }];
   });
 }

@@ -1,6 +1,6 @@
 /** `steward status --line`: a status line for Claude Code. It runs often, so it loads no package. */
 
-import { readLiveSessions, readRegistry, type RegistryEntry } from "../claude/registry.ts";
+import { type LiveSession, readLiveSessions, readRegistry } from "../claude/registry.ts";
 import { parseStatusLineInput } from "../claude/status_line.ts";
 import { readGit } from "../git/read.ts";
 import { readRefs } from "../git/refs.ts";
@@ -49,7 +49,7 @@ async function countUnpushed(root: string): Promise<number> {
 }
 
 async function countWaiting(places: Places, ownId: string | undefined): Promise<number> {
-  const waits = ({ status, sessionId }: RegistryEntry): boolean =>
+  const waits = ({ status, sessionId }: LiveSession): boolean =>
     status === "waiting" && sessionId !== ownId;
   // Usually nobody does, and then no process need be listed.
   return readRegistry(places).some(waits)

@@ -8,6 +8,7 @@ import { checkoutsAt, inRepositories } from "../session/repositories.ts";
 import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
 import { listLosses, type Loss } from "../snapshot/auto/losses.ts";
 import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
+import { knownCheckouts } from "../snapshot/known_checkouts.ts";
 import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
 import { PullRequestCache } from "../sweep/commits/pull_request_cache.ts";
 import { RemoteCache } from "../sweep/commits/repository.ts";
@@ -60,7 +61,7 @@ export async function readWorkStatus(
     titles: true,
     kept: listKeptTranscripts(places),
     repositories: checkoutsAt([...cwd ? [cwd] : [], ...named]),
-    worktrees: [...[...parks.values()].map(({ root }) => root), ...losses.map(({ path }) => path)],
+    worktrees: knownCheckouts(parks.values(), losses),
   });
   const names = shortNames(groupByWork(listing.sessions));
   const sessions = named.length > 0

@@ -2,6 +2,7 @@
 
 import type { Client } from "../claude/hook.ts";
 import { managingCheckout } from "../claude/worktrees.ts";
+import { codexWorktreeName } from "../codex/worktrees.ts";
 import { sessionName } from "../session/names.ts";
 import type { Presence } from "../session/presence.ts";
 import { type Session, worktreeOf } from "../session/session.ts";
@@ -175,11 +176,12 @@ function toRow(
     name: sessionName(session),
     title: session.title ?? null,
     source: session.source,
+    agent: session.source === "worktree" ? null : session.agent,
     cwd: session.cwd ?? null,
     worktreePath: worktree?.root ?? record?.worktreePath ?? null,
     worktreeExists: worktree !== undefined && worktree.state !== "gone",
     handMade: worktree !== undefined && !record?.worktreePath &&
-      managingCheckout(worktree.root) === undefined,
+      managingCheckout(worktree.root) === undefined && !codexWorktreeName(worktree.root),
     primaryCheckout: session.site.ok ? session.site.value.repository?.primary ?? null : null,
     branch: work?.branch ?? record?.branch ?? session.branches[0] ?? null,
     recordedBranches: session.branches,

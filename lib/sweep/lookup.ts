@@ -1,6 +1,7 @@
 /** Sweeping one session, named as a user would name it. */
 
-import { type Client, currentClient } from "../claude/hook.ts";
+import type { Client } from "../claude/hook.ts";
+import { currentClient } from "../session/client.ts";
 import { UsageError } from "../system/errors.ts";
 import { listChecks, type SweepCheck } from "./explain.ts";
 import type { Row } from "./row.ts";

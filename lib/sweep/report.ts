@@ -134,6 +134,12 @@ function renderRows(rows: readonly Row[], screen: Screen, reasonOf = describeVer
       dropRank: 3,
       cell: (row) => row.source === "worktree" ? "(no session)" : row.title ?? "",
     },
+    {
+      title: "agent",
+      dropRank: 2,
+      cell: (row) => row.agent ?? "",
+      hidden: !rows.some(({ agent }) => agent === "codex"),
+    },
     { title: "why", shrinkTo: 12, cell: reasonOf },
     {
       title: "account",

@@ -1,3 +1,4 @@
+import type { Agent } from "../transcript/entry.ts";
 import type { SessionPullRequest } from "./session_facts.ts";
 import type { Risk } from "./risk.ts";
 import type { State } from "./verdict.ts";
@@ -13,12 +14,14 @@ export interface Row {
   name: string;
   title: string | null;
   source: "desktop" | "terminal" | "worktree";
+  /** Null for a worktree that has no session. */
+  agent: Agent | null;
   cwd: string | null;
   /** The real path of the folder that archiving would remove. */
   worktreePath: string | null;
   /** Whether that folder is there. */
   worktreeExists: boolean;
-  /** Whether a person made the worktree: it is neither the app's nor in `.claude/worktrees`. */
+  /** Whether a person made the worktree: it is neither the app's nor an agent's. */
   handMade: boolean;
   primaryCheckout: string | null;
   /** The branch that is checked out, else the one on record. */

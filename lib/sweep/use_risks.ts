@@ -71,12 +71,15 @@ export function useRisks(facts: SweepFacts, verdict: Verdict, context: UseContex
   );
 
   return [
-    ...clients.map(({ client: { pid, sessionId = `pid ${pid}`, doubt }, own }) => {
-      const detail = `a client ${
-        doubt ? `may be running (${doubt})` : "is running"
-      } with pid ${pid}`;
-      return inUse(detail, "claude agents", sessionId, { by: "client", own });
-    }),
+    ...clients.map(
+      ({ client: { agent = "claude", pid, sessionId = `pid ${pid}`, doubt }, own }) => {
+        const state = doubt ? `may be running (${doubt})` : "is running";
+        const detail = agent === "codex"
+          ? `a Codex session ${state}`
+          : `a client ${state} with pid ${pid}`;
+        return inUse(detail, `${agent} agents`, sessionId, { by: "client", own });
+      },
+    ),
     ...traces.map((trace) => {
       const { sessionId: id } = trace;
       const fix = shellCommand("steward", "health", id);
@@ -117,7 +120,11 @@ function unreadableUse(session: Session, { presence, leases }: UseContext): Risk
     ...session.transcripts.flatMap(({ unreadable }) => unreadable ?? []),
     ...folders.map(({ reason }) => reason),
     ...presence.live.filter(({ damaged }) => damaged)
-      .map(({ pid }) => `the registry does not say what the running client ${pid} works on`),
+      .map(({ agent, pid, doubt = "its transcript names no folder" }) =>
+        agent === "codex"
+          ? `a Codex session may be running anywhere (${doubt})`
+          : `the registry does not say what the running client ${pid} works on`
+      ),
     ...root && leases.unreadable ? [leases.unreadable] : [],
   ];
   return [...new Set(reasons)].map((reason) =>

@@ -5,7 +5,7 @@
 
 import type { Places } from "./places.ts";
 
-/** A program that Steward may run. */
+/** A program that Steward may run. `ps` stands for all that tell what is running. */
 export type Program = "git" | "gh" | "ps" | "kill" | "claude" | "codex" | "env";
 
 /** A folder of Steward's own, whose path is known before anything is read. */
@@ -185,6 +185,8 @@ export const HOOKS: Readonly<
 export const VISIBLE_ENV: readonly string[] = [
   "HOME",
   "CLAUDE_*",
+  "CODEX_HOME",
+  "CODEX_THREAD_ID",
   "STEWARD_*",
   "SESSION_SWEEP_*",
   "XDG_CONFIG_HOME",

@@ -8,6 +8,7 @@ import { relative } from "./quick_path.ts";
 
 // Windows does not tell when a process started, so there no process is ever signalled.
 const ON_WINDOWS: Partial<Record<string, string[]>> = { ps: ["tasklist"], kill: [] };
+const ELSEWHERE: typeof ON_WINDOWS = { ps: ["ps", "lsof", "lslocks"] };
 
 /** The places that a grant can name, spelt as paths or as a shell's expressions for them. */
 export type GrantedPlaces = Pick<Places, "config" | "steward" | "handoffs">;
@@ -20,7 +21,9 @@ export function permissionFlags(
 ): string[] {
   const windows = (options.os ?? Deno.build.os) === "windows";
   const write = [...grants.write.map((folder) => places[folder]), ...options.planned ?? []];
-  const run = grants.run.flatMap((program) => (windows && ON_WINDOWS[program]) || program);
+  const run = grants.run.flatMap((program) =>
+    (windows ? ON_WINDOWS : ELSEWHERE)[program] ?? program
+  );
   const env = windows ? [...VISIBLE_ENV, ...VISIBLE_ENV_ON_WINDOWS] : VISIBLE_ENV;
   return [
     "--no-prompt",

@@ -2,7 +2,7 @@ import { type Env, readEnv } from "./env.ts";
 import { UsageError } from "./errors.ts";
 import { dirname, join, resolve } from "./quick_path.ts";
 
-/** Where Claude Code's files and Steward's own live. None of them need exist. */
+/** Where the agents' files and Steward's own live. None of them need exist. */
 export interface Places {
   home: string;
   /** `$CLAUDE_CONFIG_DIR`, else `~/.claude`. */
@@ -15,6 +15,8 @@ export interface Places {
   handoffs: string;
   /** Journals, backups, parked files, learnings and hook state. */
   steward: string;
+  /** `$CODEX_HOME`, else `~/.codex`. Steward only reads it. */
+  codex: string;
 }
 
 /** Finds the places from the environment. Reads no file. */
@@ -36,6 +38,7 @@ export function findPlaces(env: Env = readEnv, os: string = Deno.build.os): Plac
     sessions: join(config, "sessions"),
     handoffs: join(config, "handoffs"),
     steward: join(config, "steward"),
+    codex: resolve(env("CODEX_HOME") ?? join(home, ".codex")),
   };
 }
 

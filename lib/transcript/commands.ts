@@ -87,13 +87,16 @@ const CHANGES_FILES =
 /**
  * The folders that a command enters in order to change something, and the files that it plainly
  * writes, as they were typed. A command that only looks, such as `git -C DIR status`, has none.
+ * `startsIn` is a folder that the call enters for it.
  */
-export function pathsWrittenBy(command: string): string[] {
+export function pathsWrittenBy(command: string, startsIn?: string): string[] {
   const text = command.slice(0, MAX_COMMAND_CHARACTERS).replace(HEREDOC, "$3");
   const named = (pattern: RegExp): string[] =>
     [...text.matchAll(pattern)].map(([, word = ""]) => word.replace(/^["']|["']$/g, ""));
   const files = named(WRITES_TO).filter((path) => !path.startsWith("/dev/"));
-  const folders = files.length > 0 || CHANGES_FILES.test(`${text} `) ? named(ENTERS) : [];
+  const writes = files.length > 0 || CHANGES_FILES.test(`${text} `);
+  const folders = writes ? named(ENTERS) : [];
   // After a `cd`, a relative path is from there, and the folder stands for it.
-  return [...folders, ...files.filter((path) => folders.length === 0 || /^[~/]/.test(path))];
+  const paths = [...folders, ...files.filter((path) => folders.length === 0 || /^[~/]/.test(path))];
+  return writes && startsIn && folders.length === 0 ? [startsIn, ...paths] : paths;
 }

@@ -8,6 +8,8 @@ export interface ContextSize {
   /** Undefined where the client or a gateway does not say. */
   tokens: number | undefined;
   model?: string;
+  /** The most that it can hold, where the transcript says. */
+  window?: number;
 }
 
 /** A compaction that the client began by itself. */
@@ -20,7 +22,8 @@ export interface AutoCompaction {
 /** The size of the context, if this entry has a say in it. */
 export function contextAt(entry: Entry): ContextSize | undefined {
   if (entry.kind === "compaction") return { tokens: entry.tokensAfter };
-  if (entry.kind !== "reply") return undefined;
+  if (entry.kind === "usage") return { tokens: entry.tokens, window: entry.window };
+  if (entry.kind !== "reply" || !entry.usage) return undefined;
   const { usage: { input, cacheWrite, cacheRead, output }, model } = entry;
   const tokens = input + cacheWrite + cacheRead;
   if (tokens > 0) return { tokens, model };
@@ -30,8 +33,13 @@ export function contextAt(entry: Entry): ContextSize | undefined {
 
 /** The size after an entry. A context of 0 tokens is one that has had no reply. */
 export function contextAfter(before: ContextSize, entry: Entry): ContextSize {
+  if (entry.kind === "turn" && entry.window) {
+    return { tokens: before.tokens || undefined, window: entry.window };
+  }
   const isFirstReply = entry.kind === "reply" && before.tokens === 0;
-  return contextAt(entry) ?? (isFirstReply ? { tokens: undefined, model: entry.model } : before);
+  const size = contextAt(entry) ??
+    (isFirstReply ? { tokens: undefined, model: entry.model } : before);
+  return before.window && !size.window ? { ...size, window: before.window } : size;
 }
 
 /** The size of the context now, if the last `maxBytes` of the transcript tell it. */

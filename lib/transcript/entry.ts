@@ -8,11 +8,17 @@ export type Agent = "claude" | "codex";
 /** How one agent's lines are read. */
 export interface Format {
   agent: Agent;
-  toEntry(line: JsonObject, offset: number): Entry;
+  /** One line may say several things, such as a call and its result, or nothing. */
+  toEntries(line: JsonObject, offset: number): Entry[];
   /** A short stand-in for a long line of little meaning, so that it need not be parsed. */
   skim?(bytes: Uint8Array): JsonObject | undefined;
   /** For each subject, texts of which any line about it holds one. */
-  markers: Readonly<Record<"usage" | "compaction" | "calls", readonly string[]>>;
+  markers: Readonly<
+    Record<"usage" | "compaction" | "calls", readonly string[]> & {
+      /** For an agent that logs `turn` and `folder` entries, and names no folder on other lines. */
+      turns?: readonly string[];
+    }
+  >;
 }
 
 /** The transcript of a session, or of one of its subagents. */
@@ -20,6 +26,10 @@ export interface TranscriptFile {
   sessionId: string;
   path: string;
   format: Format;
+  /** For an agent that keeps titles outside the transcript. */
+  title?: string;
+  /** For an agent that keeps them among the sessions' own, each under an id of its own. */
+  subagents?: readonly TranscriptFile[];
 }
 
 /** The tokens of one request. Every line of a reply repeats them. */
@@ -64,6 +74,8 @@ export interface ToolCall {
   description?: string;
   /** The shell command that it runs. */
   command?: string;
+  /** Where that runs, if the call says. */
+  cwd?: string;
   /** The files that it writes. What a shell command writes cannot be told. */
   edits: string[];
   /** The file that it reads, and which part, if not the whole. */
@@ -102,6 +114,8 @@ export interface PullRequestLink {
 /** Who a prompt is really from. */
 export type Speaker = "person" | "command" | "notification" | "summary" | "client";
 
+export type TurnState = "open" | "answered" | "interrupted" | "failed";
+
 /** What is particular to one kind of line. */
 export type EntryContent =
   /** `does` tells the commands that end a session, and that begin one in its place. */
@@ -110,13 +124,20 @@ export type EntryContent =
   /** One or more blocks of a reply. Lines with one `messageId` are one reply. */
   | {
     kind: "reply";
-    messageId: string | undefined;
-    model: string | undefined;
-    usage: Usage;
+    messageId?: string;
+    model?: string;
+    /** Without this, the reply goes on until a `usage` entry. */
+    usage?: Usage;
     text: string;
     calls: ToolCall[];
     endsTurn: boolean;
   }
+  /** The size of the context after a request, and the most that it can hold. */
+  | { kind: "usage"; tokens: number; cached: number; window: number | undefined }
+  /** A turn began or ended. `lastWord` is the reply or the failure that ended it. */
+  | { kind: "turn"; state: TurnState; lastWord: string; window?: number }
+  /** From here on, the session works in this entry's `cwd`. */
+  | { kind: "folder" }
   /** A request that failed: one retry, or the `final` failure that ended the turn. */
   | { kind: "api-error"; final: boolean; status: number | undefined; text: string }
   | {
@@ -134,7 +155,7 @@ export type EntryContent =
   | { kind: "cost"; dollars: number }
   | { kind: "other" };
 
-/** One line of a transcript. */
+/** One thing that a line of a transcript says. */
 export type Entry = EntryContent & {
   /** Where the line starts in the file. */
   offset: number;
@@ -173,4 +194,6 @@ export interface AgentCli {
   start(prompt: string | undefined, cwd: string, args: readonly string[]): string[];
   /** The longest that its provider keeps a context cached. */
   cacheLife: number;
+  /** About how many times as much a context costs to read once its cache has expired. */
+  uncachedCost: number;
 }

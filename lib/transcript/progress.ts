@@ -20,14 +20,18 @@ export class WorkProgress {
   answered = true;
   /** The user left with `/exit`. */
   exited = false;
+  /** A command that outlives its turn is logged when it ends, and is no new step. */
+  #betweenTurns = false;
 
   /** Gives the calls that this entry finishes. */
   add(entry: Entry): FinishedCall[] {
     const finished = this.calls.add(entry);
     this.background.add(entry, finished.filter(({ result }) => !result.isError));
     for (const one of finished) if (!one.result.denied) this.#addFinished(one);
-    if (entry.kind === "reply") this.answered = entry.calls.length === 0;
-    else if (entry.kind === "prompt" && entry.from === "person") {
+    if (entry.kind === "turn") this.#betweenTurns = entry.state !== "open";
+    else if (entry.kind === "reply" && !this.#betweenTurns) {
+      this.answered = entry.calls.length === 0;
+    } else if (entry.kind === "prompt" && entry.from === "person") {
       this.answered = this.exited = false;
     } else if (entry.kind === "prompt" && entry.does === "exit") this.exited = true;
     return finished;

@@ -34,7 +34,7 @@ export function readEntries(
   { path, format }: TranscriptFile,
   options: ReadOptions & { from?: number } = {},
 ): Generator<Entry> {
-  return parseLines(linesForwards(path, options.from), format, options);
+  return parseLines(linesForwards(path, options.from), format, options, "forwards");
 }
 
 /** A transcript's entries, newest first. It reads no further than asked, nor than `maxBytes`. */
@@ -42,7 +42,7 @@ export function readEntriesBackwards(
   { path, format }: TranscriptFile,
   options: ReadOptions & { maxBytes?: number } = {},
 ): Generator<Entry> {
-  return parseLines(linesBackwards(path, options.maxBytes), format, options);
+  return parseLines(linesBackwards(path, options.maxBytes), format, options, "backwards");
 }
 
 /** The entries of the lines in which a search finds something, oldest first. */
@@ -60,6 +60,7 @@ function* parseLines(
   lines: Iterable<Line>,
   format: Format,
   options: ReadOptions,
+  direction: "forwards" | "backwards",
 ): Generator<Entry> {
   const { damage = { lines: 0 } } = options;
   const finders = options.holding?.map(finderOf);
@@ -67,7 +68,8 @@ function* parseLines(
     if (!bytes) damage.lines++;
     if (!bytes || finders?.every((finds) => !finds(bytes))) continue;
     const line = (options.skim && format.skim?.(bytes)) || parseLine(decoder.decode(bytes), damage);
-    if (line) yield format.toEntry(line, offset);
+    const entries = line ? format.toEntries(line, offset) : [];
+    yield* direction === "forwards" ? entries : entries.reverse();
   }
 }
 

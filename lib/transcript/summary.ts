@@ -38,12 +38,20 @@ export class Summary {
   #ids = new Set<string>();
   #titlesAhead = new Map<string, string>();
 
+  /** `title` is one that the transcript itself does not hold. */
+  constructor({ title }: Pick<TranscriptFile, "title"> = {}) {
+    this.generatedTitle = title;
+  }
+
   get title(): string | undefined {
     return this.customTitle ?? this.generatedTitle;
   }
 
   add(entry: Entry): void {
-    if (isWork(entry) || this.cwd === undefined) {
+    if (entry.kind === "folder" && entry.cwd && entry.cwd !== this.cwd) {
+      this.cwd = entry.cwd;
+      this.branch = entry.branch;
+    } else if (isWork(entry) || this.cwd === undefined) {
       this.cwd = entry.cwd ?? this.cwd;
       if (entry.branch !== undefined) this.branch = entry.branch;
     }
@@ -100,7 +108,7 @@ export function* readHead(file: TranscriptFile): Generator<Entry> {
 
 /** Sums a session up from the head and the tail of its transcript. */
 export function readSummary(file: TranscriptFile, tailBytes: number = TAIL_BYTES): Summary {
-  const summary = new Summary();
+  const summary = new Summary(file);
   const tail = [...readLiveBackwards(file, { maxBytes: tailBytes, skim: true })].reverse();
   if (Deno.statSync(file.path).size > tailBytes) {
     for (const entry of readHead(file)) summary.add(entry);

@@ -15,7 +15,7 @@ import { endedTasksIn, NOTIFICATION, startedTask, toToolCall } from "./tools.ts"
 
 export const CLAUDE_FORMAT: Format = {
   agent: "claude",
-  toEntry,
+  toEntries: (line, offset) => [toEntry(line, offset)],
   skim,
   markers: { usage: ['"usage"'], compaction: ['"compact_boundary"'], calls: ['"tool_use"'] },
 };
@@ -23,7 +23,7 @@ export const CLAUDE_FORMAT: Format = {
 /** Every line of a subagent's own file is marked as a side chain, and there it is the main one. */
 export const SUBAGENT_FORMAT: Format = {
   ...CLAUDE_FORMAT,
-  toEntry: (line, offset) => ({ ...toEntry(line, offset), sidechain: false }),
+  toEntries: (line, offset) => [{ ...toEntry(line, offset), sidechain: false }],
 };
 
 function toEntry(line: JsonObject, offset: number): Entry {

@@ -1,7 +1,7 @@
 /** Finding the handoff that a new session should go on from. */
 
 import { basename, resolve } from "node:path";
-import { findTranscript } from "../../claude/transcript/files.ts";
+import { findTranscript } from "../../session/transcripts.ts";
 import { readConfig } from "../../git/config.ts";
 import { listRemotes } from "../../git/remote/remotes.ts";
 import { readMark } from "../../session/marks.ts";

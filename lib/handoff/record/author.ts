@@ -2,7 +2,7 @@
 
 import type { Client } from "../../claude/hook.ts";
 import { readRegistry } from "../../claude/registry.ts";
-import { findTranscript } from "../../claude/transcript/files.ts";
+import { findTranscript } from "../../session/transcripts.ts";
 import { readHistory, type SessionHistory } from "../../session/history.ts";
 import { resolveTranscript } from "../../session/resolve.ts";
 import { StewardError } from "../../system/errors.ts";

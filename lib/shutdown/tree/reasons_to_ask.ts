@@ -103,16 +103,20 @@ async function checkOtherSessions(
   const { clients, traces } = findWorkers(presence, { ...when, isHere, askerId: client.sessionId });
   const wroteHere = ({ sessionId }: LiveSession): boolean =>
     traces.some((trace) => trace.sessionId === sessionId && trace.kind !== "transcript");
-  const others = presence.live.filter((other) => {
-    const isSelf = client.pid
-      ? other.pid === client.pid
-      : other.sessionId && other.sessionId === client.sessionId;
-    return wroteHere(other) || (!isSelf && (other.cwd === undefined || clients.includes(other)));
-  });
-  if (others.length === 0) return undefined;
-  const names = others.map(({ name, pid }) =>
-    pid === client.pid ? "a subagent of this one" : name ? `"${name}", pid ${pid}` : `pid ${pid}`
+  const isSelf = ({ pid, sessionId }: LiveSession): boolean =>
+    client.pid ? pid === client.pid : sessionId !== undefined && sessionId === client.sessionId;
+  const others = presence.live.filter((other) =>
+    wroteHere(other) || (!isSelf(other) && (other.cwd === undefined || clients.includes(other)))
   );
+  if (others.length === 0) return undefined;
+  const names = others.map((other) => {
+    const where = other.agent === "codex" ? "in Codex" : `pid ${other.pid}`;
+    return isSelf(other)
+      ? "a subagent of this one"
+      : other.name
+      ? `"${other.name}", ${where}`
+      : where;
+  });
   const certain = others.some(({ cwd, doubt }) => cwd && !doubt);
   return {
     why: `Another session ${certain ? "works" : "may work"} in this tree (${names.join("; ")})`,

@@ -1,6 +1,7 @@
 /** A snapshot that nobody waits for. At most one is taken, and one waits, for each checkout. */
 
-import { type HookPayload, toolCallsOf } from "../../claude/hook.ts";
+import type { HookPayload } from "../../claude/hook.ts";
+import { toolCallsOf } from "../../session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { MINUTE, SECOND } from "../../system/clock.ts";
 import { exists } from "../../system/files.ts";

@@ -1,6 +1,7 @@
 /** Before a call that can discard work. The call waits for this, so it loads little. */
 
-import { type HookPayload, toolCallsOf } from "../../claude/hook.ts";
+import type { HookPayload } from "../../claude/hook.ts";
+import { toolCallsOf } from "../../session/hook_calls.ts";
 import { type Checkout, locateAt } from "../../git/checkout.ts";
 import { SECOND } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";

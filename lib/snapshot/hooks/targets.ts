@@ -1,6 +1,6 @@
 /** The checkouts that a tool call may touch. A guess too many costs one look, so nothing is parsed. */
 
-import type { HookToolCall } from "../../claude/hook.ts";
+import type { HookToolCall } from "../../session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { lstat } from "../../system/files.ts";

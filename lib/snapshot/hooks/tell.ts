@@ -1,12 +1,13 @@
 /** Looking at what a call did, or at a worktree that has gone, and telling of a loss once. */
 
-import { type HookPayload, toolCallsOf } from "../../claude/hook.ts";
+import type { HookPayload } from "../../claude/hook.ts";
+import { toolCallsOf } from "../../session/hook_calls.ts";
 import { locateAt } from "../../git/checkout.ts";
 import { exists, readText, unlessAbsent } from "../../system/files.ts";
 import { isWithin, realPathOrSame } from "../../system/paths.ts";
 import type { Places } from "../../system/places.ts";
-import { basename } from "../../system/quick_path.ts";
 import { inspectSettings } from "../../system/settings.ts";
+import { worktreeName } from "../../worktree/name.ts";
 import { isUnnoticedRemoval } from "../auto/gone.ts";
 import { listLosses, type Loss } from "../auto/losses.ts";
 import { type SnapshotOccasion, whyNoSnapshots } from "../auto/occasion.ts";
@@ -97,7 +98,7 @@ export async function listUntold(
 
 function describe({ path, removed, what, next }: Loss): string {
   const event = removed
-    ? `The worktree ${basename(path)} was removed with unsaved work`
-    : `Unsaved work in ${basename(path)} was discarded`;
+    ? `The worktree ${worktreeName(path)} was removed with unsaved work`
+    : `Unsaved work in ${worktreeName(path)} was discarded`;
   return `${event} (${what}). To get it back: ${next}`;
 }

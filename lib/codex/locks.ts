@@ -1,0 +1,44 @@
+/**
+ * Which of Codex's sessions are running. Each holds a lock file, which a clean exit deletes and a
+ * killed one leaves. Trying the lock could make Codex fail to get it, so the system is asked.
+ */
+
+import { listNames } from "../system/files.ts";
+import type { Places } from "../system/places.ts";
+import { probe } from "../system/probe.ts";
+import { findHeldFiles, isProgramRunning } from "../system/process/held_files.ts";
+import { join } from "../system/quick_path.ts";
+import { codexSessionId } from "./cli.ts";
+
+/** A session or subagent that runs. Its process may be a daemon that all share, so none is named. */
+export interface RunningThread {
+  id: string;
+  /** Why it is not certain, if it is not. */
+  doubt?: string;
+}
+
+/** The threads that may be running. Starts a process only if there is a lock file. */
+export async function readRunningThreads(
+  places: Places,
+  { os = Deno.build.os as string, ownId = codexSessionId() } = {},
+): Promise<RunningThread[]> {
+  const folder = join(places.codex, "thread-writer-locks");
+  const ids = listNames(folder).flatMap((name) => /^([\w-]+)\.lock$/.exec(name)?.[1] ?? []);
+  if (ids.length === 0) return [];
+  const inDoubt = (doubt: string): RunningThread[] => ids.map((id) => ({ id, doubt }));
+
+  if (os === "windows") {
+    const running = await probe(() => isProgramRunning("codex"));
+    if (!running.ok) return inDoubt(running.reason);
+    return running.value ? inDoubt("Windows does not tell which sessions Codex has open") : [];
+  }
+  const pathOf = (id: string): string => join(folder, `${id}.lock`);
+  const held = await probe(() => findHeldFiles(ids.map(pathOf)));
+  if (!held.ok) return inDoubt(held.reason);
+  const running = ids.filter((id) => held.value.includes(pathOf(id)));
+  // The session that this runs in is alive, so if it looks dead, the others may be alive too.
+  if (ownId && ids.includes(ownId) && !running.includes(ownId)) {
+    return inDoubt("Codex's sandbox hides other processes");
+  }
+  return running.map((id) => ({ id }));
+}
