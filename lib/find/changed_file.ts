@@ -34,7 +34,7 @@ export function fileCriterion(name: string, { cwd, home, elsewhere }: Standpoint
     passagesIn: (entry, { session, file }) =>
       (entry.kind === "reply" ? entry.calls : []).flatMap((call) =>
         [...call.edits, ...pathsWrittenBy(call.command ?? "")]
-          .map((path) => resolve(entry.cwd ?? session.cwd ?? home, fromHome(path)))
+          .map((path) => resolve(call.cwd ?? entry.cwd ?? session.cwd ?? home, fromHome(path)))
           .filter((path) => isWanted(path, session) && !hasFailed(file, entry, call))
           .map((text) => ({ role: "edit", text }))
       ),

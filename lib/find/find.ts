@@ -206,8 +206,9 @@ function bestLines(lines: readonly MatchingLine[]): MatchingLine[] {
 
 function readPassage({ source, offset, criteria: [criterion] }: MatchingLine): Passage | undefined {
   const read = probeSync(() => {
-    const [entry] = readEntries(source.file, { from: offset });
-    return entry && criterion.passagesIn(entry, source)[0];
+    // A line may hold both a call and its result.
+    const entries = readEntries(source.file, { from: offset }).take(2);
+    return entries.flatMap((entry) => criterion.passagesIn(entry, source)).find(Boolean);
   });
   return read.ok ? read.value : undefined;
 }

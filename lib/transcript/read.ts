@@ -51,7 +51,7 @@ export function readEntriesFound(
   search: ByteSearch,
   options: ReadOptions = {},
 ): Generator<Entry> {
-  return parseLines(linesFound(path, search), format, options);
+  return parseLines(linesFound(path, search), format, options, "forwards");
 }
 
 const decoder = new TextDecoder();
