@@ -1,7 +1,7 @@
 /** Searching one session's transcripts, and telling a fork's copies from what it said itself. */
 
-import { readSubagents } from "../session/activity.ts";
 import type { Session } from "../session/session.ts";
+import { subagentsOf } from "../session/transcripts.ts";
 import { messageOf } from "../system/errors.ts";
 import { isAbsent } from "../system/files.ts";
 import { probeSync } from "../system/probe.ts";
@@ -39,7 +39,7 @@ export function searchSession(
   const own = session.transcripts.filter(({ unreadable }) => !unreadable);
   const subagents = criteria.some(({ reads }) => reads.subagents)
     ? own.flatMap((file) =>
-      orReport(`A subagent of "${file.path}"`, problems, () => readSubagents(file, since))
+      orReport(`A subagent of "${file.path}"`, problems, () => [...subagentsOf(file)])
     )
     : [];
   const lines = new Map<string, MatchingLine>();
