@@ -2,8 +2,8 @@
 
 GET_DENO='Steward needs Deno 2.9 or newer. Get it from https://deno.com or with npm install -g deno, then restart Claude Code.'
 
-# Adds the installers' usual folders to the end of PATH, for Deno and gh. The desktop app's PATH
-# may lack them, and so does that of a client started before they were installed.
+# Sets $deno, from $root. Also adds the installers' usual folders to the end of PATH, for Deno and
+# gh: the desktop app's PATH may lack them, as does that of a client started before they came.
 has_deno() {
   set -- "$HOME/.deno/bin" "${HOMEBREW_PREFIX:-/opt/homebrew}/bin" "$HOME/.local/bin" \
     "$HOME/.local/share/mise/shims" "$HOME/.asdf/shims" "$HOME/.volta/bin" "$HOME/.nix-profile/bin"
@@ -12,18 +12,30 @@ has_deno() {
   for folder; do
     case :$PATH: in *:"$folder":*) ;; *) [ -d "$folder" ] && PATH=$PATH:$folder ;; esac
   done
-  command -v deno >/dev/null
+  # The one that steward setup ran on, or the binary that npm put in or beside the package.
+  set -- "$setup_deno" "$root"/node_modules/@deno/*/deno*
+  case $root in */node_modules/*) set -- "$@" "${root%/node_modules/*}"/node_modules/@deno/*/deno* ;; esac
+  for deno; do [ -x "$deno" ] && break; deno=deno; done
+  # Deno splits a grant at a comma, so such a path is granted by its name.
+  case $deno in *,*) PATH=${deno%/*}:$PATH deno=deno ;; esac
+  command -v "$deno" >/dev/null
 }
 
 # Usage: exec_granted NAME FILE [ARG...]
-# Becomes Deno, with NAME's grants. Needs $root and, for a hook, $config.
+# Becomes Deno, with NAME's grants. Needs $root, $deno and, for a hook, $config.
 exec_granted() {
-  name=$1
-  shift
+  name=$1 file=$2
+  shift 2
+  if [ -f "$root/deno.json" ]; then
+    set -- --config "$root/deno.json" "$file" "$@"
+  else
+    # The npm package has JavaScript, since Deno refuses TypeScript below node_modules.
+    set -- --no-config --node-modules-dir=manual "${file%.ts}.js" "$@"
+  fi
   case $name:$OS in
     # generated:start (deno task generate)
-    steward:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=deno" "$@" ;;
-    steward:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=deno" "$@" ;;
+    steward:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=$deno" "$@" ;;
+    steward:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=$deno" "$@" ;;
     session_start:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
     session_start:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
     budget:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "$@" ;;
@@ -37,5 +49,5 @@ exec_granted() {
     # generated:end
   esac
   export DENO_NO_UPDATE_CHECK=1
-  exec deno run -q --config "$root/deno.json" "$@"
+  exec "$deno" run -q "$@"
 }

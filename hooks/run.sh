@@ -173,7 +173,7 @@ tell() {
 
 # An old Deno complains only of a flag that it does not know.
 tell_if_old() {
-  case $(deno --version) in "deno "[01].* | "deno 2."[0-8].*) tell ;; *) return 1 ;; esac
+  case $("$deno" --version) in "deno "[01].* | "deno 2."[0-8].*) tell ;; *) return 1 ;; esac
 }
 
 tell_once() {

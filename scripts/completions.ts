@@ -22,6 +22,7 @@ import { program as restore } from "./restore.ts";
 import { program as resume } from "./resume.ts";
 import { program as status } from "./status.ts";
 import { program as sds } from "./sds.ts";
+import { program as setup } from "./setup.ts";
 import { program as siblings } from "./siblings.ts";
 import { program as snapshot } from "./snapshot.ts";
 import { program as startup } from "./startup.ts";
@@ -44,6 +45,7 @@ const PROGRAMS: Record<CommandName, () => Command> = {
   resume,
   status,
   sds,
+  setup,
   siblings,
   snapshot,
   startup,

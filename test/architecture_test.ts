@@ -75,6 +75,7 @@ const BUILT_ON = {
   park: ["sweep"],
   recover: ["park"],
   resume: ["recover"],
+  setup: ["doctor"],
   status: ["sweep"],
 };
 

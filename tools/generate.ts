@@ -50,7 +50,7 @@ function shellGrants(): string[] {
       return `    ${name}:${pattern}) set -- ${flags.join(" ")} "$@" ;;`;
     });
   return [
-    ...arm("steward", launcherFlags),
+    ...arm("steward", (os) => launcherFlags(os).map((flag) => flag.replace(/=deno$/, "=$deno"))),
     ...Object.entries(HOOKS).flatMap(([name, grants]) =>
       arm(name, (os) => permissionFlags(grants, placesIn("$config"), { os }))
     ),
@@ -60,8 +60,8 @@ function shellGrants(): string[] {
 function denoJson(text: string): string {
   // One task serves every system, and Windows needs the most variables.
   const flags = launcherFlags("windows").map((flag) => shellWord(flag, "linux")).join(" ");
-  const whereCalled = (file: string): string =>
-    `root="$PWD" && cd "$INIT_CWD" && deno run -q ${flags} "$root/${file}"`;
+  const whereCalled = (file: string, granted = flags): string =>
+    `root="$PWD" && cd "$INIT_CWD" && deno run -q ${granted} "$root/${file}"`;
   const config = JSON.parse(text);
   config.exports = {
     ".": "./mod.ts",
@@ -72,7 +72,7 @@ function denoJson(text: string): string {
   };
   config.tasks = {
     ...config.tasks,
-    install: whereCalled("tools/install.ts"),
+    install: whereCalled("tools/install.ts", flags.replace("HOME,", "HOME,DENO_INSTALL_ROOT,")),
     compile: whereCalled("tools/compile.ts"),
     steward: whereCalled("scripts/steward.ts"),
     ...Object.fromEntries(NAMES.map((name) => [name, `deno task -q steward ${name}`])),

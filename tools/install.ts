@@ -1,23 +1,52 @@
 /**
- * Puts `steward` on PATH, with the launcher's grants. It runs from this folder, which must stay.
- * Any arguments go to `deno install`, such as `--root DIR`.
+ * Puts `steward` on PATH, with the launcher's grants. It runs from a copy, so that the checkout can
+ * go. Any arguments go to `deno install`, such as `--root DIR`.
  *
  * @module
  */
 
-import { scriptPath } from "../lib/system/launch.ts";
-import { fail } from "../lib/ui/output.ts";
+import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { readEnv } from "../lib/system/env.ts";
+import { PACKED, ROOT, scriptPath } from "../lib/system/launch.ts";
+import { avoidCommas } from "../lib/system/permissions.ts";
+import { findPlaces } from "../lib/system/places.ts";
+import { fail, inform } from "../lib/ui/output.ts";
 import { launcherFlags, pathOf, runDeno } from "./project.ts";
 
+/** The folder whose `bin` gets the command, by the rule of `deno install`. */
+function findInstallRoot(): string {
+  const { values: { root } } = parseArgs({
+    args: Deno.args,
+    options: { root: { type: "string" } },
+    strict: false,
+  });
+  const named = typeof root === "string" ? root : readEnv("DENO_INSTALL_ROOT");
+  const folder = resolve(named ?? join(findPlaces().home, ".deno"));
+  return basename(folder) === "bin" ? resolve(folder, "..") : folder;
+}
+
+/** Copies Steward below the root, in a process that may write only there. Gives the copy's path. */
+async function makeCopy(): Promise<string> {
+  const root = findInstallRoot();
+  const { startIn, spell } = avoidCommas([root]);
+  const grants = ["--no-prompt", "--allow-read", `--allow-write=${spell(root)}`];
+  await runDeno(["run", "--quiet", ...grants, pathOf("tools/install_copy.ts"), root], startIn);
+  return join(root, "steward");
+}
+
 try {
-  // A package needs its node_modules, and a checkout then works offline.
-  await runDeno(["install", "--quiet"], pathOf(""));
+  // A package that was unpacked by hand is where its user wants it.
+  const folder = PACKED ? ROOT : await makeCopy();
+  // With its packages at hand, it works offline.
+  await runDeno(["install", "--quiet"], folder);
   await runDeno([
     ...["install", "--global", "--force", "--name", "steward", "--no-config"],
     ...launcherFlags(Deno.build.os),
     ...Deno.args,
-    scriptPath("steward"),
+    join(folder, "scripts", basename(scriptPath("steward"))),
   ]);
+  inform("To add the plugin to your agents: steward setup");
 } catch (error) {
   fail(error);
 }

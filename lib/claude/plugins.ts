@@ -16,10 +16,15 @@ export interface InstalledPlugin {
   hooksDisabled: boolean;
 }
 
+/** The client's settings for every project. */
+export function userSettingsPath(places: Places): string {
+  return join(places.config, "settings.json");
+}
+
 /** The plugin of this name, from whichever marketplace, preferring one that is not disabled. */
 export function findInstalledPlugin(places: Places, name: string): InstalledPlugin | undefined {
   const { plugins } = readObject(join(places.config, "plugins", "installed_plugins.json"));
-  const settings = readObject(join(places.config, "settings.json"));
+  const settings = readObject(userSettingsPath(places));
   const installed = Object.entries(asObject(plugins) ?? {})
     .filter(([id]) => id.startsWith(`${name}@`))
     .flatMap(([id, installations]) =>

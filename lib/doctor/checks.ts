@@ -133,9 +133,8 @@ function checkPlugin(places: Places): Outcome {
   const plugin = findInstalledPlugin(places, "steward");
   if (!plugin) {
     return limited(
-      "not installed, so there are no skills, hooks or guard",
-      "Run claude plugin marketplace add with Steward's folder or git URL, " +
-        "then claude plugin install steward@steward.",
+      "not installed, so there are no snapshots, skills or guard",
+      "Run steward setup.",
     );
   }
   const found = `${plugin.id} ${plugin.version ?? "of an unknown version"}`;
@@ -151,7 +150,9 @@ function checkPlugin(places: Places): Outcome {
   if (plugin.version === VERSION) return ok(found);
   return limited(
     `${found}, while this command is ${VERSION}`,
-    `${run("update")}, or update the command, whichever is older.`,
+    plugin.id === "steward@steward"
+      ? "Run steward setup."
+      : `${run("update")}, or update the command, whichever is older.`,
   );
 }
 
@@ -164,7 +165,7 @@ function checkOwner(places: Places): Outcome {
   const fixes = describeFlaws(denylist);
   if (owners.length === 0) {
     fixes.push(
-      'Set SESSION_SWEEP_OWNER to your users and organisations or, for the desktop app too, put {"owners": ["you"]} in the settings.',
+      "Name your accounts and organisations: steward setup --owner NAME,NAME",
     );
   }
   const found = `${named}; ${denied}`;

@@ -35,7 +35,7 @@ export interface CommandGrants {
   modes?: readonly Mode[];
 }
 
-/** Only a command that hands the terminal over to one of these may run them. */
+/** Only `resume` and `setup` may run these. */
 export const AGENTS = ["claude", "codex"] as const;
 const LOOKS = ["git", "gh", "ps"] as const;
 
@@ -154,6 +154,14 @@ const TABLE = {
   startup: {
     summary: "Show what a new session should know",
     default: { write: [], run: LOOKS },
+  },
+  setup: {
+    summary: "Add the plugin to your agents, or take it out again",
+    default: {
+      write: ["steward"],
+      planned: "the plugin's folder, and the settings that you agree to change",
+      run: [...LOOKS, ...AGENTS],
+    },
   },
   doctor: {
     summary: "Show what Steward found on this machine, and what to mend",

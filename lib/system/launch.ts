@@ -5,6 +5,7 @@
  * hand over steps: further runs, each granted just the paths that it names.
  */
 
+import { readEnv } from "./env.ts";
 import { StewardError } from "./errors.ts";
 import { AGENTS, type CommandName, type Mode, selectMode } from "./grants.ts";
 import { avoidCommas, permissionFlags } from "./permissions.ts";
@@ -34,10 +35,20 @@ export interface StepInput<Plan> {
 /** The value of `STEWARD_STAGE`: how the launcher started this script. */
 export type Stage = "only" | "plan" | "apply";
 
-/** The path of a file in `scripts/`. A packed Steward has `.js` files in place of `.ts`. */
+/** The folder that Steward runs from. */
+export const ROOT: string = dirname(dirname(import.meta.dirname ?? ""));
+
+/** Whether this is the npm package, which has `.js` files in place of `.ts`. */
+export const PACKED: boolean = import.meta.url.endsWith(".js");
+
+/** Where Deno is to look for packages. A checkout's `deno.json` says so itself. */
+export const MODULE_FLAGS: readonly string[] = PACKED
+  ? ["--no-config", "--node-modules-dir=manual"]
+  : [];
+
+/** The path of a file in `scripts/`. */
 export function scriptPath(name: CommandName | "steward"): string {
-  const root = dirname(dirname(import.meta.dirname ?? ""));
-  return join(root, "scripts", name + import.meta.url.slice(import.meta.url.lastIndexOf(".")));
+  return join(ROOT, "scripts", `${name}.${PACKED ? "js" : "ts"}`);
 }
 
 /** As `NAME=value`, from before any child was started. */
@@ -88,7 +99,7 @@ async function runScript(
     ? [...mode.run, "env" as const]
     : mode.run;
   const { env, ...how } = invocation({ command, args, write }, { ...mode, run }, options.stage);
-  const child = start("deno", {
+  const child = start(readEnv("STEWARD_DENO") ?? "deno", {
     ...how,
     // An agent needs standard input for itself.
     env: startsAgent && input
@@ -118,6 +129,7 @@ function invocation(step: Omit<Step, "plan">, mode: Mode, stage: Stage): Deno.Co
     args: [
       "run",
       "--quiet",
+      ...MODULE_FLAGS,
       ...step.command === "park" ? [SMALL_HEAP] : [],
       ...flags,
       scriptPath(step.command),
@@ -126,6 +138,7 @@ function invocation(step: Omit<Step, "plan">, mode: Mode, stage: Stage): Deno.Co
     cwd: startIn,
     env: {
       DENO_NO_UPDATE_CHECK: "1",
+      STEWARD_DENO: "",
       STEWARD_STAGE: stage,
       STEWARD_CWD: startIn && !mode.read ? Deno.cwd() : "",
     },

@@ -166,3 +166,19 @@ export async function withLock<T>(path: string, work: () => T | Promise<T>): Pro
   await file.lock(true);
   return await work();
 }
+
+/** Copies a file, or a folder of files, to where nothing is yet. Links are left out. */
+export function copyTree(from: string, to: string): void {
+  const info = Deno.lstatSync(from);
+  if (info.isFile) {
+    Deno.mkdirSync(dirname(to), { recursive: true });
+    Deno.copyFileSync(from, to);
+  } else if (info.isDirectory) {
+    for (const name of listNames(from)) copyTree(join(from, name), join(to, name));
+  }
+}
+
+/** Deletes a file or a folder with all that it holds, if it is there. */
+export function removeTree(path: string): void {
+  unlessAbsent(() => Deno.removeSync(path, { recursive: true }));
+}

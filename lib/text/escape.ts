@@ -51,6 +51,11 @@ export function shellWord(word: string, os: string = Deno.build.os): string {
   return `$'${word.replace(/[\\']/g, "\\$&").replace(UNPRINTABLE, asBytes)}'`;
 }
 
+/** One word for any `sh`, in a script or a setting that no terminal shows. */
+export function posixWord(word: string): string {
+  return /^[\w./:+=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
 /** A command to paste, every word of which stays one word. */
 export function shellCommand(...words: string[]): string {
   return words.map((word) => shellWord(word)).join(" ");

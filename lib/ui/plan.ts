@@ -4,7 +4,7 @@ import { readEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
 import { readInput } from "../system/files.ts";
 import type { CommandName } from "../system/grants.ts";
-import { HANDED_OVER, scriptPath, type Step, type StepInput } from "../system/launch.ts";
+import { HANDED_OVER, PACKED, scriptPath, type Step, type StepInput } from "../system/launch.ts";
 import { mayWrite } from "../system/permissions.ts";
 import { exitWithChildren } from "../system/process/children.ts";
 import { shellCommand } from "../text/escape.ts";
@@ -64,7 +64,7 @@ export function requireWriteGrant(command: CommandName, paths: readonly string[]
 }
 
 function needsLauncher(command: CommandName): StewardError {
-  const launcher = Deno.build.standalone ? "steward" : scriptPath("steward");
+  const launcher = Deno.build.standalone || PACKED ? "steward" : scriptPath("steward");
   return new StewardError(`Cannot go on: run directly, ${command} may not write there`, {
     fix: `The launcher grants just what is needed:\n  ${
       shellCommand(launcher, command, ...Deno.args)

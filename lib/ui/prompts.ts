@@ -26,9 +26,24 @@ export async function requireConsent(question: string, yes: boolean | undefined)
       fix: "Nothing was changed. Add --yes to agree, or --dry-run to look first.",
     });
   }
+  if (!await askWhether(question, false)) throw cancelled();
+}
+
+/** Asks a question to which no is an answer too. Needs a terminal: see {@linkcode canAsk}. */
+export async function askWhether(question: string, usual: boolean): Promise<boolean> {
   const { clack, output } = await loadPrompts();
-  const answer = await clack.confirm({ message: harmless(question), initialValue: false, output });
-  if (answer !== true) throw cancelled();
+  const answer = await clack.confirm({ message: harmless(question), initialValue: usual, output });
+  if (typeof answer !== "boolean") throw cancelled();
+  return answer;
+}
+
+/** Asks for a line of text, which starts as `offered`. Needs a terminal. */
+export async function askText(question: string, offered: string): Promise<string> {
+  const { clack, output } = await loadPrompts();
+  const message = harmless(question);
+  const answer = await clack.text({ message, initialValue: harmless(offered), output });
+  if (typeof answer !== "string") throw cancelled();
+  return answer;
 }
 
 /** One thing that {@linkcode pickMany} offers. */

@@ -49,7 +49,8 @@ export async function fireHooks(world, event, fields, { env, only = /./, detache
 
 /** Waits until no snapshot is being taken in the background of a world. */
 export async function backgroundDone(world) {
-  const isOurs = (line) => line.includes(world.root) && /run\.sh snapshot|snapshot\.ts/.test(line);
+  const isOurs = (line) =>
+    line.includes(world.root) && /run\.sh snapshot|snapshot\.[jt]s/.test(line);
   for (;; await sleep(30)) {
     const { stdout } = await world.spawn("ps", ["-A", "-ww", "-o", "args="]).finished;
     if (!stdout.split("\n").some(isOurs)) return;

@@ -1,0 +1,107 @@
+/** What `steward setup` is to do, from what it finds and what the user answers. */
+
+import { findInstalledPlugin, userSettingsPath } from "../claude/plugins.ts";
+import { readGh } from "../github/gh.ts";
+import { AGENTS } from "../system/grants.ts";
+import { asText, parseObject } from "../system/json.ts";
+import type { Places } from "../system/places.ts";
+import { probe } from "../system/probe.ts";
+import { readSettings, settingsPath } from "../system/settings.ts";
+import { type AgentProgram, isInstalled } from "./agents.ts";
+import { pluginFolder, requirePluginFiles } from "./plugin_folder.ts";
+import { type EditedFile, planEdit } from "./settings_file.ts";
+import { findStatusLine, type FoundStatusLine } from "./status_line.ts";
+
+export interface SetupPlan {
+  remove: boolean;
+  /** Those that were found. A dry run may start none, and so takes all. */
+  agents: AgentProgram[];
+  /** With `edit` if it is to change. */
+  statusLine: FoundStatusLine & { edit?: EditedFile };
+  /** With `edit` if they are to be written. */
+  owners: { names: readonly string[]; edit?: EditedFile };
+}
+
+/** What the flags have settled. */
+export interface SetupChoices {
+  dryRun?: boolean;
+  owners?: readonly string[];
+  statusLine?: boolean;
+}
+
+/** Somebody at a terminal, who is asked about the rest. */
+export interface SetupQuestions {
+  whether(question: string, usual: boolean): Promise<boolean>;
+  text(question: string, offered: string): Promise<string>;
+}
+
+export async function findAgents({ dryRun }: SetupChoices): Promise<AgentProgram[]> {
+  const found = await Promise.all(AGENTS.map(async (agent) => dryRun || await isInstalled(agent)));
+  return AGENTS.filter((_, index) => found[index]);
+}
+
+export function splitNames(text: string): string[] {
+  return text.split(/[\s,]+/).map((name) => name.replace(/^@/, "")).filter(Boolean);
+}
+
+export async function planSetup(
+  places: Places,
+  agents: AgentProgram[],
+  choices: SetupChoices,
+  ask?: SetupQuestions,
+): Promise<SetupPlan> {
+  requirePluginFiles();
+  const line = findStatusLine(places);
+  const owners = await chooseOwners(places, choices, ask);
+  const wanted = choices.statusLine ?? await wantsStatusLine(line, agents, ask);
+  const edit = wanted ? planEdit(userSettingsPath(places)) : undefined;
+  return { remove: false, agents, owners, statusLine: { ...line, edit } };
+}
+
+export function planRemoval(places: Places, agents: AgentProgram[]): SetupPlan {
+  const line = findStatusLine(places);
+  const edit = line.whose === "steward" ? planEdit(userSettingsPath(places)) : undefined;
+  // Tried even if its program is missing, so that a plugin left behind is told of.
+  const tried = findInstalledPlugin(places, "steward") ? [...agents, "claude" as const] : agents;
+  return {
+    remove: true,
+    agents: AGENTS.filter((agent) => tried.includes(agent)),
+    owners: { names: [] },
+    statusLine: { ...line, edit },
+  };
+}
+
+/** The paths that applying the plan writes, besides Steward's own folder. */
+export function pathsOfSetup(places: Places, { statusLine, owners }: SetupPlan): string[] {
+  const edits = [statusLine.edit, owners.edit].flatMap((edit) => edit ?? []);
+  return [pluginFolder(places), ...edits.flatMap(({ path, temporary }) => [path, temporary])];
+}
+
+async function chooseOwners(
+  places: Places,
+  choices: SetupChoices,
+  ask?: SetupQuestions,
+): Promise<SetupPlan["owners"]> {
+  const { owners } = readSettings(places);
+  let names = choices.owners ?? [];
+  if (names.length === 0 && owners.length === 0 && ask) {
+    const user = await probe(() => readGh("api user"));
+    const login = user.ok ? asText(parseObject(user.value)?.login) : undefined;
+    const question = "Your GitHub accounts and organisations, with commas (or none):";
+    names = splitNames(await ask.text(question, login ?? "")).filter((name) => name !== "none");
+  }
+  return names.length > 0 ? { names, edit: planEdit(settingsPath(places)) } : { names: owners };
+}
+
+async function wantsStatusLine(
+  { whose, command }: FoundStatusLine,
+  agents: readonly AgentProgram[],
+  ask?: SetupQuestions,
+): Promise<boolean> {
+  if (whose === "steward") return true;
+  if (!agents.includes("claude")) return false;
+  if (!ask) return whose === "nobody";
+  return whose === "nobody"
+    ? await ask.whether("Show context and unsaved work in Claude Code's status line?", true)
+    : await ask.whether(`Replace your status line (${command}) with Steward's?`, false);
+}
