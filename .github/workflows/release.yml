@@ -54,23 +54,53 @@ jobs:
           path: ${{ runner.temp }}/steward-*.tar.gz
           if-no-files-found: error
 
-  publish:
-    needs: compile
+  package:
+    needs: test
     runs-on: ubuntu-latest
-    permissions:
-      contents: write
+    timeout-minutes: 15
     steps:
       - uses: actions/checkout@v5
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
+      - run: deno task package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: package
+          path: dist/*.tgz
+          if-no-files-found: error
+
+  try-package:
+    needs: package
+    strategy:
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 15
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          name: package
+      - name: Install it with only Node and git
+        shell: bash
+        run: |
+          npm install -g ./steward-*.tgz
+          steward setup --yes
+          steward status --offline
+
+  publish:
+    needs: [compile, try-package]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
       - name: Check that the tag is the version
         run: test "$GITHUB_REF_NAME" = "v$(jq -r .version deno.json)"
       - uses: actions/download-artifact@v5
         with:
           path: dist
           merge-multiple: true
-      - run: deno pack --output dist/steward.tgz
       - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}

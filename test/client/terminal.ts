@@ -14,11 +14,7 @@ export class Terminal {
   static async open(client, cwd, args = []) {
     const terminal = new Terminal(client);
     client.trust(cwd);
-    const command = [client.program, "--permission-mode", "manual", ...args];
-    const size = ["-x", "160", "-y", "60"];
-    const session = ["new-session", "-d", "-P", "-F", "#{pane_pid}", "-c", cwd, ...size];
-    terminal.pid = Number((await terminal.#tmux(...session, ...command)).stdout);
-    client.world.defer(() => terminal.#close());
+    await terminal.start(cwd, [client.program, "--permission-mode", "manual", ...args]);
     await terminal.until("the prompt", () => terminal.#entry()?.status === "idle");
     return terminal;
   }
@@ -26,6 +22,18 @@ export class Terminal {
   constructor(client) {
     this.client = client;
     this.socket = join(client.world.root, `tmux-${++started}`);
+  }
+
+  /** Starts any program on this terminal. */
+  async start(cwd, command) {
+    const size = ["-x", "160", "-y", "60"];
+    const session = ["new-session", "-d", "-P", "-F", "#{pane_pid}", "-c", cwd, ...size];
+    this.pid = Number((await this.#tmux(...session, ...command)).stdout);
+    this.client.world.defer(() => this.#close());
+  }
+
+  async press(...keys) {
+    await this.#tmux("send-keys", ...keys);
   }
 
   /** Types a prompt, and waits until the model has given these replies and one more. */

@@ -43,8 +43,8 @@ Deno.test("a new machine has limits, each with a fix, and no fault", async () =>
   using world = new World();
   const { code, stdout } = await world.steward(["doctor"]);
   assert.equal(code, 0);
-  assert.match(stdout, /limited +plugin +not installed.*\n +Run claude plugin marketplace add/);
-  assert.match(stdout, /limited +owner .*\n +Set SESSION_SWEEP_OWNER/);
+  assert.match(stdout, /limited +plugin +not installed.*\n +Run steward setup/);
+  assert.match(stdout, /limited +owner .*\n +Name your accounts.*--owner/);
   assert.match(stdout, /limited +stores +none at .*claude-code-sessions/);
 });
 

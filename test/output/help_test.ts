@@ -19,6 +19,7 @@ const COMMANDS = {
   siblings: [],
   learn: ["log", "search", "list", "verify"],
   startup: [],
+  setup: [],
   doctor: [],
   completions: [],
 };

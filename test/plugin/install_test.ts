@@ -41,28 +41,46 @@ async function assertSweeps(world) {
   );
 }
 
-test("installed from a checkout, steward sweeps with its narrow grants", async () => {
+test("installed from a checkout that then goes, steward sweeps with its narrow grants", async () => {
   using world = new World({ homeName: "my 홈" });
-  await succeed(world, copyProject(join(world.home, "steward")), "deno", "task", "install");
+  const checkout = copyProject(join(world.home, "steward"));
+  await succeed(world, checkout, "deno", "task", "install");
+  const stale = write(join(world.home, ".deno", "steward", "lib", "old.ts"), "");
+  await succeed(world, checkout, "deno", "task", "install");
+  assert.ok(!existsSync(stale));
+  Deno.removeSync(checkout, { recursive: true });
   await assertSweeps(world);
+  const steward = join(world.home, ".deno", "bin", "steward");
+  assert.match(await succeed(world, world.home, steward, "setup", "--dry-run"), /planned +Claude/);
+});
+
+test("installing never replaces a folder of the user's", async () => {
+  using world = new World();
+  const mine = write(join(world.home, "my, tools", "steward", "notes.md"), "mine");
+  const task = ["task", "-c", join(PROJECT, "deno.json"), "install", "--root", "my, tools"];
+  const { code, stderr } = await world.spawn("deno", task).finished;
+  assert.equal(code, 1);
+  assert.match(stderr, /holds something else/);
+  assert.equal(Deno.readTextFileSync(mine), "mine");
 });
 
 test("so it does installed from a git URL", async () => {
   using world = new World();
   world.git(world.home, "clone", "-q", pathToFileURL(publishProject(world)).href, "steward");
   await succeed(world, join(world.home, "steward"), "deno", "task", "install");
-  await assertSweeps(world);
   assert.equal(world.git(join(world.home, "steward"), "status", "--porcelain"), "");
+  Deno.removeSync(join(world.home, "steward"), { recursive: true });
+  await assertSweeps(world);
 });
 
-test("so it does installed from a package, with the source gone", async () => {
+test("so it does installed from what deno pack builds, with the source gone", async () => {
   using world = new World();
   const source = publishProject(world);
   await succeed(world, source, "deno", "pack", "--output", join(world.home, "steward.tgz"));
   Deno.removeSync(source, { recursive: true });
   await succeed(world, world.home, "tar", "-xzf", "steward.tgz");
-  const manual = Deno.readTextFileSync(join(PROJECT, "docs", "install.md"));
-  await succeed(world, world.home, "sh", "-c", /^deno run .*install\.js$/m.exec(manual)[0]);
+  const grants = ["--allow-read", "--allow-env=LD_*,DYLD_*", "--ignore-env", "--allow-run=deno"];
+  await succeed(world, world.home, "deno", "run", ...grants, "package/tools/install.js");
   await assertSweeps(world);
 });
 

@@ -1,0 +1,151 @@
+// The README's way to install, as written, and then the real agents on that installation.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { read } from "../snapshot/support.ts";
+import { backgroundDone } from "../support/hooks.ts";
+import { copyProject } from "../support/project.ts";
+import { findProgram, PROJECT, walk, World, write } from "../support/world.ts";
+import { bash } from "./api.ts";
+import { Client } from "./client.ts";
+import { Terminal } from "./terminal.ts";
+
+const COMMANDS = /^## Install\n.*?^```sh\n(.*?)\n```/ms.exec(read(join(PROJECT, "README.md")))[1]
+  .split("\n");
+
+/** A folder of links to every program on the tests' PATH but these. */
+function pathWithout(world, names) {
+  const folder = Deno.makeTempDirSync({ dir: world.root });
+  for (const from of world.env.PATH.split(delimiter).filter((path) => existsSync(path))) {
+    for (const { name } of Deno.readDirSync(from)) {
+      const link = join(folder, name);
+      if (names.includes(name) || !existsSync(join(from, name)) || existsSync(link)) continue;
+      Deno.symlinkSync(join(from, name), link);
+    }
+  }
+  return folder;
+}
+
+Deno.test("installed as the README says, Steward sweeps, recovers, updates and leaves", async (t) => {
+  await using world = new World({ homeName: "my 홈" });
+  const client = new Client(world);
+  const codex = [...walk(join(PROJECT, ".cache", "client", "node_modules", "@openai"))]
+    .find((path) => /vendor.*[\\/]codex$/.test(path) && Deno.statSync(path).isFile);
+  const others = ["deno", "steward", "claude", "codex"];
+  const withNode = pathWithout(world, others);
+  const bare = pathWithout(world, [...others, "node", "npm", "npx"]);
+  Deno.mkdirSync(world.bin);
+  Deno.symlinkSync(client.program, join(world.bin, "claude"));
+  Deno.symlinkSync(codex, join(world.bin, "codex"));
+
+  const prefix = join(world.home, "npm");
+  const steward = join(prefix, "bin", "steward");
+  const shell = { PATH: [dirname(steward), world.bin, withNode].join(delimiter), ...client.env };
+  const succeed = async (program, args, options) => {
+    const { code, stdout, stderr } = await world.spawn(program, args, options).finished;
+    assert.equal(code, 0, `${args.join(" ")}: ${stdout}${stderr}`);
+    return stdout;
+  };
+  const json = async (args, options) =>
+    JSON.parse(await succeed(steward, [...args, "--json"], options));
+  const npm = { ...shell, npm_config_prefix: prefix };
+  if (world.env.STEWARD_TEST_NPM_REGISTRY) {
+    npm.npm_config_registry = world.env.STEWARD_TEST_NPM_REGISTRY;
+  }
+  const clone = copyProject(join(world.root, "clone"));
+  const tarball = join(world.root, "steward.tgz");
+  const repo = world.repo("app", { files: { "deno.json": "{broken", "package.json": "{broken" } });
+  const worktree = world.worktree(repo, "one");
+
+  await t.step("the first command needs only Node, and the clone can then go", async () => {
+    assert.equal(COMMANDS.length, 2);
+    await succeed("sh", ["-c", COMMANDS[0]], { cwd: clone, env: npm });
+    const built = [...walk(join(clone, "dist"))];
+    assert.equal(built.length, 1);
+    Deno.renameSync(built[0], tarball);
+    Deno.removeSync(clone, { recursive: true });
+    Deno.removeSync(join(world.home, ".npm", "_npx"), { recursive: true });
+    // From here on Deno has no cache, and nowhere to fetch a package from.
+    world.env.DENO_DIR = join(world.root, "deno-cache");
+    world.env.NPM_CONFIG_REGISTRY = client.api.url;
+  });
+
+  await t.step("the second asks on a terminal, and sets up both agents", async () => {
+    const terminal = new Terminal(client);
+    await terminal.start(world.home, [
+      findProgram("env"),
+      `PATH=${shell.PATH}`,
+      ...["sh", "-c", `${COMMANDS[1]}\necho "exit $?"; read line`],
+    ]);
+    await terminal.untilShown(/\.env[^]*steward\/snapshots[^]*Claude Code and Codex\?/);
+    await terminal.press("y");
+    await terminal.untilShown(/accounts and organisations/);
+    await terminal.press("me", "Enter");
+    await terminal.untilShown(/status line\?/);
+    await terminal.press("Enter");
+    await terminal.untilShown(/ok +plugin[^]*ok +owner +me;[^]*exit 0/);
+    assert.match(await succeed(codex, ["plugin", "list", "--json"]), /"steward@steward"/);
+  });
+
+  // As in the desktop app: no Node, no Deno and no steward.
+  world.env.PATH = bare;
+
+  await t.step("it sweeps with neither Node nor a write grant", async () => {
+    write(join(worktree, ".env"), "KEY=1\n");
+    const log = join(world.root, "started");
+    world.shadow("git", `ps -ww -o args= -p $PPID > '${log}'; exec '${bare}/git' "$@"`);
+    const env = { PATH: [world.bin, bare].join(delimiter) };
+    const [row] = await json(["sweep", "--offline"], { cwd: repo.path, env });
+    Deno.removeSync(join(world.bin, "git"));
+    assert.equal(row.worktreePath, worktree);
+    assert.match(JSON.stringify(row), /\.env/);
+    assert.match(read(log), /@deno\/.*--no-prompt .* --allow-run=git,gh,ps .*sweep\.js/);
+    assert.doesNotMatch(read(log), /--allow-(write|net|all)/);
+  });
+
+  await t.step("what the model discards in the real client comes back", async () => {
+    await client.prompt(worktree, "tidy up", {
+      replies: [bash("git clean -fdx"), bash("test ! -e .env"), bash("steward recover --yes")],
+      args: ["--allowedTools", "Bash"],
+    });
+    assert.match(client.api.heard, /To get it back: steward recover/);
+    assert.equal(read(join(worktree, ".env")), "KEY=1\n");
+    await backgroundDone(world);
+  });
+
+  await t.step("the real client shows the status line", async () => {
+    write(join(repo.path, "draft.md"), "unsaved");
+    const terminal = await Terminal.open(client, repo.path);
+    await terminal.untilShown(/1 uncommitted file/);
+    await terminal.type("/exit");
+    await terminal.until("the end", async () => !await terminal.isRunning());
+    await backgroundDone(world);
+  });
+
+  await t.step("after an update, setup gives both agents the new version", async () => {
+    await succeed("npm", ["install", "--global", "--prefer-offline", tarball], {
+      env: { NPM_CONFIG_REGISTRY: npm.npm_config_registry ?? "", ...npm },
+    });
+    const root = join(prefix, "lib", "node_modules", "@steward", "steward");
+    for (const name of [".claude-plugin/plugin.json", "lib/system/version.js"]) {
+      write(join(root, name), read(join(root, name)).replace(/"\d+\.\d+\.\d+"/, '"99.0.0"'));
+    }
+    const { checks } = await json(["setup", "--yes"], { env: shell });
+    const plugin = checks.find(({ subject }) => subject === "plugin");
+    assert.deepEqual([plugin.status, plugin.found], ["ok", "steward@steward 99.0.0"]);
+    assert.match(await succeed(codex, ["plugin", "list", "--json"]), /"99\.0\.0"/);
+  });
+
+  await t.step("setup --remove takes out the plugin and keeps the snapshots", async () => {
+    await json(["setup", "--remove", "--yes"], { env: shell });
+    for (const agent of [client.program, codex]) {
+      assert.doesNotMatch(
+        await succeed(agent, ["plugin", "list", "--json"], { env: shell }),
+        /steward@/,
+      );
+    }
+    assert.doesNotMatch(read(join(world.places.config, "settings.json")), /steward|statusLine/);
+    assert.ok((await json(["snapshot", "--list", worktree])).length > 0);
+  });
+});
