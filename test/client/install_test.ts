@@ -49,7 +49,9 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
   };
   const json = async (args, options) =>
     JSON.parse(await succeed(steward, [...args, "--json"], options));
-  const npm = { ...shell, npm_config_prefix: prefix };
+  // A new prefix would hide the machine's own settings, such as its certificates.
+  const machine = (await succeed("npm", ["config", "get", "globalconfig"])).trim();
+  const npm = { ...shell, npm_config_prefix: prefix, npm_config_globalconfig: machine };
   if (world.env.STEWARD_TEST_NPM_REGISTRY) {
     npm.npm_config_registry = world.env.STEWARD_TEST_NPM_REGISTRY;
   }
@@ -57,8 +59,10 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
   const tarball = join(world.root, "steward.tgz");
   const repo = world.repo("app", { files: { "deno.json": "{broken", "package.json": "{broken" } });
   const worktree = world.worktree(repo, "one");
+  // Each step builds on the one before.
+  const step = async (name, fn) => assert.ok(await t.step(name, fn));
 
-  await t.step("the first command needs only Node, and the clone can then go", async () => {
+  await step("the first command needs only Node, and the clone can then go", async () => {
     assert.equal(COMMANDS.length, 2);
     await succeed("sh", ["-c", COMMANDS[0]], { cwd: clone, env: npm });
     const built = [...walk(join(clone, "dist"))];
@@ -71,7 +75,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     world.env.NPM_CONFIG_REGISTRY = client.api.url;
   });
 
-  await t.step("the second asks on a terminal, and sets up both agents", async () => {
+  await step("the second asks on a terminal, and sets up both agents", async () => {
     const terminal = new Terminal(client);
     await terminal.start(world.home, [
       findProgram("env"),
@@ -91,7 +95,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
   // As in the desktop app: no Node, no Deno and no steward.
   world.env.PATH = bare;
 
-  await t.step("it sweeps with neither Node nor a write grant", async () => {
+  await step("it sweeps with neither Node nor a write grant", async () => {
     write(join(worktree, ".env"), "KEY=1\n");
     const log = join(world.root, "started");
     world.shadow("git", `ps -ww -o args= -p $PPID > '${log}'; exec '${bare}/git' "$@"`);
@@ -104,7 +108,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     assert.doesNotMatch(read(log), /--allow-(write|net|all)/);
   });
 
-  await t.step("what the model discards in the real client comes back", async () => {
+  await step("what the model discards in the real client comes back", async () => {
     await client.prompt(worktree, "tidy up", {
       replies: [bash("git clean -fdx"), bash("test ! -e .env"), bash("steward recover --yes")],
       args: ["--allowedTools", "Bash"],
@@ -114,7 +118,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     await backgroundDone(world);
   });
 
-  await t.step("the real client shows the status line", async () => {
+  await step("the real client shows the status line", async () => {
     write(join(repo.path, "draft.md"), "unsaved");
     const terminal = await Terminal.open(client, repo.path);
     await terminal.untilShown(/1 uncommitted file/);
@@ -123,7 +127,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     await backgroundDone(world);
   });
 
-  await t.step("after an update, setup gives both agents the new version", async () => {
+  await step("after an update, setup gives both agents the new version", async () => {
     await succeed("npm", ["install", "--global", "--prefer-offline", tarball], {
       env: { NPM_CONFIG_REGISTRY: npm.npm_config_registry ?? "", ...npm },
     });
@@ -137,7 +141,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     assert.match(await succeed(codex, ["plugin", "list", "--json"]), /"99\.0\.0"/);
   });
 
-  await t.step("setup --remove takes out the plugin and keeps the snapshots", async () => {
+  await step("setup --remove takes out the plugin and keeps the snapshots", async () => {
     await json(["setup", "--remove", "--yes"], { env: shell });
     for (const agent of [client.program, codex]) {
       assert.doesNotMatch(
