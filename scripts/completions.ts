@@ -9,6 +9,7 @@ import type { CommandName } from "../lib/system/grants.ts";
 import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
 import { renderCompletions, type Shell, SHELLS } from "../lib/ui/completions.ts";
 import { program as budget } from "./budget.ts";
+import { program as clean } from "./clean.ts";
 import { program as doctor } from "./doctor.ts";
 import { program as end } from "./end.ts";
 import { program as find } from "./find.ts";
@@ -31,6 +32,7 @@ import { program as unarchive } from "./unarchive.ts";
 
 const PROGRAMS: Record<CommandName, () => Command> = {
   budget,
+  clean,
   completions: program,
   doctor,
   end,

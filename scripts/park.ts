@@ -2,9 +2,11 @@
 /** `steward park`: saves worktrees whole and removes them, lists the copies, and drops one. */
 
 import { basename, parse } from "node:path";
-import { applyPlan, dropPark, type ParkOutcome, previewParking } from "../lib/park/actions.ts";
+import { applyPlan, dropParks, type ParkOutcome, previewParking } from "../lib/park/actions.ts";
 import { findInterrupted, grantsForInterrupted, type SettledRun } from "../lib/park/interrupted.ts";
-import { describeParks, findOnlyThere, type OnlyThere } from "../lib/park/listing.ts";
+import { describeParks } from "../lib/park/listing.ts";
+import { resolveWorktrees } from "../lib/park/names.ts";
+import { findOnlyThere, type OnlyThere } from "../lib/park/only_there.ts";
 import { narrowPlan, type ParkPlan, planNamed, planSafe } from "../lib/park/plan.ts";
 import {
   renderList,
@@ -13,6 +15,7 @@ import {
   renderSettled,
   renderTargets,
 } from "../lib/park/report.ts";
+import { DAY } from "../lib/system/clock.ts";
 import { UsageError } from "../lib/system/errors.ts";
 import { abbreviateHome, isWithin, realPath } from "../lib/system/paths.ts";
 import { findPlaces, type Places } from "../lib/system/places.ts";
@@ -26,13 +29,15 @@ import {
   type JsonFlag,
   main,
   Option,
+  parseAge,
   show,
   withBulkFlags,
 } from "../lib/ui/command.ts";
 import { inform, screenOf, warn } from "../lib/ui/output.ts";
 import { planThenApply } from "../lib/ui/plan.ts";
-import { startProgress } from "../lib/ui/progress.ts";
+import { withProgress } from "../lib/ui/progress.ts";
 import { canAsk, pickMany, requireConsent } from "../lib/ui/prompts.ts";
+import type { Screen } from "../lib/ui/screen.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   safe?: boolean;
@@ -40,7 +45,8 @@ interface Flags extends JsonFlag, BulkFlags {
   repo?: string[];
   offline?: boolean;
   list?: boolean;
-  drop?: string;
+  drop?: string | true;
+  olderThan?: number;
   finish?: boolean;
 }
 
@@ -49,38 +55,49 @@ export function program(): Command {
   const alone = (flags: string, help: string, ...others: string[]): Option =>
     new Option(flags, help).conflicts(["safe", "keep", ...others]);
   const command = defineCommand("park", [
-    "steward park .claude/worktrees/fix-login",
+    "steward park fix-login refunds",
     "steward park --safe",
     "steward park --list",
     "steward park --drop fix-login-3fa9c1",
+    "steward park --drop --older-than 30d",
   ])
-    .argument("[path...]", "linked worktrees")
+    .argument("[name...]", "linked worktrees, each by its name, path, branch or session")
     .option("--safe", "every worktree that the sweep calls SAFE")
     .option("--keep", "save, and leave the worktree where it is")
     .option("--repo <path>", "with --safe: search this repository too", collect)
     .option("--offline", "with --safe: ask neither the remotes nor GitHub")
     .addOption(alone("--list", "show the saved copies, with age and size", "drop", "finish"))
-    .addOption(alone("--drop <id>", "delete a saved copy for good", "finish"))
+    .addOption(alone("--drop [id]", "delete the saved copies with these ids for good", "finish"))
+    .option("--older-than <age>", "with --drop: every copy that is this old, such as 30d", parseAge)
     .addOption(alone("--finish", "only finish or undo what was interrupted"));
   return withBulkFlags(command).action(run);
 }
 
-async function run(paths: string[], flags: Flags): Promise<void> {
-  const isOther = flags.list || flags.finish || flags.drop !== undefined;
-  if (isOther ? paths.length > 0 : paths.length === 0 && !flags.safe || paths.includes("")) {
+async function run(names: string[], flags: Flags): Promise<void> {
+  if (!isUnderstood(names, flags)) {
     throw new UsageError(
       "Cannot tell what to do",
-      "Name worktrees or give --safe; or give one of --list, --drop ID and --finish alone.",
+      "Name worktrees or give --safe; or give --drop with ids or with --older-than; " +
+        "or give --list or --finish alone.",
     );
   }
   const places = findPlaces();
-  if (flags.drop !== undefined) return drop(places, flags.drop, flags);
-  if (!flags.list) return park(places, paths, flags);
+  if (flags.drop !== undefined) {
+    return drop(places, [...flags.drop === true ? [] : [flags.drop], ...names], flags);
+  }
+  if (!flags.list) return park(places, names, flags);
   const parks = await describeParks(places, Date.now());
   show(flags, parks, (_, screen) => renderList(parks, places.home, screen));
 }
 
-function park(places: Places, paths: string[], flags: Flags): Promise<void> {
+function isUnderstood(names: string[], { list, finish, drop, safe, olderThan }: Flags): boolean {
+  const hasNames = names.length > 0 || typeof drop === "string";
+  if (drop !== undefined) return hasNames !== (olderThan !== undefined);
+  if (olderThan !== undefined || names.includes("")) return false;
+  return list || finish ? !hasNames : hasNames || safe === true;
+}
+
+function park(places: Places, names: string[], flags: Flags): Promise<void> {
   const { keep = false, offline = false, repo: repositories = [] } = flags;
   const showOutcome = (outcome: ParkOutcome): undefined => {
     show(flags, outcome, (_, screen) => renderParked(outcome, places.home, screen));
@@ -89,6 +106,7 @@ function park(places: Places, paths: string[], flags: Flags): Promise<void> {
   };
   return planThenApply<ParkPlan>("park", {
     async plan() {
+      const paths = await resolveWorktrees(places, names, Deno.cwd());
       const found = flags.safe
         ? await planSafe(places, { cwd: Deno.cwd(), repositories, offline, named: paths })
         : await planNamed(places, paths);
@@ -108,11 +126,13 @@ function park(places: Places, paths: string[], flags: Flags): Promise<void> {
       const cwd = realPath(Deno.cwd());
       // Windows cannot rename a folder that a process is in, and git cannot start in a deleted one.
       Deno.chdir(parse(cwd).root);
-      const progress = startProgress();
-      const onProgress = (path: string, step: string): void =>
-        progress.update(`${step}: ${harmless(basename(path))}`);
-      const outcome = await applyPlan(places, plan, { keep, now: Date.now, onProgress })
-        .finally(() => progress[Symbol.dispose]());
+      const outcome = await withProgress((onStep) =>
+        applyPlan(places, plan, {
+          keep,
+          now: Date.now,
+          onProgress: (path, step) => onStep(`${step}: ${basename(path)}`),
+        })
+      );
       showOutcome(outcome);
       if (outcome.parked.some(({ path, removed }) => removed && isWithin(path, cwd))) {
         warn("your shell was in a worktree that is gone now: cd out of it");
@@ -142,24 +162,49 @@ async function choose(places: Places, plan: ParkPlan, flags: Flags): Promise<Par
   return narrowPlan(plan, usual);
 }
 
-function drop(places: Places, id: string, flags: Flags): Promise<void> {
-  const showOutcome = (only: OnlyThere, dropped: boolean, recovered: SettledRun[]): undefined => {
-    show(flags, { ...only, dropped, recovered }, (_, screen) =>
+/** The parks that `--drop` is for. Only an id will do, since a name may stand for a newer park. */
+async function chooseToDrop(
+  places: Places,
+  ids: string[],
+  { olderThan }: Flags,
+): Promise<string[]> {
+  if (olderThan === undefined) return [...new Set(ids)];
+  return (await describeParks(places, Date.now()))
+    .filter(({ ageDays, state }) =>
+      ageDays !== null && ageDays * DAY >= olderThan && state !== "unfinished"
+    )
+    .map(({ id }) => id);
+}
+
+function drop(places: Places, named: string[], flags: Flags): Promise<void> {
+  const render = (parks: OnlyThere[], screen: Screen): string =>
+    parks.map((only) => renderOnlyThere(only, screen)).join("\n") || "No park is that old.";
+  const showOutcome = (
+    parks: OnlyThere[],
+    dropped: boolean,
+    recovered: SettledRun[],
+  ): undefined => {
+    const result = { ...named.length === 1 ? parks[0] : { parks }, dropped, recovered };
+    show(flags, result, (_, screen) =>
       [
         ...recovered.flatMap((work) => renderSettled(work, places.home, screen)),
-        dropped ? `Dropped ${harmless(id)}` : renderOnlyThere(only, screen),
+        ...dropped ? parks.map(({ id }) => `Dropped ${harmless(id)}`) : [render(parks, screen)],
       ].join("\n"));
   };
-  return planThenApply<OnlyThere>("park", {
+  return planThenApply<OnlyThere[]>("park", {
     async plan() {
-      const only = await findOnlyThere(places, id);
-      if (flags.dryRun) return showOutcome(only, false, []);
-      inform(renderOnlyThere(only, screenOf(Deno.stderr)));
-      await requireConsent(`Delete ${id} for good?`, flags.yes);
-      return only;
+      const ids = await chooseToDrop(places, named, flags);
+      const parks: OnlyThere[] = [];
+      for (const id of ids) parks.push(await findOnlyThere(places, id, ids));
+      if (flags.dryRun || ids.length === 0) return showOutcome(parks, false, []);
+      inform(render(parks, screenOf(Deno.stderr)));
+      const what = ids.length === 1 ? ids[0] : `these ${ids.length} parks`;
+      await requireConsent(`Delete ${what} for good?`, flags.yes);
+      return parks;
     },
     paths: () => grantsForInterrupted(places),
-    apply: async (only) => showOutcome(only, true, await dropPark(places, id)),
+    apply: async (parks) =>
+      showOutcome(parks, true, await dropParks(places, parks.map(({ id }) => id))),
   });
 }
 

@@ -71,6 +71,7 @@ const FLOOR = [
 /** The features that are built on another. No other feature imports one. */
 const BUILT_ON = {
   archive: ["sweep"],
+  clean: ["archive", "park", "sweep"],
   guard: ["sweep"],
   park: ["sweep"],
   recover: ["park"],
@@ -208,9 +209,9 @@ Deno.test("only the commands that change a repository can reach the git and gh c
   });
   // Completions load every command to read its flags, and may run no program.
   assert.deepEqual(COMMANDS.completions.default.run, []);
-  const expected = ["completions", "park", "recover", "restore", "resume", "sds"].map((name) =>
-    `scripts/${name}.ts`
-  );
+  const expected = ["clean", "completions", "park", "recover", "restore", "resume", "sds"].map((
+    name,
+  ) => `scripts/${name}.ts`);
   assert.deepEqual(writers.sort(), expected);
 });
 

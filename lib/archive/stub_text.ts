@@ -63,6 +63,14 @@ function describeSession(row: Row, { activeAt }: SweepFacts): string {
 }
 
 function describeRestart(row: Row, { work }: SweepFacts): string {
+  if (row.parkedAs !== null) {
+    const name = row.source === "worktree" ? row.worktreePath ?? row.name : row.sessionId;
+    return `Its worktree is parked as ${
+      codeSpan(row.parkedAs)
+    }. This restores it, and goes on:\n\n${
+      codeBlock(shellCommand("steward", "resume", name), "sh")
+    }`;
+  }
   const advice = "Start a new session from the repository rather than reopening the transcript, " +
     "which would load its whole history into context.";
   const { primaryCheckout: primary } = row;

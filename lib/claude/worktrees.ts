@@ -13,6 +13,11 @@ export function managingCheckout(root: string): string | undefined {
   return /^(.*)[\\/]\.claude[\\/]worktrees[\\/]/s.exec(root)?.[1];
 }
 
+/** Whether a branch is named as the desktop app, or `claude -w`, names those that it makes. */
+export function isClientBranch(name: string): boolean {
+  return /^(claude\/|worktree-)/.test(name);
+}
+
 /** The process that holds a worktree's lock, if the lock is Claude Code's own. */
 export function lockOwner(reason: string): number | undefined {
   const pid = /^claude (?:session|agent) .*\(pid (\d+)(?: start [^)]*)?\)$/s.exec(reason)?.[1];

@@ -34,6 +34,8 @@ export interface HealthReport extends Fill {
   cwd: string | null;
   lastActiveAt: string | null;
   live: boolean;
+  /** The id of the park that holds its worktree. */
+  parkedAs: string | null;
   mark: Mark["role"] | null;
   states: HealthState[];
   /** The first of `actions`. */
@@ -120,6 +122,7 @@ function reportOn(
     cwd,
     lastActiveAt: lastActiveAt === undefined ? null : new Date(lastActiveAt).toISOString(),
     live,
+    parkedAs: session.parkedAs ?? null,
     mark: mark?.role ?? null,
     ...condition.fill,
     states,
@@ -161,12 +164,13 @@ function expiryWarnings(session: HealthFacts, now: number, retention: number): s
 
 function nextStepFor(
   action: Action,
-  { sessionId, mark, live, nextStep }: HealthFacts,
+  { sessionId, mark, live, nextStep, parkedAs }: HealthFacts,
   other: HealthFacts,
 ): string {
   const markAs = (id: string, role: string): string =>
     shellCommand("steward", "health", "mark", id, role);
   const resume = (id: string): string => shellCommand("steward", "resume", id);
+  if (parkedAs) return `To bring it back and go on: ${resume(sessionId)}`;
   switch (action) {
     case "continue":
       return live

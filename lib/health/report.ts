@@ -56,8 +56,12 @@ const SIGNAL_WORDS: Readonly<Record<Signal["name"], string>> = {
   external_errors: "outside failures",
 };
 
-function describeStates({ states }: HealthReport): string {
-  return states.map((state) => STATE_WORDS[state]).join(", ");
+function wordsFor({ states, parkedAs }: HealthReport): string[] {
+  return parkedAs === null ? states.map((state) => STATE_WORDS[state]) : ["parked"];
+}
+
+function describeStates(report: HealthReport): string {
+  return wordsFor(report).join(", ");
 }
 
 /** Only what is known. The session to go on in is named only where there is a choice. */
@@ -132,8 +136,8 @@ export function renderFleet(reports: readonly HealthReport[], screen: Screen, no
       report.title ?? "",
     ];
   });
-  const counts = [...Map.groupBy(reports.flatMap(({ states }) => states), (state) => state)]
-    .map(([state, all]) => `${all.length} ${STATE_WORDS[state]}`);
+  const counts = [...Map.groupBy(reports.flatMap(wordsFor), (word) => word)]
+    .map(([word, all]) => `${all.length} ${word}`);
   const notes = [
     `${plural(reports.length, "session")}: ${counts.join(", ")}.`,
     ...reports.some(({ windowAssumed }) => windowAssumed) ? ["With ~, the limit is assumed."] : [],

@@ -11,11 +11,12 @@ import { measureFill } from "../context/fill.ts";
 import { readClients } from "../session/live.ts";
 import { type Mark, marksFolder, readMark } from "../session/marks.ts";
 import { tasksOf } from "../session/open_work.ts";
+import type { Park } from "../snapshot/parks/store.ts";
 import { HOUR } from "../system/clock.ts";
 import { memoize } from "../system/concurrency.ts";
 import { messageOf } from "../system/errors.ts";
 import { exists, isAbsent } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
+import { isWithin, realPath, realPathOrSame } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync, type Unreadable } from "../system/probe.ts";
 import { readCompactions } from "../transcript/context_size.ts";
@@ -39,6 +40,8 @@ export interface HealthFacts extends RecentTurns {
   inApp: boolean;
   /** Its checkout's uncommitted files, if its transcript hints at some and git could tell. */
   uncommitted: string[] | undefined;
+  /** The id of the park that holds the worktree which it ran in. */
+  parkedAs: string | undefined;
   /** The record of its end, in words. */
   ended: string | undefined;
   /** What it has left to be done next, in words. */
@@ -80,6 +83,7 @@ export async function gatherHealthFacts(
     places,
     allTurns.flatMap(({ summary }) => summary.cwd ?? []),
   );
+  const parks = await readParked(places);
   const settingsIn = memoize((cwd: string | undefined) => readCompactionSettings(places, cwd));
   /** Reads what is stored of a session in a folder. A failure adds to its doubts. */
   const readerOf = <T>(folder: string, read: (turns: RecentTurns) => T) => {
@@ -122,6 +126,9 @@ export async function gatherHealthFacts(
     return {
       ...turns,
       inApp: endings.inApp.has(sessionId),
+      parkedAs: cwd && !live
+        ? parks.find(({ root }) => isWithin(root, realPathOrSame(cwd)))?.id
+        : undefined,
       uncommitted: cwd && looksUnfinished && !live ? await uncommittedIn(cwd) : undefined,
       condition: assessCondition(turns, measureFill(size.tokens, chooseWindow(evidence))),
       live,
@@ -132,6 +139,12 @@ export async function gatherHealthFacts(
     };
   }));
   return { sessions, unreadable };
+}
+
+/** Reading parks takes a package, which is loaded only if Steward has stored anything. */
+async function readParked(places: Places): Promise<Park[]> {
+  if (!exists(places.steward)) return [];
+  return [...(await import("../snapshot/parks/lookup.ts")).parkedWorktrees(places).values()];
 }
 
 function lookAt(file: TranscriptFile, closely: boolean): RecentTurns {

@@ -32,6 +32,7 @@ function standingOf(session: HealthFacts, group: Group, now: number): StateFindi
     state: "stale_reference",
     why: `It is over, but worth keeping: ${why}.`,
   });
+  if (session.parkedAs) return { state: "stale_reference", why: "Its worktree is parked." };
   if (mark?.role === "reference") return over("you marked it as only for looking things up");
   if (mark?.role === "orphan") {
     return { state: "orphaned", why: "You marked it as left unfinished." };

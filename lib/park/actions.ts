@@ -7,7 +7,7 @@ import { StewardError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
-import { parkWorktree } from "./gate.ts";
+import { type GateOptions, parkWorktree } from "./gate.ts";
 import {
   describeLeftBehind,
   findInterrupted,
@@ -68,7 +68,10 @@ export function previewParking({ targets, skipped }: ParkPlan, dryRun: boolean):
 export function applyPlan(
   places: Places,
   plan: ParkPlan,
-  options: { keep: boolean; now: () => number; onProgress?: (path: string, step: string) => void },
+  options: Omit<GateOptions, "now" | "onStep"> & {
+    now: () => number;
+    onProgress?: (path: string, step: string) => void;
+  },
 ): Promise<ParkOutcome> {
   return withParksLock(places, async () => {
     const recovered = await finishInterrupted(places);
@@ -87,7 +90,7 @@ export function applyPlan(
           continue;
         }
         const { park, leftBehind } = await parkWorktree(places, path, {
-          keep,
+          ...options,
           now: options.now(),
           onStep,
         });
@@ -170,36 +173,80 @@ export function applyRestore(
   onStep?: OnStep,
 ): Promise<RestoreOutcome> {
   return withParksLock(places, async () => {
-    const { park: { id }, destination } = plan;
     const recovered = await finishInterrupted(places);
-    const outcome = { ...previewRestore(plan), dryRun: false, recovered };
-    const own = recovered.find((work) => work.id === id);
-    if (own?.outcome === "stuck") throw new StewardError(`its last run is stuck: ${own.detail}`);
-    const isBack = own?.path === destination.root &&
-      own.outcome === (own.was === "restore" ? "finished" : "undone") && own.was !== "copy";
-    if (isBack) {
-      const checkout = findCheckout(destination.root);
-      return { ...outcome, branch: (checkout && await currentBranch(checkout)) ?? null };
-    }
-    const restored = await restorePark(places, findPark(places, id), destination, onStep);
-    return { ...outcome, ...restored, branch: restored.branch ?? null };
+    return { ...await restoreSettled(places, plan, recovered, onStep), recovered };
   });
 }
 
-/** Deletes a park for good. */
-export function dropPark(places: Places, id: string): Promise<SettledRun[]> {
+/** What became of several restores. */
+export interface Restores {
+  restored: RestoreOutcome[];
+  skipped: SkippedWorktree[];
+  recovered: SettledRun[];
+}
+
+/** Restores each in turn. One that fails stops no other. */
+export function applyRestores(
+  places: Places,
+  plans: readonly RestorePlan[],
+  onProgress?: (path: string, step: string) => void,
+): Promise<Restores> {
+  return withParksLock(places, async () => {
+    const done: Restores = {
+      restored: [],
+      skipped: [],
+      recovered: await finishInterrupted(places),
+    };
+    for (const plan of plans) {
+      const path = plan.destination.root;
+      const onStep = (step: string): void => onProgress?.(path, step);
+      try {
+        done.restored.push(await restoreSettled(places, plan, done.recovered, onStep));
+      } catch (error) {
+        done.skipped.push(refusal(path, error));
+      }
+    }
+    return done;
+  });
+}
+
+/** Restores a park, unless taking up an interrupted run has brought it back already. */
+async function restoreSettled(
+  places: Places,
+  plan: RestorePlan,
+  recovered: readonly SettledRun[],
+  onStep?: OnStep,
+): Promise<RestoreOutcome> {
+  const { park: { id }, destination } = plan;
+  const outcome = { ...previewRestore(plan), dryRun: false };
+  const own = recovered.find((work) => work.id === id);
+  if (own?.outcome === "stuck") throw new StewardError(`its last run is stuck: ${own.detail}`);
+  const isBack = own?.path === destination.root &&
+    own.outcome === (own.was === "restore" ? "finished" : "undone") && own.was !== "copy";
+  if (isBack) {
+    const checkout = findCheckout(destination.root);
+    return { ...outcome, branch: (checkout && await currentBranch(checkout)) ?? null };
+  }
+  const restored = await restorePark(places, findPark(places, id), destination, onStep);
+  return { ...outcome, ...restored, branch: restored.branch ?? null };
+}
+
+/** Deletes parks for good: all of them, or none if one has changed since it was shown. */
+export function dropParks(places: Places, ids: readonly string[]): Promise<SettledRun[]> {
   return withParksLock(places, async () => {
     const recovered = await finishInterrupted(places);
-    if (!listIds(places).includes(id)) return recovered;
-    const own = recovered.find((work) => work.id === id);
+    const present = listIds(places).filter((id) => ids.includes(id));
+    const own = recovered.find(({ id }) => present.includes(id));
     // What the user was shown, and agreed to, no longer holds.
     if (own) {
-      throw new StewardError(`Cannot drop ${id}: a run on it had been interrupted`, {
+      throw new StewardError(`Cannot drop ${own.id}: a run on it had been interrupted`, {
         fix: own.outcome === "stuck" ? own.detail : "That is settled now. Look at it again.",
       });
     }
-    const park = probeSync(() => readPark(places, id));
-    await discardPark(places, id, park.ok ? park.value : undefined);
+    for (const id of present) {
+      const park = probeSync(() => readPark(places, id));
+      await discardPark(places, id, park.ok ? park.value : undefined);
+    }
     return recovered;
   });
 }

@@ -37,11 +37,18 @@ import { exists } from "../system/files.ts";
 import { randomToken } from "../system/hash.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
+import type { Sweep } from "../sweep/sweep.ts";
 import { listSome, slugify } from "../text/format.ts";
 import { eraseSaved } from "./erase.ts";
 import { setState } from "./journal.ts";
 import { countFiles, type OnStep } from "./progress.ts";
-import { requireRemovable, requireWorktree, rowsAt, sweepWorktrees } from "./removable.ts";
+import {
+  type ParkConditions,
+  requireRemovable,
+  requireWorktree,
+  rowsAt,
+  sweepWorktrees,
+} from "./removable.ts";
 import { discardPark, savePark } from "./save.ts";
 import {
   closeTransit,
@@ -61,17 +68,33 @@ export interface Parked {
   leftBehind: string[];
 }
 
+/** Options for {@linkcode parkWorktree}. */
+export interface GateOptions {
+  keep: boolean;
+  now: number;
+  conditions?: ParkConditions;
+  /** Called before anything is written, so that a journal can name the park. */
+  onBegin?(id: string, root: string): void;
+  onStep?: OnStep;
+}
+
 /** Saves the worktree at `path` and, unless `keep`, removes it. A failure leaves it as it was. */
 export async function parkWorktree(
   places: Places,
   path: string,
-  { keep, now, onStep }: { keep: boolean; now: number; onStep?: OnStep },
+  { keep, now, conditions, onBegin, onStep }: GateOptions,
 ): Promise<Parked> {
   const found = await takeInventory(places, requireWorktree(places, path));
-  const { rows, facts } = await sweepWorktrees(places, [found]);
-  requireRemovable(found, rows);
+  const askSweep = async (): Promise<Sweep> => {
+    const swept = await sweepWorktrees(places, [found], conditions);
+    requireRemovable(found, swept.rows);
+    await conditions?.require?.(found.root, swept.rows);
+    return swept;
+  };
+  const { rows, facts } = await askSweep();
 
   const id = unusedId(places, found.root);
+  onBegin?.(id, found.root);
   const claims = {
     sessionIds: rows.filter(({ source }) => source !== "worktree").map((row) => row.sessionId),
     transcripts: [...facts.values()].flatMap(({ session }) => session.transcripts),
@@ -84,7 +107,7 @@ export async function parkWorktree(
     await verifyPark(places, park, contents);
 
     moves = movesOut(park, contents);
-    if (!keep) requireRemovable(found, (await sweepWorktrees(places, [found])).rows);
+    if (!keep) await askSweep();
     const trees = moves.map(({ tree }) => tree);
     const onChecked = countFiles("Checking", trees, onStep);
     for (const { place, tree } of moves) {

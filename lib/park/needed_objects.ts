@@ -45,10 +45,12 @@ export async function findNeeds(
     head ? listHeadReflog(root) : listOnlyInHeadReflog(gitDir),
     listObjects(root, ["--single-worktree", "--indexed-objects"], head ? [`^${head}^{tree}`] : []),
   ]);
-  const branches = [...new Set([...branchesInUse(worktree), ...recorded])].flatMap((name) => {
-    const id = refs.get(`refs/heads/${name}`)?.id;
-    return id ? [{ name, id, settings: settingsOf(config, name) }] : [];
-  });
+  const branches = [...new Set([...branchesInUse(gitDir, worktree.branch), ...recorded])].flatMap(
+    (name) => {
+      const id = refs.get(`refs/heads/${name}`)?.id;
+      return id ? [{ name, id, settings: settingsOf(config, name) }] : [];
+    },
+  );
   const objects = await describeObjects(root, [
     ...PSEUDO_REFS,
     ...[...refs].filter(([name]) => !name.startsWith("refs/heads/")).map(([, { id }]) => id),
@@ -75,14 +77,14 @@ async function listHeadReflog(root: string): Promise<string[]> {
 }
 
 /** The branch that is checked out, and the one that a rebase or a bisect will return to. */
-function branchesInUse({ checkout, branch }: InventoriedWorktree): string[] {
+export function branchesInUse(gitDir: string, branch: string | undefined): string[] {
   const awaited = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"]
-    .map((file) => readText(join(checkout.gitDir, file))?.trim().replace(/^refs\/heads\//, ""));
+    .map((file) => readText(join(gitDir, file))?.trim().replace(/^refs\/heads\//, ""));
   return [branch, ...awaited].filter((name) => name !== undefined);
 }
 
 /** Deleting a branch deletes these, its upstream among them. One with a token is not kept. */
-function settingsOf(config: GitConfig, branch: string): [string, string][] {
+export function settingsOf(config: GitConfig, branch: string): [string, string][] {
   return [...config]
     .filter(([key]) => key.slice(0, key.lastIndexOf(".")) === `branch.${branch}`)
     .flatMap(([key, values]) => values.map((value): [string, string] => [key, value]))

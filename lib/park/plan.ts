@@ -5,7 +5,12 @@ import { messageOf, StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { requireRemovable, requireWorktree, sweepWorktrees } from "./removable.ts";
+import {
+  type ParkConditions,
+  requireRemovable,
+  requireWorktree,
+  sweepWorktrees,
+} from "./removable.ts";
 import { findInterrupted } from "./interrupted.ts";
 import { listParks, readState } from "../snapshot/parks/store.ts";
 import { type Inventory, takeInventory } from "../snapshot/inventory.ts";
@@ -56,7 +61,11 @@ export function goneAlready(places: Places, path: string): SkippedWorktree | und
 }
 
 /** Plans to park the worktrees at these paths. One within another goes with that one. */
-export async function planNamed(places: Places, names: readonly string[]): Promise<ParkPlan> {
+export async function planNamed(
+  places: Places,
+  names: readonly string[],
+  conditions?: ParkConditions,
+): Promise<ParkPlan> {
   const paths = [...new Set(names.map(realPath))];
   const halfRemoved = findInterrupted(places).filter(({ was }) => was === "removal");
   const plan: ParkPlan = { targets: [], skipped: [] };
@@ -82,7 +91,7 @@ export async function planNamed(places: Places, names: readonly string[]): Promi
       plan.skipped.push(refusal(path, error));
     }
   }
-  const rows = surveys.length > 0 ? (await sweepWorktrees(places, surveys)).rows : [];
+  const rows = surveys.length > 0 ? (await sweepWorktrees(places, surveys, conditions)).rows : [];
   for (const found of surveys) {
     try {
       requireRemovable(found, rows);

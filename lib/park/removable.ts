@@ -4,7 +4,7 @@ import type { Checkout } from "../git/checkout.ts";
 import type { Inventory } from "../snapshot/inventory.ts";
 import type { Risk, RiskKind } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
-import { type Sweep, sweep } from "../sweep/sweep.ts";
+import { type Sweep, sweep, type SweepOptions } from "../sweep/sweep.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
@@ -22,7 +22,11 @@ const IN_THE_WAY: Partial<Record<RiskKind, string>> = {
 
 /** The linked worktree whose top folder is at `path`. */
 export function requireWorktree(places: Places, path: string): Checkout {
-  if (!exists(path)) throw new StewardError("there is no such folder");
+  if (!exists(path)) {
+    throw new StewardError("there is no such folder, and no worktree goes by that name", {
+      fix: "steward status --all lists the names.",
+    });
+  }
   const found = locate(path);
   if (found.kind === "outside") throw new StewardError("it is not in a git repository");
   if (found.kind === "leftover") {
@@ -51,13 +55,22 @@ export function requireWorktree(places: Places, path: string): Checkout {
   return checkout;
 }
 
+/** How a command that parks on its own judgement has that judgement made again, at the last moment. */
+export interface ParkConditions {
+  /** In place of an offline sweep with the user's settings. */
+  sweep?: Pick<SweepOptions, "offline" | "thresholds" | "caches">;
+  /** Throws to refuse a worktree that could otherwise go. */
+  require?(root: string, rows: readonly Row[]): Promise<void>;
+}
+
 /** A sweep, as of now, for some surveyed worktrees and those within them. */
 export async function sweepWorktrees(
   places: Places,
   surveys: readonly Inventory[],
+  conditions: ParkConditions = {},
 ): Promise<Sweep> {
   const worktrees = surveys.flatMap(linkedRoots);
-  return await sweep({ places, offline: true, only: { worktrees } });
+  return await sweep({ places, offline: true, ...conditions.sweep, only: { worktrees } });
 }
 
 function linkedRoots({ checkouts }: Inventory): string[] {

@@ -6,9 +6,10 @@ import { harmless, harmlessLines } from "../text/escape.ts";
 import { formatBytes, listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { renderTable, wrap } from "../ui/table.ts";
-import type { ParkOutcome, RestoreOutcome } from "./actions.ts";
+import type { ParkOutcome, RestoreOutcome, Restores } from "./actions.ts";
 import type { SettledRun } from "./interrupted.ts";
-import type { OnlyThere, ParkListing } from "./listing.ts";
+import type { ParkListing } from "./listing.ts";
+import type { OnlyThere } from "./only_there.ts";
 import type { ParkTarget, SkippedWorktree } from "./plan.ts";
 
 const MOST_NAMED = 20;
@@ -56,8 +57,8 @@ export function renderParked(outcome: ParkOutcome, home: string, screen: Screen)
   lines.push(...skipped.flatMap((one) => renderSkipped(one, home, screen)));
   const removed = parked.filter(({ removed }) => removed);
   if (removed.length > 0) {
-    const id = removed.length === 1 ? removed[0]?.id : "ID";
-    lines.push(`Won ${formatBytes(bytesWon)}. To undo: steward restore ${id}`);
+    const ids = removed.map(({ id }) => id).join(" ");
+    lines.push(`Won ${formatBytes(bytesWon)}. To undo: steward restore ${ids}`);
   }
   return lines.join("\n") || "Nothing to park.";
 }
@@ -66,8 +67,9 @@ function renderSkipped(
   { path, reason, fix, refused }: SkippedWorktree,
   home: string,
   screen: Screen,
+  action = "park",
 ): string[] {
-  const verb = paint(screen, refused ? "red" : "dim", refused ? "Cannot park" : "Left out");
+  const verb = paint(screen, refused ? "red" : "dim", refused ? `Cannot ${action}` : "Left out");
   const advice = fix === null ? [] : harmlessLines(fix).split("\n").map((line) => `  ${line}`);
   return [`${verb} ${harmless(`"${abbreviateHome(path, home)}": ${reason}`)}`, ...advice];
 }
@@ -89,6 +91,18 @@ export function renderRestored(outcome: RestoreOutcome, home: string, screen: Sc
     ...notes.flatMap((note) => wrap(screen, note, "  ")),
     ...renderUnsaved(rebuildable, screen),
     ...dryRun ? [] : [`The copy stays until: steward park --drop ${harmless(id)}`],
+  ].join("\n");
+}
+
+export function renderRestores(
+  { restored, skipped, recovered }: Restores,
+  home: string,
+  screen: Screen,
+): string {
+  return [
+    ...recovered.flatMap((work) => renderSettled(work, home, screen)),
+    ...restored.map((one) => renderRestored(one, home, screen)),
+    ...skipped.flatMap((one) => renderSkipped(one, home, screen, "restore")),
   ].join("\n");
 }
 

@@ -77,7 +77,10 @@ export function classify(facts: WorkFacts, now: number): Standing {
     const merged = rows.flatMap(({ pullRequests }) => pullRequests).map((one) =>
       `PR #${one.number} ${one.state?.toLowerCase()}`
     );
-    const next = state === "present" || session.source === "desktop" ? "steward clean" : null;
+    const named = state === "present" && rows.every(({ handMade }) => handMade) ? [name] : [];
+    const next = state === "present" || session.source === "desktop"
+      ? shellCommand("steward", "clean", ...named)
+      : null;
     return { group: "done", why: [...new Set(merged), ...idle].join(", "), next };
   }
   return {

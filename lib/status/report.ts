@@ -113,7 +113,15 @@ function nextSteps(rows: readonly StatusRow[], hasFolded: boolean): string[] {
       "If you have some, run steward doctor to see where Steward looked.",
     ];
   }
+  const unsaved = rows.filter(({ group, finished }) => finished && group === "unsaved").length;
   return [
+    ...unsaved > 0
+      ? [
+        `${unsaved} of the unsaved ${
+          unsaved === 1 ? "is" : "are"
+        } finished. To save and remove: steward clean`,
+      ]
+      : [],
     `To go on with one: steward resume NAME${
       hasFolded ? ". To list all: steward status --all" : ""
     }`,

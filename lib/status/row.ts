@@ -33,6 +33,8 @@ export interface StatusRow {
   branch: string | null;
   group: StatusGroup;
   why: string;
+  /** Whether `steward clean` would park its worktree, with whatever is unsaved in it. */
+  finished: boolean;
   /** The command that goes on from here, if there is one. */
   next: string | null;
   lastActiveAt: string | null;

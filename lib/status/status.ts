@@ -12,6 +12,7 @@ import { knownCheckouts } from "../snapshot/known_checkouts.ts";
 import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
 import { PullRequestCache } from "../sweep/commits/pull_request_cache.ts";
 import { RemoteCache } from "../sweep/commits/repository.ts";
+import { isClearable } from "../sweep/finished.ts";
 import type { Risk } from "../sweep/risk.ts";
 import { sweep, type SweepOptions } from "../sweep/sweep.ts";
 import { pathKey } from "../system/paths.ts";
@@ -179,6 +180,7 @@ function toStatusRow(
     cwd: cwd ?? null,
     branch: row?.branch ?? session.summary?.branch ?? null,
     ...classify({ ...facts, fill }, now),
+    finished: row?.worktreeExists === true && facts.rows.every(isClearable),
     lastActiveAt: lastActiveAt === undefined ? null : new Date(lastActiveAt).toISOString(),
     contextTokens: size?.tokens ?? null,
     risks,

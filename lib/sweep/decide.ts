@@ -6,8 +6,9 @@ import { codexWorktreeName } from "../codex/worktrees.ts";
 import { sessionName } from "../session/names.ts";
 import type { Presence } from "../session/presence.ts";
 import { type Session, worktreeOf } from "../session/session.ts";
-import { TRANSIT } from "../snapshot/parks/store.ts";
+import { type Park, TRANSIT } from "../snapshot/parks/store.ts";
 import { DAY } from "../system/clock.ts";
+import { pathKey } from "../system/paths.ts";
 import type { Probe } from "../system/probe.ts";
 import type { ProcessTable } from "../system/process/table.ts";
 import { shellCommand } from "../text/escape.ts";
@@ -34,6 +35,8 @@ export interface DecisionContext {
   leases: Leases;
   processes: Probe<ProcessTable>;
   liveWorkspaces: ReadonlySet<string>;
+  /** By the {@linkcode pathKey} of a worktree that is gone. */
+  parks: ReadonlyMap<string, Park>;
   /** Sessions that count as idle for long enough, whatever the clocks say. */
   ignoreIdleTimeFor: ReadonlySet<Session>;
   /** The client that is asking, if it is not to count as in the way. */
@@ -157,7 +160,7 @@ function toRow(
   { state, why }: Verdict,
   risks: Risk[],
   looksFinished: boolean,
-  { now, liveWorkspaces }: DecisionContext,
+  { now, liveWorkspaces, parks }: DecisionContext,
 ): Row {
   const { session, activeAt, thirdParty, exemption } = facts;
   const [record] = session.records;
@@ -180,6 +183,7 @@ function toRow(
     cwd: session.cwd ?? null,
     worktreePath: worktree?.root ?? record?.worktreePath ?? null,
     worktreeExists: worktree !== undefined && worktree.state !== "gone",
+    parkedAs: parks.get(pathKey(worktree?.root ?? ""))?.id ?? null,
     handMade: worktree !== undefined && !record?.worktreePath &&
       managingCheckout(worktree.root) === undefined && !codexWorktreeName(worktree.root),
     primaryCheckout: session.site.ok ? session.site.value.repository?.primary ?? null : null,

@@ -5,7 +5,7 @@ import { listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { wrap } from "../ui/table.ts";
 import type { Proof } from "./commits/kept.ts";
-import { describeVerdict, DISPOSITION_STYLES, renderRisks } from "./report.ts";
+import { describeVerdict, DISPOSITION_STYLES, headingOf, renderRisks } from "./report.ts";
 import { MAX_ITEMS, type RiskKind } from "./risk.ts";
 import type { Row } from "./row.ts";
 import type { SweepFacts } from "./session_facts.ts";
@@ -139,7 +139,7 @@ const FAILED: Partial<Record<string, string>> = {
 
 /** A row's disposition, its checks, and its risks in full. */
 export function renderExplanation(row: Row, checks: readonly SweepCheck[], screen: Screen): string {
-  const name = row.disposition;
+  const name = headingOf(row);
   const [first = "", ...rest] = wrap(
     screen,
     `${name} ${row.name}: ${row.title ?? "(no title)"} (${row.sessionId})`,

@@ -7,6 +7,7 @@ import { harmless } from "../text/escape.ts";
 import { formatBytes, listSome, plural } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
 import { type Cell, type Column, renderTable, truncate, wrap } from "../ui/table.ts";
+import { isClearable, isPutAway } from "./finished.ts";
 import type { Risk } from "./risk.ts";
 import type { Disposition, Row } from "./row.ts";
 import { totalWorktreeSize } from "./sizes.ts";
@@ -21,12 +22,18 @@ export interface Report {
   listUnfinished?: boolean;
 }
 
-export const DISPOSITION_STYLES: Readonly<Record<Disposition, Style>> = {
+export const DISPOSITION_STYLES: Readonly<Record<Disposition | "PARKED", Style>> = {
   BLOCKED: "red",
   SAFE: "green",
   EXCLUDED: "dim",
+  PARKED: "dim",
   UNFINISHED: "cyan",
 };
+
+/** Where a row is shown. A parked session is nothing to do, whatever its disposition. */
+export function headingOf(row: Row): Disposition | "PARKED" {
+  return isPutAway(row) ? "PARKED" : row.disposition;
+}
 
 /** The population, BLOCKED, SAFE, any other rows that were asked for, the counts and the notes. */
 export function renderReport(report: Report, screen: Screen): string {
@@ -35,7 +42,7 @@ export function renderReport(report: Report, screen: Screen): string {
   );
   const { BLOCKED = [], SAFE = [], EXCLUDED = [], UNFINISHED = [] } = Object.groupBy(
     rows,
-    ({ disposition }) => disposition,
+    headingOf,
   );
   const section = (
     name: Disposition,
@@ -73,7 +80,7 @@ export function renderReport(report: Report, screen: Screen): string {
       ? section("UNFINISHED", UNFINISHED.length, "still going", renderRows(UNFINISHED, screen))
       : [],
     renderCounts(report, screen),
-    [...report.notes.map((note) => `Note: ${note}`), ...nextSteps(SAFE, BLOCKED)].flatMap((text) =>
+    [...report.notes.map((note) => `Note: ${note}`), ...nextSteps(rows)].flatMap((text) =>
       wrap(screen, text, "", "  ")
     ),
   ];
@@ -121,11 +128,15 @@ function isOfOtherAccount({ source, reachable }: Row): boolean {
 }
 
 /** The reason for a row's verdict: `PR #1 merged, idle 3d`. */
-export function describeVerdict({ why }: Row): string {
+export function describeVerdict({ why }: Pick<Row, "why">): string {
   return why.replace(/^#/, "PR #").replaceAll("(cached)", "(not checked)");
 }
 
-function renderRows(rows: readonly Row[], screen: Screen, reasonOf = describeVerdict): string[] {
+function renderRows(
+  rows: readonly Row[],
+  screen: Screen,
+  reasonOf: (row: Row) => string = describeVerdict,
+): string[] {
   const columns: (Column & { cell: (row: Row) => Cell; hidden?: boolean })[] = [
     { title: "name", cell: (row) => row.name },
     {
@@ -221,9 +232,10 @@ function renderCounts({ rows, listExcluded, listUnfinished }: Report, screen: Sc
   const tally = (...parts: [number, string][]): string =>
     parts.filter(([amount]) => amount > 0).map((part) => part.join(" ")).join(", ");
   const safe = rows.filter((row) => row.safe);
+  const parked = [...new Set(rows.filter(isPutAway).map(({ name }) => name))].sort();
   const isUnfinished = (row: Row, state: State): boolean =>
-    row.disposition === "UNFINISHED" && row.state === state;
-  const details: Record<Disposition, string> = {
+    headingOf(row) === "UNFINISHED" && row.state === state;
+  const details: Record<Disposition | "PARKED", string> = {
     SAFE: safe.some(({ sizeBytes }) => sizeBytes)
       ? `${formatBytes(totalWorktreeSize(safe))} to be won`
       : "",
@@ -233,13 +245,14 @@ function renderCounts({ rows, listExcluded, listUnfinished }: Report, screen: Sc
       [count((row) => isUnfinished(row, "PR-OPEN")), "in review"],
     ) + (listUnfinished ? "" : " (--list-unfinished names them)"),
     EXCLUDED: tally(
-      [count((row) => row.thirdParty), "in other people's repositories"],
-      [count((row) => row.exempt && !row.thirdParty), "marked to keep"],
+      [count((row) => row.thirdParty && !isPutAway(row)), "in other people's repositories"],
+      [count((row) => row.exempt && !row.thirdParty && !isPutAway(row)), "marked to keep"],
     ) + (listExcluded ? "" : " (--list-excluded names them)"),
+    PARKED: listSome(parked, 3),
   };
   const digits = String(rows.length).length;
   return Object.entries(details).flatMap(([name, detail]) => {
-    const amount = count(({ disposition }) => disposition === name);
+    const amount = count((row) => headingOf(row) === name);
     const label = `${String(amount).padStart(digits)} ${name.padEnd(12)}`;
     return amount === 0
       ? []
@@ -247,14 +260,19 @@ function renderCounts({ rows, listExcluded, listUnfinished }: Report, screen: Sc
   });
 }
 
-function nextSteps(safe: readonly Row[], blocked: readonly Row[]): string[] {
-  const worktrees = new Set(safe.flatMap((row) => row.worktreeExists ? row.worktreePath : [])).size;
+function nextSteps(rows: readonly Row[]): string[] {
+  const safe = rows.filter((row) => row.safe);
+  const worktrees =
+    [...Map.groupBy(rows.filter((row) => row.worktreeExists), (row) => row.worktreePath).values()]
+      .filter((own) => own.every(isClearable) && !own.every(({ handMade }) => handMade)).length;
   const [inApp, elsewhere] = [safe.filter((row) => row.reachable), safe.filter(isOfOtherAccount)];
   return [
-    worktrees > 0 && `To remove ${plural(worktrees, "finished worktree")}: steward clean`,
+    worktrees > 0 && `To save and remove ${plural(worktrees, "finished worktree")}: steward clean`,
     inApp.length > 0 && `In the desktop app, you can archive ${plural(inApp.length, "session")}.`,
     elsewhere.length > 0 &&
     `To archive the ${elsewhere.length} under another account: steward sweep --archive-orphaned`,
-    blocked.length > 0 && "For every check of one session: steward sweep --explain NAME",
+    rows.some(isPutAway) && "To go on with a parked one: steward resume NAME",
+    rows.some((row) => headingOf(row) === "BLOCKED") &&
+    "For every check of one session: steward sweep --explain NAME",
   ].filter((step) => step !== false);
 }

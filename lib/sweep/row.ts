@@ -21,6 +21,8 @@ export interface Row {
   worktreePath: string | null;
   /** Whether that folder is there. */
   worktreeExists: boolean;
+  /** The id of the park that holds the worktree, if it is gone and has one. */
+  parkedAs: string | null;
   /** Whether a person made the worktree: it is neither the app's nor an agent's. */
   handMade: boolean;
   primaryCheckout: string | null;

@@ -9,6 +9,7 @@ import type { SessionSources } from "../session/join.ts";
 import { listSessions, type SessionListing } from "../session/list.ts";
 import { readPresence } from "../session/presence.ts";
 import { type Session, worktreeOf } from "../session/session.ts";
+import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { abbreviateHome } from "../system/paths.ts";
@@ -116,11 +117,14 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
       sources.stores.flatMap(({ workspaces }) => workspaces.filter(({ live }) => live))
         .map(({ path }) => path),
     ),
+    parks: parkedWorktrees(places),
     ignoreIdleTimeFor: new Set(only && options.ignoreClocks ? chosen : []),
     asker: options.asker,
   });
 
-  const listed = [...decided].filter(([one]) => only ? chosen.includes(one.session) : hasRow(one));
+  const listed = [...decided].filter(([one, row]) =>
+    only ? chosen.includes(one.session) : row.parkedAs !== null || hasRow(one)
+  );
   const terminal = ({ source }: Pick<Session, "source">): boolean => source === "terminal";
   const rows = listed.map(([, row]) => row);
   return {

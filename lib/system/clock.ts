@@ -12,6 +12,14 @@ export function formatDuration(duration: number): string {
   return `${Math.max(0, Math.floor(duration / SECOND))}s`;
 }
 
+/** Reads `36h`, `7d`, `2 weeks` and the like. `m` is refused, since it may mean months. */
+export function parseDuration(text: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?(h|hours?|d|days?|w|weeks?)$/
+    .exec(text.trim().toLowerCase()) ?? [];
+  const size = { h: HOUR, d: DAY, w: 7 * DAY }[unit.charAt(0)];
+  return size && Number(amount) * size;
+}
+
 /** `YYYYMMDDTHHMMSSZ`: sorts by time, and is a valid file name everywhere. */
 export function fileStamp(time: number): string {
   return new Date(time).toISOString().replace(/[-:]|\.\d+/g, "");

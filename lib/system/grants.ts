@@ -57,6 +57,14 @@ const TABLE = {
       statfs: true,
     },
   },
+  clean: {
+    summary: "Clear away finished worktrees and their branches, undoably",
+    default: {
+      write: ["steward"],
+      planned: "those worktrees, and the orphaned workspaces of the store",
+      run: LOOKS,
+    },
+  },
   sweep: {
     summary: "Tell which sessions can go without losing work",
     default: { write: [], run: LOOKS },

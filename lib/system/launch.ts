@@ -130,7 +130,7 @@ function invocation(step: Omit<Step, "plan">, mode: Mode, stage: Stage): Deno.Co
       "run",
       "--quiet",
       ...MODULE_FLAGS,
-      ...step.command === "park" ? [SMALL_HEAP] : [],
+      ...["park", "clean"].includes(step.command) ? [SMALL_HEAP] : [],
       ...flags,
       scriptPath(step.command),
       ...step.args,

@@ -1,6 +1,7 @@
 /** Setting up and running the command that a script declares. */
 
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { parseDuration } from "../system/clock.ts";
 import { readEnv } from "../system/env.ts";
 import { type CommandName, COMMANDS, isCommandName, selectMode } from "../system/grants.ts";
 import { findPlaces } from "../system/places.ts";
@@ -67,6 +68,13 @@ export function withBulkFlags(command: Command): Command {
 export function parseAmount(text: string): number {
   if (/^(\d+\.?\d*|\.\d+)$/.test(text.trim())) return Number(text);
   throw new InvalidArgumentError("Give a number, zero or more.");
+}
+
+/** Parses a flag's value as a length of time, in milliseconds. */
+export function parseAge(text: string): number {
+  const age = parseDuration(text);
+  if (age !== undefined) return age;
+  throw new InvalidArgumentError("Give hours, days or weeks, such as 36h, 7d or 2w.");
 }
 
 /** Gathers the values of a flag that may be repeated. */

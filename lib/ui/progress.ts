@@ -1,3 +1,4 @@
+import { harmless } from "../text/escape.ts";
 import { emit, screenOf } from "./output.ts";
 import { truncate } from "./table.ts";
 
@@ -24,4 +25,12 @@ export function startProgress(): Progress {
       if (drawnAt !== undefined) emit(Deno.stderr, CLEAR_LINE);
     },
   };
+}
+
+/** Shows the steps that `work` reports, for as long as it runs. */
+export async function withProgress<T>(
+  work: (onStep: (step: string) => void) => Promise<T>,
+): Promise<T> {
+  using progress = startProgress();
+  return await work((step) => progress.update(harmless(step)));
 }

@@ -4,6 +4,7 @@ const COMMANDS = {
   status: [],
   find: [],
   resume: [],
+  clean: [],
   sweep: [],
   unarchive: [],
   park: [],

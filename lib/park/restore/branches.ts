@@ -38,7 +38,7 @@ export async function reattach(
     if (now === saved.id) continue;
     const clash = findClash(refs, saved.name);
     if (clash === undefined) {
-      await recreate(primary, saved);
+      await recreateBranch(primary, saved);
       notes.push(`The branch ${saved.name} was gone, and has been made again.`);
       continue;
     }
@@ -70,12 +70,16 @@ export async function reattach(
 }
 
 /** Git cannot have both `a` and `a/b`. */
-function findClash(refs: Refs, branch: string): string | undefined {
+export function findClash(refs: Refs, branch: string): string | undefined {
   return [...refs.keys()].map((name) => name.slice("refs/heads/".length))
     .find((name) => `${name}/`.startsWith(`${branch}/`) || branch.startsWith(`${name}/`));
 }
 
-async function recreate(primary: string, { name, id, settings }: SavedBranch): Promise<void> {
+/** Makes a branch that is gone again, with its settings. */
+export async function recreateBranch(
+  primary: string,
+  { name, id, settings }: SavedBranch,
+): Promise<void> {
   // The settings come first, so that a run that dies here leaves the next one both to do.
   const config = await readConfig(primary);
   for (const [key, value] of settings.filter(([key]) => !config.has(key))) {

@@ -32,7 +32,7 @@ export function findPark(places: Places, name: string): Park {
       fix: `Restore the whole: steward restore ${outer.id}`,
     });
   }
-  throw new StewardError("no park has that id or path", { fix: "See steward park --list." });
+  throw new StewardError("no park has that id, path or name", { fix: "See steward park --list." });
 }
 
 /** The park's own path or `to`, with a name for each git folder that its repository has free. */

@@ -14,6 +14,8 @@ export interface ProofSources {
   places: Places;
   remotes: RemoteCache;
   pullRequests: PullRequestCache;
+  /** Take no park as a proof, to learn what the remotes keep. */
+  ignoreParks?: boolean;
 }
 
 /** What would go. */
@@ -52,7 +54,7 @@ export async function proveRefsKept(
   const stays = survives && localDefault !== undefined && !local.includes(localDefault.branch);
   const holders = {
     remotes: views,
-    parked: stillPinned(sources.places, repository),
+    parked: sources.ignoreParks ? [] : stillPinned(sources.places, repository),
     localDefault: stays ? [localDefault.tip] : [],
   };
   const prove = (pullRequests: readonly PullRequest[]): Promise<Proofs> =>

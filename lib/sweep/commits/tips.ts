@@ -184,13 +184,22 @@ export function findPullRequests(
 ): PullRequest[] {
   return [...new Set([...branch ? [branch] : [], ...target.branches])].flatMap((name) => {
     const tip = refs.get(HEADS + name);
+    const tips = tip ? [tip] : pinnedTips(repository, name);
     const [, upstream] = remoteNamesOf(repository, name, views);
     return pullRequests.filter((one) => {
       const isOpen = one.state === "OPEN";
       // An upstream may be a branch that many start from, so its merging settles nothing here.
       if (one.headBranch === upstream) return isOpen && one.headCommit === tip;
       return one.headBranch === name && (isOpen && isFromOurRemote(repository, one) ||
-        tip !== undefined && proofs.related(tip, one.headCommit));
+        tips.some((id) => proofs.related(id, one.headCommit)));
     });
   });
+}
+
+/** Where a deleted branch was, as far as a park or a clean-up has pinned it. */
+function pinnedTips({ refs }: Repository, branch: string): string[] {
+  return [...refs].filter(([name]) =>
+    /^refs\/steward\/[^/]+\/[^/]+\/branches\/(.+)/.exec(name)?.[1] === branch
+  )
+    .map(([, { id }]) => id);
 }

@@ -1,0 +1,264 @@
+/** What `steward clean` prints. Pure. */
+
+import { basename } from "node:path";
+import { renderSettled } from "../park/report.ts";
+import { shortId } from "../session/names.ts";
+import { abbreviateHome } from "../system/paths.ts";
+import { harmless, harmlessLines } from "../text/escape.ts";
+import { formatBytes, listSome, plural } from "../text/format.ts";
+import { paint, type Screen } from "../ui/screen.ts";
+import { renderTable, truncate, wrap } from "../ui/table.ts";
+import type { DepsPlan } from "./deps.ts";
+import type { Cleaned, CleanedBranch, CleanOutcome, Emptied, LeftAlone } from "./outcome.ts";
+import type { CleanItem, CleanPlan } from "./plan.ts";
+
+const MOST_NAMED = 12;
+/** What a list to tick draws before each label. */
+const TICK_COLUMNS = 7;
+
+function sum(amounts: readonly number[]): number {
+  return amounts.reduce((total, amount) => total + amount, 0);
+}
+
+function countBranches(count: number): string {
+  return plural(count, "branch", "branches");
+}
+
+/** Sections with a blank line between them. */
+function joinSections(sections: readonly (readonly string[])[]): string {
+  return sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
+}
+
+function section(screen: Screen, heading: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : [...wrap(screen, heading), ...lines];
+}
+
+function worktreeTable(
+  worktrees: readonly (Cleaned & { bytes: number })[],
+  screen: Screen,
+  indent: string,
+): string[] {
+  const rows = worktrees.map(({ name, bytes, why }) => [name, formatBytes(bytes), why]);
+  return renderTable(screen, [{ shrinkTo: 24 }, { align: "right" }, { shrinkTo: 8 }], rows, indent);
+}
+
+function renderWorktrees({ parked, dryRun }: CleanOutcome, screen: Screen): string[] {
+  const sized = parked.map((one) => ({ ...one, bytes: one.worktreeBytes }));
+  const table = worktreeTable(sized, screen, "  ");
+  return parked.flatMap(({ saved, warning }, index) => [
+    table[index] ?? "",
+    ...saved.length > 0
+      ? wrap(screen, `${dryRun ? "saves" : "saved"} ${saved.join(", ")}`, "    ")
+        .map((line) => paint(screen, "yellow", line))
+      : [],
+    ...warning ? wrap(screen, warning, "    ") : [],
+  ]);
+}
+
+function renderBranches(branches: readonly CleanedBranch[], screen: Screen): string[] {
+  return [...Map.groupBy(branches, ({ repository }) => repository)].flatMap(([repository, own]) =>
+    wrap(screen, `${basename(repository)}: ${own.map(({ name }) => name).join(", ")}`, "  ", "    ")
+  );
+}
+
+function renderSessions(sessions: CleanOutcome["archiveInApp"], screen: Screen): string[] {
+  const rows = sessions.slice(0, MOST_NAMED)
+    .map(({ sessionId, title }) => [shortId(sessionId), title ?? "(no title)"]);
+  return [
+    ...renderTable(screen, [{}, { shrinkTo: 12 }], rows, "  "),
+    ...sessions.length > MOST_NAMED ? [`  and ${sessions.length - MOST_NAMED} more`] : [],
+  ];
+}
+
+/** The names of what can be rebuilt, without the folders that they are in. */
+function listRebuildable(paths: readonly string[]): string {
+  return listSome([...new Set(paths.map((path) => basename(path)))]);
+}
+
+function renderSkipped(skipped: readonly LeftAlone[], screen: Screen): string[] {
+  return skipped.flatMap(({ kind, name, reason, fix, refused }) => [
+    ...wrap(screen, `${kind === "worktree" ? "" : `${kind} `}${name}: ${reason}`, "  ", "    ")
+      .map((line) => paint(screen, refused ? "red" : undefined, line)),
+    // Never broken, so that it can be pasted.
+    ...fix === null ? [] : harmlessLines(fix).split("\n").map((line) => `    ${line}`),
+  ]);
+}
+
+/** What stays, and what went unchecked. */
+function renderStaying(
+  { skipped, staying: { unfinished, excluded }, notes }: CleanOutcome,
+  screen: Screen,
+): string {
+  const counts = [
+    unfinished > 0 && plural(unfinished, "unfinished worktree"),
+    excluded > 0 &&
+    `${plural(excluded, "worktree")} marked to keep, or in other people's repositories`,
+  ].flatMap((text) => text ? wrap(screen, text, "  ", "    ") : []);
+  return joinSections([
+    section(screen, "Staying:", [...renderSkipped(skipped, screen), ...counts]),
+    notes.flatMap((note) => wrap(screen, `Note: ${note}`, "", "  ")),
+  ]);
+}
+
+/** What a clean-up would do or has done, and what stays. */
+export function renderChanges(outcome: CleanOutcome, screen: Screen): string {
+  const { dryRun, parked, branches, archived, emptied } = outcome;
+  const tense = (present: string, past: string): string => dryRun ? `To ${present}:` : past;
+  const size = formatBytes(sum(parked.map(({ worktreeBytes }) => worktreeBytes)));
+  const unsaved = parked.flatMap(({ rebuildable }) => rebuildable);
+  const freed = formatBytes(sum(emptied.map(({ bytes }) => bytes)));
+  return joinSections([
+    section(
+      screen,
+      `${tense("park", "Parked")} ${plural(parked.length, "finished worktree")}, ${size}`,
+      [
+        ...renderWorktrees(outcome, screen),
+        ...unsaved.length > 0
+          ? wrap(screen, `Not saved, since it can be rebuilt: ${listRebuildable(unsaved)}`, "  ")
+          : [],
+      ],
+    ),
+    section(
+      screen,
+      `${tense("delete", "Deleted")} ${countBranches(branches.length)} whose work is on a remote`,
+      renderBranches(branches, screen),
+    ),
+    section(
+      screen,
+      `${tense("archive", "Archived")} ${
+        plural(archived.length, "desktop session")
+      } of an account that is not in use`,
+      renderSessions(archived, screen),
+    ),
+    section(
+      screen,
+      `${tense("delete", "Deleted")} ${freed} of dependencies and build output`,
+      emptiedTable(emptied, screen, "  "),
+    ),
+    [renderStaying(outcome, screen)].filter(Boolean),
+  ]);
+}
+
+function emptiedTable(emptied: readonly Emptied[], screen: Screen, indent: string): string[] {
+  const rows = emptied.map(({ name, bytes, deleted }) => [
+    name,
+    formatBytes(bytes),
+    listRebuildable(deleted),
+  ]);
+  return renderTable(
+    screen,
+    [{ shrinkTo: 24 }, { align: "right" }, { shrinkTo: 12 }],
+    rows,
+    indent,
+  );
+}
+
+export const DEPS_ARE_NOT_UNDONE = "An install or a build brings those back. Undo does not.";
+
+/** The whole result of `clean` or of `clean --deps`. */
+export function renderCleaned(outcome: CleanOutcome, home: string, screen: Screen): string {
+  const { archiveInApp, recovered } = outcome;
+  return joinSections([
+    recovered.flatMap((work) => renderSettled(work, home, screen)),
+    [renderChanges(outcome, screen)].filter(Boolean),
+    section(
+      screen,
+      `Only the desktop app can archive ${plural(archiveInApp.length, "finished session")}`,
+      renderSessions(archiveInApp, screen),
+    ),
+    closingLines(outcome).flatMap((text) => wrap(screen, text)),
+  ]);
+}
+
+function closingLines(outcome: CleanOutcome): string[] {
+  const { dryRun, parked, branches, archived, emptied, bytesWon, recovered, skipped } = outcome;
+  const rehearsed = "Nothing was changed. To go ahead, leave out --dry-run.";
+  const won = `Won ${formatBytes(bytesWon)}.`;
+  if (emptied.length > 0) return [DEPS_ARE_NOT_UNDONE, dryRun ? rehearsed : won];
+  if (parked.length + branches.length + archived.length === 0) {
+    const isQuiet = recovered.length === 0 && !skipped.some(({ refused }) => refused);
+    return isQuiet ? ["Nothing to clean. To see what is left: steward status"] : [];
+  }
+  if (dryRun) return [rehearsed];
+  if (parked.length === 0) return ["To undo: steward clean --undo"];
+  return [
+    `${won} To undo: steward clean --undo`,
+    "To go on with one of them: steward resume NAME",
+  ];
+}
+
+/** What `clean --undo` would do or has done. */
+export function renderUndone(outcome: CleanOutcome, home: string, screen: Screen): string {
+  const { dryRun, restored, branches, archived, recovered, skipped } = outcome;
+  const verb = dryRun ? "To bring back:" : "Brought back";
+  const unsaved = restored.flatMap(({ rebuildable }) => rebuildable);
+  const worktrees = restored.flatMap(({ path, notes }) => [
+    `  ${harmless(abbreviateHome(path, home))}`,
+    ...notes.flatMap((note) => wrap(screen, note, "    ")),
+  ]);
+  return joinSections([
+    recovered.flatMap((work) => renderSettled(work, home, screen)),
+    section(screen, `${verb} ${plural(restored.length, "worktree")}`, worktrees),
+    section(screen, `${verb} ${countBranches(branches.length)}`, renderBranches(branches, screen)),
+    section(
+      screen,
+      `${verb} ${plural(archived.length, "desktop session")}`,
+      renderSessions(archived, screen),
+    ),
+    section(screen, "Not brought back:", renderSkipped(skipped, screen)),
+    [
+      ...unsaved.length > 0 ? [`Install or build again to have: ${listRebuildable(unsaved)}`] : [],
+      ...restored.length > 0 && !dryRun ? ["The saved copies stay: steward park --list"] : [],
+    ].flatMap((text) => wrap(screen, text)),
+  ]) || "All of the last clean-up is back already.";
+}
+
+/** One line of a list to tick. */
+export interface Offer<T> {
+  value: T;
+  label: string;
+  picked: boolean;
+}
+
+function narrowed(screen: Screen): Screen {
+  return { width: screen.width - TICK_COLUMNS, colour: false };
+}
+
+/** Each worktree, which takes its branches and sessions along, and whatever belongs to none. */
+export function offerItems(plan: CleanPlan, screen: Screen): Offer<CleanItem>[] {
+  const room = narrowed(screen);
+  const described = plan.worktrees.map((one) => {
+    const { why, saved, handMade } = one;
+    const parts = [
+      handMade && "made by hand",
+      why,
+      saved.length > 0 && `saves ${saved.join(", ")}`,
+    ];
+    return { ...one, why: parts.filter(Boolean).join("; ") };
+  });
+  const table = worktreeTable(described, room, "");
+  const offer = (value: CleanItem, label: string, picked = true): Offer<CleanItem> => (
+    { value, label: truncate(harmless(label), room.width), picked }
+  );
+  const isAlone = (id: string): boolean =>
+    plan.sessions.some(({ sessionId, worktree }) => sessionId === id && worktree === null);
+  return [
+    ...plan.worktrees.map((one, index) => offer(one, table[index] ?? "", !one.handMade)),
+    ...plan.branches.filter(({ worktree }) => worktree === null).map((one) =>
+      offer(one, `branch ${one.name} of ${basename(one.repository)}: ${one.why}`)
+    ),
+    ...plan.records.filter(({ sessionId }) => isAlone(sessionId)).map((one) =>
+      offer(one, `desktop session of another account: ${one.title ?? shortId(one.sessionId)}`)
+    ),
+  ];
+}
+
+export function offerDeps(
+  { worktrees }: DepsPlan,
+  screen: Screen,
+): Offer<DepsPlan["worktrees"][number]>[] {
+  const table = emptiedTable(worktrees, narrowed(screen), "");
+  return worktrees.map((value, index) => (
+    { value, label: table[index] ?? "", picked: !value.handMade }
+  ));
+}

@@ -1,0 +1,210 @@
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+/**
+ * `steward clean`: clears away finished work with one approval, and undoes that.
+ *
+ * @module
+ */
+
+import { basename, parse } from "node:path";
+import { applyClean } from "../lib/clean/apply.ts";
+import { applyDeps, type DepsPlan, planDeps, previewDeps } from "../lib/clean/deps.ts";
+import type { CleanOutcome } from "../lib/clean/outcome.ts";
+import {
+  cleanGrants,
+  type CleanPlan,
+  hasWork,
+  notChosen,
+  planClean,
+  previewClean,
+  withoutItems,
+} from "../lib/clean/plan.ts";
+import {
+  DEPS_ARE_NOT_UNDONE,
+  type Offer,
+  offerDeps,
+  offerItems,
+  renderChanges,
+  renderCleaned,
+  renderUndone,
+} from "../lib/clean/report.ts";
+import type { CleanRequest } from "../lib/clean/survey.ts";
+import { applyUndo, planUndo, previewUndo, undoGrants, type UndoPlan } from "../lib/clean/undo.ts";
+import { UsageError } from "../lib/system/errors.ts";
+import { findPlaces, type Places } from "../lib/system/places.ts";
+import {
+  type BulkFlags,
+  collect,
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  Option,
+  parseAge,
+  show,
+  withBulkFlags,
+} from "../lib/ui/command.ts";
+import { inform, screenOf } from "../lib/ui/output.ts";
+import { planThenApply } from "../lib/ui/plan.ts";
+import { withProgress } from "../lib/ui/progress.ts";
+import { canAsk, pickMany, requireConsent } from "../lib/ui/prompts.ts";
+import { wrap } from "../lib/ui/table.ts";
+
+interface Flags extends JsonFlag, BulkFlags {
+  merged?: boolean;
+  olderThan?: number;
+  repo?: string[];
+  offline?: boolean;
+  deps?: boolean;
+  undo?: boolean;
+}
+
+/** The command's flags and action. */
+export function program(): Command {
+  const command = defineCommand("clean", [
+    "steward clean",
+    "steward clean --merged --repo shop",
+    "steward clean refunds invoices",
+    "steward clean --deps --older-than 3d",
+    "steward clean --undo",
+  ])
+    .argument("[name...]", "only these: a worktree, branch, title or session id")
+    .option("--merged", "only what has a merged pull request")
+    .option("--older-than <age>", "take what has been idle for this long, such as 7d", parseAge)
+    .option("--repo <name-or-path>", "only this repository (repeatable)", collect)
+    .option("--offline", "ask neither the remotes nor GitHub")
+    .addOption(
+      new Option("--deps", "only delete dependencies and build output, from worktrees idle for 7d")
+        .conflicts("merged"),
+    )
+    .addOption(
+      new Option("--undo", "bring back all that the last run cleared away")
+        .conflicts(["merged", "olderThan", "repo", "deps"]),
+    );
+  return withBulkFlags(command).action(run);
+}
+
+function run(names: string[], flags: Flags): Promise<void> {
+  if (flags.undo && names.length > 0) {
+    throw new UsageError(
+      "Cannot undo a part of a clean-up",
+      "Leave out the names. To bring back one worktree: steward restore NAME",
+    );
+  }
+  if (names.some((name) => name.trim() === "")) {
+    throw new UsageError("Cannot clean: a name is empty", "Give a name, or none at all.");
+  }
+  const places = findPlaces();
+  if (flags.undo) return undo(places, flags);
+  const { merged = false, olderThan, repo: repositories = [], offline = false } = flags;
+  const request = { cwd: Deno.cwd(), names, repositories, merged, olderThan, offline };
+  return (flags.deps ? deleteDeps : clean)(places, request, flags);
+}
+
+function clean(places: Places, request: CleanRequest, flags: Flags): Promise<void> {
+  return planThenApply<CleanPlan>("clean", {
+    async plan() {
+      const found = await withProgress((onStep) => planClean(places, request, Date.now(), onStep));
+      const leftOut = await choose(flags, {
+        offers: offerItems(found, screenOf(Deno.stderr)),
+        preview: (leftOut) => previewClean(withoutItems(found, leftOut), true),
+        explanation: "Each worktree is saved whole, and then removed. Its branch is deleted if a " +
+          "remote has its work. steward clean --undo brings everything back.",
+      });
+      const plan = withoutItems(found, leftOut);
+      if (hasWork(places, plan) && !flags.dryRun) return plan;
+      return showOutcome(places, flags, previewClean(plan, flags.dryRun === true));
+    },
+    paths: (plan) => cleanGrants(places, plan),
+    apply: (plan) =>
+      carryOut(
+        places,
+        flags,
+        (onProgress) => applyClean(places, plan, { now: Date.now, onProgress }),
+      ),
+  });
+}
+
+function deleteDeps(places: Places, request: CleanRequest, flags: Flags): Promise<void> {
+  return planThenApply<DepsPlan>("clean", {
+    async plan() {
+      const found = await withProgress((onStep) => planDeps(places, request, onStep));
+      const without = (leftOut: DepsPlan["worktrees"]): DepsPlan => ({
+        ...found,
+        worktrees: found.worktrees.filter((one) => !leftOut.includes(one)),
+        skipped: [...found.skipped, ...leftOut.map((one) => notChosen(one, ["--deps"]))],
+      });
+      const plan = without(
+        await choose(flags, {
+          offers: offerDeps(found, screenOf(Deno.stderr)),
+          preview: (leftOut) => previewDeps(without(leftOut), true),
+          explanation: `This deletes dependencies and build output. ${DEPS_ARE_NOT_UNDONE}`,
+        }),
+      );
+      if (plan.worktrees.length > 0 && !flags.dryRun) return plan;
+      return showOutcome(places, flags, previewDeps(plan, flags.dryRun === true));
+    },
+    paths: ({ worktrees }) => worktrees.map(({ path }) => path),
+    apply: (plan) => carryOut(places, flags, (onProgress) => applyDeps(places, plan, onProgress)),
+  });
+}
+
+/** Undo overwrites nothing, so it does not ask. */
+function undo(places: Places, flags: Flags): Promise<void> {
+  return planThenApply<UndoPlan>("clean", {
+    plan() {
+      const plan = planUndo(places);
+      return flags.dryRun ? showOutcome(places, flags, previewUndo(plan)) : plan;
+    },
+    paths: (plan) => undoGrants(places, plan),
+    apply: (plan) => carryOut(places, flags, (onProgress) => applyUndo(places, plan, onProgress)),
+  });
+}
+
+/** Asks once, and gives what is to be left out. */
+async function choose<Item>(
+  { dryRun, yes }: Flags,
+  { offers, preview, explanation }: {
+    offers: Offer<Item>[];
+    preview(leftOut: Item[]): CleanOutcome;
+    explanation: string;
+  },
+): Promise<Item[]> {
+  const unticked = offers.filter(({ picked }) => !picked).map(({ value }) => value);
+  if (dryRun || yes || offers.length === 0) return unticked;
+  const screen = screenOf(Deno.stderr);
+  if (canAsk()) {
+    inform(wrap(screen, explanation).join("\n"));
+    const ticked = await pickMany(
+      "Clean which? Space ticks, Enter goes ahead, Esc cancels.",
+      offers,
+    );
+    return offers.map(({ value }) => value).filter((value) => !ticked.includes(value));
+  }
+  if (unticked.length < offers.length) {
+    inform(`${renderChanges(preview(unticked), screen)}\n`);
+    await requireConsent("Go ahead?", false);
+  }
+  return unticked;
+}
+
+async function carryOut(
+  places: Places,
+  flags: Flags,
+  apply: (onProgress: (path: string, step: string) => void) => Promise<CleanOutcome>,
+): Promise<void> {
+  // Windows cannot rename a folder that a process is in, and git cannot start in a deleted one.
+  Deno.chdir(parse(Deno.cwd()).root);
+  const outcome = await withProgress((onStep) =>
+    apply((path, step) => onStep(`${step}: ${basename(path)}`))
+  );
+  showOutcome(places, flags, outcome);
+}
+
+function showOutcome({ home }: Places, flags: Flags, outcome: CleanOutcome): undefined {
+  const render = flags.undo ? renderUndone : renderCleaned;
+  show(flags, outcome, (_, screen) => render(outcome, home, screen));
+  const isStuck = outcome.recovered.some(({ outcome }) => outcome === "stuck");
+  if (isStuck || outcome.skipped.some(({ refused }) => refused)) Deno.exitCode = 1;
+}
+
+if (import.meta.main) await main(program());
