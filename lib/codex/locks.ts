@@ -3,10 +3,14 @@
  * killed one leaves. Trying the lock could make Codex fail to get it, so the system is asked.
  */
 
-import { listNames } from "../system/files.ts";
+import { exists, listNames } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
-import { findHeldFiles, isProgramRunning } from "../system/process/held_files.ts";
+import {
+  findHeldFiles,
+  findProgramFolders,
+  isProgramRunning,
+} from "../system/process/held_files.ts";
 import { join } from "../system/quick_path.ts";
 import { codexSessionId } from "./cli.ts";
 
@@ -17,12 +21,27 @@ export interface RunningThread {
   doubt?: string;
 }
 
+function locksFolder(places: Places): string {
+  return join(places.codex, "thread-writer-locks");
+}
+
+/** Whether the sessions are those of an older Codex, which takes no locks. */
+export function lacksLocks(places: Places): boolean {
+  return exists(join(places.codex, "sessions")) && !exists(locksFolder(places));
+}
+
+/** Where Codex's processes stand, if that can be told. A daemon stands wherever it first began. */
+export async function readCodexFolders(): Promise<string[]> {
+  const folders = await probe(() => findProgramFolders("codex"));
+  return folders.ok ? folders.value : [];
+}
+
 /** The threads that may be running. Starts a process only if there is a lock file. */
 export async function readRunningThreads(
   places: Places,
   { os = Deno.build.os as string, ownId = codexSessionId() } = {},
 ): Promise<RunningThread[]> {
-  const folder = join(places.codex, "thread-writer-locks");
+  const folder = locksFolder(places);
   const ids = listNames(folder).flatMap((name) => /^([\w-]+)\.lock$/.exec(name)?.[1] ?? []);
   if (ids.length === 0) return [];
   const inDoubt = (doubt: string): RunningThread[] => ids.map((id) => ({ id, doubt }));

@@ -1,9 +1,15 @@
 /** The sessions that are running, whichever agent runs them. */
 
 import { type LiveSession, readLiveSessions } from "../claude/registry.ts";
-import { readRunningThreads, type RunningThread } from "../codex/locks.ts";
-import { listRollouts } from "../codex/rollouts.ts";
+import {
+  lacksLocks,
+  readCodexFolders,
+  readRunningThreads,
+  type RunningThread,
+} from "../codex/locks.ts";
+import { listRollouts, rolloutId } from "../codex/rollouts.ts";
 import { messageOf } from "../system/errors.ts";
+import { realPathOrSame } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
 import type { TranscriptFile } from "../transcript/entry.ts";
@@ -17,19 +23,27 @@ export async function readClients(places: Places): Promise<LiveSession[]> {
 }
 
 async function readCodexClients(places: Places): Promise<LiveSession[]> {
+  if (lacksLocks(places)) return await clientsByFolder([]);
   const threads = await readRunningThreads(places);
   if (threads.length === 0) return [];
-  const { files, unreadable: [unlisted] } = listRollouts(places);
-  const found = threads.map((thread) => ({
-    thread,
-    file: files.findLast((file) => idsOf(file).includes(thread.id)),
-  }));
+  const { files, unreadable } = listRollouts(places);
   // A session and its subagents each hold a lock, and are one client.
-  return [...new Map(found.map((one) => [one.file, one])).values()].flatMap(({ thread, file }) => {
-    if (file) return clientOf(file, thread);
-    // Until its first prompt a session has no rollout, and has done nothing.
-    return unlisted ? unplaced(unlisted.reason) : [];
-  });
+  const byFile = new Map(
+    threads.map((thread) => [files.findLast((file) => idsOf(file).includes(thread.id)), thread]),
+  );
+  const clients = [...byFile].flatMap(([file, thread]) => file ? clientOf(file, thread) : []);
+  if (!byFile.has(undefined)) return clients;
+  // Until its first prompt a session has no rollout. Or else it is in a folder that cannot be read.
+  const unlisted = unreadable.find(({ path }) => !rolloutId(path));
+  return [...clients, ...unlisted ? [unplaced(unlisted.reason)] : await clientsByFolder(clients)];
+}
+
+/** Stand-ins for sessions that no rollout places: one wherever Codex stands and none is `known`. */
+async function clientsByFolder(known: readonly LiveSession[]): Promise<LiveSession[]> {
+  const taken = known.flatMap(({ cwd }) => cwd ? realPathOrSame(cwd) : []);
+  const doubt = "Codex was started in this folder";
+  return (await readCodexFolders()).filter((cwd) => !taken.includes(cwd))
+    .map((cwd) => ({ agent: "codex", cwd, damaged: false, doubt }));
 }
 
 function clientOf(file: TranscriptFile, { doubt }: RunningThread): LiveSession {

@@ -117,7 +117,9 @@ async function readLive(
 ): Promise<Startup["live"]> {
   const roots = [ownRoot, ...listSiblingCheckouts(repository).map(({ root }) => root)];
   return (await readClients(places)).flatMap((session) => {
-    const isOwn = session.pid ? session.pid === client.pid : session.sessionId === client.sessionId;
+    const isOwn = session.pid
+      ? session.pid === client.pid
+      : session.sessionId !== undefined && session.sessionId === client.sessionId;
     const path = !isOwn &&
       roots.find((root) => session.cwd && isInCheckout(root, session.cwd));
     if (!path) return [];

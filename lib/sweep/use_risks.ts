@@ -72,12 +72,15 @@ export function useRisks(facts: SweepFacts, verdict: Verdict, context: UseContex
 
   return [
     ...clients.map(
-      ({ client: { agent = "claude", pid, sessionId = `pid ${pid}`, doubt }, own }) => {
+      ({ client: { agent = "claude", pid, sessionId, doubt }, own }) => {
         const state = doubt ? `may be running (${doubt})` : "is running";
         const detail = agent === "codex"
           ? `a Codex session ${state}`
           : `a client ${state} with pid ${pid}`;
-        return inUse(detail, `${agent} agents`, sessionId, { by: "client", own });
+        return inUse(detail, `${agent} agents`, sessionId ?? (pid ? `pid ${pid}` : agent), {
+          by: "client",
+          own,
+        });
       },
     ),
     ...traces.map((trace) => {

@@ -6,7 +6,7 @@ import { exists } from "../../lib/system/files.ts";
 import { askGuard, fireHook } from "../support/hooks.ts";
 import { holdLock, leaveLock, placeRollout, SAMPLE } from "../support/rollout.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
-import { lacks, WINDOWS, World, write } from "../support/world.ts";
+import { findProgram, lacks, WINDOWS, World, write } from "../support/world.ts";
 
 const idle = 30 * DAY;
 const NEEDS_LSOF = { ignore: WINDOWS || lacks("lsof") };
@@ -70,6 +70,7 @@ Deno.test("where locks cannot be asked after, only a session with a lock file is
     placeRollout(desk, id, { cwd: desk.worktree(repo, id.slice(-4)), idle });
     return id;
   });
+  Deno.removeSync(leaveLock(desk, ended));
   const calls = join(desk.root, "calls");
   for (const name of ["lsof", "lslocks"]) {
     desk.shadow(name, `echo ${name} >>${calls}; echo '${name}: denied' >&2; exit 1`);
@@ -172,7 +173,7 @@ Deno.test(
       );
       assert.match((await resume("--in", "claude")).stderr, /already running in Codex/);
     }
-    await world.json(["park", "codex-604d", "--yes"]);
+    await world.json(["park", cwd, "--yes"]);
     assert.ok(!exists(cwd));
     assert.deepEqual(await status(), [unclaimed, ["app/codex-604d", "codex", "parked"]]);
     assert.equal(
@@ -258,3 +259,27 @@ Deno.test("the budget hook reads Codex's own figures, on a machine with no Claud
     /225k of 258k tokens \(87% of this model's/,
   );
 });
+
+Deno.test(
+  "a Codex that has had no prompt, or is too old for locks, keeps the folder that it stands in",
+  NEEDS_LSOF,
+  async () => {
+    await using desk = new Desk();
+    const session = desk.pushed(desk.repo(), { name: "café" });
+    const other = desk.pushed(session.repo);
+    placeRollout(desk, SAMPLE.older, { cwd: desk.home, idle });
+    const program = join(desk.root, "codex");
+    Deno.copyFileSync(findProgram("sleep"), program);
+    const { child, finished } = desk.spawn(program, ["600"], { cwd: session.path });
+    desk.defer(() => (child.kill(), finished));
+
+    const rows = await desk.json(["sweep"], { env: { LANG: "C" } });
+    assertBlocked(rowOf(rows, session.id), "in-use");
+    assertSafe(rowOf(rows, other.id));
+    // With no session open, it is the daemon.
+    leaveLock(desk, SAMPLE.plain);
+    assertSafe(await desk.row(session));
+    using _lock = holdLock(desk, SAMPLE.plain);
+    assertBlocked(await desk.row(session), "in-use");
+  },
+);
