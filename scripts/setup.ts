@@ -7,7 +7,7 @@
 
 import { findStoreLocations } from "../lib/claude/desktop/locations.ts";
 import { runChecks } from "../lib/doctor/checks.ts";
-import { AGENT_TITLES } from "../lib/setup/agents.ts";
+import { INSTALLERS } from "../lib/setup/agents.ts";
 import { applySetup } from "../lib/setup/apply.ts";
 import {
   findAgents,
@@ -91,7 +91,7 @@ function setup(flags: Flags): Promise<void> {
       const agents = await findAgents(flags);
       if (asks) {
         inform(`${renderParagraph(notice, screenOf(Deno.stderr))}\n`);
-        const titles = agents.map((agent) => AGENT_TITLES[agent]).join(" and ");
+        const titles = agents.map((agent) => INSTALLERS[agent].title).join(" and ");
         const adding = titles ? `Add the plugin to ${titles}?` : "No agent is on PATH. Go on?";
         await requireConsent(remove ? "Remove the plugin and its status line?" : adding, false);
       }

@@ -5,10 +5,13 @@ import { allRecords, readDesktopStores } from "../claude/desktop/store.ts";
 import { findInstalledPlugin } from "../claude/plugins.ts";
 import { readLiveSessions } from "../claude/registry.ts";
 import { listTranscripts } from "../claude/transcript/files.ts";
+import { findCodexPlugin } from "../codex/plugins.ts";
+import { listRollouts } from "../codex/rollouts.ts";
 import { readGit } from "../git/read.ts";
 import { denylistPath, describeFlaws, readDenylist } from "../git/remote/ownership.ts";
 import { readGh } from "../github/gh.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
+import { exists } from "../system/files.ts";
 import { asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
@@ -47,6 +50,7 @@ export function runChecks(places: Places, stores: StoreLocations): Promise<Docto
     transcripts: () => checkTranscripts(places),
     stores: () => checkStores(stores),
     plugin: () => checkPlugin(places),
+    ...exists(places.codex) ? { codex: () => checkCodex(places) } : {},
     owner: () => checkOwner(places),
     settings: () => checkSettings(places),
   };
@@ -105,6 +109,7 @@ function checkTranscripts(places: Places): Outcome {
   const { files, unreadable: [first] } = listTranscripts(places);
   if (first) return fault(first.reason, `Give your user access to "${first.path}".`);
   if (files.length > 0) return ok(`${files.length} in ${places.projects}`);
+  if (usesOnlyCodex(places)) return ok("none of Claude Code's");
   return limited(
     `none in ${places.projects}`,
     "If Claude Code keeps its files elsewhere, set CLAUDE_CONFIG_DIR.",
@@ -132,6 +137,7 @@ function checkStores(locations: StoreLocations): Outcome {
 function checkPlugin(places: Places): Outcome {
   const plugin = findInstalledPlugin(places, "steward");
   if (!plugin) {
+    if (usesOnlyCodex(places)) return ok("not in Claude Code, which has no sessions here");
     return limited(
       "not installed, so there are no snapshots, skills or guard",
       "Run steward setup.",
@@ -154,6 +160,20 @@ function checkPlugin(places: Places): Outcome {
       ? "Run steward setup."
       : `${run("update")}, or update the command, whichever is older.`,
   );
+}
+
+function usesOnlyCodex(places: Places): boolean {
+  return !exists(places.projects) && listRollouts(places).files.length > 0;
+}
+
+function checkCodex(places: Places): Outcome {
+  const { files, unreadable: [first] } = listRollouts(places);
+  if (first) return fault(first.reason, `Give your user access to "${first.path}".`);
+  const sessions = `${plural(files.length, "session")} in ${places.codex}`;
+  const plugin = findCodexPlugin(places, "steward");
+  if (plugin && !plugin.disabled) return ok(`${plugin.id}; ${sessions}`);
+  const state = plugin ? `${plugin.id} is disabled` : "the plugin is not installed";
+  return limited(`${state}, so Codex takes no snapshots; ${sessions}`, "Run steward setup.");
 }
 
 function checkOwner(places: Places): Outcome {

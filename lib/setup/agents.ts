@@ -1,14 +1,14 @@
 /** Adding the plugin to an agent, and taking it out, through the agent's own commands. */
 
+import { findCodexPlugin, hasCodexMarketplace } from "../codex/plugins.ts";
 import { StewardError } from "../system/errors.ts";
 import type { AGENTS } from "../system/grants.ts";
 import { asList, asObject, asText } from "../system/json.ts";
+import type { Places } from "../system/places.ts";
 import { MissingProgramError, run } from "../system/process/run.ts";
 import { splitLines } from "../text/format.ts";
 
 export type AgentProgram = typeof AGENTS[number];
-
-export const AGENT_TITLES: Record<AgentProgram, string> = { claude: "Claude Code", codex: "Codex" };
 
 const MARKETPLACE = "steward";
 export const PLUGIN_ID = `steward@${MARKETPLACE}`;
@@ -25,13 +25,6 @@ async function plugin(agent: AgentProgram, ...args: string[]): Promise<string> {
   );
 }
 
-/** One field of each item that `AGENT plugin ... --json` lists. Codex puts its list under a key. */
-async function list(agent: AgentProgram, args: string[], key: string, field: string) {
-  const answer: unknown = JSON.parse(await plugin(agent, ...args, "--json"));
-  return asList(asObject(answer)?.[key] ?? answer)
-    .flatMap((item) => asText(asObject(item)?.[field]) ?? []);
-}
-
 /** Whether the agent's program is on PATH. One that is there but fails is told of later. */
 export async function isInstalled(agent: AgentProgram): Promise<boolean> {
   try {
@@ -42,31 +35,63 @@ export async function isInstalled(agent: AgentProgram): Promise<boolean> {
   }
 }
 
-/** The ids under which the agent has Steward, from any marketplace. */
-export async function listStewardPlugins(agent: AgentProgram): Promise<string[]> {
-  const ids = await list(agent, ["list"], "installed", agent === "codex" ? "pluginId" : "id");
-  return ids.filter((id) => id.startsWith("steward@"));
+/** One field of each item that `claude plugin ... --json` lists. */
+async function listInClaude(args: string[], field: string): Promise<string[]> {
+  return asList(JSON.parse(await plugin("claude", ...args, "--json")))
+    .flatMap((item) => asText(asObject(item)?.[field]) ?? []);
 }
 
-async function removeMarketplace(agent: AgentProgram): Promise<boolean> {
-  const names = await list(agent, ["marketplace", "list"], "marketplaces", "name");
-  if (names.includes(MARKETPLACE)) await plugin(agent, "marketplace", "remove", MARKETPLACE);
-  return names.includes(MARKETPLACE);
+/** How one agent is told about the plugin. */
+export interface PluginInstaller {
+  title: string;
+  /** The id under which it has Steward, from any marketplace. */
+  find(places: Places): Promise<string | undefined>;
+  /** Installs the plugin from the folder, or brings an installed one up to date. */
+  add(places: Places, folder: string): Promise<void>;
+  /** Takes the plugin out. Gives whether there was anything to take. */
+  remove(places: Places): Promise<boolean>;
+  /** What is left for the user to do. */
+  lastStep?: string;
 }
 
-/** Installs the plugin from the folder, or brings an installed one up to date. */
-export async function addPlugin(agent: AgentProgram, folder: string): Promise<void> {
-  // Claude Code points a marketplace at its new folder, where Codex refuses to.
-  if (agent === "codex") await removeMarketplace(agent);
-  await plugin(agent, "marketplace", "add", folder);
-  if (agent === "codex") return void await plugin(agent, "add", PLUGIN_ID);
-  await plugin(agent, "install", PLUGIN_ID);
-  await plugin(agent, "update", PLUGIN_ID);
-}
-
-/** Takes the plugin out. Gives whether there was anything to take. */
-export async function removePlugin(agent: AgentProgram): Promise<boolean> {
-  // Claude Code uninstalls a plugin along with its marketplace.
-  if (agent === "codex") await plugin(agent, "remove", PLUGIN_ID);
-  return await removeMarketplace(agent);
-}
+export const INSTALLERS: Record<AgentProgram, PluginInstaller> = {
+  claude: {
+    title: "Claude Code",
+    find: async () => (await listInClaude(["list"], "id")).find((id) => id.startsWith("steward@")),
+    async add(_places, folder) {
+      await plugin("claude", "marketplace", "add", folder);
+      await plugin("claude", "install", PLUGIN_ID);
+      await plugin("claude", "update", PLUGIN_ID);
+    },
+    async remove() {
+      if (!(await listInClaude(["marketplace", "list"], "name")).includes(MARKETPLACE)) {
+        return false;
+      }
+      // The plugin goes with it.
+      await plugin("claude", "marketplace", "remove", MARKETPLACE);
+      return true;
+    },
+  },
+  // Its own lists fail once a marketplace's folder has gone, so its settings are read instead.
+  codex: {
+    title: "Codex",
+    find: (places) => Promise.resolve(findCodexPlugin(places, "steward")?.id),
+    async add(places, folder) {
+      const addMarketplace = () => plugin("codex", "marketplace", "add", folder);
+      await addMarketplace().catch(async (error) => {
+        // It will not point a marketplace at another folder.
+        if (!hasCodexMarketplace(places, MARKETPLACE)) throw error;
+        await plugin("codex", "marketplace", "remove", MARKETPLACE);
+        await addMarketplace();
+      });
+      await plugin("codex", "add", PLUGIN_ID);
+    },
+    async remove(places) {
+      await plugin("codex", "remove", PLUGIN_ID);
+      if (!hasCodexMarketplace(places, MARKETPLACE)) return false;
+      await plugin("codex", "marketplace", "remove", MARKETPLACE);
+      return true;
+    },
+    lastStep: "Its hooks run once you have trusted them in /hooks.",
+  },
+};

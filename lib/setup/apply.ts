@@ -6,14 +6,7 @@ import { AGENTS } from "../system/grants.ts";
 import { abbreviateHome } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { makePrivateFolder, removeTree } from "../system/write.ts";
-import {
-  addPlugin,
-  AGENT_TITLES,
-  type AgentProgram,
-  listStewardPlugins,
-  PLUGIN_ID,
-  removePlugin,
-} from "./agents.ts";
+import { type AgentProgram, INSTALLERS, PLUGIN_ID } from "./agents.ts";
 import type { SetupPlan } from "./plan.ts";
 import { pluginFolder, writePluginFolder } from "./plugin_folder.ts";
 import { editSettingsFile } from "./settings_file.ts";
@@ -69,18 +62,17 @@ function forEachAgent(
 }
 
 const fromElsewhere = (agent: AgentProgram, id: string): string =>
-  `${AGENT_TITLES[agent]} has Steward as ${id}, which is left as it is.`;
+  `${INSTALLERS[agent].title} has Steward as ${id}, which is left as it is.`;
 
 function adding(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
   const add = async (agent: AgentProgram): Promise<Outcome> => {
-    const ids = await listStewardPlugins(agent);
+    const installer = INSTALLERS[agent];
+    const id = await installer.find(places);
     // A second copy would run every hook twice.
-    const other = ids.find((id) => id !== PLUGIN_ID);
-    if (other) return skipped(fromElsewhere(agent, other));
+    if (id && id !== PLUGIN_ID) return skipped(fromElsewhere(agent, id));
     writePluginFolder(pluginFolder(places));
-    await addPlugin(agent, pluginFolder(places));
-    const trust = agent === "codex" ? " Its hooks run once you have trusted them in /hooks." : "";
-    return done(`${ids.length > 0 ? "Updated" : "Added"} the plugin.${trust}`);
+    await installer.add(places, pluginFolder(places));
+    return done(`${id ? "Updated" : "Added"} the plugin. ${installer.lastStep ?? ""}`.trim());
   };
   return [
     ...forEachAgent(plan, "Add", add),
@@ -128,8 +120,8 @@ function settingStatusLine(places: Places, { statusLine: planned }: SetupPlan): 
 
 function removing(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
   const remove = async (agent: AgentProgram): Promise<Outcome> => {
-    if (await removePlugin(agent)) return done("Removed the plugin.");
-    const [other] = await listStewardPlugins(agent);
+    if (await INSTALLERS[agent].remove(places)) return done("Removed the plugin.");
+    const other = await INSTALLERS[agent].find(places);
     return skipped(other ? fromElsewhere(agent, other) : "It does not have the plugin.");
   };
   return [

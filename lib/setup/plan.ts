@@ -1,13 +1,14 @@
 /** What `steward setup` is to do, from what it finds and what the user answers. */
 
 import { findInstalledPlugin, userSettingsPath } from "../claude/plugins.ts";
+import { findCodexPlugin } from "../codex/plugins.ts";
 import { readGh } from "../github/gh.ts";
 import { AGENTS } from "../system/grants.ts";
 import { asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
 import { readSettings, settingsPath } from "../system/settings.ts";
-import { type AgentProgram, isInstalled } from "./agents.ts";
+import { type AgentProgram, isInstalled, PLUGIN_ID } from "./agents.ts";
 import { pluginFolder, requirePluginFiles } from "./plugin_folder.ts";
 import { type EditedFile, planEdit } from "./settings_file.ts";
 import { findStatusLine, type FoundStatusLine } from "./status_line.ts";
@@ -61,11 +62,14 @@ export async function planSetup(
 export function planRemoval(places: Places, agents: AgentProgram[]): SetupPlan {
   const line = findStatusLine(places);
   const edit = line.whose === "steward" ? planEdit(userSettingsPath(places)) : undefined;
-  // Tried even if its program is missing, so that a plugin left behind is told of.
-  const tried = findInstalledPlugin(places, "steward") ? [...agents, "claude" as const] : agents;
+  // One that has the plugin is tried even if it is not on PATH, so that the user hears of it.
+  const plugins = {
+    claude: findInstalledPlugin(places, "steward"),
+    codex: findCodexPlugin(places, "steward"),
+  };
   return {
     remove: true,
-    agents: AGENTS.filter((agent) => tried.includes(agent)),
+    agents: AGENTS.filter((agent) => agents.includes(agent) || plugins[agent]?.id === PLUGIN_ID),
     owners: { names: [] },
     statusLine: { ...line, edit },
   };

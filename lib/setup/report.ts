@@ -6,11 +6,10 @@ import { abbreviateHome } from "../system/paths.ts";
 import { join } from "../system/quick_path.ts";
 import type { Places } from "../system/places.ts";
 import type { Settings } from "../system/settings.ts";
-import { harmless } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
 import { paint, type Screen, type Style } from "../ui/screen.ts";
 import { wrap } from "../ui/table.ts";
-import { AGENT_TITLES } from "./agents.ts";
+import { INSTALLERS } from "./agents.ts";
 import type { SetupStep, SetupSubject } from "./apply.ts";
 
 export interface SetupReport {
@@ -24,7 +23,8 @@ export interface SetupReport {
 }
 
 const TITLES: Record<SetupSubject, string> = {
-  ...AGENT_TITLES,
+  claude: INSTALLERS.claude.title,
+  codex: INSTALLERS.codex.title,
   owners: "Owners",
   statusLine: "Status line",
   files: "Files",
@@ -52,7 +52,7 @@ export function describeKept({ steward, handoffs, home }: Places): string {
 }
 
 export function renderParagraph(text: string, screen: Screen): string {
-  return wrap(screen, harmless(text), "").join("\n");
+  return text.split("\n").flatMap((line) => wrap(screen, line)).join("\n");
 }
 
 /** `told`: the notice was shown already, before the questions. */
@@ -62,9 +62,9 @@ export function renderSetup(report: SetupReport, screen: Screen, told: boolean):
   );
   // The list of every setting would push the rest off the screen.
   const checks = report.checks.filter((one) => one.subject !== "settings" || one.status !== "ok");
+  const notice = told ? "" : `${renderParagraph(report.notice, screen)}\n`;
   return [
-    ...told ? [] : [renderParagraph(report.notice, screen)],
-    steps.join("\n"),
+    `${notice}\n${steps.join("\n")}`,
     ...checks.length > 0
       ? [`${paint(screen, "bold", "steward doctor")}\n${renderChecks(checks, screen)}`]
       : [],
@@ -77,7 +77,7 @@ function whatNext({ dryRun, remove, steps }: SetupReport): string {
   if (dryRun) return "Nothing was changed. To do it, leave out --dry-run.";
   if (steps.some(({ status }) => status === "failed")) return `Mend what failed, then: ${again}`;
   if (remove) return "The steward command is still installed. To set up again: steward setup";
-  return steps.some(({ subject, status }) => subject in AGENT_TITLES && status === "done")
-    ? "Sessions get the plugin when they next start. To see what needs you: steward status"
+  return steps.some(({ subject, status }) => subject in INSTALLERS && status === "done")
+    ? "Sessions get the plugin when they next start.\nTo see what needs you: steward status"
     : "No agent got the plugin. Once claude or codex is on PATH: steward setup";
 }

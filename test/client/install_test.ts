@@ -3,15 +3,21 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { COMMANDS } from "../../lib/system/grants.ts";
+import { permissionFlags } from "../../lib/system/permissions.ts";
 import { read } from "../snapshot/support.ts";
 import { backgroundDone } from "../support/hooks.ts";
 import { copyProject } from "../support/project.ts";
 import { findProgram, PROJECT, walk, World, write } from "../support/world.ts";
 import { bash } from "./api.ts";
 import { Client } from "./client.ts";
+import { Codex } from "./codex.ts";
+import { shell as codexShell } from "./responses.ts";
 import { Terminal } from "./terminal.ts";
 
-const COMMANDS = /^## Install\n.*?^```sh\n(.*?)\n```/ms.exec(read(join(PROJECT, "README.md")))[1]
+const README_LINES = /^## Install\n.*?^```sh\n(.*?)\n```/ms.exec(
+  read(join(PROJECT, "README.md")),
+)[1]
   .split("\n");
 
 /** A folder of links to every program on the tests' PATH but these. */
@@ -30,18 +36,21 @@ function pathWithout(world, names) {
 Deno.test("installed as the README says, Steward sweeps, recovers, updates and leaves", async (t) => {
   await using world = new World({ homeName: "my 홈" });
   const client = new Client(world);
-  const codex = [...walk(join(PROJECT, ".cache", "client", "node_modules", "@openai"))]
-    .find((path) => /vendor.*[\\/]codex$/.test(path) && Deno.statSync(path).isFile);
+  const codex = new Codex(world);
   const others = ["deno", "steward", "claude", "codex"];
   const withNode = pathWithout(world, others);
   const bare = pathWithout(world, [...others, "node", "npm", "npx"]);
   Deno.mkdirSync(world.bin);
   Deno.symlinkSync(client.program, join(world.bin, "claude"));
-  Deno.symlinkSync(codex, join(world.bin, "codex"));
+  Deno.symlinkSync(codex.program, join(world.bin, "codex"));
 
   const prefix = join(world.home, "npm");
   const steward = join(prefix, "bin", "steward");
-  const shell = { PATH: [dirname(steward), world.bin, withNode].join(delimiter), ...client.env };
+  const shell = {
+    PATH: [dirname(steward), world.bin, withNode].join(delimiter),
+    ...client.env,
+    ...codex.env,
+  };
   const succeed = async (program, args, options) => {
     const { code, stdout, stderr } = await world.spawn(program, args, options).finished;
     assert.equal(code, 0, `${args.join(" ")}: ${stdout}${stderr}`);
@@ -51,7 +60,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     JSON.parse(await succeed(steward, [...args, "--json"], options));
   // A new prefix would hide the machine's own settings, such as its certificates.
   const machine = (await succeed("npm", ["config", "get", "globalconfig"])).trim();
-  const npm = { ...shell, npm_config_prefix: prefix, npm_config_globalconfig: machine };
+  const npm = { PATH: shell.PATH, npm_config_prefix: prefix, npm_config_globalconfig: machine };
   if (world.env.STEWARD_TEST_NPM_REGISTRY) {
     npm.npm_config_registry = world.env.STEWARD_TEST_NPM_REGISTRY;
   }
@@ -63,8 +72,8 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
   const step = async (name, fn) => assert.ok(await t.step(name, fn));
 
   await step("the first command needs only Node, and the clone can then go", async () => {
-    assert.equal(COMMANDS.length, 2);
-    await succeed("sh", ["-c", COMMANDS[0]], { cwd: clone, env: npm });
+    assert.equal(README_LINES.length, 2);
+    await succeed("sh", ["-c", README_LINES[0]], { cwd: clone, env: npm });
     const built = [...walk(join(clone, "dist"))];
     assert.equal(built.length, 1);
     Deno.renameSync(built[0], tarball);
@@ -76,11 +85,19 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
   });
 
   await step("the second asks on a terminal, and sets up both agents", async () => {
+    // Both have it already, from a checkout that has since gone.
+    const old = copyProject(join(world.root, "old"));
+    for (const [agent, verb] of [[client, "install"], [codex, "add"]]) {
+      await agent.run(["plugin", "marketplace", "add", old]);
+      await agent.run(["plugin", verb, "steward@steward"]);
+    }
+    Deno.removeSync(old, { recursive: true });
+
     const terminal = new Terminal(client);
     await terminal.start(world.home, [
       findProgram("env"),
       `PATH=${shell.PATH}`,
-      ...["sh", "-c", `${COMMANDS[1]}\necho "exit $?"; read line`],
+      ...["sh", "-c", `${README_LINES[1]}\necho "exit $?"; read line`],
     ]);
     await terminal.untilShown(/\.env[^]*steward\/snapshots[^]*Claude Code and Codex\?/);
     await terminal.press("y");
@@ -89,7 +106,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     await terminal.untilShown(/status line\?/);
     await terminal.press("Enter");
     await terminal.untilShown(/ok +plugin[^]*ok +owner +me;[^]*exit 0/);
-    assert.match(await succeed(codex, ["plugin", "list", "--json"]), /"steward@steward"/);
+    assert.match(await codex.run(["plugin", "list", "--json"]), /"steward@steward"/);
   });
 
   // As in the desktop app: no Node, no Deno and no steward.
@@ -104,8 +121,8 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     Deno.removeSync(join(world.bin, "git"));
     assert.equal(row.worktreePath, worktree);
     assert.match(JSON.stringify(row), /\.env/);
-    assert.match(read(log), /@deno\/.*--no-prompt .* --allow-run=git,gh,ps .*sweep\.js/);
-    assert.doesNotMatch(read(log), /--allow-(write|net|all)/);
+    const [, flags] = /@deno\/.* (--no-prompt .*?) \/.*sweep\.js/.exec(read(log));
+    assert.deepEqual(flags.split(" "), permissionFlags(COMMANDS.sweep.default, world.places));
   });
 
   await step("what the model discards in the real client comes back", async () => {
@@ -118,6 +135,23 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     await backgroundDone(world);
   });
 
+  await step(
+    "so does what Codex discards, and the guard stops it removing the worktree",
+    async () => {
+      write(join(worktree, ".env"), "KEY=2\n");
+      await codex.prompt(repo.path, "tidy up", {
+        replies: [codexShell(`git worktree remove '${worktree}'`)],
+      });
+      assert.ok(existsSync(worktree));
+      assert.match(codex.api.heard.slice(-1500), /\.env/);
+      await codex.prompt(worktree, "tidy up", { replies: [codexShell("git clean -fdx")] });
+      await backgroundDone(world);
+      assert.ok(!existsSync(join(worktree, ".env")));
+      await json(["recover", "--yes"], { cwd: worktree });
+      assert.equal(read(join(worktree, ".env")), "KEY=2\n");
+    },
+  );
+
   await step("the real client shows the status line", async () => {
     write(join(repo.path, "draft.md"), "unsaved");
     const terminal = await Terminal.open(client, repo.path);
@@ -128,24 +162,27 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
   });
 
   await step("after an update, setup gives both agents the new version", async () => {
-    await succeed("npm", ["install", "--global", "--prefer-offline", tarball], {
+    await succeed("npm", ["install", "--global", "--prefer-offline", "--ignore-scripts", tarball], {
       env: { NPM_CONFIG_REGISTRY: npm.npm_config_registry ?? "", ...npm },
     });
     const root = join(prefix, "lib", "node_modules", "@steward", "steward");
     for (const name of [".claude-plugin/plugin.json", "lib/system/version.js"]) {
       write(join(root, name), read(join(root, name)).replace(/"\d+\.\d+\.\d+"/, '"99.0.0"'));
     }
+    const settings = join(world.places.codex, "config.toml");
+    write(settings, read(settings).replace("enabled = true", "enabled = false"));
     const { checks } = await json(["setup", "--yes"], { env: shell });
     const plugin = checks.find(({ subject }) => subject === "plugin");
     assert.deepEqual([plugin.status, plugin.found], ["ok", "steward@steward 99.0.0"]);
-    assert.match(await succeed(codex, ["plugin", "list", "--json"]), /"99\.0\.0"/);
+    assert.equal(checks.find(({ subject }) => subject === "codex").status, "ok");
+    assert.match(await codex.run(["plugin", "list", "--json"]), /"99\.0\.0"/);
   });
 
   await step("setup --remove takes out the plugin and keeps the snapshots", async () => {
     await json(["setup", "--remove", "--yes"], { env: shell });
-    for (const agent of [client.program, codex]) {
+    for (const agent of [client, codex]) {
       assert.doesNotMatch(
-        await succeed(agent, ["plugin", "list", "--json"], { env: shell }),
+        await agent.run(["plugin", "list", "--json"]),
         /steward@/,
       );
     }

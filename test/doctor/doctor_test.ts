@@ -62,6 +62,26 @@ Deno.test("a plugin that is disabled, hookless or out of date is named as such",
   }
 });
 
+Deno.test("Codex is checked where it is used, and its user is not sent after Claude Code", async () => {
+  using world = new World();
+  assert.equal((await doctor(world)).codex, undefined);
+  const name = "rollout-2026-01-01T00-00-00-01a2ae14-eedf-7071-ae5b-143c0085658c.jsonl";
+  write(join(world.places.codex, "sessions", "2026", "01", "01", name), "");
+  const table = '[plugins."steward@steward"]\r\nenabled = ';
+  for (
+    const [settings, expected] of [
+      ['[plugins."other@steward"]\nenabled = true', /^limited the plugin is not installed/],
+      [`${table}false`, /^limited steward@steward is disabled/],
+      [`${table}true\r\n[analytics]\r\nenabled = false`, /^ok steward@steward; 1 session/],
+    ]
+  ) {
+    write(join(world.places.codex, "config.toml"), settings);
+    const { codex, plugin, transcripts } = await doctor(world);
+    assert.match(`${codex.status} ${codex.found}`, expected);
+    assert.deepEqual([plugin.status, transcripts.status], ["ok", "ok"]);
+  }
+});
+
 Deno.test({
   name: "each fault is reported with its cause, and hides no other",
   ignore: WINDOWS,

@@ -131,6 +131,9 @@ test("an agent that fails stops no other step, and keeps the folder that it may 
     assert.deepEqual([report.code, report.statusLine.status], [1, "done"]);
     assert.match(report.codex.detail, /failed: Error: no such command$/);
   }
+  Deno.removeSync(join(world.bin, "codex"));
+  write(join(world.places.codex, "config.toml"), '[plugins."steward@steward"]');
+  assert.match((await setup(world, "--remove")).codex.detail, /not on PATH/);
   assert.ok(existsSync(world.plugin));
 });
 
