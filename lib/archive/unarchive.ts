@@ -64,14 +64,16 @@ export function applyUnarchiving(
   return withArchiveLock(places, async () => {
     const outcome: ArchiveOutcome = { dryRun: false, changed: [], skipped: [], failed: [] };
     const paths = new Set(records.map(({ path }) => path));
-    const liveIn = memoize((store: string) =>
-      readDesktopStores({ paths: [store], named: false }).flatMap(({ workspaces }) => workspaces)
+    const liveIn = memoize(async (store: string) =>
+      (await readDesktopStores({ paths: [store], named: false })).flatMap(({ workspaces }) =>
+        workspaces
+      )
         .filter(({ live }) => live).map(({ path }) => path)
     );
     for (const run of readRuns(places).reverse()) {
       const entries = run.entries.filter(({ path, undone }) => !undone && paths.has(path));
       for (const entry of entries) {
-        const result = await probe(() => undo(run, entry, liveIn(entry.store)));
+        const result = await probe(async () => undo(run, entry, await liveIn(entry.store)));
         entry.undone = result.ok;
         if (!result.ok) outcome.failed.push({ ...named(entry), reason: result.reason });
         else if (result.value) outcome.skipped.push({ ...named(entry), reason: result.value });

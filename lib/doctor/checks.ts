@@ -116,8 +116,8 @@ function checkTranscripts(places: Places): Outcome {
   );
 }
 
-function checkStores(locations: StoreLocations): Outcome {
-  const stores = readDesktopStores(locations);
+async function checkStores(locations: StoreLocations): Promise<Outcome> {
+  const stores = await readDesktopStores(locations);
   if (stores.length === 0) {
     return limited(
       `none at ${locations.paths.join(", ")}`,

@@ -69,7 +69,7 @@ async function addArchived({ archived, inApp }: Endings, places: Places): Promis
   const locations = findStoreLocations(places.home);
   if (!locations.named && !locations.paths.some(exists)) return;
   const { allRecords, readDesktopStores } = await import("../claude/desktop/store.ts");
-  const records = allRecords(readDesktopStores(locations));
+  const records = allRecords(await readDesktopStores(locations));
   for (const { transcriptIds, isArchived } of records) {
     for (const id of transcriptIds) {
       inApp.add(id);

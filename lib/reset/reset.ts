@@ -90,9 +90,8 @@ export async function planReset(
   name: string,
   { currentId, cwd }: { currentId: string | undefined; cwd: string },
 ): Promise<ResetPlan> {
-  const workspaces = readDesktopStores(findStoreLocations(places.home)).flatMap((store) =>
-    store.workspaces
-  );
+  const stores = await readDesktopStores(findStoreLocations(places.home));
+  const workspaces = stores.flatMap((store) => store.workspaces);
   const all = workspaces.flatMap(({ records, live }) =>
     records.map((record) => ({ ...record, live }))
   );

@@ -22,6 +22,7 @@ import { readRebuildable } from "../worktree/ignored/user_list.ts";
 import { PullRequestCache } from "./commits/pull_request_cache.ts";
 import { RemoteCache } from "./commits/repository.ts";
 import { decide } from "./decide.ts";
+import { EarlyReads } from "./early_reads.ts";
 import { gatherLeases } from "./leases.ts";
 import type { Row } from "./row.ts";
 import { select, selectedPaths, type SessionSelection, withDependencies } from "./selection.ts";
@@ -52,6 +53,8 @@ export interface SweepOptions {
   onProgress?: (done: number, total: number) => void;
   /** The sessions to sweep, if they have been listed already. */
   listing?: SessionListing;
+  /** What was begun while they were listed. */
+  early?: EarlyReads;
   /** What earlier sweeps have asked, for a caller that sweeps again and again. */
   caches?: Pick<FactSources, "remotes" | "pullRequests">;
 }
@@ -73,11 +76,15 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   const { places = findPlaces(), now = Date.now(), offline = false, only } = options;
   const locations = options.stores ?? findStoreLocations(places.home);
   const thresholds = { ...thresholdsOf(readSettings(places)), ...options.thresholds };
+  const caches = options.caches ??
+    { remotes: new RemoteCache(offline), pullRequests: new PullRequestCache(offline) };
+  const { early = new EarlyReads(caches) } = options;
 
   const { sessions, sources, unreadable } = options.listing ?? await listSessions(places, {
     stores: locations,
     repositories: repositoriesOf(options, places),
     titles: only?.name !== undefined,
+    onRecord: only ? undefined : (record) => early.begin(record),
   });
   const named = options.repositories?.length || only || options.listing;
   if (sessions.length === 0 && sources.stores.length === 0 && !named) {
@@ -100,9 +107,8 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     places,
     ownership: options.ownership ?? readOwnership(places),
     rebuildable: await readRebuildable(places),
-    remotes: new RemoteCache(offline),
-    pullRequests: new PullRequestCache(offline),
-    ...options.caches,
+    ...caches,
+    early,
     onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
   };
   const facts = await gatherSweepFacts(gathering, needed);
@@ -161,8 +167,7 @@ function nothingToSweep(places: Places, locations: StoreLocations, cwd = "."): U
   const looked = [...locations.paths, places.projects, places.sessions, `the worktrees of ${cwd}`];
   return new UsageError(
     `Cannot sweep: no sessions and no worktrees were found. Looked in:\n  ${looked.join("\n  ")}`,
-    "Name a repository with --repo PATH, or the app's store with SESSION_SWEEP_STORE.\n" +
-      "To see a sweep on made-up sessions, run deno task demo in Steward's folder.",
+    "Name a repository with --repo PATH, or the app's store with SESSION_SWEEP_STORE.",
   );
 }
 

@@ -26,21 +26,34 @@ export interface DesktopStore {
   leases: Probe<Lease[]>;
 }
 
+/** Is told of each record as it is read. The next is not read until it returns. */
+export type OnRecord = (record: DesktopRecord) => Promise<void>;
+
 /**
  * Reads every store that exists. A folder of one that cannot be listed is an error, since any
  * session could be in it; a record that cannot be read is only damaged.
  */
-export function readDesktopStores({ paths, named }: StoreLocations): DesktopStore[] {
+export async function readDesktopStores(
+  { paths, named }: StoreLocations,
+  onRecord?: OnRecord,
+): Promise<DesktopStore[]> {
   const seen = new Set<string>();
   // Links, and Windows's redirected folders, show one folder under several names.
-  const isNew = (path: string): boolean => seen.size < seen.add(pathKey(path)).size;
-  return paths.flatMap((path) => {
+  const isNew = (path: string): boolean => {
+    if (seen.has(pathKey(path))) return false;
+    seen.add(pathKey(path));
+    return true;
+  };
+  const stores: DesktopStore[] = [];
+  for (const path of paths) {
     try {
       const info = unlessAbsent(() => Deno.statSync(path));
       if (!info?.isDirectory && named) {
         throw new StewardError(info ? "it is not a folder" : "there is no such folder");
       }
-      return info?.isDirectory && isNew(realPath(path)) ? [readStore(path, isNew)] : [];
+      if (info?.isDirectory && isNew(realPath(path))) {
+        stores.push(await readStore(path, isNew, onRecord));
+      }
     } catch (error) {
       throw new UsageError(
         `Cannot read the desktop store at "${path}": ${messageOf(error)}`,
@@ -49,12 +62,19 @@ export function readDesktopStores({ paths, named }: StoreLocations): DesktopStor
           : "Check that you can list it and the folders in it.",
       );
     }
-  });
+  }
+  return stores;
 }
 
-function readStore(path: string, isNew: (path: string) => boolean): DesktopStore {
-  const workspaces = subfolders(path).flatMap(subfolders).map(realPath).filter(isNew)
-    .map(readWorkspace);
+async function readStore(
+  path: string,
+  isNew: (path: string) => boolean,
+  onRecord: OnRecord | undefined,
+): Promise<DesktopStore> {
+  const workspaces: Omit<Workspace, "live">[] = [];
+  for (const folder of subfolders(path).flatMap(subfolders).map(realPath).filter(isNew)) {
+    workspaces.push(await readWorkspace(folder, onRecord));
+  }
   const isEmpty = workspaces.every(({ records }) => records.length === 0);
   if (isEmpty && [path, ...subfolders(path)].some(holdsRecords)) {
     throw new StewardError("its records are not in <account>/<organisation> folders");
@@ -82,9 +102,17 @@ function holdsRecords(path: string): boolean {
   return listNames(path).some(isRecordName);
 }
 
-function readWorkspace(path: string): Omit<Workspace, "live"> {
-  const records = listNames(path).filter(isRecordName)
-    .flatMap((name) => readDesktopRecord(join(path, name), path) ?? []);
+async function readWorkspace(
+  path: string,
+  onRecord: OnRecord | undefined,
+): Promise<Omit<Workspace, "live">> {
+  const records: DesktopRecord[] = [];
+  for (const name of listNames(path).filter(isRecordName)) {
+    const record = readDesktopRecord(join(path, name), path);
+    if (!record) continue;
+    records.push(record);
+    await onRecord?.(record);
+  }
   return { path, records, lastSeenAt: latest(records.map(({ lastSeenAt }) => lastSeenAt)) };
 }
 
