@@ -40,7 +40,10 @@ export interface Stamp extends Origin {
   startedAt?: number;
   /** The commit that was checked out. */
   head?: string;
-  /** The SHA-256 of each cited file, by its path from the root. A folder's is empty. */
+  /**
+   * Record: the SHA-256 of each cited file, by its path from the root. It is empty for a folder, a
+   * link, a likely secret or a huge file.
+   */
   files?: Record<string, string>;
   /** Record: how each claim begins that the check could not bear out, and why. */
   doubts?: { claim: string; why: string }[];
@@ -49,6 +52,7 @@ export interface Stamp extends Origin {
   /** Shutdown: who wrote it, for which repository, and about what. */
   agent?: string;
   repo?: string;
+  /** These two keep repositories with one name apart. */
   remote?: string;
   primary?: string;
   pullRequest?: number;

@@ -1,6 +1,6 @@
 /**
  * Reading what sessions have learnt. A store is only ever appended to, and its lines are added up
- * here, so writers need not know of each other.
+ * here, so writers need not know of each other. A line with only an id and a time is a verification.
  */
 
 import { DAY, parseTime } from "../system/clock.ts";
