@@ -5,6 +5,7 @@ import { benchFind } from "./find.ts";
 import { benchPark } from "./park.ts";
 import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
 import { benchLargeCheckout, benchSnapshots } from "./snapshots.ts";
+import { benchLauncher, benchTurn } from "./start.ts";
 import { benchSweep, benchTenfold } from "./sweep.ts";
 
 const BENCHMARKS = {
@@ -16,6 +17,8 @@ const BENCHMARKS = {
   find: benchFind,
   hooks: benchHooks,
   start: benchSessionStart,
+  launcher: benchLauncher,
+  turn: benchTurn,
   snapshots: benchSnapshots,
   bigsnapshots: benchLargeCheckout,
 };

@@ -37,7 +37,7 @@ export async function benchHealth() {
     () => world.steward(["health", "--all"]),
     () => world.spawn(ccusage, ["claude", "session", "--json", "--offline"]).finished,
   );
-  reportRatio("health --all, 158 transcripts, 500 MB", times, 0.7);
+  reportRatio("health --all, 158 transcripts, 500 MB", times, 0.5);
 }
 
 export async function benchHooks() {
@@ -83,6 +83,6 @@ export async function benchSessionStart() {
   reportRatio(
     "SessionStart, 1,000 handoffs",
     await race(HOOK_ROUNDS, start, emptyScript(world)),
-    4,
+    3,
   );
 }

@@ -24,12 +24,15 @@ export async function benchSweep() {
   const plain = () => desk.spawn(Deno.execPath(), baseline).finished;
   reportRatio("sweep, 480 records and 120 worktrees", await race(ROUNDS, sweep, plain), 1.2);
 
-  // Starting gh, once for each repository, costs about as much as all of the statuses.
+  // Starting gh costs 0.1 s of processor time for each repository.
   const noGh = join(desk.root, "no-gh");
   Deno.chmodSync(write(join(noGh, "gh"), "#!/bin/sh\necho []\n"), 0o755);
   const env = { PATH: `${noGh}:${desk.env.PATH}` };
   const instantGh = () => desk.steward(["sweep", "--json"], { env });
-  reportRatio("  with a gh that answers at once", await race(ROUNDS, instantGh, plain), 1.2);
+  reportRatio("  with a gh that answers at once", await race(ROUNDS, instantGh, plain), 1);
+
+  const status = () => desk.steward(["status", "--offline"]);
+  reportRatio("status --offline on the same", await race(ROUNDS, status, plain), 1);
 
   const answer = github.handlers.PullRequestList;
   const delayed = (milliseconds) => ({
@@ -63,4 +66,6 @@ export async function benchTenfold() {
   reportRatio("sweep, ten times the population", await race(3, large.sweep, small.sweep), 11);
   const command = [join(PROJECT, "scripts", "steward.ts"), "sweep", "--json"];
   report("  its peak memory", [], await peakMemory(tenfold, command), "MB", 400);
+  const statuses = [tenfold, usual].map((desk) => () => desk.steward(["status", "--offline"]));
+  reportRatio("status, ten times the population", await race(3, ...statuses), 11);
 }
