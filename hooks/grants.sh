@@ -34,8 +34,8 @@ exec_granted() {
   fi
   case $name:$OS in
     # generated:start (deno task generate)
-    steward:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=$deno" "$@" ;;
-    steward:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=$deno" "$@" ;;
+    steward:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=$deno,git,gh,tasklist" "$@" ;;
+    steward:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=$deno,git,gh,ps,lsof,lslocks" "$@" ;;
     session_start:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
     session_start:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
     budget:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "$@" ;;

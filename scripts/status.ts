@@ -15,7 +15,7 @@ import {
 } from "../lib/status/status.ts";
 import { MINUTE, SECOND } from "../lib/system/clock.ts";
 import { UsageError } from "../lib/system/errors.ts";
-import { exists, MAX_TEXT_BYTES, readInput } from "../lib/system/files.ts";
+import { exists } from "../lib/system/files.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { probeSync } from "../lib/system/probe.ts";
 import {
@@ -99,8 +99,7 @@ async function watch(flags: Flags): Promise<never> {
 }
 
 async function line(flags: Flags): Promise<void> {
-  const input = Deno.stdin.isTerminal() ? "" : readInput("-", MAX_TEXT_BYTES);
-  show(flags, await readStatusLine(findPlaces(), input), renderStatusLine);
+  show(flags, await readStatusLine(findPlaces()), renderStatusLine);
 }
 
 if (import.meta.main) await main(program());

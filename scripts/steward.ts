@@ -1,7 +1,7 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=deno
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=deno,git,gh,ps,lsof,lslocks
 /**
  * The launcher: starts `scripts/COMMAND.ts` with the grants that the table gives it. It may run
- * Deno, and so could grant anything, which is why it holds no feature and loads no package.
+ * Deno, and so could grant anything, which is why it loads no feature and no package while it can.
  *
  * @module
  */

@@ -170,6 +170,7 @@ Deno.test("the launcher and the hooks of every prompt and turn load no package, 
       "hooks/observe.ts",
       "hooks/session_start.ts",
       "hooks/snapshot.ts",
+      "hooks/status_line.ts",
     ]
   ) {
     assert.deepEqual(

@@ -50,8 +50,9 @@ function shellGrants(): string[] {
       return `    ${name}:${pattern}) set -- ${flags.join(" ")} "$@" ;;`;
     });
   return [
-    ...arm("steward", (os) => launcherFlags(os).map((flag) => flag.replace(/=deno$/, "=$deno"))),
-    ...Object.entries(HOOKS).flatMap(([name, grants]) =>
+    ...arm("steward", (os) => launcherFlags(os).map((flag) => flag.replace("=deno,", "=$deno,"))),
+    // Setup writes the status line's command, grants and all.
+    ...Object.entries(HOOKS).filter(([name]) => name !== "status_line").flatMap(([name, grants]) =>
       arm(name, (os) => permissionFlags(grants, placesIn("$config"), { os }))
     ),
   ];

@@ -8,7 +8,7 @@
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { readEnv } from "../lib/system/env.ts";
-import { PACKED, ROOT, scriptPath } from "../lib/system/launch.ts";
+import { MODULE_FLAGS, PACKED, ROOT, scriptPath } from "../lib/system/launch.ts";
 import { avoidCommas } from "../lib/system/permissions.ts";
 import { findPlaces } from "../lib/system/places.ts";
 import { fail, inform } from "../lib/ui/output.ts";
@@ -41,7 +41,9 @@ try {
   // With its packages at hand, it works offline.
   await runDeno(["install", "--quiet"], folder);
   await runDeno([
-    ...["install", "--global", "--force", "--name", "steward", "--no-config"],
+    ...["install", "--global", "--force", "--name", "steward"],
+    // Given deno.json, it would copy that and not the lock file. Each command then finds both itself.
+    ...PACKED ? MODULE_FLAGS : ["--no-config"],
     ...launcherFlags(Deno.build.os),
     ...Deno.args,
     join(folder, "scripts", basename(scriptPath("steward"))),

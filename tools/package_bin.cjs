@@ -32,7 +32,7 @@ function startInShell() {
 function startOnWindows() {
   const deno = require.resolve(`@deno/win32-${process.arch}/deno.exe`);
   const grants = require("./windows_grants.json")
-    .map((flag) => flag === "--allow-run=deno" ? `--allow-run=${deno}` : flag);
+    .map((flag) => flag.replace("=deno,", () => `=${deno},`));
   const script = path.join(root, "scripts", "steward.js");
   return spawn(
     deno,

@@ -1,6 +1,7 @@
 /** What the tools that generate, install and compile Steward share. */
 
 import { fileURLToPath } from "node:url";
+import { LOOKS } from "../lib/system/grants.ts";
 import { type GrantedPlaces, permissionFlags } from "../lib/system/permissions.ts";
 import { start } from "../lib/system/process/run.ts";
 
@@ -16,7 +17,7 @@ export function placesIn(config: string): GrantedPlaces {
 
 /** The launcher's own grants. It names no folder, so they are the same for every user. */
 export function launcherFlags(os: string): string[] {
-  return permissionFlags({ write: [], run: ["deno"] }, placesIn(""), { os });
+  return permissionFlags({ write: [], run: ["deno", ...LOOKS] }, placesIn(""), { os });
 }
 
 /** Runs Deno on this terminal. If it fails, having said why, this process ends with its code. */

@@ -2,9 +2,9 @@
 
 import { join } from "node:path";
 import { userSettingsPath } from "../claude/plugins.ts";
-import { COMMANDS } from "../system/grants.ts";
+import { HOOKS } from "../system/grants.ts";
 import { asObject, asText } from "../system/json.ts";
-import { MODULE_FLAGS, scriptPath } from "../system/launch.ts";
+import { hookPath, MODULE_FLAGS } from "../system/launch.ts";
 import { permissionFlags } from "../system/permissions.ts";
 import type { Places } from "../system/places.ts";
 import { defineRecord } from "../system/records/versioned.ts";
@@ -31,16 +31,16 @@ const PREFIX = "DENO_NO_UPDATE_CHECK=1";
 
 /** It runs after every reply, so it starts Deno once, with no launcher. */
 function statusLineCommand(places: Places): string {
-  const flags = [...MODULE_FLAGS, ...permissionFlags(COMMANDS.status.default, places)];
+  const flags = [...MODULE_FLAGS, ...permissionFlags(HOOKS.status_line, places)];
   const words = [pathWord(lastingDenoPath()), "run", "-q", ...flags.map(posixWord)];
-  return [PREFIX, ...words, pathWord(scriptPath("status")), "--line"].join(" ");
+  return [PREFIX, ...words, pathWord(hookPath("status_line"))].join(" ");
 }
 
 /** Whether a command is Steward's line and nothing more. One that builds on it is the user's. */
 function isStewards(command: string): boolean {
   const unquoted = command.replace(/'[^']*'|\\'/g, "");
   return command === "steward status --line" ||
-    command.startsWith(`${PREFIX} `) && /\/scripts\/status\.[jt]s'? --line$/.test(command) &&
+    command.startsWith(`${PREFIX} `) && /\/hooks\/status_line\.[jt]s'?$/.test(command) &&
       !/[;&|$`]/.test(unquoted);
 }
 

@@ -4,7 +4,7 @@ import { type LiveSession, readLiveSessions, readRegistry } from "../claude/regi
 import { parseStatusLineInput } from "../claude/status_line.ts";
 import { readGit } from "../git/read.ts";
 import { readRefs } from "../git/refs.ts";
-import { exists } from "../system/files.ts";
+import { exists, MAX_TEXT_BYTES, readInput } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
 import { plural } from "../text/format.ts";
@@ -19,8 +19,9 @@ export interface StatusLine {
   othersWaiting: number | null;
 }
 
-/** `input` is the JSON that the client gives its status line. */
-export async function readStatusLine(places: Places, input: string): Promise<StatusLine> {
+/** The client gives its status line some JSON on standard input. */
+export async function readStatusLine(places: Places): Promise<StatusLine> {
+  const input = Deno.stdin.isTerminal() ? "" : readInput("-", MAX_TEXT_BYTES);
   const { sessionId, cwd, contextPercent = null } = parseStatusLineInput(input);
   const checkout = probeSync(() => cwd && exists(cwd) ? findCheckout(cwd) : undefined);
   const ask = async (count: (root: string) => Promise<number>): Promise<number | null> => {

@@ -84,7 +84,9 @@ export async function readWorkStatus(
   ).map((piece) => {
     const [session] = piece;
     const rows = piece.flatMap(({ id }) => rowsBySession.get(id) ?? []);
-    const risks = [...rows.flatMap((row) => row.risks), ...inPrimaries.get(session) ?? []];
+    const risks = [...rows.flatMap((row) => row.risks), ...inPrimaries.get(session) ?? []]
+      // The sessions of one row are not in each other's way.
+      .filter(({ cause }) => !piece.some(({ id }) => id === cause?.sharer?.id));
     const key = pathKey(worktreeOf(session)?.root ?? "");
     return toStatusRow(places, piece, now, {
       session,

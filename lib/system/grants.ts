@@ -37,7 +37,8 @@ export interface CommandGrants {
 
 /** Only `resume` and `setup` may run these. */
 export const AGENTS = ["claude", "codex"] as const;
-const LOOKS = ["git", "gh", "ps"] as const;
+/** The programs that are asked questions. */
+export const LOOKS = ["git", "gh", "ps"] as const;
 
 const TABLE = {
   status: {
@@ -188,13 +189,14 @@ export const COMMANDS: Readonly<Record<CommandName, CommandGrants>> = TABLE;
 
 /** The grants of each file in `hooks/`. */
 export const HOOKS: Readonly<
-  Record<"session_start" | "budget" | "observe" | "guard" | "snapshot", Grants>
+  Record<"session_start" | "budget" | "observe" | "guard" | "snapshot" | "status_line", Grants>
 > = {
   session_start: { write: ["handoffs"], run: ["git"] },
   budget: { write: ["steward"], run: [] },
   observe: { read: "config", write: ["steward"], run: [] },
   guard: { write: [], run: LOOKS },
   snapshot: { write: ["steward"], run: ["git"], statfs: true },
+  status_line: { write: [], run: ["git", "ps"] },
 };
 
 /** The variables that Steward can see. To it and to its packages, any other is unset. */

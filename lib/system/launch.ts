@@ -1,15 +1,17 @@
 /**
- * Starts a script with exactly the grants of its mode.
+ * Starts a script with exactly the grants of its mode. One that only reads is run in the launcher's
+ * own process, once that has given up the rest, since a second Deno would take a third longer.
  *
  * Where the paths are known only after a look, the script first runs with no write grant, and may
  * hand over steps: further runs, each granted just the paths that it names.
  */
 
-import { readEnv } from "./env.ts";
+import { dropEnv, readEnv } from "./env.ts";
 import { StewardError } from "./errors.ts";
-import { AGENTS, type CommandName, type Mode, selectMode } from "./grants.ts";
-import { avoidCommas, permissionFlags } from "./permissions.ts";
+import { AGENTS, type CommandName, HOOKS, type Mode, selectMode } from "./grants.ts";
+import { avoidCommas, narrowLauncher, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "./places.ts";
+import { probeSync } from "./probe.ts";
 import { ENDING_SIGNALS, stop } from "./process/children.ts";
 import { feed, start } from "./process/run.ts";
 import { dirname, join } from "./quick_path.ts";
@@ -41,6 +43,8 @@ export const ROOT: string = dirname(dirname(import.meta.dirname ?? ""));
 /** Whether this is the npm package, which has `.js` files in place of `.ts`. */
 export const PACKED: boolean = import.meta.url.endsWith(".js");
 
+const EXTENSION = PACKED ? "js" : "ts";
+
 /** Where Deno is to look for packages. A checkout's `deno.json` says so itself. */
 export const MODULE_FLAGS: readonly string[] = PACKED
   ? ["--no-config", "--node-modules-dir=manual"]
@@ -48,12 +52,20 @@ export const MODULE_FLAGS: readonly string[] = PACKED
 
 /** The path of a file in `scripts/`. */
 export function scriptPath(name: CommandName | "steward"): string {
-  return join(ROOT, "scripts", `${name}.${PACKED ? "js" : "ts"}`);
+  return join(ROOT, "scripts", `${name}.${EXTENSION}`);
+}
+
+/** The path of a file in `hooks/`. */
+export function hookPath(name: keyof typeof HOOKS): string {
+  return join(ROOT, "hooks", `${name}.${EXTENSION}`);
 }
 
 /** As `NAME=value`, from before any child was started. */
 const LOADER_ENV = Object.entries(Deno.env.toObject()).filter(([name]) => /^(LD|DYLD)_/.test(name))
   .map((pair) => pair.join("="));
+
+/** The name or path by which the launcher was granted Deno. */
+const DENO = readEnv("STEWARD_DENO") ?? "deno";
 
 /** How a script ended, and whatever it printed that has not been shown. */
 export interface Ended {
@@ -63,7 +75,13 @@ export interface Ended {
 
 /** Runs a command to its end. Needs the grant to run `deno`. */
 export async function launch(command: CommandName, args: readonly string[]): Promise<Ended> {
+  // The status line runs after every reply, so it does without the parser of flags.
+  if (command === "status" && args.join() === "--line" && narrowLauncher(HOOKS.status_line, DENO)) {
+    await load("hooks/status_line");
+    return { code: Deno.exitCode, output: "" };
+  }
   const mode = selectMode(command, args);
+  if (findsPackages() && narrowLauncher(mode, DENO)) return await runHere(command, args);
   const first = { command, args, write: [] };
   if (!mode.planned) return await runScript(first, mode, { stage: "only" });
 
@@ -85,6 +103,26 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
   return last;
 }
 
+/** Whether this process was started with Steward's `deno.json` or `package.json`. */
+function findsPackages(): boolean {
+  return probeSync(() => import.meta.resolve("commander")).ok;
+}
+
+/** The name is computed so that Deno does not read the module, and its packages, at every start. */
+function load<Module>(name: string): Promise<Module> {
+  return import(new URL(`../../${name}.${EXTENSION}`, import.meta.url).href);
+}
+
+async function runHere(command: CommandName, args: readonly string[]): Promise<Ended> {
+  // The script is to see what it would in a process of its own.
+  Deno.args.splice(0, Infinity, ...args);
+  dropEnv(/^STEWARD_(DENO|STAGE|CWD)$/);
+  const { program } = await load<{ program(): unknown }>(`scripts/${command}`);
+  const { main } = await load<{ main(command: unknown): Promise<void> }>("lib/ui/command");
+  await main(program());
+  return { code: Deno.exitCode, output: "" };
+}
+
 async function runScript(
   { command, args, write }: Omit<Step, "plan">,
   mode: Mode,
@@ -99,7 +137,7 @@ async function runScript(
     ? [...mode.run, "env" as const]
     : mode.run;
   const { env, ...how } = invocation({ command, args, write }, { ...mode, run }, options.stage);
-  const child = start(readEnv("STEWARD_DENO") ?? "deno", {
+  const child = start(DENO, {
     ...how,
     // An agent needs standard input for itself.
     env: startsAgent && input

@@ -1,7 +1,7 @@
 /** Turns rows of the table of grants into Deno's flags. */
 
 import { StewardError } from "./errors.ts";
-import { type Grants, type Program, VISIBLE_ENV, VISIBLE_ENV_ON_WINDOWS } from "./grants.ts";
+import { type Grants, LOOKS, type Program, VISIBLE_ENV, VISIBLE_ENV_ON_WINDOWS } from "./grants.ts";
 import { ancestry } from "./paths.ts";
 import type { Places } from "./places.ts";
 import { relative } from "./quick_path.ts";
@@ -9,6 +9,10 @@ import { relative } from "./quick_path.ts";
 // Windows does not tell when a process started, so there no process is ever signalled.
 const ON_WINDOWS: Partial<Record<string, string[]>> = { ps: ["tasklist"], kill: [] };
 const ELSEWHERE: typeof ON_WINDOWS = { ps: ["ps", "lsof", "lslocks"] };
+
+function programNames(programs: readonly string[], windows: boolean): string[] {
+  return programs.flatMap((program) => (windows ? ON_WINDOWS : ELSEWHERE)[program] ?? program);
+}
 
 /** The places that a grant can name, spelt as paths or as a shell's expressions for them. */
 export type GrantedPlaces = Pick<Places, "config" | "steward" | "handoffs">;
@@ -21,9 +25,7 @@ export function permissionFlags(
 ): string[] {
   const windows = (options.os ?? Deno.build.os) === "windows";
   const write = [...grants.write.map((folder) => places[folder]), ...options.planned ?? []];
-  const run = grants.run.flatMap((program) =>
-    (windows ? ON_WINDOWS : ELSEWHERE)[program] ?? program
-  );
+  const run = programNames(grants.run, windows);
   const env = windows ? [...VISIBLE_ENV, ...VISIBLE_ENV_ON_WINDOWS] : VISIBLE_ENV;
   return [
     "--no-prompt",
@@ -62,4 +64,26 @@ export function mayWrite(paths: readonly string[]): boolean {
   return paths.every((path) =>
     Deno.permissions.querySync({ name: "write", path }).state === "granted"
   );
+}
+
+/**
+ * Cuts the launcher's own grants down to those of a command that only reads, for good. If it cannot,
+ * as when it was started with other grants than its usual ones, it changes nothing and gives false.
+ */
+export function narrowLauncher(grants: Grants, deno: string): boolean {
+  const has = (descriptor: Deno.PermissionDescriptor): boolean =>
+    Deno.permissions.querySync(descriptor).state === "granted";
+  const onlyReads = grants.write.length === 0 && !grants.planned && !grants.read &&
+    !grants.statfs &&
+    grants.run.every((program) => LOOKS.some((one) => one === program));
+  const isUsual = has({ name: "run", command: "git" }) && !has({ name: "run" }) &&
+    !has({ name: "env" });
+  if (!onlyReads || !isUsual) return false;
+
+  const unwanted = ["deno", deno, ...LOOKS.filter((program) => !grants.run.includes(program))];
+  for (const command of programNames(unwanted, Deno.build.os === "windows")) {
+    Deno.permissions.revokeSync({ name: "run", command });
+  }
+  for (const name of ["write", "net", "sys", "ffi"] as const) Deno.permissions.revokeSync({ name });
+  return true;
 }

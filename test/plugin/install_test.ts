@@ -31,9 +31,10 @@ async function assertSweeps(world) {
     await succeed(world, repo.path, steward, "sweep", "--offline", "--json"),
   );
   assert.equal(row.risk, "dirty(1)");
+  await succeed(world, repo.path, steward, "mailbox", "reinit");
   const started = Deno.readTextFileSync(log).trim().split("\n").at(-1);
-  assert.match(started, /--no-prompt .* --allow-run=git,gh,ps .*sweep\.[jt]s --offline/);
-  assert.doesNotMatch(started, /--allow-(write|net|all)/);
+  assert.match(started, /--allow-write=[^,]*handoffs --allow-run=git .*mailbox\.[jt]s reinit/);
+  assert.doesNotMatch(started, /--allow-(net|all)/);
   assert.ok(!started.includes(PROJECT));
   assert.match(
     await succeed(world, repo.path, steward, "completions", "bash"),
@@ -110,7 +111,7 @@ test("a compiled reader has no write grant, and a writer only this user's paths"
     assert.deepEqual([found.allow_net, found.prompt], [null, false]);
     return [found.allow_write, found.allow_run];
   };
-  assert.deepEqual(await baked("sweep"), [null, ["git", "gh", "ps"]]);
+  assert.deepEqual(await baked("sweep"), [null, ["git", "gh", "ps", "lsof", "lslocks"]]);
   const [write] = await baked("park", "--writers", "--grant", "code");
   assert.deepEqual(write, [world.places.steward, join(world.home, "code")]);
 

@@ -92,7 +92,7 @@ test("a status line of the user's is replaced only when asked, and comes back", 
 
   await setup(world, "--status-line");
   await setup(world);
-  assert.match(JSON.parse(read(dotfile)).statusLine.command, /status\.ts --line$/);
+  assert.match(JSON.parse(read(dotfile)).statusLine.command, /status_line\.ts$/);
   assert.equal(read(join(world.places.steward, "replaced-status-line.json")), read(SAVED));
   await setup(world, "--remove");
   assert.equal(read(dotfile), original);
@@ -103,7 +103,7 @@ test("a status line of the user's is replaced only when asked, and comes back", 
 test("the user is asked only what is open, and a line that builds on Steward's is theirs", async () => {
   using world = newWorld();
   write(join(world.places.steward, "settings.json"), '{"Owners": "me"}');
-  const ours = "DENO_NO_UPDATE_CHECK=1 '/a; b/deno' run '/a; b/scripts/status.js' --line";
+  const ours = "DENO_NO_UPDATE_CHECK=1 '/a; b/deno' run '/a; b/hooks/status_line.js'";
   for (
     const [command, questions, changes] of [
       [undefined, [true], true],

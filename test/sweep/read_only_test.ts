@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readGit } from "../../lib/git/read.ts";
 import { readGh } from "../../lib/github/gh.ts";
+import { launcherFlags } from "../../tools/project.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";
 import { findProgram, lacks, PROJECT, snapshot, WINDOWS, write } from "../support/world.ts";
@@ -67,14 +68,39 @@ Deno.test("a write from inside the script is refused, even with --write-resume",
     }`,
   );
   desk.shadow("deno", `shift; exec "${Deno.execPath()}" run --preload "${intruder}" "$@"`);
-  for (const [args, processes] of [[["sweep"], 1], [["sweep", "--write-resume"], 2]]) {
-    const { code, stderr } = await desk.steward(args);
-    assert.equal(code, 0, stderr);
-    assert.deepEqual(
-      stderr.match(/^(NotCapable|wrote)$/gm),
-      Array(processes * 2).fill("NotCapable"),
-    );
-  }
+  const { code, stderr } = await desk.steward(["sweep", "--write-resume"]);
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(stderr.match(/^(NotCapable|wrote)$/gm), Array(4).fill("NotCapable"));
+});
+
+Deno.test("a command that only reads is left with its own grants, whatever the launcher had", async () => {
+  using desk = new Desk();
+  const { path: cwd } = desk.repo();
+  const intruder = write(
+    join(desk.root, "intruder.ts"),
+    `addEventListener("unload", () => {
+      const attempts = {
+        deno: () => new Deno.Command("deno", { args: ["--version"] }).outputSync(),
+        git: () => new Deno.Command("git", { args: ["version"] }).outputSync(),
+        ps: () => new Deno.Command("ps").outputSync(),
+        write: () => Deno.mkdirSync("made", { recursive: true }),
+      };
+      for (const [name, attempt] of Object.entries(attempts)) {
+        try { attempt(); console.error("may " + name); } catch {}
+      }
+    });`,
+  );
+  const launcher = join(PROJECT, "scripts", "steward.ts");
+  const args = ["run", ...launcherFlags(Deno.build.os), "--allow-write", "--preload", intruder];
+  const { code, stderr } = await desk.spawn("deno", [...args, launcher, "siblings"], { cwd })
+    .finished;
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(stderr.match(/^may \w+/gm), ["may git"]);
+
+  // A command that an earlier release installed grants only Deno.
+  const earlier = args.map((flag) => flag.replace(/=deno,.*/, "=deno"));
+  const run = await desk.spawn("deno", [...earlier, launcher, "siblings"], { cwd }).finished;
+  assert.equal(run.code, 0, run.stderr);
 });
 
 Deno.test("under strace, no process of the sweep opens a file for writing or changes one", {
