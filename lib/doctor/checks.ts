@@ -3,13 +3,13 @@
 import type { StoreLocations } from "../claude/desktop/locations.ts";
 import { allRecords, readDesktopStores } from "../claude/desktop/store.ts";
 import { findInstalledPlugin } from "../claude/plugins.ts";
-import { readLiveSessions } from "../claude/registry.ts";
 import { listTranscripts } from "../claude/transcript/files.ts";
 import { findCodexPlugin } from "../codex/plugins.ts";
 import { listRollouts } from "../codex/rollouts.ts";
 import { readGit } from "../git/read.ts";
 import { denylistPath, describeFlaws, readDenylist } from "../git/remote/ownership.ts";
 import { readGh } from "../github/gh.ts";
+import { readClients } from "../session/live.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { asText, parseObject } from "../system/json.ts";
@@ -102,7 +102,7 @@ async function checkGh(): Promise<Outcome> {
 
 async function checkProcesses(places: Places): Promise<Outcome> {
   await readProcessTable();
-  return ok(plural((await readLiveSessions(places)).length, "live session"));
+  return ok(plural((await readClients(places)).length, "live session"));
 }
 
 function checkTranscripts(places: Places): Outcome {

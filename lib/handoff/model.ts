@@ -1,7 +1,7 @@
 /** What every kind of handoff has in common. */
 
-import { basename } from "../system/quick_path.ts";
 import type { WorktreeLocation } from "../worktree/location.ts";
+import { worktreeName } from "../worktree/name.ts";
 
 /** The largest note, record or amendment that is taken in. */
 export const MAX_DRAFT_BYTES = 1_000_000;
@@ -77,5 +77,5 @@ export interface Listing<T extends Handoff = Handoff> {
 
 /** Where a handoff that is written at this location is from. */
 export function handoffOrigin({ root, branch }: WorktreeLocation): Origin {
-  return { branch, worktree: basename(root), worktreePath: root };
+  return { branch, worktree: worktreeName(root), worktreePath: root };
 }

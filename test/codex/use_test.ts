@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readRunningThreads } from "../../lib/codex/locks.ts";
+import { reinit } from "../../lib/handoff/mailbox/deliver.ts";
+import { stageNote } from "../../lib/handoff/mailbox/store.ts";
 import { DAY, MINUTE } from "../../lib/system/clock.ts";
 import { exists } from "../../lib/system/files.ts";
 import { askGuard, fireHook } from "../support/hooks.ts";
@@ -283,3 +285,49 @@ Deno.test(
     assertBlocked(await desk.row(session), "in-use");
   },
 );
+
+Deno.test("after Codex's /clear a note is loaded, unless two sessions there have staged one", async () => {
+  using world = new World();
+  const repo = world.repo();
+  const [cwd, elsewhere] = ["604d", "a1b2"].map((id) => codexWorktree(world, repo, id));
+  const now = Date.now();
+  const stage = (sessionId, cwd, age = 0) =>
+    stageNote(world.places, { title: sessionId, goal: "Go on", sections: {} }, {
+      cwd,
+      owner: { sessionId },
+      now: now - age,
+    });
+  const clear = async () => {
+    const client = { agent: "codex", sessionId: "new", attended: true };
+    const { outcome, notes } = await reinit(world.places, {
+      source: "clear",
+      client,
+      cwd,
+      budget: 9000,
+      now,
+    });
+    return outcome === "loaded" ? notes.map(({ sessionId }) => sessionId) : outcome;
+  };
+  await stage("far", elsewhere);
+  await stage("old", cwd, DAY);
+  await stage("first", cwd);
+  assert.deepEqual(await clear(), ["first"]);
+  await stage("first", cwd);
+  await stage("second", cwd);
+  assert.equal(await clear(), "menu");
+});
+
+Deno.test("clean parks Codex's finished worktrees, and skips one in use", NEEDS_LSOF, async () => {
+  using world = new World();
+  const repo = world.repo();
+  const [finished, used] = [["604d", SAMPLE.plain], ["a1b2", SAMPLE.shell]].map(([name, id]) => {
+    const cwd = codexWorktree(world, repo, name);
+    placeRollout(world, id, { cwd, idle });
+    return cwd;
+  });
+  using _lock = holdLock(world, SAMPLE.shell);
+  await world.json(["clean", "--yes"]);
+  assert.deepEqual([exists(finished), exists(used)], [false, true]);
+  await world.json(["clean", "--undo", "--yes"]);
+  assert.ok(exists(join(finished, "README.md")));
+});

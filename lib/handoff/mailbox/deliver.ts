@@ -8,7 +8,14 @@ import { findLocation } from "../../worktree/location.ts";
 import { fence } from "../fence.ts";
 import { NO_BRANCH } from "../header.ts";
 import type { Listing } from "../model.ts";
-import { consumeNote, findOwnNotes, findUnread, sampleNotes, type StagedNote } from "./store.ts";
+import {
+  consumeNote,
+  findNotesBeforeClear,
+  findOwnNotes,
+  findUnread,
+  sampleNotes,
+  type StagedNote,
+} from "./store.ts";
 
 const MAX_LOADED = 3;
 const MENU_LENGTH = 8;
@@ -40,7 +47,11 @@ export async function reinit(places: Places, request: ReinitRequest): Promise<Re
   const here = await findLocation(cwd);
   const unread = await findUnread(places, here);
   const continues = source === "clear" || source === "compact";
-  const own = continues ? findOwnNotes(places, unread, client, now) : [];
+  const own = source === "clear" && client.agent === "codex"
+    ? findNotesBeforeClear(unread, here, now)
+    : continues
+    ? findOwnNotes(places, unread, client, now)
+    : [];
   // All of them are loaded or none, or the next clear would load a stale one. A note is consumed
   // only if there is room at least to say where it is.
   const fits = own.every((note) => renderNote(note, budget / own.length / 2, now) !== "");

@@ -7,7 +7,7 @@
 
 import type { Client } from "../../claude/hook.ts";
 import { readRegistry } from "../../claude/registry.ts";
-import { DAY, fileStamp } from "../../system/clock.ts";
+import { DAY, fileStamp, HOUR } from "../../system/clock.ts";
 import { StewardError } from "../../system/errors.ts";
 import { listFolder, unlessAbsent } from "../../system/files.ts";
 import { randomToken, sha256 } from "../../system/hash.ts";
@@ -211,6 +211,23 @@ export function findOwnNotes(
   };
   return readHandoffs(paths, { keep: isOwn }).handoffs.map(asNote)
     .sort((a, b) => b.writtenAt - a.writtenAt);
+}
+
+/**
+ * The notes that a Codex session staged just before its `/clear`. Nothing ties the new session to
+ * it, so they count only if no other has staged one in this checkout within the hour.
+ */
+export function findNotesBeforeClear(
+  { box, names }: Unread,
+  here: WorktreeLocation,
+  now: number,
+): StagedNote[] {
+  const keep = ({ client, sessionId, worktreePath = "", writtenAt }: Handoff): boolean =>
+    !client && sessionId !== undefined && now - writtenAt < HOUR &&
+    pathKey(worktreePath) === pathKey(here.root);
+  const { handoffs } = readHandoffs(names.map((name) => join(box, name)), { keep });
+  const writers = new Set(handoffs.map(({ sessionId }) => sessionId));
+  return writers.size === 1 ? handoffs.map(asNote).sort((a, b) => b.writtenAt - a.writtenAt) : [];
 }
 
 /** The note with this token, consumed or not, in whichever repository. */
