@@ -21,6 +21,9 @@ export interface RunningThread {
   doubt?: string;
 }
 
+/** The doubt about every session while Steward runs in Codex's sandbox. */
+export const IN_SANDBOX = "Codex's sandbox hides other processes";
+
 function locksFolder(places: Places): string {
   return join(places.codex, "thread-writer-locks");
 }
@@ -57,7 +60,7 @@ export async function readRunningThreads(
   const running = ids.filter((id) => held.value.includes(pathOf(id)));
   // The session that this runs in is alive, so if it looks dead, the others may be alive too.
   if (ownId && ids.includes(ownId) && !running.includes(ownId)) {
-    return inDoubt("Codex's sandbox hides other processes");
+    return inDoubt(IN_SANDBOX);
   }
   return running.map((id) => ({ id }));
 }

@@ -1,7 +1,8 @@
 /** The sessions that are running, whichever agent runs them. */
 
-import { type LiveSession, readLiveSessions } from "../claude/registry.ts";
+import { type LiveSession, readLiveSessions, readRegistry } from "../claude/registry.ts";
 import {
+  IN_SANDBOX,
   lacksLocks,
   readCodexFolders,
   readRunningThreads,
@@ -18,8 +19,12 @@ import { idsOf } from "./transcripts.ts";
 
 /** The clients that may be running. Starts no process unless one has left a sign of itself. */
 export async function readClients(places: Places): Promise<LiveSession[]> {
-  const codex = readCodexClients(places).catch((error: unknown) => [unplaced(messageOf(error))]);
-  return (await Promise.all([readLiveSessions(places), codex])).flat();
+  const [claude, codex] = await Promise.all([
+    readLiveSessions(places),
+    readCodexClients(places).catch((error: unknown) => [unplaced(messageOf(error))]),
+  ]);
+  if (!codex.some(({ doubt }) => doubt === IN_SANDBOX)) return [...claude, ...codex];
+  return [...readRegistry(places).map((entry) => ({ ...entry, doubt: IN_SANDBOX })), ...codex];
 }
 
 async function readCodexClients(places: Places): Promise<LiveSession[]> {

@@ -93,8 +93,11 @@ Deno.test("where locks cannot be asked after, only a session with a lock file is
   // In its sandbox, a session sees no process but its own shell.
   desk.shadow("lsof", "exit 1");
   assertSafe((await rowsOf())[0]);
-  assertBlocked((await rowsOf({ env: { CODEX_THREAD_ID: locked } }))[0], "in-use");
-
+  const hidden = { pid: 2 ** 30, sessionId: "hidden", cwd: free.worktreePath };
+  write(join(desk.places.sessions, `${hidden.pid}.json`), JSON.stringify(hidden));
+  for (const row of await rowsOf({ env: { CODEX_THREAD_ID: locked } })) {
+    assert.match(row.risks[0].detail, /may be running \(Codex's sandbox/);
+  }
   if (Deno.build.os !== "linux") return;
   desk.shadow("lsof", "exit 127");
   Deno.removeSync(join(desk.bin, "lslocks"));
