@@ -13,6 +13,7 @@ import { completedCall, olderCall, olderResult, textOf } from "./tools.ts";
 export const CODEX_FORMAT: Format = {
   agent: "codex",
   toEntries,
+  skim,
   markers: {
     usage: ['"token_count"'],
     compaction: ['"compacted"'],
@@ -20,6 +21,19 @@ export const CODEX_FORMAT: Format = {
     turns: ['"task_', '"turn_aborted"', '"turn_context"', '"thread_settings', '"session_meta"'],
   },
 };
+
+const HEAD_BYTES = 120;
+const decoder = new TextDecoder();
+
+/** Passes over the lines that only repeat events, or hold what Codex sends: most of a rollout. */
+function skim(bytes: Uint8Array): JsonObject | undefined {
+  const head = decoder.decode(bytes.subarray(0, HEAD_BYTES));
+  const isRepeat = /"ordinal":\d+,"type":"(response_item|world_state|token_usage_record)"/.test(
+    head,
+  );
+  // A crash leaves NULs in the place of a line's end, and the next line follows them.
+  return isRepeat && !bytes.includes(0) ? {} : undefined;
+}
 
 type Content = EntryContent & Pick<Entry, "cwd" | "branch" | "injected">;
 
