@@ -181,7 +181,7 @@ async function choose<Item>(
     return offers.map(({ value }) => value).filter((value) => !ticked.includes(value));
   }
   if (unticked.length < offers.length) {
-    inform(`${renderChanges(preview(unticked), screen)}\n`);
+    inform(`${renderChanges(preview(unticked), screen)}\n\n${explanation}\n`);
     await requireConsent("Go ahead?", false);
   }
   return unticked;

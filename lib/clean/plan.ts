@@ -6,7 +6,7 @@ import { type ArchivePlan, named, planArchiving } from "../archive/archive.ts";
 import { previewParking } from "../park/actions.ts";
 import { findInterrupted, grantsForInterrupted } from "../park/interrupted.ts";
 import { type ParkTarget, planNamed, refusal } from "../park/plan.ts";
-import { findObstacle, isClearable } from "../sweep/finished.ts";
+import { findObstacle } from "../sweep/finished.ts";
 import { describeVerdict } from "../sweep/report.ts";
 import type { RiskKind } from "../sweep/risk.ts";
 import type { Row } from "../sweep/row.ts";
@@ -180,7 +180,7 @@ async function planSessions(
     const worktree = leaving.find((path) => isWithin(path, row.worktreePath ?? "")) ?? null;
     const mayGo = worktree === null
       ? row.safe && !row.worktreeExists && isAskedFor(survey, row)
-      : isClearable(row) && !row.risks.some(({ kind }) => kind === "stashed");
+      : !row.risks.some(({ kind }) => kind === "stashed");
     return mayGo ? [{ row, worktree }] : [];
   });
   // Archiving sweeps again, and takes only what parking has really made safe.
