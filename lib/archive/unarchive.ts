@@ -11,7 +11,8 @@ import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { sha256 } from "../system/hash.ts";
 import type { Places } from "../system/places.ts";
-import { probe } from "../system/probe.ts";
+import { probe, probeSync } from "../system/probe.ts";
+import { removeTemporaries } from "../system/write.ts";
 import { type ArchiveOutcome, type Changed, named } from "./archive.ts";
 import {
   type ArchiveRun,
@@ -64,6 +65,9 @@ export function applyUnarchiving(
   return withArchiveLock(places, async () => {
     const outcome: ArchiveOutcome = { dryRun: false, changed: [], skipped: [], failed: [] };
     const paths = new Set(records.map(({ path }) => path));
+    for (const folder of new Set([...paths].map((path) => dirname(path)))) {
+      probeSync(() => removeTemporaries(folder));
+    }
     const liveIn = memoize(async (store: string) =>
       (await readDesktopStores({ paths: [store], named: false })).flatMap(({ workspaces }) =>
         workspaces

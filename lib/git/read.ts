@@ -17,6 +17,7 @@ const READ_ONLY_CALLS = {
   "check-ref-format": [],
   "config --list": [],
   "diff": NO_HELPERS,
+  "diff-files": NO_HELPERS,
   "diff-index": NO_HELPERS,
   "diff-tree": NO_HELPERS,
   "for-each-ref": [],

@@ -7,10 +7,11 @@ import { openStore } from "../../snapshot/content/store.ts";
 import { countFiles, type OnStep } from "../progress.ts";
 import { exists } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
-import { probeSync } from "../../system/probe.ts";
+import { probe, probeSync } from "../../system/probe.ts";
 import { removeTemporaries, replaceFile } from "../../system/write.ts";
 import { reattach, type Reattached } from "./branches.ts";
 import { buildFolders, returnLargeFiles } from "./build.ts";
+import { FEWEST_TO_FINGERPRINT, takeFingerprint } from "./fingerprint.ts";
 import { withoutLostFiles } from "./lost_objects.ts";
 import { requireRoom } from "./destination.ts";
 import { eraseAll } from "../erase.ts";
@@ -64,6 +65,11 @@ export async function restorePark(
     throw error;
   }
   settleRestore(places, park.id, contents, destination);
+  if (contents.files.entries.length >= FEWEST_TO_FINGERPRINT) {
+    onStep?.("Checking");
+    // Without one, a sweep is only slower.
+    await probe(() => takeFingerprint(places, park, contents, destination.root));
+  }
   return {
     branch: standings[0]?.branch,
     notes: [...notes, ...standings.flatMap(({ notes }) => notes)],

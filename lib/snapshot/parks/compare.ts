@@ -3,14 +3,13 @@
 import { relative, sep } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
 import type { Places } from "../../system/places.ts";
-import { type Park, readDestination, readParkContents } from "./store.ts";
+import { probe } from "../../system/probe.ts";
+import { BOOKKEEPING, type Park, readDestination, readParkContents } from "./store.ts";
 import { takeInventory } from "../inventory.ts";
 import { checksumOfFile } from "../content/checksum.ts";
 import { type FileEntry, type Manifest, parentPath, pathIn } from "../manifest.ts";
+import { matchesFingerprint } from "./fingerprint.ts";
 import { verifyPark } from "./verify.ts";
-
-/** Files of a git folder that hold no work, or whose meaning is compared in another way. */
-const BOOKKEEPING = /^(gitdir|HEAD|ORIG_HEAD|FETCH_HEAD|COMMIT_EDITMSG|locked|logs\/HEAD)$/;
 
 /** Compares by content. Throws if the worktree cannot be read or the park is damaged. */
 export async function holdsEverything(
@@ -18,6 +17,9 @@ export async function holdsEverything(
   park: Park,
   checkout: Checkout,
 ): Promise<boolean> {
+  const isUnchanged = await probe(() => matchesFingerprint(places, park, checkout));
+  if (isUnchanged.ok && isUnchanged.value) return true;
+
   const [now, contents] = await Promise.all([
     takeInventory(places, checkout),
     readParkContents(places, park),

@@ -191,3 +191,6 @@ function readRecord<T>(schema: v.GenericSchema<unknown, T>, path: string): T | u
 
 /** The name of the folder in which worktrees wait on their way out or in. */
 export const TRANSIT = ".steward-transit";
+
+/** Files of a git folder that hold no work, or whose meaning is compared in another way. */
+export const BOOKKEEPING = /^(gitdir|HEAD|ORIG_HEAD|FETCH_HEAD|COMMIT_EDITMSG|locked|logs\/HEAD)$/;
