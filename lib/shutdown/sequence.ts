@@ -151,6 +151,6 @@ async function conclude(
     siblings: await siblings(),
     next: journal.words.handoff?.next ?? null,
     mayExit: ok && !dryRun && !journal.answers.noExit && client.sessionId !== undefined &&
-      canEndClient(),
+      client.agent !== "codex" && canEndClient(),
   };
 }

@@ -5,6 +5,7 @@ import { reinit } from "../../lib/handoff/mailbox/deliver.ts";
 import { stageNote } from "../../lib/handoff/mailbox/store.ts";
 import { DAY, MINUTE } from "../../lib/system/clock.ts";
 import { exists } from "../../lib/system/files.ts";
+import { Session } from "../shutdown/session.ts";
 import { askGuard, fireHook } from "../support/hooks.ts";
 import { holdLock, leaveLock, placeRollout, SAMPLE } from "../support/rollout.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
@@ -334,3 +335,30 @@ Deno.test("clean parks Codex's finished worktrees, and skips one in use", NEEDS_
   await world.json(["clean", "--undo", "--yes"]);
   assert.ok(exists(join(finished, "README.md")));
 });
+
+Deno.test(
+  "sds and the guard mind a running Codex, unless it is the one that asks",
+  NEEDS_LSOF,
+  async () => {
+    using world = new World();
+    const repo = world.repo();
+    const cwd = world.worktree(repo, "dates");
+    const rollout = placeRollout(world, SAMPLE.plain, { cwd, idle });
+    using _lock = holdLock(world, SAMPLE.plain);
+    const remove = (fields) =>
+      askGuard(world, "Bash", { command: `git worktree remove ${cwd}` }, {
+        cwd: repo.path,
+        ...fields,
+      });
+    assert.match((await remove()).reason, /a Codex session is running/);
+    const own = await remove({ session_id: SAMPLE.plain, transcript_path: rollout });
+    assert.equal(own.decision, "pass", own.reason);
+
+    const session = new Session(world, repo, cwd).write({ "a.txt": "a" });
+    const { questions: [{ question }] } = await session.run();
+    assert.match(question, /Another session works in this tree \(in Codex\)/);
+    session.env = { CODEX_THREAD_ID: SAMPLE.plain };
+    const { ok, mayExit } = await session.run();
+    assert.deepEqual([ok, mayExit], [true, false]);
+  },
+);
