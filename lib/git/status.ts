@@ -11,6 +11,8 @@ export interface ChangedPath {
   code: string;
   /** The blob in the index. Unmerged and untracked paths have none. */
   indexed?: string;
+  /** Its mode there, such as `100755`. */
+  indexedMode?: string;
 }
 
 /** What `git status` says. A path that ends in `/` is a whole folder. */
@@ -83,8 +85,14 @@ export function parseStatus(output: string): Status {
     const words = line.split(" ");
     const from = (index: number): string => words.slice(index).join(" ");
     const [kind, second = ""] = words;
-    if (kind === "1") status.changed.push({ path: from(8), code: second, indexed: words[7] });
-    else if (kind === "u") status.changed.push({ path: from(10), code: second });
+    if (kind === "1") {
+      status.changed.push({
+        path: from(8),
+        code: second,
+        indexed: words[7],
+        indexedMode: words[4],
+      });
+    } else if (kind === "u") status.changed.push({ path: from(10), code: second });
     else if (kind === "?") status.untracked.push(from(1));
     else if (kind === "!") status.ignored.push(from(1));
     else if (kind !== "#") throw new StewardError("Cannot read git status: a line is unknown");

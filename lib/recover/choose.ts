@@ -3,6 +3,7 @@
 import { compareWithPresent, hasSameContent } from "../snapshot/auto/compare.ts";
 import { isGone, isUnnoticedRemoval } from "../snapshot/auto/gone.ts";
 import { toLossRecord } from "../snapshot/auto/loss_record.ts";
+import type { FoundLoss } from "../snapshot/auto/open_losses.ts";
 import {
   LAST_LOOK,
   lastLookPath,
@@ -19,14 +20,9 @@ import { surveyCheckout } from "../snapshot/auto/survey.ts";
 import { readEntry } from "../snapshot/manifest.ts";
 import type { Places } from "../system/places.ts";
 import { requireCheckout } from "../worktree/find_checkout.ts";
+import { isValuable } from "../worktree/ignored/valuable.ts";
 import { contentsOf, hasWork, planRecovery, type RecoveryPlan } from "./plan.ts";
 import { fileFilter, rootsAround } from "./source.ts";
-
-/** A loss, with the snapshot that has what was lost. */
-export interface FoundLoss {
-  snapshot: Snapshot;
-  loss: LossRecord;
-}
 
 /** What has gone since a checkout's latest snapshot, if no hook has put that on record yet. */
 export async function findUnrecordedLoss(
@@ -45,7 +41,7 @@ export async function findUnrecordedLoss(
   return toLossRecord(missing, { now, reason: "before-recover" });
 }
 
-/** The open losses of some checkouts, the latest first, and mere tidying after all the others. */
+/** The open losses of some checkouts, the latest first, and routine ones after all the others. */
 async function listOpenLosses(
   places: Places,
   roots: readonly string[],
@@ -63,9 +59,8 @@ async function listOpenLosses(
       }
     }
   }
-  // What has just gone is what the user has come for, however it went.
   const matters = ({ loss }: FoundLoss): number =>
-    Number(Boolean(loss.summary) || loss.noticedAt === now);
+    Number(loss.removed ? loss.summary !== undefined : !loss.isRoutine);
   return found.sort((a, b) => matters(b) - matters(a) || b.loss.noticedAt - a.loss.noticedAt);
 }
 
@@ -123,16 +118,24 @@ export async function chooseSnapshot(
   return latest?.snapshot ?? snapshots[0];
 }
 
-/** The ignored files that were last overwritten in a checkout, and the snapshot from before that. */
+/**
+ * The ignored files that were last overwritten in a checkout, and the snapshot from before that.
+ * Tools rewrite their own files all the time, so a key or a note comes before any later one of those.
+ */
 export async function findOverwritten(
   places: Places,
   root: string,
   now: number,
 ): Promise<FoundLoss | undefined> {
+  let latest: FoundLoss | undefined;
   for (const [index, snapshot] of listSnapshots(places, root).entries()) {
     const loss = readLoss(places, snapshot) ??
       (index === 0 ? await findUnrecordedLoss(places, snapshot, now) : undefined);
-    if (loss?.overwritten.length) return { snapshot, loss };
+    if (!loss?.overwritten.length) continue;
+    if (loss.overwritten.some((path) => isValuable(path, { databases: false }))) {
+      return { snapshot, loss };
+    }
+    latest ??= { snapshot, loss };
   }
-  return undefined;
+  return latest;
 }

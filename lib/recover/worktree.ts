@@ -7,7 +7,7 @@ import { readWhole, type SnapshotContents, type SnapshotFile } from "../snapshot
 import type { Snapshot } from "../snapshot/auto/records.ts";
 import type { ContentStore } from "../snapshot/content/store.ts";
 import { parentPath, pathIn } from "../snapshot/manifest.ts";
-import { lstat } from "../system/files.ts";
+import { listNames, lstat } from "../system/files.ts";
 import { hasFoldersOnly } from "./files.ts";
 import type { Remaking } from "./plan.ts";
 
@@ -39,7 +39,17 @@ export async function remakeWorktree(
   // What came out of an old index may be a staged form, which would pass for newer work.
   for (const path of gitDir ? [...deleted, ...toRestore] : deleted) {
     if (!hasFoldersOnly(root, parentPath(path))) continue;
-    if (lstat(pathIn(root, path))?.isDirectory === false) Deno.removeSync(pathIn(root, path));
+    if (lstat(pathIn(root, path))?.isDirectory !== false) continue;
+    Deno.removeSync(pathIn(root, path));
+    removeEmptyFolders(root, parentPath(path));
+  }
+}
+
+/** As git does, since a saved file may have taken a folder's place. */
+function removeEmptyFolders(root: string, folder: string): void {
+  for (let step = folder; step !== ""; step = parentPath(step)) {
+    if (listNames(pathIn(root, step)).length > 0) return;
+    Deno.removeSync(pathIn(root, step));
   }
 }
 
@@ -88,6 +98,6 @@ export async function restage(
 async function writeBlob(root: string, store: ContentStore, file: SnapshotFile): Promise<string> {
   const input = readWhole(store, file.sha256 ?? "", `"${file.path}"`);
   const { stdout } = await writeGit(root, "hash-object", { flags: ["-w", "--stdin"], input });
-  const isProgram = Deno.build.os !== "windows" && (file.mode & 0o100) !== 0;
-  return `${isProgram ? "100755" : "100644"} ${stdout.trim()}\t${file.path}`;
+  const mode = file.isLink ? "120000" : file.mode & 0o100 ? "100755" : "100644";
+  return `${mode} ${stdout.trim()}\t${file.path}`;
 }

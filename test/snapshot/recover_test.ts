@@ -5,11 +5,10 @@ import { applyRecovery } from "../../lib/recover/apply.ts";
 import { planWorktreeRecovery } from "../../lib/recover/choose.ts";
 import { listLosses } from "../../lib/snapshot/auto/losses.ts";
 import { snapshot as tree, WINDOWS, World, write } from "../support/world.ts";
-import { collectGarbage, read, recover, take } from "./support.ts";
+import { collectGarbage, lossesOf, read, recover, take } from "./support.ts";
 
 const filesOf = (path) =>
   tree(path, { times: false, skip: (name) => /^(\.git|node_modules)\b/.test(name) });
-const lossesOf = async (world) => (await listLosses(world.places, Date.now())).losses;
 
 /** Work of every kind that exists nowhere else. */
 function work(world, path) {
@@ -233,4 +232,23 @@ Deno.test("edits, moves, commits, stashes, switches and rewritten history are no
   assert.deepEqual(await listLosses(world.places, Date.now()), { losses: [], unreadable: [] });
   const outcome = await world.json(["recover", "parked", "--yes"]);
   assert.deepEqual([outcome.id.startsWith("parked-"), read(join(parked, ".env"))], [true, parked]);
+});
+
+Deno.test("a worktree comes back with a file in a folder's place, the reverse, and staged modes", async () => {
+  using world = new World();
+  const repo = world.repo();
+  const path = world.worktree(repo, "one");
+  for (const name of ["README.md", "src"]) Deno.removeSync(join(path, name), { recursive: true });
+  write(join(path, "README.md/inner.md"), "in a folder\n");
+  write(join(path, "src"), "a file\n");
+  const blob = world.git(path, "rev-parse", "HEAD:README.md");
+  for (const mode of ["120000", "100755"]) {
+    world.git(path, "update-index", "--add", "--cacheinfo", `${mode},${blob},${mode}`);
+    write(join(path, mode), "not as staged\n");
+  }
+  const state = () => [filesOf(path), world.git(path, "ls-files", "-s")];
+  const before = state();
+  await take(world, path);
+  world.git(repo.path, "worktree", "remove", "--force", path);
+  assert.deepEqual([(await recover(world, path)).skipped, state()], [[], before]);
 });

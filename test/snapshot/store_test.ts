@@ -186,6 +186,23 @@ Deno.test("a week of work stays under the cap, and a loss outlives all else, for
   assert.ok(storedBytes(world) < 2000);
 });
 
+Deno.test("a file that stood for weeks outlasts its overwriting, and later ones do not hide it", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  const at = (days) => occasionIn(world, { now: Date.UTC(2030, 0, 7) + days * DAY });
+  write(join(path, ".env"), "KEY=real\n");
+  write(join(path, "notes/tool.json"), "1\n");
+  const { id } = await take(world, path, at(0));
+  write(join(path, ".env"), "KEY=example\n");
+  await take(world, path, at(20));
+  write(join(path, "notes/tool.json"), "2\n");
+  await take(world, path, at(21));
+  await thinSnapshots(at(33));
+  assert.equal((await world.json(["recover", path])).overwritten?.id, id);
+  await thinSnapshots(at(34));
+  assert.ok(!listSnapshots(world.places).some((one) => one.id === id));
+});
+
 Deno.test("a kill or a full disk at any step, thinning included, leaves the store sound", {
   ignore: NO_STRACE,
 }, async () => {

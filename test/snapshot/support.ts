@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { applyAction, planAction } from "../../lib/recover/action.ts";
 import { findSource } from "../../lib/recover/source.ts";
 import { readContents } from "../../lib/snapshot/auto/contents.ts";
+import { listLosses } from "../../lib/snapshot/auto/losses.ts";
 import { listSnapshots, snapshotsPath } from "../../lib/snapshot/auto/records.ts";
 import { takeSnapshot } from "../../lib/snapshot/auto/take.ts";
 import { findDamaged, openStore } from "../../lib/snapshot/content/store.ts";
@@ -11,6 +12,8 @@ import { readSettings } from "../../lib/system/settings.ts";
 import { requireCheckout } from "../../lib/worktree/find_checkout.ts";
 
 export const read = (path) => Deno.readTextFileSync(path);
+
+export const lossesOf = async ({ places }) => (await listLosses(places, Date.now())).losses;
 
 export function occasionIn({ places }, { settings, ...rest } = {}) {
   const all = { ...readSettings(places), snapshotDiskReserveMegabytes: 0, ...settings };

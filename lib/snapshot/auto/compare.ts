@@ -23,15 +23,18 @@ import {
   findHeld,
   findUnreachable,
   type GitNow,
+  readCommitsBeside,
   readNewCommits,
 } from "./holders.ts";
 import type { Snapshot } from "./records.ts";
-import { readWatchedRefs } from "./refs.ts";
+import { branchOf, readWatchedRefs } from "./refs.ts";
 import type { CheckoutSurvey } from "./survey.ts";
 
 /** A branch, stash or detached HEAD, with those of its commits that were lost. */
 export interface LostTip extends LocalRef {
   commits: SavedCommit[];
+  /** Whether each file that they change has been edited on since, as after `stash pop`. */
+  isCarriedOn?: boolean;
 }
 
 /** What a snapshot has that the present lacks. */
@@ -83,7 +86,7 @@ export async function compareWithPresent(
   }
   const git: GitNow = survey
     ? { folder: root, refs: survey.refs }
-    : { folder: commonDir, refs: (await readWatchedRefs(commonDir)).local };
+    : { folder: commonDir, isGone: true, refs: (await readWatchedRefs(commonDir)).local };
   const moved = tips.filter((tip) => !git.refs.some(({ id }) => id === tip.id));
   const gone = [...changes.deleted, ...changes.reverted];
   if (gone.length + moved.length === 0) return { ...changes, tips: [] };
@@ -96,22 +99,49 @@ export async function compareWithPresent(
       ...tip,
       commits: findDropped(tip.id, contents.commits, unreachable, newCommits),
     }));
-  const held = await findHeld(git, newCommits, [
+  const beside = await readCommitsBeside(git, dropped.flatMap(({ commits }) => commits));
+  const held = await findHeld(git, [...newCommits, ...beside], [
     ...gone.map(({ path, blobId }): FileVersion => [path, blobId]),
     ...dropped.flatMap(({ commits }) => lastVersions(commits)),
   ]);
-  const carriedOn = await findCarriedOn(git, snapshot, newCommits);
+  const carriedOn = await findCarriedOn(git, snapshot, contents, newCommits);
   const isLost = ({ path, blobId }: SnapshotFile): boolean =>
     !held.has(blobId) && !carriedOn.has(path);
   // After `reset --soft` or `stash pop`, what the commits held is in the folder.
   const isKept = ([path, id]: FileVersion): boolean =>
     !id || held.has(id) || (survey !== undefined && isBlob(root, readEntry(root, path), id));
+  const arrived = new Set(survey && listArrived(contents.files, survey).map(({ path }) => path));
+  const isEditedOn = (version: FileVersion): boolean =>
+    arrived.has(version[0]) || carriedOn.has(version[0]) || isKept(version);
   return {
     deleted: changes.deleted.filter(isLost),
     reverted: changes.reverted.filter(isLost),
     edited: changes.edited,
-    tips: dropped.filter(({ commits }) => !lastVersions(commits).every(isKept)),
+    tips: dropped.filter(({ commits }) => !lastVersions(commits).every(isKept)).map((tip) => ({
+      ...tip,
+      isCarriedOn: lastVersions(tip.commits).every(isEditedOn),
+      isElsewhere: belongsElsewhere(tip, snapshot, git.refs),
+    })),
   };
+}
+
+/** Whether a tip is another worktree's, which alone can tell whether its work went on there. */
+function belongsElsewhere(tip: LocalRef, snapshot: Snapshot, refs: readonly LocalRef[]): boolean {
+  const branch = branchOf(tip);
+  if (tip.kind === "head" || branch === snapshot.branch) return false;
+  return branch === undefined ||
+    refs.some(({ name, isElsewhere }) => isElsewhere && name === branch);
+}
+
+/** The files that are new or have changed since they were saved. */
+function listArrived(saved: readonly SnapshotFile[], { files }: CheckoutSurvey): SnapshotFile[] {
+  const before = new Map(
+    saved.filter(({ status }) => status !== "staged").map((file) => [file.path, file]),
+  );
+  return files.filter((now) => {
+    const file = before.get(now.path);
+    return !file || !looksSame(file, now);
+  });
 }
 
 /** The form in which some commits, newest first, leave each file that they change. */
@@ -131,12 +161,7 @@ async function compareFiles(
     .map((file) => ({ file, now: unsaved.get(file.path) ?? readEntry(root, file.path) }))
     .filter(({ file, now }) => !hasSameContent(root, file, now));
   const committed = await blobsAt(root, survey.head, differing.map(({ file }) => file.path));
-  const before = new Map(saved.map((file) => [file.path, file]));
-  const arrived = survey.files.filter((now) => {
-    const file = before.get(now.path);
-    return !file || !looksSame(file, now);
-  });
-  const bySize = Map.groupBy(arrived, ({ size }) => size);
+  const bySize = Map.groupBy(listArrived(saved, survey), ({ size }) => size);
   const isMoved = (file: SnapshotFile): boolean =>
     (bySize.get(file.size) ?? []).some((other) => hasSameContent(root, file, other));
 

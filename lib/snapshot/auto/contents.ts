@@ -18,6 +18,10 @@ export interface SnapshotFile extends FileEntry {
   status: "changed" | "staged" | "untracked" | "ignored" | "litter";
   /** Whether the index has this very version. */
   isStaged?: boolean;
+  /** Whether git was writing it, in a merge that had stopped at a conflict. */
+  isMerging?: boolean;
+  /** Set for a staged version that is a link. Its content is where it points. */
+  isLink?: boolean;
   /** The id that it has, or would have, as a blob. Absent for a very large file. */
   blobId?: string;
   /** The session whose tools created it. */

@@ -6,6 +6,7 @@ import { outputLines, readGit } from "../../git/read.ts";
 import { readCommits } from "./commits.ts";
 import { commitsOf, type LocalRef, type SavedCommit, type SnapshotContents } from "./contents.ts";
 import type { Snapshot } from "./records.ts";
+import { branchOf } from "./refs.ts";
 
 const MOST_NEW_COMMITS = 300;
 const MOST_LOOKUPS = 50_000;
@@ -16,6 +17,7 @@ export type FileVersion = readonly [path: string, blobId?: string];
 /** Where to ask git: a checkout, or the git directory of one that has gone. */
 export interface GitNow {
   folder: string;
+  isGone?: boolean;
   refs: readonly LocalRef[];
 }
 
@@ -44,14 +46,26 @@ export function readNewCommits(
   return readCommits(folder, revisions, [`-${MOST_NEW_COMMITS}`, "--remotes"]);
 }
 
-/** The blobs, among some versions, that a new commit has, or a branch or stash has at that path. */
+/** The commits that came after some dropped ones branched off. A squash merge is among them. */
+export function readCommitsBeside(
+  { folder, refs }: GitNow,
+  dropped: readonly SavedCommit[],
+): Promise<SavedCommit[]> {
+  if (dropped.length === 0) return Promise.resolve([]);
+  const bases = new Set(dropped.flatMap(({ parents }) => parents))
+    .difference(new Set(dropped.map(({ id }) => id)));
+  const revisions = [...refs.map(({ id }) => id), ...Array.from(bases, (id) => `^${id}`)];
+  return readCommits(folder, revisions, [`-${MOST_NEW_COMMITS}`, "--remotes"]);
+}
+
+/** The blobs, among some versions, that these commits have, or a branch or stash at that path. */
 export async function findHeld(
   { folder, refs }: GitNow,
-  newCommits: readonly SavedCommit[],
+  commits: readonly SavedCommit[],
   versions: readonly FileVersion[],
 ): Promise<Set<string | undefined>> {
   const held = new Set<string | undefined>(
-    newCommits.flatMap(({ changes }) => changes.flatMap(([, id]) => id ?? [])),
+    commits.flatMap(({ changes }) => changes.flatMap(([, id]) => id ?? [])),
   );
   const open = versions.filter(([path, id]) => id && !held.has(id) && !/[\r\n]/.test(path));
   const missing = await findMissingObjects(folder, open.flatMap(([, id]) => id ?? []));
@@ -73,23 +87,33 @@ export async function findHeld(
  * one may be in no commit, but then it was edited further, and not thrown away.
  */
 export async function findCarriedOn(
-  { folder, refs }: GitNow,
+  { folder, refs, isGone }: GitNow,
   { branch }: Snapshot,
+  { files }: SnapshotContents,
   newCommits: readonly SavedCommit[],
 ): Promise<Set<string>> {
   if (newCommits.length === 0) return new Set();
-  const reflogs = await readReflogs(folder, ["HEAD", ...branch ? [`refs/heads/${branch}`] : []]);
+  // In the git directory, HEAD is the primary checkout's.
+  const own = [...isGone ? [] : ["HEAD"], ...branch ? [`refs/heads/${branch}`] : []];
+  const reflogs = await readReflogs(folder, own);
+  const stashes = refs.filter((ref) => ref.kind === "stash" && branchOf(ref) === branch);
   const made = new Set([
     ...[...reflogs.values()].flat()
       .filter((entry) => madeCommit(entry) && /^commit|continue/.test(entry.message))
       .map(({ id }) => id),
-    ...refs.filter(({ kind }) => kind === "stash").flatMap(({ id }) => [
+    ...stashes.flatMap(({ id }) => [
       id,
       ...newCommits.find((commit) => commit.id === id)?.parents.slice(1) ?? [],
     ]),
   ]);
   const changes = newCommits.filter(({ id }) => made.has(id)).flatMap(({ changes }) => changes);
-  return new Set(changes.map(([path]) => path));
+  // A commit of just what was staged has left the later edits behind.
+  const staged = new Map(
+    files.filter(({ status }) => status === "staged").map(({ path, blobId }) => [path, blobId]),
+  );
+  return new Set(
+    changes.filter(([path, id]) => !id || id !== staged.get(path)).map(([path]) => path),
+  );
 }
 
 /** Those of some commits that no branch, tag, stash, remote or HEAD leads to. */

@@ -12,10 +12,14 @@ const MAX_OVERWRITTEN_BYTES = 16_000;
 
 type Circumstances = Pick<SnapshotOccasion, "now" | "reason" | "sessionId" | "commands">;
 
-/** The record of what went from a checkout that is still there, if anything did. */
+/**
+ * The record of what went from a checkout that is still there, if anything did. `knownTips` are
+ * those whose loss another checkout has on record.
+ */
 export function toLossRecord(
   { deleted, reverted, edited, tips }: Missing,
   circumstances: Circumstances,
+  knownTips?: ReadonlySet<string>,
 ): LossRecord | undefined {
   const overwritten = edited
     .filter(({ status, size }) => status === "ignored" && size <= MAX_OVERWRITTEN_BYTES);
@@ -26,21 +30,29 @@ export function toLossRecord(
   const isEditing = commands.length > 0
     ? !ran(/\b(git|gh|sh|bash|make)\b|\.\//)
     : reason === "tools" || reason === "stop";
-  const isNotable = summarise(
-        [
-          ...isEditing ? [] : reverted,
-          ...deleted.filter((file) => !isTidying(file, circumstances)),
-        ],
-        tips.filter(({ kind }) => kind !== "stash" || !ran(/\bstash\s+(pop|branch)\b/)),
-      ) !== undefined && reason !== "after-recover";
-  const summary = isNotable ? summarise([...reverted, ...deleted], tips) : undefined;
+  const discarded = [
+    ...isEditing ? [] : reverted,
+    ...deleted.filter((file) => !isTidying(file, circumstances)),
+  ].filter(({ status }) => status !== "litter");
+  const wasForced = ran(/\s(--hard|-D)\b|\bstash\s+(drop|clear)\b/);
+  const dropped = tips.filter(({ kind, isCarriedOn, isElsewhere }) =>
+    (wasForced || !(isCarriedOn || isElsewhere)) &&
+    !(kind === "stash" && ran(/\bstash\s+(pop|branch)\b/))
+  );
+  // With no command to blame, the user deleted it. Before a command, an earlier one may have.
+  const isUsersDoing = commands.length === 0 && reason !== "before-command";
+  const isExpected = (file: SnapshotFile): boolean =>
+    file.isMerging || (isUsersDoing && !isTracked(file));
+  const isNotable = reason !== "after-recover" &&
+    (!discarded.every(isExpected) || dropped.some(({ id }) => wasForced || !knownTips?.has(id)));
   return {
     noticedAt: now,
     removed: false,
     files: pathsOf([...deleted, ...reverted]),
     tips: tips.map(({ id }) => id),
     overwritten: pathsOf(overwritten),
-    summary,
+    summary: isNotable ? summarise([...reverted, ...deleted], tips) : undefined,
+    isRoutine: discarded.length + dropped.length === 0 || undefined,
   };
 }
 
@@ -65,15 +77,19 @@ function isTidying(
   file: SnapshotFile,
   { reason, sessionId, commands = [] }: Circumstances,
 ): boolean {
-  if (file.status === "changed" || file.status === "staged") return false;
+  if (isTracked(file)) return false;
   const isOwn = file.madeBy !== undefined && file.madeBy === sessionId;
   // A build replaces its output, also in a folder that no rule knows.
   const mayBeOutput = file.status === "ignored" && !isValuable(file.path, { databases: true }) &&
     !commands.some((command) => /\bgit\b/.test(command));
   if (mayBeOutput && (isOwn || reason === "tools")) return true;
-  // With no command to blame, the user deleted it. Before a command, an earlier one may have.
-  if (commands.length === 0) return isOwn || reason !== "before-command";
+  // Between two turns, it was not the session that deleted it.
+  if (commands.length === 0) return isOwn && reason !== "prompt" && reason !== "session-start";
   return isOwn && commands.some((command) => namesForRemoval(command, file.path));
+}
+
+function isTracked({ status }: SnapshotFile): boolean {
+  return status === "changed" || status === "staged";
 }
 
 /** Whether a command removes or moves the path by name, by its folder's name or by a pattern. */

@@ -2,19 +2,16 @@
 
 import { DAY } from "../../system/clock.ts";
 import { messageOf } from "../../system/errors.ts";
-import { listNames } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
-import { join } from "../../system/quick_path.ts";
 import { shellCommand } from "../../text/escape.ts";
 import { isUnnoticedRemoval } from "./gone.ts";
+import { readNotableLosses } from "./open_losses.ts";
 import {
   LAST_LOOK,
   lastLookPath,
   latestIn,
   listSeriesFolders,
-  LOSS,
   type LossRecord,
-  SNAPSHOT,
   type Snapshot,
 } from "./records.ts";
 
@@ -69,24 +66,16 @@ async function lossesIn(
   places: Places,
   folder: string,
 ): Promise<{ loss: Loss; record: LossRecord }[]> {
-  const names = new Set(listNames(folder));
-  const records: [Snapshot, LossRecord][] = [];
-  for (const name of names) {
-    const stem = /^(.*)\.loss$/.exec(name)?.[1];
-    if (!stem || names.has(`${stem}.recovered`)) continue;
-    const record = LOSS.read(join(folder, name));
-    const snapshot = record?.summary && SNAPSHOT.read(join(folder, `${stem}.json`));
-    if (snapshot) records.push([snapshot, record]);
-  }
+  const records = readNotableLosses(folder);
   const latest = latestIn(folder);
   if (latest && isUnnoticedRemoval(places, latest)) {
     const { readRemoval } = await import("./removal.ts");
     const lastSeenAt = LAST_LOOK.read(lastLookPath(folder))?.at ?? latest.takenAt;
-    records.push([latest, await readRemoval(places, latest, lastSeenAt)]);
+    records.push({ snapshot: latest, loss: await readRemoval(places, latest, lastSeenAt) });
   }
   if (records.length === 0) return [];
   const sessionIds = LAST_LOOK.read(lastLookPath(folder))?.sessionIds ?? [];
-  return records.flatMap(([snapshot, record]) => {
+  return records.flatMap(({ snapshot, loss: record }) => {
     const { summary: what, removed, noticedAt: at } = record;
     if (!what) return [];
     const { checkout: { root: path }, branch, id } = snapshot;

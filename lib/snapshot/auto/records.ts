@@ -73,6 +73,8 @@ export interface LossRecord {
   overwritten: string[];
   /** What was lost, in a few words. Absent if nobody would want to hear of it. */
   summary?: string;
+  /** Set if only ordinary work caused it, such as removing one's own scratch file. */
+  isRoutine?: boolean;
 }
 
 /** The last look at a checkout, which spares the next one work. */

@@ -42,3 +42,9 @@ async function readStashes(folder: string): Promise<LocalRef[]> {
     return { kind: "stash", name: words.join(" "), id };
   });
 }
+
+/** The branch that a ref is or, by its message, that a stash was made on. */
+export function branchOf({ kind, name }: LocalRef): string | undefined {
+  if (kind === "stash") return /^(?:WIP on|On) (\S+): /.exec(name)?.[1];
+  return kind === "branch" ? name : undefined;
+}

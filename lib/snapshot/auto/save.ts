@@ -23,6 +23,7 @@ import {
 } from "./contents.ts";
 import { Allowance, isLikelyWork, roomIn } from "./limits.ts";
 import { toLossRecord } from "./loss_record.ts";
+import { closeUndoneLosses, listLostTips } from "./open_losses.ts";
 import { PutOff, type SnapshotOccasion } from "./occasion.ts";
 import {
   latestIn,
@@ -181,7 +182,10 @@ async function write(
   writer.flush();
   if (previous && !hasLoss) {
     const gone = await compareWithPresent(previous.snapshot, previous.contents, survey);
-    const loss = toLossRecord(gone, occasion);
+    const known = gone.tips.length > 0
+      ? listLostTips(places, previous.snapshot.takenAt)
+      : undefined;
+    const loss = toLossRecord(gone, occasion, known);
     if (loss) LOSS.write(recordPath(places, previous.snapshot, "loss"), loss);
   }
   const snapshot: Snapshot = {
@@ -199,6 +203,7 @@ async function write(
     lists,
   };
   SNAPSHOT.write(recordPath(places, snapshot), snapshot);
+  closeUndoneLosses(places, snapshot, contents, writer.store);
   return { snapshot, isComplete };
 }
 
@@ -229,11 +234,13 @@ async function describeStaged(
   const modes = new Map(
     files.filter(({ kind }) => kind === "file").map((one) => [one.path, one.mode]),
   );
-  return staged.flatMap(({ path, id }): SnapshotFile[] => {
+  return staged.flatMap(({ path, id, mode: stagedMode }): SnapshotFile[] => {
     const size = sizes.get(id);
     if (size === undefined) return [];
-    const mode = modes.get(path) ?? 0o644;
-    return [{ path, kind: "file", mode, mtime: 0, size, status: "staged", blobId: id }];
+    // As private as its file, and a program if the index says so.
+    const mode = (modes.get(path) ?? 0o644) & 0o666 | (stagedMode === "100755" ? 0o100 : 0);
+    const isLink = stagedMode === "120000" || undefined;
+    return [{ path, kind: "file", mode, mtime: 0, size, status: "staged", blobId: id, isLink }];
   });
 }
 

@@ -5,7 +5,7 @@ import { readConfig, setting } from "../../git/config.ts";
 import { nulFields, readGit } from "../../git/read.ts";
 import { readStatus, type Status } from "../../git/status.ts";
 import { SECOND } from "../../system/clock.ts";
-import { exists, lstat } from "../../system/files.ts";
+import { lstat } from "../../system/files.ts";
 import { quickHash } from "../../system/hash.ts";
 import type { Places } from "../../system/places.ts";
 import { classifyIgnored } from "../../worktree/ignored/classify.ts";
@@ -21,7 +21,7 @@ export interface CheckoutSurvey
   /** Not yet read, and not yet held to any limit. */
   files: SnapshotFile[];
   /** The blobs that are staged, and differ from their files. */
-  staged: { path: string; id: string }[];
+  staged: { path: string; id: string; mode?: string }[];
   removals: TrackedRemoval[];
   /** Repositories within it, which a snapshot does not enter. */
   repositories: string[];
@@ -70,7 +70,7 @@ export async function surveyCheckout(
   }
   for (const path of hiddenPaths) statuses.set(path, "changed");
   for (const { path, code } of status.changed) {
-    if (!statuses.has(path) && (!code.includes("D") || exists(pathIn(root, path)))) {
+    if (!statuses.has(path) && (!code.includes("D") || isFileOrLink(root, path))) {
       statuses.set(path, "changed");
     }
   }
@@ -92,8 +92,8 @@ export async function surveyCheckout(
     branch,
     upstream: remote && merge ? [remote, merge] : undefined,
     files,
-    staged: status.changed.flatMap(({ path, code, indexed }) =>
-      indexed && /^[AMT][^.]$/.test(code) ? [{ path, id: indexed }] : []
+    staged: status.changed.flatMap(({ path, code, indexed, indexedMode: mode }) =>
+      indexed && /^[AMT][^.]$/.test(code) ? [{ path, id: indexed, mode }] : []
     ),
     removals: status.changed.filter(({ code, indexed }) => indexed && code.includes("D"))
       .map(({ path, code }) => ({ path, inFolder: !statuses.has(path), inIndex: code[0] === "D" })),
@@ -115,12 +115,14 @@ function readFiles(
   const staged = new Set(
     changed.filter(({ code }) => /^[AMT]\.$/.test(code)).map(({ path }) => path),
   );
+  const unmerged = new Set(changed.filter(({ indexed }) => !indexed).map(({ path }) => path));
   return Array.from(
     statuses,
     ([path, status]) => ({
       ...readEntry(root, path),
       status,
       isStaged: staged.has(path) || undefined,
+      isMerging: unmerged.has(path) || (unmerged.size > 0 && staged.has(path)) || undefined,
     }),
   ).filter(({ kind }) => kind !== "folder").sort((a, b) => a.path < b.path ? -1 : 1);
 }
@@ -136,5 +138,9 @@ function mayChangeUnseen({ ctime, mtime }: SnapshotFile, now: number): boolean {
 async function listHidden(root: string): Promise<string[]> {
   const { stdout } = await readGit(root, "ls-files", { flags: ["-z", "-v", "--sparse"] });
   return nulFields(stdout).filter((line) => /^[a-zS]/.test(line)).map((line) => line.slice(2))
-    .filter((path) => lstat(pathIn(root, path))?.isDirectory === false);
+    .filter((path) => isFileOrLink(root, path));
+}
+
+function isFileOrLink(root: string, path: string): boolean {
+  return lstat(pathIn(root, path))?.isDirectory === false;
 }

@@ -76,13 +76,15 @@ export async function thinSnapshots(policy: Policy, roomWanted = 0): Promise<voi
 }
 
 function judgeSeries(folder: string, { places, settings, now }: Policy): [Snapshot, Worth][] {
-  const lastSeenAt = LAST_LOOK.read(lastLookPath(folder))?.at ?? 0;
+  const lastLookAt = LAST_LOOK.read(lastLookPath(folder))?.at ?? 0;
+  const series = [...readSeries(folder)];
   const isWithinDays = (time: number, days: number): boolean => now - time < days * DAY;
   const periods = new Set<string>();
   const judge = (snapshot: Snapshot, index: number): Worth => {
     const { takenAt } = snapshot;
     const loss = readLoss(places, snapshot);
-    const seenAt = index === 0 ? Math.max(takenAt, lastSeenAt) : takenAt;
+    // A snapshot stands for its checkout until the next is taken, however long that is.
+    const seenAt = series[index - 1]?.takenAt ?? Math.max(takenAt, lastLookAt);
     if (loss && loss.files.length + loss.tips.length > 0) {
       if (!isWithinDays(loss.noticedAt, settings.snapshotLossDays)) return "expired";
       return loss.summary ? "needed" : "wanted";
@@ -101,7 +103,7 @@ function judgeSeries(folder: string, { places, settings, now }: Policy): [Snapsh
     periods.add(period);
     return "spare";
   };
-  return Array.from(readSeries(folder), (snapshot, index) => [snapshot, judge(snapshot, index)]);
+  return series.map((snapshot, index) => [snapshot, judge(snapshot, index)]);
 }
 
 /** Deletes the folder of a checkout that has no snapshot left, and has not been seen for long. */

@@ -1,0 +1,124 @@
+// Which changes count as a loss, which of those are told, and which one `recover` takes first.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { World, write } from "../support/world.ts";
+import { lossesOf, read, recover, take } from "./support.ts";
+
+const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n";
+
+const toldIn = async (world) => (await lossesOf(world)).map(({ what }) => what);
+
+Deno.test("a commit or stash of another version of a file does not hide its loss", async () => {
+  using world = new World();
+  const repo = world.repo();
+  const [one, two] = ["one", "two"].map((name) => world.worktree(repo, name));
+  const readme = join(one, "README.md");
+
+  world.git(one, "add", write(readme, "staged\n"));
+  write(readme, "not staged\n");
+  await take(world, one);
+  world.git(one, "commit", "-qm", "Only what was staged");
+  world.git(one, "reset", "-q", "--hard");
+  assert.deepEqual((await recover(world, one))?.restored, ["README.md"]);
+
+  write(join(two, "README.md"), "another worktree's\n");
+  world.git(two, "stash", "-q");
+  world.git(one, "restore", ".");
+  assert.deepEqual((await recover(world, one))?.restored, ["README.md"]);
+
+  world.commit(repo.path, { "README.md": "the primary checkout's\n" });
+  world.git(repo.path, "worktree", "remove", "--force", one);
+  assert.deepEqual(await toldIn(world), ["README.md"]);
+});
+
+Deno.test("ordinary work between two prompts is no loss, here or in another worktree", async () => {
+  using world = new World();
+  const repo = world.repo("app", { files: { "a.txt": LINES, "b.txt": LINES } });
+  const [one, two] = ["one", "two"].map((name) => world.worktree(repo, name));
+  const git = (...args) => world.git(one, ...args);
+  const edit = (name, from, to, root = one) =>
+    write(join(root, name), read(join(root, name)).replace(from, to));
+  const steps = {
+    "stash": () => [edit("a.txt", "1", "one"), git("stash", "-q")],
+    "pop": () => git("stash", "pop", "-q"),
+    "stash again": () => git("stash", "-q"),
+    "pop and edit": () => [git("stash", "pop", "-q"), edit("a.txt", "2", "two")],
+    "commit": () => git("commit", "-qam", "First"),
+    "undo the commit and edit": () => [git("reset", "-q", "HEAD~"), edit("a.txt", "3", "three")],
+    "commit on both sides": () => {
+      edit("b.txt", "1", "one");
+      git("commit", "-qam", "Second");
+      edit("a.txt", "1", "uno", two);
+      edit("b.txt", "8", "eight", two);
+      world.git(two, "commit", "-qam", "Theirs");
+    },
+    "conflict": () => assert.equal(world.tryGit(one, "merge", "claude/two").code, 1),
+    "abort": () => git("merge", "--abort"),
+    "squash, and go on": () => {
+      world.git(repo.path, "merge", "-q", "--squash", "claude/one");
+      world.git(repo.path, "commit", "-qm", "Squashed");
+      world.commit(repo.path, { "a.txt": "later\n" });
+      world.git(repo.path, "push", "-q");
+      git("switch", "-qc", "next", "main");
+    },
+    "delete the merged branch": () => git("branch", "-D", "claude/one"),
+  };
+  for (const [name, step] of Object.entries(steps)) {
+    step();
+    for (const root of [two, one]) await take(world, root, { reason: "prompt" });
+    assert.deepEqual(await toldIn(world), [], name);
+  }
+});
+
+Deno.test("a deleted branch is one loss, however many worktrees see it go", async () => {
+  using world = new World();
+  const repo = world.repo();
+  const roots = [repo.path, world.worktree(repo, "one")];
+  world.git(repo.path, "switch", "-qc", "side");
+  world.commit(repo.path, { "side.js": "side\n" });
+  world.git(repo.path, "switch", "-q", "main");
+  for (const root of roots) await take(world, root);
+  world.git(repo.path, "branch", "-D", "side");
+  for (const root of roots) await take(world, root, { reason: "prompt" });
+  assert.deepEqual(await toldIn(world), ["1 commit"]);
+  assert.deepEqual((await recover(world, repo.path)).branches, ["side"]);
+  assert.deepEqual(await toldIn(world), []);
+});
+
+Deno.test("work that has come back by other means is no longer lost", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  const tip = world.commit(path, { "a.txt": "committed\n" });
+  write(join(path, "README.md"), "edited\n");
+  await take(world, path);
+  world.git(path, "reset", "-q", "--hard", "HEAD~");
+  await take(world, path);
+  world.git(path, "reset", "-q", "--hard", tip);
+  await take(world, path);
+  assert.deepEqual(await toldIn(world), ["README.md, 1 commit"]);
+  write(join(path, "README.md"), "edited\n");
+  await take(world, path);
+  assert.deepEqual(await toldIn(world), []);
+});
+
+Deno.test("the latest loss comes back first, told or not, and a session's scratch file last", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  write(join(path, "README.md"), "meant to go\n");
+  await take(world, path);
+  world.git(path, "restore", ".");
+  await take(world, path);
+  const session = { reason: "tools", sessionId: "one" };
+  write(join(path, "mine.md"), "cleaned away by the user\n");
+  await take(world, path, session);
+  world.git(path, "clean", "-qf");
+  await take(world, path, { ...session, reason: "prompt" });
+  write(join(path, "try.js"), "scratch\n");
+  await take(world, path, session);
+  Deno.removeSync(join(path, "try.js"));
+  await take(world, path, { ...session, commands: ["rm try.js"] });
+  for (const name of ["mine.md", "README.md", "try.js"]) {
+    assert.deepEqual((await recover(world, path)).restored, [name]);
+  }
+});
