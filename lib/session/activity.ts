@@ -111,12 +111,13 @@ function endOf(text: string): string {
 /** The last activity in every transcript, and the clients that may be running. */
 export async function readTranscriptsAndClients(
   places: Places,
-  { kept = [], archived }: { kept?: readonly TranscriptFile[]; archived?: boolean } = {},
+  { kept, archived }: { kept?: ReturnType<typeof listAllTranscripts>; archived?: boolean } = {},
 ): Promise<{ transcripts: Activity[]; live: LiveSession[]; unreadable: Unreadable[] }> {
   const { files, unreadable } = listAllTranscripts(places, { archived });
   const present = new Set(files.map(({ sessionId }) => sessionId));
-  const transcripts = [...files, ...kept.filter(({ sessionId }) => !present.has(sessionId))]
-    .flatMap((file) => readActivity(file) ?? []);
+  const copies = kept?.files.filter(({ sessionId }) => !present.has(sessionId)) ?? [];
+  const transcripts = [...files, ...copies].flatMap((file) => readActivity(file) ?? []);
+  unreadable.push(...kept?.unreadable ?? []);
   for (const { path, unreadable: reason } of transcripts) {
     if (reason) unreadable.push({ path: dirname(path), reason });
   }

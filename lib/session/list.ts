@@ -16,7 +16,7 @@ export interface ListOptions extends JoinOptions {
   stores?: StoreLocations;
   onRecord?: OnRecord;
   /** Copies of transcripts, which stand in for any that the client has deleted. */
-  kept?: readonly TranscriptFile[];
+  kept?: { files: TranscriptFile[]; unreadable: Unreadable[] };
 }
 
 export interface SessionListing {

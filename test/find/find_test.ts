@@ -4,6 +4,8 @@ import { sideFolder } from "../../lib/claude/transcript/files.ts";
 import { searchSessions } from "../../lib/find/find.ts";
 import { renderFind } from "../../lib/find/report.ts";
 import { candidatesFor, listResumable } from "../../lib/resume/choose.ts";
+import { listIds } from "../../lib/snapshot/parks/store.ts";
+import { keptTranscriptsFolder } from "../../lib/snapshot/parks/transcripts.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
 import { widthOf } from "../../lib/ui/table.ts";
 import { Desk } from "../support/sessions.ts";
@@ -211,6 +213,19 @@ Deno.test("each name resumes the very session that was found, parked and archive
     assert.deepEqual(candidates.map(({ id }) => id), [sessionId], name);
   }
   assert.equal((await desk.json(["resume", hits[5].name, "--dry-run"])).sessionId, transcriptId);
+
+  if (Deno.build.os === "windows") return;
+  // A link to itself cannot be listed, even by root.
+  const kept = keptTranscriptsFolder(desk.places, listIds(desk.places)[0]);
+  for (const folder of [join(kept, "project"), kept]) {
+    Deno.removeSync(kept, { recursive: true });
+    Deno.mkdirSync(join(folder, ".."), { recursive: true });
+    Deno.symlinkSync(folder, folder);
+    for (const args of [["find", "zeppelin"], ["status", "--offline"]]) {
+      const { stdout, stderr } = await desk.steward(args);
+      assert.match(stdout + stderr, /Some sessions [^]*transcripts/, args[0]);
+    }
+  }
 });
 
 Deno.test("secrets are masked, even one that is searched for or that an excerpt would cut", async () => {

@@ -5,6 +5,7 @@ import { listTranscripts } from "../../claude/transcript/files.ts";
 import { lstat } from "../../system/files.ts";
 import { isWithin } from "../../system/paths.ts";
 import type { Places } from "../../system/places.ts";
+import { probeSync } from "../../system/probe.ts";
 import type { TranscriptFile } from "../../transcript/entry.ts";
 import { listIds, parkPath, parksFolder, readState } from "./store.ts";
 
@@ -14,13 +15,18 @@ export function keptTranscriptsFolder(places: Places, id: string): string {
 }
 
 /** The copies in all finished parks. Of one session's copies, the largest, which is the latest. */
-export function listKeptTranscripts(places: Places): TranscriptFile[] {
-  const copies = listIds(places).filter((id) => readState(places, id) === "saved")
-    .flatMap((id) =>
-      listTranscripts({ ...places, projects: keptTranscriptsFolder(places, id) }).files
-    )
+export function listKeptTranscripts(places: Places): ReturnType<typeof listTranscripts> {
+  const listings = listIds(places).filter((id) => readState(places, id) === "saved").map((id) => {
+    const path = keptTranscriptsFolder(places, id);
+    const listed = probeSync(() => listTranscripts({ ...places, projects: path }));
+    return listed.ok ? listed.value : { files: [], unreadable: [{ path, reason: listed.reason }] };
+  });
+  const copies = listings.flatMap(({ files }) => files)
     .map((file) => ({ file, size: lstat(file.path)?.size ?? 0 })).sort((a, b) => a.size - b.size);
-  return [...new Map(copies.map(({ file }) => [file.sessionId, file])).values()];
+  return {
+    files: [...new Map(copies.map(({ file }) => [file.sessionId, file])).values()],
+    unreadable: listings.flatMap(({ unreadable }) => unreadable),
+  };
 }
 
 /** Where the client would look for a transcript, if this is a park's copy of one. */
