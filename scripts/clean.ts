@@ -19,12 +19,12 @@ import {
   withoutItems,
 } from "../lib/clean/plan.ts";
 import {
-  DEPS_ARE_NOT_UNDONE,
   type Offer,
   offerDeps,
   offerItems,
-  renderChanges,
   renderCleaned,
+  renderPlan,
+  renderTerms,
   renderUndone,
 } from "../lib/clean/report.ts";
 import type { CleanRequest } from "../lib/clean/survey.ts";
@@ -47,7 +47,6 @@ import { inform, screenOf } from "../lib/ui/output.ts";
 import { planThenApply } from "../lib/ui/plan.ts";
 import { withProgress } from "../lib/ui/progress.ts";
 import { canAsk, pickMany, requireConsent } from "../lib/ui/prompts.ts";
-import { wrap } from "../lib/ui/table.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   merged?: boolean;
@@ -107,8 +106,6 @@ function clean(places: Places, request: CleanRequest, flags: Flags): Promise<voi
       const leftOut = await choose(flags, {
         offers: offerItems(found, screenOf(Deno.stderr)),
         preview: (leftOut) => previewClean(withoutItems(found, leftOut), true),
-        explanation: "Each worktree is saved whole, and then removed. Its branch is deleted if a " +
-          "remote has its work. steward clean --undo brings everything back.",
       });
       const plan = withoutItems(found, leftOut);
       if (hasWork(places, plan) && !flags.dryRun) return plan;
@@ -137,7 +134,6 @@ function deleteDeps(places: Places, request: CleanRequest, flags: Flags): Promis
         await choose(flags, {
           offers: offerDeps(found, screenOf(Deno.stderr)),
           preview: (leftOut) => previewDeps(without(leftOut), true),
-          explanation: `This deletes dependencies and build output. ${DEPS_ARE_NOT_UNDONE}`,
         }),
       );
       if (plan.worktrees.length > 0 && !flags.dryRun) return plan;
@@ -163,17 +159,16 @@ function undo(places: Places, flags: Flags): Promise<void> {
 /** Asks once, and gives what is to be left out. */
 async function choose<Item>(
   { dryRun, yes }: Flags,
-  { offers, preview, explanation }: {
+  { offers, preview }: {
     offers: Offer<Item>[];
     preview(leftOut: Item[]): CleanOutcome;
-    explanation: string;
   },
 ): Promise<Item[]> {
   const unticked = offers.filter(({ picked }) => !picked).map(({ value }) => value);
   if (dryRun || yes || offers.length === 0) return unticked;
   const screen = screenOf(Deno.stderr);
   if (canAsk()) {
-    inform(wrap(screen, explanation).join("\n"));
+    inform(renderTerms(preview([]), screen));
     const ticked = await pickMany(
       "Clean which? Space ticks, Enter goes ahead, Esc cancels.",
       offers,
@@ -181,7 +176,7 @@ async function choose<Item>(
     return offers.map(({ value }) => value).filter((value) => !ticked.includes(value));
   }
   if (unticked.length < offers.length) {
-    inform(`${renderChanges(preview(unticked), screen)}\n\n${explanation}\n`);
+    inform(`${renderPlan(preview(unticked), screen)}\n`);
     await requireConsent("Go ahead?", false);
   }
   return unticked;

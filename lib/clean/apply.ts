@@ -24,13 +24,13 @@ import { exists } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
 import type { BranchTarget } from "./branch_plan.ts";
-import { deleteBranch, deleteBranchPins, forgetSettings } from "./branch_refs.ts";
+import { deleteBranch, deleteBranchPins, forgetSettings, unpinIfPresent } from "./branch_refs.ts";
 import { judgeBranches } from "./branches.ts";
 import {
+  beginRun,
   type CleanRun,
   deleteCleanRun,
-  findOpenRun,
-  newRun,
+  type DeletedBranch,
   readCleanRuns,
   saveCleanRun,
   withCleanLock,
@@ -70,7 +70,7 @@ export function applyClean(
       places,
       plan,
       judging: judgingFor(places, plan.request),
-      run: findOpenRun(places) ?? newRun(places, options.now()),
+      run: beginRun(places, options.now()),
       outcome: outcomeWith({ skipped: [...skipped], staying, notes: [...notes] }),
     };
     await parkWorktrees(cleaning, options);
@@ -143,17 +143,30 @@ async function deleteBranches(
       if (!now) continue;
       if (now.id !== commit) throw new StewardError("it has moved since the plan was made");
       if (now.staysBecause) throw new StewardError(now.staysBecause);
-      const branch = { primary: repository, name, id: commit, settings: now.settings };
-      run.branches = [
-        ...run.branches.filter((one) => one.primary !== repository || one.name !== name),
-        branch,
-      ];
-      saveCleanRun(places, run);
-      await deleteBranch(run, branch);
+      await deleteOnRecord(places, run, {
+        primary: repository,
+        name,
+        id: commit,
+        settings: now.settings,
+      });
       outcome.branches.push({ repository, name, commit });
     } catch (error) {
       outcome.skipped.push({ ...branchLeftAlone(target, messageOf(error)), refused: true });
     }
+  }
+}
+
+/** A branch that turns out to stay is taken off the journal again, since undo has no work there. */
+async function deleteOnRecord(places: Places, run: CleanRun, branch: DeletedBranch): Promise<void> {
+  const { primary, name } = branch;
+  const others = run.branches.filter((one) => one.primary !== primary || one.name !== name);
+  run.branches = [...others, branch];
+  saveCleanRun(places, run);
+  try {
+    await deleteBranch(run, branch);
+  } catch (error) {
+    if (await unpinIfPresent(run, branch)) run.branches = others;
+    throw error;
   }
 }
 

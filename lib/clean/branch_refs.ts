@@ -1,7 +1,7 @@
 /** Deleting branches, and making them again. A ref under `refs/steward/cleaned/` keeps each commit. */
 
 import { locateAt } from "../git/checkout.ts";
-import { readRefs } from "../git/refs.ts";
+import { readRefs, resolveCommit } from "../git/refs.ts";
 import { writeGit } from "../git/write.ts";
 import { updateRefs } from "../park/pins.ts";
 import { findClash, recreateBranch } from "../park/restore/branches.ts";
@@ -12,12 +12,26 @@ function pinPrefixOf(run: CleanRun): string {
   return `refs/steward/cleaned/${run.id}/`;
 }
 
+function pinOf(run: CleanRun, branch: string): string {
+  return `${pinPrefixOf(run)}branches/${branch}`;
+}
+
 /** Deletes a branch only if it is still at the commit that was judged. */
 export async function deleteBranch(run: CleanRun, branch: DeletedBranch): Promise<void> {
   const { primary, name, id } = branch;
   // Two steps, since a transaction that is killed may be applied in part.
-  await updateRefs(primary, [`update ${pinPrefixOf(run)}branches/${name} ${id}`]);
+  await updateRefs(primary, [`update ${pinOf(run, name)} ${id}`]);
   await updateRefs(primary, ["option no-deref", `delete refs/heads/${name} ${id}`]);
+}
+
+/** After a deletion that failed: tells whether the branch is still there, and if so drops its pin. */
+export async function unpinIfPresent(
+  run: CleanRun,
+  { primary, name }: DeletedBranch,
+): Promise<boolean> {
+  if (!await resolveCommit(primary, `refs/heads/${name}`)) return false;
+  await updateRefs(primary, [`delete ${pinOf(run, name)}`]);
+  return true;
 }
 
 /** Takes the settings of the deleted branches out, so that no later branch inherits an upstream. */

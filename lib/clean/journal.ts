@@ -68,8 +68,11 @@ export function findOpenRun(places: Places): CleanRun | undefined {
   return readCleanRuns(places).findLast(({ state }) => state === "running");
 }
 
-/** A run that has done nothing yet. Numbered, so that it sorts last whatever the clock has done. */
-export function newRun(places: Places, now: number): CleanRun {
+/** The run that was interrupted, or else a new one. The caller holds the lock. */
+export function beginRun(places: Places, now: number): CleanRun {
+  const open = findOpenRun(places);
+  if (open) return { ...open, startedAt: now };
+  // Numbered, so that it sorts last whatever the clock has done.
   const number = parseInt(readCleanRuns(places).at(-1)?.id ?? "0") + 1;
   // Two configuration folders may share a repository, and so the names of its refs.
   const id = `${String(number).padStart(6, "0")}-${randomToken(6)}`;

@@ -84,6 +84,10 @@ function renderSkipped(skipped: readonly LeftAlone[], screen: Screen): string[] 
   ]);
 }
 
+function renderNotes(notes: readonly string[], screen: Screen): string[] {
+  return notes.flatMap((note) => wrap(screen, `Note: ${note}`, "", "  "));
+}
+
 /** What stays, and what went unchecked. */
 function renderStaying(
   { skipped, staying: { unfinished, excluded }, notes }: CleanOutcome,
@@ -94,14 +98,24 @@ function renderStaying(
     excluded > 0 &&
     `${plural(excluded, "worktree")} marked to keep, or in other people's repositories`,
   ].flatMap((text) => text ? wrap(screen, text, "  ", "    ") : []);
+  // A year of sessions can leave hundreds of branches.
+  const folded = skipped.filter(({ kind, refused }) => kind === "branch" && !refused).slice(
+    MOST_NAMED,
+  );
   return joinSections([
-    section(screen, "Staying:", [...renderSkipped(skipped, screen), ...counts]),
-    notes.flatMap((note) => wrap(screen, `Note: ${note}`, "", "  ")),
+    section(screen, "Staying:", [
+      ...renderSkipped(skipped.filter((one) => !folded.includes(one)), screen),
+      ...folded.length > 0
+        ? [`  ${plural(folded.length, "more branch", "more branches")} (--json lists them)`]
+        : [],
+      ...counts,
+    ]),
+    renderNotes(notes, screen),
   ]);
 }
 
 /** What a clean-up would do or has done, and what stays. */
-export function renderChanges(outcome: CleanOutcome, screen: Screen): string {
+function renderChanges(outcome: CleanOutcome, screen: Screen): string {
   const { dryRun, parked, branches, archived, emptied } = outcome;
   const tense = (present: string, past: string): string => dryRun ? `To ${present}:` : past;
   const size = formatBytes(sum(parked.map(({ worktreeBytes }) => worktreeBytes)));
@@ -153,7 +167,35 @@ function emptiedTable(emptied: readonly Emptied[], screen: Screen, indent: strin
   );
 }
 
-export const DEPS_ARE_NOT_UNDONE = "An install or a build brings those back. Undo does not.";
+const DEPS_ARE_NOT_UNDONE = "An install or a build brings those back. Undo does not.";
+
+/** What going ahead means, for a list to tick to follow. */
+export function renderTerms({ parked, emptied, notes }: CleanOutcome, screen: Screen): string {
+  const unsaved = parked.flatMap(({ rebuildable }) => rebuildable);
+  const size = formatBytes(
+    sum([
+      ...parked.map(({ worktreeBytes }) => worktreeBytes),
+      ...emptied.map(({ bytes }) => bytes),
+    ]),
+  );
+  const terms = emptied.length > 0
+    ? [`Idle worktrees hold ${size} of dependencies and build output. ${DEPS_ARE_NOT_UNDONE}`]
+    : [
+      parked.length > 0 && `Finished worktrees take ${size}. Each is saved, and then removed.`,
+      "A branch is deleted only if a remote has its work. To undo: steward clean --undo",
+      unsaved.length > 0 && `Not saved, since it can be rebuilt: ${listRebuildable(unsaved)}`,
+    ];
+  return [...terms.flatMap((text) => text ? wrap(screen, text) : []), ...renderNotes(notes, screen)]
+    .join("\n");
+}
+
+/** The plan, for where there is no terminal to ask on. */
+export function renderPlan(outcome: CleanOutcome, screen: Screen): string {
+  return joinSections([
+    [renderChanges(outcome, screen)],
+    outcome.emptied.length > 0 ? [DEPS_ARE_NOT_UNDONE] : [],
+  ]);
+}
 
 /** The whole result of `clean` or of `clean --deps`. */
 export function renderCleaned(outcome: CleanOutcome, home: string, screen: Screen): string {
@@ -229,10 +271,11 @@ export function offerItems(plan: CleanPlan, screen: Screen): Offer<CleanItem>[] 
   const room = narrowed(screen);
   const described = plan.worktrees.map((one) => {
     const { why, saved, handMade } = one;
+    // On a narrow screen the end is cut, so what matters most comes first.
     const parts = [
       handMade && "made by hand",
-      why,
       saved.length > 0 && `saves ${saved.join(", ")}`,
+      why,
     ];
     return { ...one, why: parts.filter(Boolean).join("; ") };
   });

@@ -185,6 +185,9 @@ Deno.test("what changes after the plan is made stays", { ignore: WINDOWS }, asyn
     "claude/moved",
     "main",
   ]);
+  Deno.removeSync(join(desk.bin, "git"));
+  assert.deepEqual((await desk.json(UNDO)).skipped, []);
+  assert.equal(desk.git(repo.path, "for-each-ref", "refs/steward/cleaned"), "");
 });
 
 Deno.test("undo overwrites nothing, and can be run again once the way is clear", async () => {

@@ -117,6 +117,22 @@ recorded("park", async (recording, world) => {
   ]);
 });
 
+recorded("clean", async (recording, world, github) => {
+  // A copy's size depends on the length of the world's path.
+  recording.mask(/(?<=Won )[\d.]+ k?B/g, "<size>");
+  recording.mask(/ +[\d.]+ kB/g, " <size>");
+  populate(world, github);
+  await recording.table([
+    "clean --dry-run",
+    "clean nosuch",
+    "clean --older-than 7",
+    "clean --yes",
+    "clean --deps",
+    "clean --undo",
+    "clean --undo",
+  ]);
+});
+
 recorded("guard", async (recording, world, github) => {
   const { repo, safe, dirty, unpushed, active } = populate(world, github);
   const calls = [
