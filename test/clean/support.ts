@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { listNames } from "../../lib/system/files.ts";
+import { activityFiles } from "../../lib/git/worktrees.ts";
+import { exists, listNames } from "../../lib/system/files.ts";
 import { DAY } from "../../lib/system/clock.ts";
 import { stateOf } from "../park/support.ts";
 
@@ -40,7 +41,7 @@ export function collectGarbage(desk, repo) {
 export function age(desk, path) {
   const gitDir = desk.git(path, "rev-parse", "--absolute-git-dir");
   const then = new Date(desk.now - 20 * DAY);
-  for (const file of [join(gitDir, "index"), join(gitDir, "logs", "HEAD"), path]) {
+  for (const file of [...activityFiles(gitDir).filter(exists), path]) {
     Deno.utimeSync(file, then, then);
   }
 }
