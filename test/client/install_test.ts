@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { COMMANDS } from "../../lib/system/grants.ts";
-import { permissionFlags } from "../../lib/system/permissions.ts";
+import { launcherFlags } from "../../tools/project.ts";
 import { read } from "../snapshot/support.ts";
 import { backgroundDone } from "../support/hooks.ts";
 import { copyProject } from "../support/project.ts";
@@ -121,8 +120,12 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     Deno.removeSync(join(world.bin, "git"));
     assert.equal(row.worktreePath, worktree);
     assert.match(JSON.stringify(row), /\.env/);
-    const [, flags] = /@deno\/.* (--no-prompt .*?) \/.*sweep\.js/.exec(read(log));
-    assert.deepEqual(flags.split(" "), permissionFlags(COMMANDS.sweep.default, world.places));
+    // A command that only reads runs in the launcher's process, which is granted Deno by its path.
+    const [, deno, flags] = /^(.*@deno\/.*?) run .* (--no-prompt .*?) --no-config .*steward\.js/
+      .exec(
+        read(log),
+      );
+    assert.equal(flags.replace(deno, "deno"), launcherFlags(Deno.build.os).join(" "));
   });
 
   await step("what the model discards in the real client comes back", async () => {
