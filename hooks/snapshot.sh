@@ -4,14 +4,17 @@
 may_discard() {
   text='([^"\\]|\\.)*' arguments='(([^;&|"\\]|\\.)* )?' end='([^a-z0-9_.-]|$)'
   programs='rm|rmdir|unlink|shred|truncate|mv|cp|rsync|dd|tee|rimraf|del|-delete|(ba|z)?sh|pwsh'
-  programs="$programs|(remove|move|copy)-item|(set|clear)-content|out-file|gh pr (merge|checkout)"
-  programs="$programs|(make|run|just|task|npm|pnpm|yarn) [a-z:-]*(clean|reset)[a-z:-]*"
+  programs="$programs|trash|patch|unzip|tar -?[a-z]*x[a-z]*|ln -[a-z]*f[a-z]*|env pull|rd|erase"
+  programs="$programs|(remove|move|copy)-item|(set|clear)-content|out-file|gh (pr merge|pr checkout|repo sync)"
+  programs="$programs|(make|run|just|task|npm|pnpm|yarn|bun) [a-z:-]*(clean|reset)[a-z:-]*"
   git='reset|clean|restore|checkout(-index)?|switch|stash|rebase|merge|pull|revert|cherry-pick|am'
   git="$git|apply|gc|prune|update-ref|read-tree|submodule|sparse-checkout|filter-(branch|repo)"
   git="$git|worktree (remove|prune)|reflog (expire|delete)|branch $arguments-(-delete|-force|[a-z]*[dfmc])"
   word="($text([^a-z0-9_.\"\\\\-]|\\\\[nt\"\\\\]))?($programs|git(\\.exe)? $arguments($git))$end"
-  script="($text([;&|(]|\\\\n))? *((\\.|[a-z]+)/[a-z]|(python[0-9.]*|node|ruby|perl) +(-[ce]? |[^ -]))"
-  overwrite="$text[^>=2\"-]>[|]? *([^ &>=/]|/[^d])"
+  start="($text([;&|(]|\\\\n))? *(([a-z_]+=[^ \"]*|sudo|env|time|then|do|uv run|npx) +)*"
+  runners='python[0-9.]*|node|ruby|perl|php|tsx|bun|deno run|source'
+  script="$start([a-z0-9_.~\$-]*/[a-z_.]|($runners) +(-([a-z]*[ceiu]|A)? |--allow|[^ -]))"
+  overwrite="($text[^>=2\"-])?>[|]? *([^ &>=/]|/[^d]|/d[^e])"
   printf '%s\n' "$payload" | LC_ALL=C grep -Eiq "\"command\": ?\"($word|$script|$overwrite)"
 }
 

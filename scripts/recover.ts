@@ -78,15 +78,22 @@ async function recover(places: Places, name: string | undefined, flags: Flags): 
     show(flags, outcome, (_, screen) => renderRecovery(outcome, { ...view, screen }));
     if (!outcome.isComplete) Deno.exitCode = 1;
   };
-  const showNoLoss = async (root: string): Promise<undefined> => {
+  const overwrittenIn = async (
+    root: string,
+    since = 0,
+  ): Promise<RecoveryOutcome["overwritten"]> => {
     const found = await findOverwritten(places, root, now);
-    const overwritten = found && { id: found.snapshot.id, paths: found.loss.overwritten };
+    if (!found || found.snapshot.takenAt < since) return undefined;
+    return { id: found.snapshot.id, paths: found.loss.overwritten };
+  };
+  const showNoLoss = async (root: string): Promise<undefined> => {
+    const overwritten = await overwrittenIn(root);
     const hasSnapshots = listSnapshots(places, root).length > 0;
     const outcome = { ...emptyOutcome(root), dryRun: flags.dryRun ?? false, overwritten };
     show(
       flags,
       outcome,
-      (_, screen) => renderNoLoss(root, overwritten, hasSnapshots, { ...view, screen }),
+      (_, screen) => renderNoLoss(outcome, hasSnapshots, { ...view, screen }),
     );
   };
   await planThenApply<RecoverAction>("recover", {
@@ -95,9 +102,17 @@ async function recover(places: Places, name: string | undefined, flags: Flags): 
       const action = await planAction(places, source, { to: flags.to, files: flags.file, now });
       if (action.kind === "nothing") return showNoLoss(action.root);
       const preview = previewOf(action);
-      if (flags.dryRun) return showOutcome(preview);
+      // The user may have come for these, and not for an older loss.
+      if (source.kind === "checkout" && action.kind === "in-place" && !flags.file) {
+        preview.overwritten = await overwrittenIn(source.root, action.plan.snapshot.takenAt);
+      }
       if (action.kind === "in-place" && !hasWork(action.plan)) {
-        return showOutcome({ ...preview, dryRun: false });
+        return showOutcome({ ...preview, dryRun: flags.dryRun ?? false });
+      }
+      if (flags.dryRun) {
+        showOutcome(preview);
+        if (!flags.json) inform("Nothing was changed. To go ahead, leave out --dry-run.");
+        return;
       }
       // A copy into an empty folder can harm nothing.
       if (!flags.yes && action.kind !== "copy") {

@@ -3,8 +3,9 @@
 
 import { listRows, toRow } from "../lib/recover/listing.ts";
 import { renderSnapshots, renderTaken } from "../lib/recover/report.ts";
-import { findRoot, rootsAround } from "../lib/recover/source.ts";
+import { findRoot, requireName, rootsAround } from "../lib/recover/source.ts";
 import { whyNoSnapshots } from "../lib/snapshot/auto/occasion.ts";
+import { readOpenLoss } from "../lib/snapshot/auto/records.ts";
 import { takeSnapshot } from "../lib/snapshot/auto/take.ts";
 import { deleteSnapshots, snapshotsHolding, thinIfDue } from "../lib/snapshot/auto/thin.ts";
 import { messageOf, StewardError, UsageError } from "../lib/system/errors.ts";
@@ -48,6 +49,7 @@ export function program(): Command {
       new Option("--forget", "delete for good the snapshots that hold the path").conflicts("list"),
     );
   return withBulkFlags(command).action((path: string | undefined, flags: Flags) => {
+    requireName(path);
     const places = findPlaces();
     if (flags.list) return list(places, path, flags);
     return flags.forget ? forget(places, path, flags) : take(places, path ?? ".", flags);
@@ -98,6 +100,14 @@ async function forget(places: Places, name: string | undefined, flags: Flags): P
   const path = name ? realPath(name) : requireCheckout(".", "Cannot forget").root;
   const { dryRun = false } = flags;
   let doomed = snapshotsHolding(places, path);
+  for (const snapshot of doomed) {
+    const lost = readOpenLoss(places, snapshot)?.summary;
+    if (!lost) continue;
+    const command = `steward recover ${snapshot.id}`;
+    warn(
+      `Lost work goes with the snapshot ${snapshot.id} (${lost}). To get it back first: ${command}`,
+    );
+  }
   if (doomed.length > 0 && !dryRun) {
     const question = `Delete ${plural(doomed.length, "snapshot")} for good, with all else in them?`;
     await requireConsent(question, flags.yes);

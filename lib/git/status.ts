@@ -30,9 +30,14 @@ export interface Status {
 
 /**
  * Reads a checkout's status, whatever its settings would hide. A submodule shows only if it is on
- * another commit. For what index flags hide, see `readWorkingTree`.
+ * another commit. For what index flags hide, see `readWorkingTree`. A path that git cannot read
+ * is an error, unless `onUnreadable` is there to hear of it.
  */
-export async function readStatus(root: string, config: GitConfig): Promise<Status> {
+export async function readStatus(
+  root: string,
+  config: GitConfig,
+  onUnreadable?: (path: string, reason: string) => void,
+): Promise<Status> {
   const { stdout, stderr } = await readGit(root, "status", {
     flags: [
       "--porcelain=v2",
@@ -56,12 +61,17 @@ export async function readStatus(root: string, config: GitConfig): Promise<Statu
     env: { GIT_WORK_TREE: root, LC_ALL: "C" },
   });
   // Git leaves out what it cannot read, exits 0, and says so only here.
-  const skipped = stderr.split("\n").find((line) =>
+  const skipped = stderr.split("\n").filter((line) =>
     /could not open directory|: Permission denied|name too long/.test(line) &&
     // That is about a file of settings or of ignore rules, whose loss hides nothing.
     !line.includes("unable to access")
   );
-  if (skipped) throw new StewardError(`git status could not see everything: ${skipped}`);
+  for (const line of skipped) {
+    if (!onUnreadable) throw new StewardError(`git status could not see everything: ${line}`);
+    const at = line.lastIndexOf(": ");
+    const path = line.slice(0, at).replace(/^.*could not open directory '(.*?)\/?'$/, "$1");
+    onUnreadable(path, line.slice(at + 2));
+  }
   return parseStatus(stdout);
 }
 

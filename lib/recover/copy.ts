@@ -16,7 +16,7 @@ import { listSome } from "../text/format.ts";
 import { chooseVersions } from "./files.ts";
 import { emptyOutcome, type RecoveryOutcome } from "./outcome.ts";
 import { contentsOf } from "./plan.ts";
-import { fileFilter } from "./source.ts";
+import { fileFilter, requireName } from "./source.ts";
 import { writeFiles } from "./write_files.ts";
 
 /** Which files go into which folder. */
@@ -50,6 +50,7 @@ export function planCopy(
   to: string,
   names: readonly string[],
 ): CopyPlan {
+  requireName(to);
   const folder = realPath(to);
   requireEmpty(folder);
   const { files, onlyStaged } = chooseVersions(namedFiles(places, snapshot, names));

@@ -24,6 +24,8 @@ export interface RecoveryOutcome {
   neverSaved: Skipped[];
   /** False if something that should have come back could not. */
   isComplete: boolean;
+  /** Ignored files that were overwritten since, and the snapshot with their old form. */
+  overwritten?: { id: string; paths: string[] };
 }
 
 /** An outcome in which nothing has happened yet. */

@@ -128,17 +128,25 @@ export function renderRecovery(outcome: RecoveryOutcome, { screen, home, now }: 
     ...section(screen, "Left out:", withReasons(skipped)),
     ...section(screen, "The snapshot never had:", withReasons(outcome.neverSaved)),
     ...next.filter((line) => typeof line === "string"),
+    ...renderOverwritten(outcome, screen),
   ].join("\n");
 }
 
-/** What `recover` says when it finds no loss. `overwritten` are ignored files with an older form. */
+function renderOverwritten({ overwritten }: RecoveryOutcome, screen: Screen): string[] {
+  if (!overwritten) return [];
+  return [
+    ...section(screen, "These ignored files were overwritten:", overwritten.paths),
+    `To get them as they were: steward recover ${harmless(overwritten.id)} --to DIR`,
+  ];
+}
+
+/** What `recover` says when it finds no loss. */
 export function renderNoLoss(
-  path: string,
-  overwritten: { id: string; paths: readonly string[] } | undefined,
+  outcome: RecoveryOutcome,
   hasSnapshots: boolean,
   { screen, home }: Viewpoint,
 ): string {
-  const where = abbreviateHome(path, home);
+  const where = abbreviateHome(outcome.path, home);
   if (!hasSnapshots) {
     return [
       ...wrap(screen, `There is no snapshot of ${where}, so Steward has nothing to bring back.`),
@@ -148,10 +156,9 @@ export function renderNoLoss(
   }
   return [
     ...wrap(screen, `Nothing that a snapshot saw has been lost in ${where}.`),
-    ...section(screen, "These ignored files were overwritten:", overwritten?.paths ?? []),
-    overwritten
-      ? `To get them as they were: steward recover ${harmless(overwritten.id)} --to DIR`
-      : "For an earlier form of a file: steward recover --file PATH --diff",
+    ...outcome.overwritten
+      ? renderOverwritten(outcome, screen)
+      : ["For an earlier form of a file: steward recover --file PATH --diff"],
     "To see all snapshots: steward snapshot --list",
   ].join("\n");
 }

@@ -70,6 +70,7 @@ function listKnown(places: Places): Known[] {
 
 /** The top folder of the one checkout that a path, a worktree's name or a session's name fits. */
 export async function findRoot(places: Places, name: string): Promise<string> {
+  requireName(name);
   const known = listKnown(places);
   const path = rootNamed(name, places.home);
   const isKnown = known.some(({ root }) => pathKey(root) === pathKey(path ?? ""));
@@ -106,6 +107,12 @@ export async function findRoot(places: Places, name: string): Promise<string> {
   );
 }
 
+/** An unset variable in a script gives an empty name, which must not stand for the whole checkout. */
+export function requireName(name: string | undefined): void {
+  if (name?.trim() !== "") return;
+  throw new UsageError("Cannot go on: a name or path is empty", "Give one, or leave it out.");
+}
+
 async function rootsOfSessions(
   places: Places,
   name: string,
@@ -131,6 +138,7 @@ export function rootsAround(places: Places, root: string): string[] {
 
 /** Whether a path from `root` is among, or below, what `--file` named. With no names, all are. */
 export function fileFilter(root: string, names: readonly string[]): (path: string) => boolean {
+  names.forEach(requireName);
   const wanted = names.flatMap((name) => {
     const fromHere = realPathOrSame(resolve(name));
     const spellings = [name, ...isWithin(root, fromHere) ? [relative(root, fromHere)] : []];

@@ -2,6 +2,7 @@
 
 import { messageOf, StewardError } from "../system/errors.ts";
 import { listNames, lstat } from "../system/files.ts";
+import { probeSync } from "../system/probe.ts";
 import { checksumOfFile } from "./content/checksum.ts";
 
 /** One thing in a folder. */
@@ -104,6 +105,12 @@ export function readEntry(folder: string, path: string): FileEntry {
   } catch (error) {
     return unreadable(path, error);
   }
+}
+
+/** Whether nothing is at a path. Where that cannot be seen, something may be. */
+export function isMissing(folder: string, path: string): boolean {
+  const found = probeSync(() => lstat(pathIn(folder, path)));
+  return found.ok && !found.value;
 }
 
 /** The obstacle that a failure to read stands for. */

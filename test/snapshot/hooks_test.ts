@@ -5,7 +5,7 @@ import { PutOff } from "../../lib/snapshot/auto/occasion.ts";
 import { listSnapshots, snapshotsPath } from "../../lib/snapshot/auto/records.ts";
 import { findTargets } from "../../lib/snapshot/hooks/targets.ts";
 import { fireHooks } from "../support/hooks.ts";
-import { WINDOWS, World, write } from "../support/world.ts";
+import { PROJECT, WINDOWS, World, write } from "../support/world.ts";
 import { read, recover, take } from "./support.ts";
 
 const test = (name, fn) => Deno.test(name, { ignore: WINDOWS }, fn);
@@ -59,7 +59,11 @@ test("Deno is waited for before a command that can discard work, and before no o
       "Remove-Item a",
       '"rm" a',
     ],
-    "gh pr merge --delete-branch",
+    ...["gh pr merge --delete-branch", "gh repo sync --force", "vercel env pull", "trash notes"],
+    ...["> .env", "echo x >/data/app/.env", "tar -xzf old.tgz", "patch -R <a.diff", "ln -sf a b"],
+    ...["../tidy.sh", "/opt/app/tidy.sh", "~/bin/tidy", "FORCE=1 ./tidy.sh", "sudo ./tidy.sh"],
+    ...["uv run python tidy.py", "python3 -u tidy.py", "npx tsx tidy.ts", "deno run -A tidy.ts"],
+    "for a in b; do ./tidy.sh $a; done",
   ];
   const harmless = [
     ...[
@@ -72,6 +76,7 @@ test("Deno is waited for before a command that can discard work, and before no o
     ],
     ...["git add -A && git commit -m 'Fix the form'", "cat src/rm.js", "grep -r 'a => b' src"],
     ...["cargo build 2>&1", "npm run format >/dev/null", "python -m pytest", "node --version"],
+    ...["CI=1 npm test", "tar -czf new.tgz src", "ls /opt/app", "git log --patch", "npx tsc"],
     ...["cat tidy.sh", "echo a >> log", "git push", "git branch --show-current"],
   ];
   for (const command of [...discarding, ...harmless]) {
@@ -182,6 +187,14 @@ test("a failure blocks nothing, records nothing and is told once, and the switch
   world.git(world.root, "clone", "-q", join(world.root, "forge/me/app.git"), path);
   await recover(world, path);
   assert.equal(read(join(path, ".env")), "KEY=1\n");
+});
+
+test("in a folder that has been deleted, the command says where to go", async () => {
+  using world = new World();
+  const cwd = Deno.makeTempDirSync({ dir: world.root });
+  const args = ["-c", 'rmdir "$PWD" && sh "$0" recover', join(PROJECT, "hooks/bin/steward")];
+  const { code, stderr } = await world.spawn("sh", args, { cwd }).finished;
+  assert.deepEqual([code, /has been deleted\n.*steward recover\n$/.test(stderr)], [1, true]);
 });
 
 test("a worktree that is being removed is not taken for its last state", async () => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { World, write } from "../support/world.ts";
+import { WINDOWS, World, write } from "../support/world.ts";
 import { lossesOf, read, recover, take } from "./support.ts";
 
 const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n";
@@ -63,12 +63,38 @@ Deno.test("ordinary work between two prompts is no loss, here or in another work
       git("switch", "-qc", "next", "main");
     },
     "delete the merged branch": () => git("branch", "-D", "claude/one"),
+    "try an old version": () => git("checkout", "HEAD~2", "--", "a.txt"),
+    "put it back": () => git("checkout", "HEAD", "--", "a.txt"),
   };
   for (const [name, step] of Object.entries(steps)) {
     step();
     for (const root of [two, one]) await take(world, root, { reason: "prompt" });
     assert.deepEqual(await toldIn(world), [], name);
   }
+});
+
+Deno.test("a session's own tidying says nothing, and a folder deleted with its edits does", {
+  ignore: WINDOWS,
+}, async () => {
+  using world = new World();
+  const { path: cwd } = world.repo();
+  for (const name of ["mine.md", "b.md"]) write(join(cwd, name), `the user's ${name}\n`);
+  await take(world, cwd);
+  const run = async (command) => {
+    assert.equal((await world.spawn("sh", ["-c", command], { cwd }).finished).code, 0, command);
+    await take(world, cwd, { reason: "after-command", sessionId: "one", commands: [command] });
+    return await toldIn(world);
+  };
+  for (
+    const command of [
+      ...["echo a >try.js; echo b >other.js; git add *.js", "rm try.js", "git add -u"],
+      ...["git rm -qf other.js", "mv mine.md ours.md && echo more >>ours.md"],
+      ...["echo debug >>README.md", "git show HEAD:README.md >README.md && git diff"],
+      "echo work >>src/app.js",
+    ]
+  ) assert.deepEqual(await run(command), [], command);
+  assert.deepEqual(await run("rm -r src"), ["src/app.js"]);
+  assert.equal((await run("mv b.md c.md && git clean -qf c.md"))[0], "b.md");
 });
 
 Deno.test("a deleted branch is one loss, however many worktrees see it go", async () => {

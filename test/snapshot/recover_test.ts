@@ -160,6 +160,7 @@ Deno.test("dropped stashes, deleted branches, hidden edits, CRLF files and overw
   write(join(path, ".env"), "KEY=example\n");
   collectGarbage(world, path);
 
+  assert.deepEqual((await world.json(["recover", path, "--dry-run"])).overwritten.paths, [".env"]);
   const { restored, branches, stashes } = await recover(world, path);
   assert.deepEqual([restored, branches, stashes], [["README.md", "a.bat", "b.txt"], ["side"], [
     "On main: older",

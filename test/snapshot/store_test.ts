@@ -134,6 +134,32 @@ Deno.test("limits keep out the least likely work, by name, and no change makes n
   assertSound(world);
 });
 
+Deno.test("a folder that cannot be read is named, keeps nothing else out, and is no loss", {
+  ignore: WINDOWS || (Deno.uid() === 0 && lacks("setpriv")),
+}, async () => {
+  await using world = new World();
+  const { path } = world.repo();
+  const closed = ["notes/volume", "src", "untracked"];
+  for (const folder of [...closed, "notes"]) write(join(path, folder, "app.js"), folder);
+  await take(world, path);
+  write(join(path, "README.md"), "edited\n");
+  for (const folder of closed) {
+    Deno.chmodSync(join(path, folder), 0);
+    world.defer(() => Deno.chmodSync(join(path, folder), 0o700));
+  }
+  const prefix = Deno.uid() === 0
+    ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    : [];
+  const json = async (command) => {
+    const [program, ...args] = [...prefix, "sh", join(PROJECT, "hooks/bin/steward"), command, path];
+    return JSON.parse((await world.spawn(program, [...args, "--json"]).finished).stdout);
+  };
+  const { files, skipped } = await json("snapshot");
+  const named = skipped.map(({ path }) => path).sort();
+  assert.deepEqual([files, named], [2, ["notes/volume", "src", "src/app.js", "untracked"]]);
+  assert.equal((await json("recover")).id, null);
+});
+
 Deno.test("forgetting a path leaves no byte of it, and other snapshots whole", async () => {
   using world = new World();
   const repo = world.repo();
@@ -144,9 +170,15 @@ Deno.test("forgetting a path leaves no byte of it, and other snapshots whole", a
   write(join(repo.path, ".env"), "KEY=hunter2\n");
   const { id } = await take(world, repo.path);
   const forget = ["snapshot", "--forget", join(repo.path, ".env")];
-  assert.equal((await world.steward(forget)).code, 1);
+  Deno.removeSync(join(repo.path, "draft.md"));
+  const after = await take(world, repo.path, { commands: ["git clean -f"] });
+  const { code, stderr } = await world.steward(forget);
+  assert.deepEqual([code, stderr.includes(`${id} (draft.md)`)], [1, true]);
+  // As from a variable that is not set.
+  const empty = await world.steward(["snapshot", "--forget", "", "--yes"], { cwd: repo.path });
+  assert.equal(empty.code, 2);
   assert.ok(isStored(world, "hunter2"));
-  assert.deepEqual((await world.json([...forget, "--yes"])).forgotten, [id]);
+  assert.deepEqual((await world.json([...forget, "--yes"])).forgotten, [after.id, id]);
   assert.ok(!isStored(world, "hunter2"));
   assert.deepEqual(assertSound(world).map(({ id }) => id).sort(), kept.sort());
   assert.notEqual((await take(world, repo.path)).id, kept[1]);

@@ -6,7 +6,7 @@
 import { exists, readBytes } from "../../system/files.ts";
 import { probeSync } from "../../system/probe.ts";
 import { blobIdOf, checksumOfFile } from "../content/checksum.ts";
-import { type FileEntry, looksSame, pathIn, readEntry } from "../manifest.ts";
+import { type FileEntry, isMissing, looksSame, pathIn, readEntry } from "../manifest.ts";
 import {
   commitsOf,
   type LocalRef,
@@ -23,7 +23,6 @@ import {
   findHeld,
   findUnreachable,
   type GitNow,
-  readCommitsBeside,
   readNewCommits,
 } from "./holders.ts";
 import type { Snapshot } from "./records.ts";
@@ -99,8 +98,7 @@ export async function compareWithPresent(
       ...tip,
       commits: findDropped(tip.id, contents.commits, unreachable, newCommits),
     }));
-  const beside = await readCommitsBeside(git, dropped.flatMap(({ commits }) => commits));
-  const held = await findHeld(git, [...newCommits, ...beside], [
+  const held = await findHeld(git, newCommits, [
     ...gone.map(({ path, blobId }): FileVersion => [path, blobId]),
     ...dropped.flatMap(({ commits }) => lastVersions(commits)),
   ]);
@@ -171,7 +169,8 @@ async function compareFiles(
   const result: Omit<Missing, "tips"> = { deleted: [], reverted: [], edited: [] };
   for (const { file, now } of differing) {
     const blob = committed.get(file.path);
-    const isGone = now.kind === "folder" || !exists(pathIn(root, file.path));
+    const isGone = now.kind === "folder" || isMissing(root, file.path);
+    if (!isGone && now.kind === "obstacle") continue;
     // `git restore` goes back to the staged form, where there is one.
     const staged = stagedForms.get(file.path);
     const isReverted = (blob && (!unsaved.has(file.path) || isBlob(root, now, blob))) ||

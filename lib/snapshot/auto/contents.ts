@@ -24,7 +24,7 @@ export interface SnapshotFile extends FileEntry {
   isLink?: boolean;
   /** The id that it has, or would have, as a blob. Absent for a very large file. */
   blobId?: string;
-  /** The session whose tools created it. */
+  /** The session whose tools created it, or first changed it. */
   madeBy?: string;
 }
 

@@ -46,26 +46,14 @@ export function readNewCommits(
   return readCommits(folder, revisions, [`-${MOST_NEW_COMMITS}`, "--remotes"]);
 }
 
-/** The commits that came after some dropped ones branched off. A squash merge is among them. */
-export function readCommitsBeside(
-  { folder, refs }: GitNow,
-  dropped: readonly SavedCommit[],
-): Promise<SavedCommit[]> {
-  if (dropped.length === 0) return Promise.resolve([]);
-  const bases = new Set(dropped.flatMap(({ parents }) => parents))
-    .difference(new Set(dropped.map(({ id }) => id)));
-  const revisions = [...refs.map(({ id }) => id), ...Array.from(bases, (id) => `^${id}`)];
-  return readCommits(folder, revisions, [`-${MOST_NEW_COMMITS}`, "--remotes"]);
-}
-
-/** The blobs, among some versions, that these commits have, or a branch or stash at that path. */
+/** The blobs, among some versions, that a recent commit has, or a branch or stash at that path. */
 export async function findHeld(
   { folder, refs }: GitNow,
-  commits: readonly SavedCommit[],
+  newCommits: readonly SavedCommit[],
   versions: readonly FileVersion[],
 ): Promise<Set<string | undefined>> {
   const held = new Set<string | undefined>(
-    commits.flatMap(({ changes }) => changes.flatMap(([, id]) => id ?? [])),
+    newCommits.flatMap(({ changes }) => changes.flatMap(([, id]) => id ?? [])),
   );
   const open = versions.filter(([path, id]) => id && !held.has(id) && !/[\r\n]/.test(path));
   const missing = await findMissingObjects(folder, open.flatMap(([, id]) => id ?? []));
@@ -79,7 +67,20 @@ export async function findHeld(
   for (const found of (await lookUpObjects(folder, names.take(MOST_LOOKUPS))).values()) {
     if (typeof found === "object") held.add(found.id);
   }
-  return held;
+  const isSettled = open.every(([, id = ""]) => missing.has(id) || held.has(id));
+  return isSettled ? held : held.union(await listRecentBlobs({ folder, refs }));
+}
+
+/** What the latest commits added or replaced, such as a squash merge that was edited since. */
+async function listRecentBlobs({ folder, refs }: GitNow): Promise<Set<string>> {
+  const { stdout } = await readGit(folder, "log", {
+    flags: [
+      ...["--raw", "--no-abbrev", "--no-renames", "--format=", `-${MOST_NEW_COMMITS}`],
+      ...["--ignore-missing", "--stdin", "--remotes"],
+    ],
+    input: refs.map(({ id }) => `${id}\n`).join(""),
+  });
+  return new Set(outputLines(stdout).flatMap((line) => line.split(" ").slice(2, 4)));
 }
 
 /**

@@ -10,6 +10,10 @@ import type { LossRecord } from "./records.ts";
 /** A larger ignored file that changes is more likely a database at work than somebody's settings. */
 const MAX_OVERWRITTEN_BYTES = 16_000;
 
+/** A script, or git in any but its everyday harmless uses. */
+const MAY_REVERT =
+  /\b(gh|sh|bash|make)\b|\.\/|\bgit\b(?! (add|commit|diff|grep|log|mv|show|status)\b)/;
+
 type Circumstances = Pick<SnapshotOccasion, "now" | "reason" | "sessionId" | "commands">;
 
 /**
@@ -28,7 +32,7 @@ export function toLossRecord(
   const ran = (pattern: RegExp): boolean => commands.some((command) => pattern.test(command));
   // An edit that happens to undo another is no accident. Outside a turn, nothing tells them apart.
   const isEditing = commands.length > 0
-    ? !ran(/\b(git|gh|sh|bash|make)\b|\.\//)
+    ? !ran(MAY_REVERT)
     : reason === "tools" || reason === "stop";
   const discarded = [
     ...isEditing ? [] : reverted,
@@ -77,28 +81,35 @@ function isTidying(
   file: SnapshotFile,
   { reason, sessionId, commands = [] }: Circumstances,
 ): boolean {
-  if (isTracked(file)) return false;
   const isOwn = file.madeBy !== undefined && file.madeBy === sessionId;
+  const name = file.path.slice(file.path.lastIndexOf("/") + 1);
+  const removals = commands.flatMap(removalsIn);
+  const isNamed = removals.some((removal) => removal.split(/[\s"'/\\]+/).includes(name));
+  const mayRevert = commands.some((command) => MAY_REVERT.test(command));
+  // It was moved, and then edited.
+  if (isNamed && !mayRevert && removals.every((removal) => /^mv/i.test(removal))) return true;
+  // A staged version goes with the next `git add` after its file has gone.
+  if (isTracked(file)) return isOwn && (isNamed || (file.status === "staged" && !mayRevert));
   // A build replaces its output, also in a folder that no rule knows.
   const mayBeOutput = file.status === "ignored" && !isValuable(file.path, { databases: true }) &&
     !commands.some((command) => /\bgit\b/.test(command));
   if (mayBeOutput && (isOwn || reason === "tools")) return true;
   // Between two turns, it was not the session that deleted it.
   if (commands.length === 0) return isOwn && reason !== "prompt" && reason !== "session-start";
-  return isOwn && commands.some((command) => namesForRemoval(command, file.path));
+  return isOwn && removals.some((removal) => mayName(removal, file.path));
 }
 
 function isTracked({ status }: SnapshotFile): boolean {
   return status === "changed" || status === "staged";
 }
 
-/** Whether a command removes or moves the path by name, by its folder's name or by a pattern. */
-function namesForRemoval(command: string, path: string): boolean {
-  const removals = command.match(/\b(rm|mv|unlink|del|Remove-Item|find)\s[^;&|\n]*/gi) ?? [];
-  const names = path.split("/");
-  return removals.some((removal) =>
-    /[*$]/.test(removal) || names.some((name) => removal.includes(name))
-  );
+/** Whether a removal has the path's name, the name of a folder above it, or a pattern. */
+function mayName(removal: string, path: string): boolean {
+  return /[*$]/.test(removal) || path.split("/").some((name) => removal.includes(name));
+}
+
+function removalsIn(command: string): string[] {
+  return command.match(/\b(rm|mv|unlink|del|Remove-Item|find)\s[^;&|\n]*/gi) ?? [];
 }
 
 function pathsOf(files: readonly SnapshotFile[]): string[] {

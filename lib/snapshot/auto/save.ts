@@ -11,7 +11,7 @@ import { capture } from "../capture.ts";
 import { blobIdOf } from "../content/checksum.ts";
 import { type ContentStore, hasContent } from "../content/store.ts";
 import { type StoreWriter, writeToStore } from "../content/writer.ts";
-import { pathIn, totalSize } from "../manifest.ts";
+import { isMissing, totalSize } from "../manifest.ts";
 import { COMMITS, saveCommits } from "./commits.ts";
 import { compareWithPresent, isUntouched } from "./compare.ts";
 import {
@@ -95,7 +95,7 @@ function lacksRoom({ skipped }: Allowance): boolean {
 function looksLikeRemoval({ checkout, removals }: CheckoutSurvey, { contents }: Previous): boolean {
   return checkout.linked && (removals.length > contents.removals.length ||
     contents.files.some(({ path, status }) =>
-      status !== "staged" && !exists(pathIn(checkout.root, path))
+      status !== "staged" && isMissing(checkout.root, path)
     ));
 }
 
@@ -106,7 +106,7 @@ async function choose(
   allowance: Allowance,
   previous: Previous | undefined,
 ): Promise<SnapshotContents> {
-  const candidates = [...survey.files, ...await describeStaged(survey)];
+  const candidates = [...survey.files, ...await describeStaged(survey, previous)];
   const first = allowance.admitFiles(candidates.filter(isLikelyWork));
   const { commits, objects } = await historyOf(survey, writer, allowance, previous);
   const rest = allowance.admitFiles(candidates.filter((file) => !isLikelyWork(file)));
@@ -226,6 +226,7 @@ async function historyOf(
 /** The versions that only the index has. A submodule's commit is none. */
 async function describeStaged(
   { checkout, staged, files }: CheckoutSurvey,
+  previous: Previous | undefined,
 ): Promise<SnapshotFile[]> {
   const blobs = await describeObjects(checkout.root, staged.map(({ id }) => id));
   const sizes = new Map(
@@ -234,13 +235,15 @@ async function describeStaged(
   const modes = new Map(
     files.filter(({ kind }) => kind === "file").map((one) => [one.path, one.mode]),
   );
+  const makers = new Map(previous?.contents.files.map(({ path, madeBy }) => [path, madeBy]));
   return staged.flatMap(({ path, id, mode: stagedMode }): SnapshotFile[] => {
     const size = sizes.get(id);
     if (size === undefined) return [];
     // As private as its file, and a program if the index says so.
     const mode = (modes.get(path) ?? 0o644) & 0o666 | (stagedMode === "100755" ? 0o100 : 0);
     const isLink = stagedMode === "120000" || undefined;
-    return [{ path, kind: "file", mode, mtime: 0, size, status: "staged", blobId: id, isLink }];
+    const origin = { blobId: id, isLink, madeBy: makers.get(path) };
+    return [{ path, kind: "file", mode, mtime: 0, size, status: "staged", ...origin }];
   });
 }
 
@@ -262,7 +265,7 @@ async function storeFiles(
   for (const file of files) {
     const { path, target, reason } = file;
     if (target) file.blobId = blobIdOf(new TextEncoder().encode(target), hashAlgorithm);
-    if (reason && exists(pathIn(root, path))) allowance.skip(path, reason);
+    if (reason && !isMissing(root, path)) allowance.skip(path, reason);
   }
   return files.filter(({ kind }) => kind !== "obstacle");
 }

@@ -10,7 +10,7 @@ import { quickHash } from "../../system/hash.ts";
 import type { Places } from "../../system/places.ts";
 import { classifyIgnored } from "../../worktree/ignored/classify.ts";
 import { readRebuildable } from "../../worktree/ignored/user_list.ts";
-import { pathIn, readEntry } from "../manifest.ts";
+import { isMissing, readEntry, unreadable } from "../manifest.ts";
 import type { LocalRef, SnapshotFile, TrackedRemoval } from "./contents.ts";
 import type { LastLook, Snapshot } from "./records.ts";
 import { readWatchedRefs } from "./refs.ts";
@@ -52,10 +52,20 @@ export async function surveyCheckout(
   const startedAt = Date.now();
   const index = lstat(`${gitDir}/index`);
   const stamp = `${index?.ino} ${index?.size} ${index?.mtime?.getTime()}`;
+  // A folder such as a container's volume must not keep all other work out of the snapshot.
+  const obstacles = new Map<string, SnapshotFile>();
+  const onUnreadable = (path: string, reason: string): void => {
+    // What has just been deleted is no obstacle.
+    if (!path.includes("\ufffd") && isMissing(root, path)) return;
+    obstacles.set(path, {
+      ...unreadable(path, reason.replace(/ \(os .*/s, "")),
+      status: "ignored",
+    });
+  };
   const asked = readConfig(root);
   const [config, status, watched, hiddenPaths, rebuildable] = await Promise.all([
     asked,
-    asked.then((config) => readStatus(root, config)),
+    asked.then((config) => readStatus(root, config, onUnreadable)),
     readWatchedRefs(root),
     hidden?.stamp === stamp ? hidden.paths : listHidden(root),
     readRebuildable(places),
@@ -64,7 +74,7 @@ export async function surveyCheckout(
   const statuses = new Map<string, SnapshotFile["status"]>();
   const repositories = status.untracked.filter((path) => path.endsWith("/"));
   for (const path of status.untracked) if (!path.endsWith("/")) statuses.set(path, "untracked");
-  for (const { kind, path } of classifyIgnored(root, status.ignored, rebuildable)) {
+  for (const { kind, path } of classifyIgnored(root, status.ignored, rebuildable, onUnreadable)) {
     if (kind === "repository") repositories.push(`${path}/`);
     else if (kind !== "rebuildable") statuses.set(path, kind === "litter" ? kind : "ignored");
   }
@@ -74,7 +84,7 @@ export async function surveyCheckout(
       statuses.set(path, "changed");
     }
   }
-  const files = readFiles(root, statuses, status);
+  const files = [...readFiles(root, statuses, status), ...obstacles.values()];
   const refs = watched.local;
   if (head && !branch) refs.unshift({ kind: "head", name: "HEAD", id: head });
   const refsDigest = quickHash(
@@ -142,5 +152,5 @@ async function listHidden(root: string): Promise<string[]> {
 }
 
 function isFileOrLink(root: string, path: string): boolean {
-  return lstat(pathIn(root, path))?.isDirectory === false;
+  return !isMissing(root, path) && readEntry(root, path).kind !== "folder";
 }

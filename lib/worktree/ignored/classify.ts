@@ -1,7 +1,7 @@
 /** Telling what can be rebuilt, and what is litter, from the rest of what git ignores. */
 
 import { isGitDirectory } from "../../git/checkout.ts";
-import { StewardError } from "../../system/errors.ts";
+import { messageOf, StewardError } from "../../system/errors.ts";
 import { exists, listFolder, lstat, readText } from "../../system/files.ts";
 import { probeSync } from "../../system/probe.ts";
 import { createRuleFinder, type RuleFinder } from "./match.ts";
@@ -37,6 +37,7 @@ interface Search {
   fileRule: RuleFinder<FileRule>;
   /** Whether the project leaves its programs among its sources. */
   buildsInPlace: boolean;
+  onUnreadable?: (path: string, reason: string) => void;
 }
 
 /** How what lies in a folder is judged. */
@@ -57,17 +58,20 @@ const PLACEHOLDER = /^\.(gitkeep|keep|gitignore)$/;
 
 /**
  * Classes the `ignored` paths of a status. It starts no process, loads no package, follows no link,
- * and does not walk installed packages. It throws if it cannot see everything else.
+ * and does not walk installed packages. It throws if it cannot see everything else, unless
+ * `onUnreadable` is there to hear of it.
  */
 export function* classifyIgnored(
   root: string,
   ignored: readonly string[],
   list?: RebuildableList,
+  onUnreadable?: Search["onUnreadable"],
 ): Generator<Ignored> {
   if (ignored.length === 0) return;
   const search: Search = {
     root,
     list,
+    onUnreadable,
     folderRule: createRuleFinder(root, FOLDER_RULES),
     innerRule: createRuleFinder(root, INNER_FOLDER_RULES),
     fileRule: createRuleFinder(root, FILE_RULES),
@@ -77,12 +81,21 @@ export function* classifyIgnored(
   for (const [folder, siblings] of Map.groupBy(paths, folderOf)) {
     const { scope, rule } = judgeParent(search, folder, siblings);
     for (const path of siblings) {
-      const entry = lstat(`${root}/${path}`);
-      if (!entry) throw cannotOpen(path);
-      if (scope.usual === "rebuildable") yield { kind: "rebuildable", path };
-      yield* classifyEntry(search, path, entry, scope, rule);
+      try {
+        const entry = lstat(`${root}/${path}`);
+        if (!entry) throw cannotOpen(path);
+        if (scope.usual === "rebuildable") yield { kind: "rebuildable", path };
+        yield* classifyEntry(search, path, entry, scope, rule);
+      } catch (error) {
+        reportUnreadable(search, path, error);
+      }
     }
   }
+}
+
+function reportUnreadable({ onUnreadable }: Search, path: string, error: unknown): void {
+  if (!onUnreadable) throw error;
+  onUnreadable(path, messageOf(error));
 }
 
 function folderOf(path: string): string {
@@ -154,7 +167,11 @@ function* classifyFolder(search: Search, path: string, outer: Scope): Generator<
     yield { kind: "rebuildable", path };
   }
   for (const entry of entries) {
-    yield* classifyEntry(search, `${path}/${entry.name}`, entry, scope, rule);
+    try {
+      yield* classifyEntry(search, `${path}/${entry.name}`, entry, scope, rule);
+    } catch (error) {
+      reportUnreadable(search, `${path}/${entry.name}`, error);
+    }
   }
 }
 
