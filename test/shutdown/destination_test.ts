@@ -198,3 +198,22 @@ Deno.test("an upstream that was chosen stays", async () => {
   assert.ok(session.filesIn(bare).includes("a.txt"));
   assert.equal(session.git("rev-parse", "--abbrev-ref", "@{upstream}"), "origin/main");
 });
+
+Deno.test("a submodule's commits, which nobody has searched, are not pushed along", async () => {
+  using world = new World();
+  const session = Session.on(world);
+  const library = world.repo("library");
+  session.git("submodule", "add", "-q", library.bare, "library");
+  const inner = join(session.cwd, "library");
+  world.git(inner, "switch", "-q", "-c", "dates");
+  world.commit(inner, { "key.js": TOKEN });
+  session.git("commit", "-q", "-am", "Add the library");
+  for (const setting of [["submodule.recurse", "true"], ["push.recurseSubmodules", "on-demand"]]) {
+    session.git("config", ...setting);
+    const { tree } = await session.run();
+    assert.equal(world.git(library.bare, "branch", "--list", "dates"), "");
+    assert.match([tree.summary, ...tree.details].join("\n"), /submodule[^]*library/);
+    assert.equal(session.pushed(), "");
+    session.git("config", "--unset", setting[0]);
+  }
+});

@@ -12,7 +12,7 @@
 
 import { join } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
-import type { GitConfig } from "../../git/config.ts";
+import { type GitConfig, setting } from "../../git/config.ts";
 import {
   parseRawDiff,
   RAW_DIFF,
@@ -205,8 +205,16 @@ export async function pushBranch(
     setUpstream: boolean;
   },
 ): Promise<void> {
+  // Nobody has searched a submodule's commits, so where the settings would push them, git only checks.
+  const recurses = ["push.recursesubmodules", "submodule.recurse"]
+    .some((key) => !/^(no|false|off|0)$/i.test(setting(config, key) ?? "no"));
   await runWithHooks(root, "push", {
-    flags: ["--quiet", "--no-follow-tags", ...setUpstream ? ["--set-upstream"] : []],
+    flags: [
+      "--quiet",
+      "--no-follow-tags",
+      `--recurse-submodules=${recurses ? "check" : "no"}`,
+      ...setUpstream ? ["--set-upstream"] : [],
+    ],
     names: [destination.name, `refs/heads/${branch}:refs/heads/${destination.branch}`],
     network: true,
     ...networkSettings(config),

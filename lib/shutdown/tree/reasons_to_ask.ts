@@ -79,7 +79,6 @@ async function checkBranch(
   return { why, about: [branch] };
 }
 
-/** Only a running session can be in the middle of a change, so one that may be over is not named. */
 /** A removal or a checkout that was interrupted looks to git like a deletion. */
 function checkMissingFiles(
   { checkout: { root } }: ConfiguredCheckout,
@@ -94,6 +93,7 @@ function checkMissingFiles(
   return { why: `${missing.length} of ${tracked} tracked files are missing`, about: missing };
 }
 
+/** Only a running session can be in the middle of a change, so one that may be over is not named. */
 async function checkOtherSessions(
   { places, location, client, now }: Shutdown,
 ): Promise<ReasonToAsk | undefined> {
