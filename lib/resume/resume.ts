@@ -37,6 +37,8 @@ export interface ResumePlan {
   /** The id of the transcript. Null if there is none, and a new session is started. */
   sessionId: string | null;
   name: string;
+  /** The session's own, which the command need not start. */
+  agent: Agent;
   cwd: string;
   command: string[];
   /** What is done before the command, each as a sentence less its stop. */
@@ -79,7 +81,14 @@ export async function planResume(
     : undefined;
   const cwd = folderOf(session);
   const steps = revival ? [describeRevival(revival, places.home)] : [];
-  const plan = { name: sessionName(session), cwd, steps, revival, costly: false };
+  const plan = {
+    name: sessionName(session),
+    agent: session.agent,
+    cwd,
+    steps,
+    revival,
+    costly: false,
+  };
 
   const [file] = session.transcripts;
   if (!file) {
@@ -136,7 +145,8 @@ function refuseUnfit({ site, records: [record] }: Session): void {
 function refuseRunning(client: LiveSession): never {
   const attach = attachCommand(client);
   const delay = client.agent === "codex" ? " Codex lets go of a session a minute after that." : "";
-  const state = client.doubt ? `may be running (${client.doubt})` : "is already running";
+  const doubt = client.doubt ?? (client.sessionId ? undefined : "that client names no session");
+  const state = doubt ? `may be running (${doubt})` : "is already running";
   throw new StewardError(
     `it ${state} in ${describeClient(client)}${client.cwd ? `, at ${client.cwd}` : ""}`,
     { fix: attach ? `To go there: ${attach}` : `Go to that window, or quit it first.${delay}` },
@@ -190,13 +200,20 @@ export function resumeGrants({ revival, transcript }: ResumePlan): string[] {
   ];
 }
 
+/** A client that names no session may be running this one, unless it stands elsewhere. */
+function mayRun({ agent = "claude", sessionId, cwd }: LiveSession, plan: ResumePlan): boolean {
+  if (sessionId !== undefined) return sessionId === plan.sessionId;
+  return plan.sessionId !== null && agent === plan.agent && (cwd === undefined || cwd === plan.cwd);
+}
+
 /** Takes the plan's steps, and gives what the user should know of them. */
 export async function prepareResume(
   places: Places,
-  { sessionId, takesOver, revival, transcript }: ResumePlan,
+  plan: ResumePlan,
 ): Promise<string[]> {
+  const { takesOver, revival, transcript } = plan;
   // A question may have been open for a long time.
-  const client = (await readClients(places)).find((one) => one.sessionId === sessionId);
+  const client = (await readClients(places)).find((one) => mayRun(one, plan));
   if (client && !(takesOver && client.status === "idle")) refuseRunning(client);
   const notes = revival ? await revive(places, revival) : [];
   if (transcript) createFile(transcript.place, Deno.readFileSync(transcript.copy));

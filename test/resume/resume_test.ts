@@ -104,15 +104,7 @@ Deno.test("a removed worktree is made again from its branch, the remote's copy, 
     world.git(repo.path, "worktree", "remove", cwd);
     if (kept !== "here") world.git(repo.path, "branch", "-D", `claude/${kept}`);
 
-    const [session] = await candidatesFor(
-      world.places,
-      await listResumable(world.places, world.home),
-      kept,
-    );
-    await prepareResume(
-      world.places,
-      await planResume(world.places, session, { args: [], now: Date.now() }),
-    );
+    await prepareResume(world.places, await planFor(world, kept));
     assert.equal(world.git(cwd, "branch", "--show-current"), `claude/${kept}`);
     assert.equal(
       world.git(cwd, "rev-parse", "HEAD"),
@@ -157,4 +149,20 @@ Deno.test("a session that is resumed by hand outside its worktree is told so", (
   );
   world.git(repo.path, "worktree", "remove", cwd);
   assert.match(notice(repo.path), /which is gone/);
+});
+
+async function planFor({ places, home }, name) {
+  const [session] = await candidatesFor(places, await listResumable(places, home), name);
+  return await planResume(places, session, { args: [], now: Date.now() });
+}
+
+Deno.test("a running client that cannot be told from this session's stops the resume", async () => {
+  await using world = new World();
+  worked(world, world.repo(), "refunds");
+  const { pid } = world.liveClient({});
+  write(join(world.places.sessions, `${pid}.json`), '{"pid":');
+  await assert.rejects(
+    prepareResume(world.places, await planFor(world, "refunds")),
+    new RegExp(`may be running .* in pid ${pid}`),
+  );
 });
