@@ -5,10 +5,11 @@ import { listNames, readText } from "../system/files.ts";
 import { asNumber, asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
-import { type ProcessTable, readProcessTable } from "../system/process/table.ts";
+import { IN_SANDBOX, type ProcessTable, readProcessTable } from "../system/process/table.ts";
 import { join } from "../system/quick_path.ts";
 import { shellCommand } from "../text/escape.ts";
 import type { Agent } from "../transcript/entry.ts";
+import { claudeClient } from "./hook.ts";
 
 /** What a client says of itself. A killed one leaves this behind. */
 export interface RegistryEntry {
@@ -86,8 +87,13 @@ export async function readLiveSessions(places: Places): Promise<LiveSession[]> {
   const entries = readRegistry(places);
   if (entries.length === 0) return [];
   const processes = await probe(readProcessTable);
+  const inDoubt = (doubt: string): LiveSession[] => entries.map((entry) => ({ ...entry, doubt }));
+  if (!processes.ok) return inDoubt(processes.reason);
+  // The client that this runs under is alive, so if it looks dead, the others may be alive too.
+  const { pid, sessionId } = claudeClient();
+  const own = entries.find((entry) => entry.pid === pid && entry.sessionId === sessionId);
+  if (own && !isRunning(own, processes.value)) return inDoubt(IN_SANDBOX);
   return entries.flatMap((entry): LiveSession[] => {
-    if (!processes.ok) return [{ ...entry, doubt: processes.reason }];
     // A container that shares this folder counts its pids apart.
     if (entry.pidDomain?.startsWith("linux:") && Deno.build.os !== "linux") {
       return [{ ...entry, doubt: "it runs on another system" }];

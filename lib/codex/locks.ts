@@ -6,11 +6,9 @@
 import { exists, listNames } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
-import {
-  findHeldFiles,
-  findProgramFolders,
-  isProgramRunning,
-} from "../system/process/held_files.ts";
+import { findProgramFolders } from "../system/process/folders.ts";
+import { findHeldFiles } from "../system/process/held_files.ts";
+import { IN_SANDBOX, isProgramRunning } from "../system/process/table.ts";
 import { join } from "../system/quick_path.ts";
 import { codexSessionId } from "./cli.ts";
 
@@ -20,9 +18,6 @@ export interface RunningThread {
   /** Why it is not certain, if it is not. */
   doubt?: string;
 }
-
-/** The doubt about every session while Steward runs in Codex's sandbox. */
-export const IN_SANDBOX = "Codex's sandbox hides other processes";
 
 function locksFolder(places: Places): string {
   return join(places.codex, "thread-writer-locks");
@@ -42,13 +37,14 @@ export async function readCodexFolders(): Promise<string[]> {
 /** The threads that may be running. Starts a process only if there is a lock file. */
 export async function readRunningThreads(
   places: Places,
-  { os = Deno.build.os as string, ownId = codexSessionId() } = {},
+  { os = Deno.build.os as string, inSandbox = false } = {},
 ): Promise<RunningThread[]> {
   const folder = locksFolder(places);
   const ids = listNames(folder).flatMap((name) => /^([\w-]+)\.lock$/.exec(name)?.[1] ?? []);
   if (ids.length === 0) return [];
   const inDoubt = (doubt: string): RunningThread[] => ids.map((id) => ({ id, doubt }));
 
+  if (inSandbox) return inDoubt(IN_SANDBOX);
   if (os === "windows") {
     const running = await probe(() => isProgramRunning("codex"));
     if (!running.ok) return inDoubt(running.reason);
@@ -59,8 +55,7 @@ export async function readRunningThreads(
   if (!held.ok) return inDoubt(held.reason);
   const running = ids.filter((id) => held.value.includes(pathOf(id)));
   // The session that this runs in is alive, so if it looks dead, the others may be alive too.
-  if (ownId && ids.includes(ownId) && !running.includes(ownId)) {
-    return inDoubt(IN_SANDBOX);
-  }
+  const ownId = codexSessionId();
+  if (ownId && ids.includes(ownId) && !running.includes(ownId)) return inDoubt(IN_SANDBOX);
   return running.map((id) => ({ id }));
 }

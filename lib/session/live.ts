@@ -2,7 +2,6 @@
 
 import { type LiveSession, readLiveSessions, readRegistry } from "../claude/registry.ts";
 import {
-  IN_SANDBOX,
   lacksLocks,
   readCodexFolders,
   readRunningThreads,
@@ -13,23 +12,25 @@ import { messageOf } from "../system/errors.ts";
 import { realPathOrSame } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync } from "../system/probe.ts";
+import { IN_SANDBOX } from "../system/process/table.ts";
 import type { TranscriptFile } from "../transcript/entry.ts";
 import { readLastTurn } from "../transcript/last_turn.ts";
 import { idsOf } from "./transcripts.ts";
 
 /** The clients that may be running. Starts no process unless one has left a sign of itself. */
 export async function readClients(places: Places): Promise<LiveSession[]> {
-  const [claude, codex] = await Promise.all([
-    readLiveSessions(places),
-    readCodexClients(places).catch((error: unknown) => [unplaced(messageOf(error))]),
-  ]);
-  if (!codex.some(({ doubt }) => doubt === IN_SANDBOX)) return [...claude, ...codex];
-  return [...readRegistry(places).map((entry) => ({ ...entry, doubt: IN_SANDBOX })), ...codex];
+  const readCodex = (inSandbox: boolean): Promise<LiveSession[]> =>
+    readCodexClients(places, inSandbox).catch((error: unknown) => [unplaced(messageOf(error))]);
+  const clients = (await Promise.all([readLiveSessions(places), readCodex(false)])).flat();
+  if (!clients.some(({ doubt }) => doubt === IN_SANDBOX)) return clients;
+  // One agent's sandbox hides the other's processes too.
+  const claude = readRegistry(places).map((entry) => ({ ...entry, doubt: IN_SANDBOX }));
+  return [...claude, ...await readCodex(true)];
 }
 
-async function readCodexClients(places: Places): Promise<LiveSession[]> {
+async function readCodexClients(places: Places, inSandbox: boolean): Promise<LiveSession[]> {
   if (lacksLocks(places)) return await clientsByFolder([]);
-  const threads = await readRunningThreads(places);
+  const threads = await readRunningThreads(places, { inSandbox });
   if (threads.length === 0) return [];
   const { files, unreadable } = listRollouts(places);
   // A session and its subagents each hold a lock, and are one client.

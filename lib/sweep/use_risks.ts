@@ -141,8 +141,9 @@ export function withDeadLockHolders(
   all: readonly SweepFacts[],
   processes: Probe<ProcessTable>,
 ): Presence {
-  const abandoned = all.filter(({ work }) => {
-    const pid = work?.ok ? lockOwner(work.value.lock ?? "") : undefined;
+  const abandoned = all.filter(({ session, work }) => {
+    const isClaudes = session.agent === "claude" && work?.ok;
+    const pid = isClaudes ? lockOwner(work.value.lock ?? "") : undefined;
     return pid !== undefined && processes.ok && !processes.value.has(pid);
   }).map(({ session }) => session);
   const holders = [...Map.groupBy(abandoned, (session) => worktreeOf(session)?.root)].flatMap(

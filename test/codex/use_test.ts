@@ -97,7 +97,7 @@ Deno.test("where locks cannot be asked after, only a session with a lock file is
   const hidden = { pid: 2 ** 30, sessionId: "hidden", cwd: free.worktreePath };
   write(join(desk.places.sessions, `${hidden.pid}.json`), JSON.stringify(hidden));
   for (const row of await rowsOf({ env: { CODEX_THREAD_ID: locked } })) {
-    assert.match(row.risks[0].detail, /may be running \(Codex's sandbox/);
+    assert.match(row.risks[0].detail, /may be running \(a sandbox hides/);
   }
   if (Deno.build.os !== "linux") return;
   desk.shadow("lsof", "exit 127");

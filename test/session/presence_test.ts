@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { observe } from "../../lib/claude/observation.ts";
 import { sideFolder } from "../../lib/claude/transcript/files.ts";
 import { guard } from "../../lib/guard/guard.ts";
-import { SECOND } from "../../lib/system/clock.ts";
+import { DAY, SECOND } from "../../lib/system/clock.ts";
 import { exists } from "../../lib/system/files.ts";
-import { Desk } from "../support/sessions.ts";
+import { leaveLock, placeRollout, SAMPLE } from "../support/rollout.ts";
+import { Desk, rowOf } from "../support/sessions.ts";
 import { Transcript } from "../support/transcript.ts";
 import { write } from "../support/world.ts";
 
@@ -125,5 +126,45 @@ Deno.test("a fresh transcript is in use until something shows that its session h
   assert.deepEqual(await useOf(desk, cwd), ["a client is running", "a transcript was active"]);
   await client.kill();
   sessions.exit.prompt("More").say("Done.").save(desk);
+  assert.deepEqual(await useOf(desk, cwd), ["a transcript was active"]);
+});
+
+Deno.test("in a sandbox that hides its own client, no other session is taken to have ended", async () => {
+  await using desk = new Desk();
+  const repo = desk.repo();
+  const [claude, codex] = ["claude", "codex"].map((name) => desk.worktree(repo, name));
+  // To `ps`, a process outside the sandbox is one that does not exist.
+  const [own, other] = [2 ** 30, 2 ** 30 + 1];
+  const working = new Transcript({ cwd: claude, start: justNow() }).prompt("Go");
+  working.save(desk);
+  desk.git(repo.path, "worktree", "lock", "--reason", `claude session x (pid ${other})`, claude);
+  for (
+    const [pid, sessionId, cwd] of [[own, "own", repo.path], [other, working.sessionId, claude]]
+  ) {
+    write(join(desk.places.sessions, `${pid}.json`), JSON.stringify({ pid, sessionId, cwd }));
+  }
+  placeRollout(desk, SAMPLE.plain, { cwd: codex, idle: 30 * DAY });
+  leaveLock(desk, SAMPLE.plain);
+
+  const inDoubt = async (env) => {
+    const rows = await desk.json(["sweep", "--offline"], { env });
+    return [working.sessionId, SAMPLE.plain].map((id) =>
+      rowOf(rows, id).risks.some(({ detail }) => detail.includes("a sandbox hides"))
+    );
+  };
+  const env = { CLAUDE_PID: `${own}`, CLAUDE_CODE_SESSION_ID: "own" };
+  assert.deepEqual(await inDoubt(env), [true, true]);
+  assert.equal((await desk.steward(["park", claude], { env })).code, 1);
+  // A shell may outlive the client that it was started under.
+  Deno.removeSync(join(desk.places.sessions, `${own}.json`));
+  assert.deepEqual(await inDoubt(env), [false, false]);
+});
+
+Deno.test("a dead client's lock says nothing of a Codex session in that worktree", async () => {
+  using desk = new Desk();
+  const repo = desk.repo();
+  const cwd = desk.worktree(repo, "taken-over");
+  desk.git(repo.path, "worktree", "lock", "--reason", `claude session x (pid ${2 ** 30})`, cwd);
+  placeRollout(desk, SAMPLE.plain, { cwd, idle: 30 * SECOND });
   assert.deepEqual(await useOf(desk, cwd), ["a transcript was active"]);
 });

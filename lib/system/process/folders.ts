@@ -12,18 +12,25 @@ export interface StandingProcess {
 
 /** Lists the processes that this user may look at. Throws, saying why, if the system cannot tell. */
 export async function listProcessFolders(): Promise<StandingProcess[]> {
-  if (Deno.build.os === "windows") throw new StewardError("Windows does not tell");
-  // It exits with 1 if any one process could not be looked at.
-  const { stdout } = await run("lsof", ["-w", "-n", "-P", "-d", "cwd", "-F", "pcn"], {
-    cwd: "/",
-    accept: [1],
-  }).catch((error) => {
-    throw error instanceof MissingProgramError ? new StewardError("lsof is not installed") : error;
-  });
-  const processes = parseLsof(stdout);
+  const processes = await askLsof();
   // Output that was not understood must not read as "nobody is there".
   if (processes.some(({ pid }) => pid === Deno.pid)) return processes;
   throw new StewardError("lsof does not list even this process");
+}
+
+/** The folders that the programs whose names begin so are running in. */
+export async function findProgramFolders(name: string): Promise<string[]> {
+  return [...new Set((await askLsof("-a", "-c", name)).map(({ folder }) => folder))];
+}
+
+async function askLsof(...filter: string[]): Promise<StandingProcess[]> {
+  if (Deno.build.os === "windows") throw new StewardError("Windows does not tell");
+  const flags = ["-w", "-n", "-P", ...filter, "-d", "cwd", "-F", "pcn"];
+  // It exits with 1 if any one process could not be looked at.
+  const { stdout } = await run("lsof", flags, { cwd: "/", accept: [1] }).catch((error) => {
+    throw error instanceof MissingProgramError ? new StewardError("lsof is not installed") : error;
+  });
+  return parseLsof(stdout);
 }
 
 /** Parses `lsof -F pcn`: a field to a line, named by its first letter. */

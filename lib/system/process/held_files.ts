@@ -1,4 +1,4 @@
-/** Asking the system what other processes have open, without touching it. Deno may not read `/proc`. */
+/** Asking the system which lock files are held, without touching them. Deno may not read `/proc`. */
 
 import { splitLines } from "../../text/format.ts";
 import { SECOND } from "../clock.ts";
@@ -6,7 +6,6 @@ import { StewardError } from "../errors.ts";
 import { exists } from "../files.ts";
 import { basename } from "../quick_path.ts";
 import { MissingProgramError, run } from "./run.ts";
-import { parseTasklist } from "./table.ts";
 
 const timeout = 15 * SECOND;
 
@@ -38,22 +37,4 @@ async function askLsof(paths: readonly string[]): Promise<string[]> {
   );
   if (failure) throw new StewardError(`lsof failed: ${failure}`);
   return splitLines(stdout);
-}
-
-/** The folders that the programs whose names begin so are running in. Needs `lsof`. */
-export async function findProgramFolders(name: string): Promise<string[]> {
-  const flags = ["-w", "-Fn", "-a", "-c", name, "-d", "cwd"];
-  const { stdout } = await run("lsof", flags, { accept: [1], timeout });
-  // In some locales it writes each byte outside ASCII as an escape.
-  const unescaped = stdout.replace(
-    /(\\x[\da-f]{2})+/g,
-    (escapes) => new TextDecoder().decode(Uint8Array.fromHex(escapes.replaceAll("\\x", ""))),
-  );
-  return [...new Set(unescaped.match(/(?<=^n)\/.*/gm))];
-}
-
-/** Whether a program whose name begins so is running. Windows only. */
-export async function isProgramRunning(name: string): Promise<boolean> {
-  const flags = ["/fo", "csv", "/nh", "/fi", `IMAGENAME eq ${name}*`];
-  return parseTasklist((await run("tasklist", flags, { timeout })).stdout).length > 0;
 }

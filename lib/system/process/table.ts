@@ -13,6 +13,9 @@ export interface RunningProcess {
 /** Running processes by id. */
 export type ProcessTable = ReadonlyMap<number, RunningProcess>;
 
+/** The doubt about every session, once the one that Steward runs in looks dead. */
+export const IN_SANDBOX = "a sandbox hides other processes";
+
 /** Lists every running process. Needs the grant to run `ps`, or `tasklist` on Windows. */
 export async function readProcessTable(): Promise<ProcessTable> {
   const processes = Deno.build.os === "windows"
@@ -27,6 +30,12 @@ export async function readProcessTable(): Promise<ProcessTable> {
     throw new StewardError("Cannot list processes: the list lacks this very process");
   }
   return table;
+}
+
+/** Whether a program whose name begins so is running. Windows only. */
+export async function isProgramRunning(name: string): Promise<boolean> {
+  const flags = ["/fo", "csv", "/nh", "/fi", `IMAGENAME eq ${name}*`];
+  return parseTasklist((await run("tasklist", flags)).stdout).length > 0;
 }
 
 /** Parses `ps -o pid,ppid,stat,etime`, leaving out zombies, which have ended. */
