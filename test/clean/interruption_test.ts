@@ -71,6 +71,9 @@ const KILLS = {
   },
 };
 
+/** Where sampling begins: with the worktree aside, and between pinning a branch and deleting it. */
+const SAMPLED = { rename: 8, git: 3 };
+
 Deno.test("clean, killed at each step, is finished or undone by the next run", {
   ignore: NO_STRACE,
 }, async () => {
@@ -78,13 +81,17 @@ Deno.test("clean, killed at each step, is finished or undone by the next run", {
   const { assertCleaned, assertUndone } = setUp(desk);
   for (const [way, kill] of Object.entries(KILLS)) {
     let kills = 0;
-    for (let nth = THOROUGH ? 1 : 3; await kill(desk, nth, []); nth += THOROUGH ? 1 : 5) {
+    for (
+      let nth = THOROUGH ? 1 : SAMPLED[way];
+      await kill(desk, nth, []);
+      nth += THOROUGH ? 1 : 6
+    ) {
       kills++;
       if (THOROUGH) {
         await assertUndone(`${way} ${nth}`);
         await kill(desk, nth, []);
       }
-      if (THOROUGH || kills % 2 === 0) await assertCleaned(`${way} ${nth}`);
+      if (THOROUGH || kills === 1) await assertCleaned(`${way} ${nth}`);
       await assertUndone(`${way} ${nth}`);
     }
     assert.ok(kills > 0, way);
