@@ -5,7 +5,7 @@ import { repositoryOf, type Session, worktreeOf } from "../session/session.ts";
 import { memoize } from "../system/concurrency.ts";
 import { UsageError } from "../system/errors.ts";
 import { lstat } from "../system/files.ts";
-import { isWithin, pathKey, realPathOrSame } from "../system/paths.ts";
+import { expandHome, isWithin, pathKey, realPathOrSame } from "../system/paths.ts";
 import { probeSync } from "../system/probe.ts";
 import { pathsWrittenBy } from "../transcript/commands.ts";
 import type { Entry, ToolCall, TranscriptFile } from "../transcript/entry.ts";
@@ -26,15 +26,16 @@ interface Standpoint {
 
 /** A change to the file that the user named, by an editing tool or plainly by a command. */
 export function fileCriterion(name: string, { cwd, home, elsewhere }: Standpoint): Criterion {
-  const fromHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => home);
-  const isWanted = matcherOf(fromHome(name), cwd, elsewhere);
+  const isWanted = matcherOf(expandHome(name, home), cwd, elsewhere);
   return {
     search: byteSearchFor(basename(name)),
     reads: { subagents: true, output: false },
     passagesIn: (entry, { session, file }) =>
       (entry.kind === "reply" ? entry.calls : []).flatMap((call) =>
         [...call.edits, ...pathsWrittenBy(call.command ?? "")]
-          .map((path) => resolve(call.cwd ?? entry.cwd ?? session.cwd ?? home, fromHome(path)))
+          .map((path) =>
+            resolve(call.cwd ?? entry.cwd ?? session.cwd ?? home, expandHome(path, home))
+          )
           .filter((path) => isWanted(path, session) && !hasFailed(file, entry, call))
           .map((text) => ({ role: "edit", text }))
       ),

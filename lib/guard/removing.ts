@@ -33,8 +33,8 @@ export async function judgeRemoving(
   const lookAtWorktrees = async (offline: boolean): Promise<string[]> => {
     if (removals.length === 0) return [];
     const only = { worktrees: removals.map(({ path }) => path) };
-    const timeless = { ignoreClocks: true, thresholds: { live: 0 } };
-    const found = await sweep({ ...occasion, offline, only, ...timeless });
+    const noWaiting = { ignoreClocks: true, thresholds: { live: 0 } };
+    const found = await sweep({ ...occasion, offline, only, ...noWaiting });
     return (await Promise.all(removals.map((removal) => describeLosses(removal, found)))).flat();
   };
   const look = async (offline: boolean): Promise<string[]> =>

@@ -2,8 +2,8 @@
 
 import { relative } from "node:path";
 import type { Checkout } from "../git/checkout.ts";
-import { PullRequestCache } from "../sweep/commits/pull_request_cache.ts";
-import { openRepository, RemoteCache } from "../sweep/commits/repository.ts";
+import { newRemoteAnswers } from "../sweep/commits/prove_refs.ts";
+import { openRepository } from "../sweep/commits/repository.ts";
 import { inspectTargets } from "../sweep/inspect.ts";
 import { workRisks } from "../sweep/work_risks.ts";
 import { isWithin } from "../system/paths.ts";
@@ -30,8 +30,7 @@ export async function describeRepositoryLosses(
   const inspection = {
     places,
     rebuildable: await readRebuildable(places),
-    remotes: new RemoteCache(offline),
-    pullRequests: new PullRequestCache(offline),
+    ...newRemoteAnswers(offline),
     onRead: () => {},
   };
   const filesGo = root !== gitDir && isWithin(folder, root);

@@ -3,6 +3,7 @@
 import { listSessions } from "../session/list.ts";
 import { matchSessions, sessionName, sessionTitle, unknownName } from "../session/names.ts";
 import { groupByWork } from "../session/pieces_of_work.ts";
+import { checkoutsAt } from "../session/repositories.ts";
 import type { Session } from "../session/session.ts";
 import { listLosses } from "../snapshot/auto/losses.ts";
 import { knownCheckouts } from "../snapshot/known_checkouts.ts";
@@ -10,18 +11,15 @@ import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
 import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
 import { formatDuration } from "../system/clock.ts";
 import type { Places } from "../system/places.ts";
-import { probeSync } from "../system/probe.ts";
-import { findCheckout } from "../worktree/find_checkout.ts";
 
 /** Every session that could be resumed, archived, parked and lost ones too. */
 export async function listResumable(places: Places, cwd: string): Promise<Session[]> {
   const { losses } = await listLosses(places, Date.now());
-  const here = probeSync(() => findCheckout(cwd));
   const { sessions } = await listSessions(places, {
     archived: true,
     titles: true,
     kept: listKeptTranscripts(places),
-    repositories: here.ok && here.value ? [here.value] : [],
+    repositories: checkoutsAt([cwd]),
     worktrees: knownCheckouts(
       parkedWorktrees(places).values(),
       losses.filter(({ removed }) => removed),

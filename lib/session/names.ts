@@ -5,7 +5,7 @@ import { currentBranch } from "../git/refs.ts";
 import { formatDuration } from "../system/clock.ts";
 import { UsageError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
-import { pathKey, realPathOrSame } from "../system/paths.ts";
+import { expandHome, pathKey, realPathOrSame } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
 import { harmless } from "../text/escape.ts";
@@ -75,7 +75,7 @@ export function sessionTitle({ source, title, summary, client }: Session): strin
 /** The top of the checkout that a name leads to, if the name is written as a path. */
 export function rootNamed(name: string, home: string): string | undefined {
   if (!/[\\/]|^\.\.?$/.test(name)) return undefined;
-  const path = realPathOrSame(resolve(name.replace(/^~(?=[\\/])/, () => home)));
+  const path = realPathOrSame(resolve(expandHome(name, home)));
   // A branch such as `fix/login` looks like a path too, and must not lead to the checkout around.
   const found = probeSync(() => exists(path) ? locate(path) : undefined);
   if (!found.ok || !found.value || found.value.kind === "outside") return path;

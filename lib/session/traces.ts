@@ -2,7 +2,7 @@
 
 import { isAbsolute, resolve } from "node:path";
 import { memoize } from "../system/concurrency.ts";
-import { realPathOrSame } from "../system/paths.ts";
+import { expandHome, realPathOrSame } from "../system/paths.ts";
 import { pathsWrittenBy } from "../transcript/commands.ts";
 import { readEntriesBackwards } from "../transcript/read.ts";
 import { type Activity, readSubagents } from "./activity.ts";
@@ -49,7 +49,7 @@ function readWrites(file: Activity, since: number, home: string): Map<string, nu
     for (const call of entry.kind === "reply" ? entry.calls : []) {
       const { edits, command = "", cwd = entry.cwd ?? file.cwd } = call;
       for (const named of [...edits, ...pathsWrittenBy(command, call.cwd)]) {
-        const spelt = named.replace(/^(~|\$HOME)(?=[\\/])/, () => home);
+        const spelt = expandHome(named, home);
         const path = isAbsolute(spelt) ? spelt : cwd && resolve(cwd, spelt);
         if (path && !writes.has(path)) writes.set(path, time);
       }

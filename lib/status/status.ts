@@ -10,12 +10,11 @@ import { listLosses, type Loss } from "../snapshot/auto/losses.ts";
 import { parkedWorktrees } from "../snapshot/parks/lookup.ts";
 import { knownCheckouts } from "../snapshot/known_checkouts.ts";
 import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
-import { PullRequestCache } from "../sweep/commits/pull_request_cache.ts";
-import { RemoteCache } from "../sweep/commits/repository.ts";
+import { newRemoteAnswers, type RemoteAnswers } from "../sweep/commits/prove_refs.ts";
 import { isClearable } from "../sweep/finished.ts";
 import { EarlyReads } from "../sweep/early_reads.ts";
 import type { Risk } from "../sweep/risk.ts";
-import { sweep, type SweepOptions } from "../sweep/sweep.ts";
+import { sweep } from "../sweep/sweep.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync, type Unreadable } from "../system/probe.ts";
@@ -33,7 +32,7 @@ export interface StatusOptions {
   offline?: boolean;
   now?: number;
   /** What the remotes and GitHub have said already: see {@linkcode newCaches}. */
-  caches?: SweepOptions["caches"];
+  caches?: RemoteAnswers;
 }
 
 export interface WorkStatus {
@@ -43,11 +42,8 @@ export interface WorkStatus {
 }
 
 /** Status removes nothing, so where a remote cannot be asked it believes the last fetch. */
-export function newCaches(offline: boolean): NonNullable<SweepOptions["caches"]> {
-  return {
-    remotes: new RemoteCache(offline, { trustFetched: true }),
-    pullRequests: new PullRequestCache(offline),
-  };
+export function newCaches(offline: boolean): RemoteAnswers {
+  return newRemoteAnswers(offline, { trustFetched: true });
 }
 
 /** Only reads. Needs to run git, gh and ps. */
@@ -201,7 +197,7 @@ function byNeed(a: StatusRow, b: StatusRow): number {
 }
 
 function notesOf(
-  { pullRequests }: NonNullable<SweepOptions["caches"]>,
+  { pullRequests }: RemoteAnswers,
   unreadable: readonly Unreadable[],
 ): string[] {
   const [reason] = pullRequests.failures.values();

@@ -11,18 +11,16 @@ import { githubName } from "../github/gh.ts";
 import { exists } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import { probe, probeSync } from "../system/probe.ts";
-import type { ProofSources } from "./commits/prove_refs.ts";
+import type { RemoteAnswers } from "./commits/prove_refs.ts";
 import { openRepository, type Repository } from "./commits/repository.ts";
-
-type Caches = Pick<ProofSources, "remotes" | "pullRequests">;
 
 /** Answers for one sweep. Unlike the remotes' answers, they must not be kept for another. */
 export class EarlyReads {
   readonly #repositories = new Map<string, Promise<Repository>>();
   readonly #statuses = new Map<string, Promise<Status | undefined>>();
-  readonly #caches: Caches;
+  readonly #caches: RemoteAnswers;
 
-  constructor(caches: Caches) {
+  constructor(caches: RemoteAnswers) {
     this.#caches = caches;
   }
 

@@ -51,21 +51,21 @@ export interface FactSources extends Inspection {
 
 /** Gathers the facts, a repository at a time and all repositories side by side. */
 export async function gatherSweepFacts(
-  gathering: FactSources,
+  sources: FactSources,
   sessions: readonly Session[],
 ): Promise<SweepFacts[]> {
   const groups = Map.groupBy(sessions, (session) => repositoryOf(session)?.commonDir);
   const facts = await Promise.all([...groups.values()].map(async (group) => {
     const paths = group[0] && repositoryOf(group[0]);
-    const repository = paths && await probe(() => gathering.early.repository(paths));
+    const repository = paths && await probe(() => sources.early.repository(paths));
     const works = repository?.ok
-      ? await probe(() => inspectSessions(gathering, repository.value, group))
+      ? await probe(() => inspectSessions(sources, repository.value, group))
       : repository;
     const opened = repository?.ok ? repository.value : undefined;
     return await Promise.all(group.map((session) => {
       const work = works?.ok ? works.value.get(session) : works ?? withoutRepository(session);
       return describeSession(
-        gathering,
+        sources,
         session,
         opened,
         hasAnythingToLose(session) ? work : undefined,
@@ -136,7 +136,7 @@ function targetOf(
 }
 
 async function describeSession(
-  gathering: FactSources,
+  sources: FactSources,
   session: Session,
   repository: Repository | undefined,
   work: Probe<Work> | undefined,
@@ -147,11 +147,11 @@ async function describeSession(
   return {
     session,
     work,
-    pullRequests: await pullRequestsOf(gathering, session, repository, work),
-    forgeUnasked: work && repository && gathering.pullRequests.whyUnasked(repository.remotes),
+    pullRequests: await pullRequestsOf(sources, session, repository, work),
+    forgeUnasked: work && repository && sources.pullRequests.whyUnasked(repository.remotes),
 
     activeAt: session.lastActiveAt,
-    thirdParty: whyThirdParty(gathering.ownership, repository?.remotes ?? [], paths),
+    thirdParty: whyThirdParty(sources.ownership, repository?.remotes ?? [], paths),
     exemption: session.records.find(({ exemption }) => exemption)?.exemption ?? keepFileIn(session),
   };
 }
@@ -163,14 +163,14 @@ function keepFileIn(session: Session): string | undefined {
 }
 
 async function pullRequestsOf(
-  { pullRequests: book }: FactSources,
+  { pullRequests: cache }: FactSources,
   session: Session,
   repository: Repository | undefined,
   work: Probe<Work> | undefined,
 ): Promise<SessionPullRequest[]> {
   const recorded = await Promise.all(session.pullRequests.map(async (cached) => {
     const name = githubRepositoryOf(cached, repository);
-    const current = name === undefined ? undefined : await book.find(name, cached.number);
+    const current = name === undefined ? undefined : await cache.find(name, cached.number);
     const { number, url = null, state = null } = current ?? cached;
     return { key: `${name}#${number}`, number, url, state, checked: current !== undefined };
   }));

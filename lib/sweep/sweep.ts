@@ -19,8 +19,7 @@ import { type ProcessTable, readProcessTable } from "../system/process/table.ts"
 import { readSettings } from "../system/settings.ts";
 import { findCheckout, locate } from "../worktree/find_checkout.ts";
 import { readRebuildable } from "../worktree/ignored/user_list.ts";
-import { PullRequestCache } from "./commits/pull_request_cache.ts";
-import { RemoteCache } from "./commits/repository.ts";
+import { newRemoteAnswers, type RemoteAnswers } from "./commits/prove_refs.ts";
 import { decide } from "./decide.ts";
 import { EarlyReads } from "./early_reads.ts";
 import { gatherLeases } from "./leases.ts";
@@ -56,7 +55,7 @@ export interface SweepOptions {
   /** What was begun while they were listed. */
   early?: EarlyReads;
   /** What earlier sweeps have asked, for a caller that sweeps again and again. */
-  caches?: Pick<FactSources, "remotes" | "pullRequests">;
+  caches?: RemoteAnswers;
 }
 
 /** What a sweep found. */
@@ -76,9 +75,7 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   const { places = findPlaces(), now = Date.now(), offline = false, only } = options;
   const locations = options.stores ?? findStoreLocations(places.home);
   const thresholds = { ...thresholdsOf(readSettings(places)), ...options.thresholds };
-  const caches = options.caches ??
-    { remotes: new RemoteCache(offline), pullRequests: new PullRequestCache(offline) };
-  const { early = new EarlyReads(caches) } = options;
+  const { caches = newRemoteAnswers(offline), early = new EarlyReads(caches) } = options;
 
   const { sessions, sources, unreadable } = options.listing ?? await listSessions(places, {
     stores: locations,
@@ -103,7 +100,7 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     needed.map(worktreeOf).flatMap((one) => one?.state === "present" ? one.root : []),
   );
   const read = new Set<string>();
-  const gathering: FactSources = {
+  const factSources: FactSources = {
     places,
     ownership: options.ownership ?? readOwnership(places),
     rebuildable: await readRebuildable(places),
@@ -111,7 +108,7 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     early,
     onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
   };
-  const facts = await gatherSweepFacts(gathering, needed);
+  const facts = await gatherSweepFacts(factSources, needed);
   const processes = await processesBehindLocks(facts);
   const decided = decide(facts, {
     now,
@@ -138,7 +135,7 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     facts: new Map(listed.map(([one, row]) => [row, one])),
     sources,
     withoutWorktree: only ? 0 : sessions.filter(terminal).length - rows.filter(terminal).length,
-    notes: notesOf(gathering, offline, presence.unreadable),
+    notes: notesOf(factSources, offline, presence.unreadable),
   };
 }
 

@@ -3,7 +3,7 @@ import { readChunks } from "./files.ts";
 /** The SHA-256 of some text or bytes, in hex. */
 export async function sha256(content: string | Uint8Array): Promise<string> {
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content.slice();
-  return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
 }
 
 /** The SHA-256 of a file of any size, in hex. */
@@ -17,11 +17,7 @@ export async function sha256OfFile(path: string): Promise<string> {
 
 /** Random hex digits, for a name that must not clash. */
 export function randomToken(length = 8): string {
-  return toHex(crypto.getRandomValues(new Uint8Array(length))).slice(0, length);
-}
-
-function toHex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return crypto.getRandomValues(new Uint8Array(length)).toHex().slice(0, length);
 }
 
 /** 53 bits of some text, in hex. Quick to load and to run, and no defence against a forger. */

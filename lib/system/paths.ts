@@ -46,6 +46,11 @@ export function* ancestry(path: string): Generator<string> {
   }
 }
 
+/** The path with the home folder in place of a leading `~` or `$HOME`. */
+export function expandHome(path: string, home: string): string {
+  return path.replace(/^(~|\$HOME|\$\{HOME\})(?=[\\/]|$)/, () => home);
+}
+
 /** The path with `~` in place of the home folder, for reading and never for pasting. */
 export function abbreviateHome(path: string, home: string): string {
   return isWithin(home, path) ? `~${path.slice(home.length)}` : path;

@@ -2,6 +2,7 @@
 
 import { readEnv } from "../../system/env.ts";
 import { listNames, readText } from "../../system/files.ts";
+import { expandHome } from "../../system/paths.ts";
 import { probeSync } from "../../system/probe.ts";
 import { basename, dirname, join, resolve } from "../../system/quick_path.ts";
 
@@ -45,7 +46,7 @@ function findHostName(
 }
 
 function listIncluded(home: string, pattern: string): string[] {
-  const path = resolve(join(home, ".ssh"), pattern.replace(/^~(?=[/\\])/, () => home));
+  const path = resolve(join(home, ".ssh"), expandHome(pattern, home));
   return listNames(dirname(path)).filter((name) => matches(name, basename(path))).sort()
     .map((name) => join(dirname(path), name));
 }

@@ -1,7 +1,7 @@
 /** When a snapshot is taken, and when none may be. */
 
 import type { Checkout } from "../../git/checkout.ts";
-import { isWithin, realPathOrSame } from "../../system/paths.ts";
+import { expandHome, isWithin, realPathOrSame } from "../../system/paths.ts";
 import type { Places } from "../../system/places.ts";
 import { resolve } from "../../system/quick_path.ts";
 import type { Settings } from "../../system/settings.ts";
@@ -35,7 +35,7 @@ export function whyNoSnapshots(
   if (isWithin(root, realPathOrSame(places.home))) return "it is, or holds, your home folder";
   if (isWithin(root, realPathOrSame(places.steward))) return "it holds the snapshots themselves";
   const excluded = settings.snapshotsExclude.find((path) => {
-    const folder = realPathOrSame(resolve(path.replace(/^~/, () => places.home)));
+    const folder = realPathOrSame(resolve(expandHome(path, places.home)));
     return isWithin(folder, root) || isWithin(folder, primary);
   });
   return excluded && `the setting "snapshotsExclude" has ${excluded}`;

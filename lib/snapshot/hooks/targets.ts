@@ -4,7 +4,7 @@ import type { HookToolCall } from "../../session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { lstat } from "../../system/files.ts";
-import { isWithin, realPath } from "../../system/paths.ts";
+import { expandHome, isWithin, realPath } from "../../system/paths.ts";
 import { probeSync } from "../../system/probe.ts";
 import { basename, resolve } from "../../system/quick_path.ts";
 import { findCheckout } from "../../worktree/find_checkout.ts";
@@ -62,7 +62,7 @@ function* splitCommands(
 
 function wordsOf(command: string, home: string): string[] {
   return (command.match(/(?:"[^"]*"|'[^']*'|\\ |[^\s"'()<>=])+/g) ?? []).map((word) =>
-    word.replace(/["']|\\(?= )/g, "").replace(/^(~|\$HOME|\$\{HOME\})(?=[\\/]|$)/, () => home)
+    expandHome(word.replace(/["']|\\(?= )/g, ""), home)
   );
 }
 

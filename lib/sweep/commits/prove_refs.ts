@@ -5,15 +5,29 @@ import type { PullRequest } from "../../github/pull_requests.ts";
 import { parkedCommits } from "../../snapshot/parks/lookup.ts";
 import type { Places } from "../../system/places.ts";
 import { type Fate, type Holders, type Proofs, proveKept } from "./kept.ts";
-import type { PullRequestCache } from "./pull_request_cache.ts";
-import type { RemoteCache, RemoteView, Repository } from "./repository.ts";
+import { PullRequestCache } from "./pull_request_cache.ts";
+import { RemoteCache, type RemoteView, type Repository } from "./repository.ts";
 import { branchOf, isFromOurRemote, remoteNamesOf, type RemoteProofs } from "./tips.ts";
 
-/** Who can be asked. One sweep shares them among its repositories. */
-export interface ProofSources {
-  places: Places;
+/** What the remotes and GitHub have said. It may be kept from one sweep to the next. */
+export interface RemoteAnswers {
   remotes: RemoteCache;
   pullRequests: PullRequestCache;
+}
+
+export function newRemoteAnswers(
+  offline: boolean,
+  options?: { trustFetched: boolean },
+): RemoteAnswers {
+  return {
+    remotes: new RemoteCache(offline, options),
+    pullRequests: new PullRequestCache(offline),
+  };
+}
+
+/** Who can be asked. One sweep shares them among its repositories. */
+export interface ProofSources extends RemoteAnswers {
+  places: Places;
   /** Take no park as a proof, to learn what the remotes keep. */
   ignoreParks?: boolean;
 }
@@ -109,7 +123,7 @@ function stillPinned(places: Places, { commonDir, refs }: Repository): string[] 
  * list of commits has a tip that is not yet proven, this gives it again with that tip for a head.
  */
 async function findEarlierHeads(
-  book: PullRequestCache,
+  cache: PullRequestCache,
   refs: RefsToProve["refs"],
   pullRequests: readonly PullRequest[],
   proofs: Proofs,
@@ -121,7 +135,7 @@ async function findEarlierHeads(
         state === "MERGED" && headBranch === branchOf(ref) && !proofs.fateOf(headCommit)
       )
       .map(async (one) =>
-        (await book.commitsOf(one)).includes(id) ? [{ ...one, headCommit: id }] : []
+        (await cache.commitsOf(one)).includes(id) ? [{ ...one, headCommit: id }] : []
       )
   ));
   return found.flat();
