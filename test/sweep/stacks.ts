@@ -24,7 +24,7 @@ export const STACKS = {
       build/lib/app/a.py staticfiles/admin/a.css`,
     litter: "htmlcov/index.html .coverage coverage.xml .hypothesis/examples/a app/fast.so",
     blocks: `db.sqlite3 local_settings.py instance/app.db media/a.png env/prod.yaml
-      build/run/model.ckpt data/train.csv mlruns/0/meta.yaml`,
+      build/run/model.ckpt build/run/best.pt data/train.csv folded/run1.pdb mlruns/0/meta.yaml`,
   },
   go: {
     tracked: "go.mod",

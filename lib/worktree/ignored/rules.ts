@@ -156,9 +156,11 @@ export const FILE_RULES: readonly FileRule[] = [
   // Litter and not rebuildable, because one may have been put there by hand.
   {
     is: "litter",
-    names: "*.o *.a *.so *.dylib *.dll *.pyd *.lo *.la *.gch *.pch *.pdb *.hi *.beam",
+    names: "*.o *.a *.so *.dylib *.dll *.pyd *.lo *.la *.gch *.pch *.hi *.beam",
   },
   { is: "litter", names: "*.d", beside: "*.o" },
+  // Elsewhere it may be a protein's structure.
+  { is: "litter", names: "*.pdb", beside: "*.exe *.dll *.pyd *.lib" },
   { is: "litter", names: "CMakeCache.txt cmake_install.cmake CTestTestfile.cmake config.status" },
   { is: "litter", names: "Makefile", beside: "CMakeCache.txt config.status" },
   { is: "litter", names: "compile_commands.json .ninja_deps .ninja_log .hugo_build.lock" },

@@ -3,7 +3,7 @@
 import { secretByName } from "../../text/secrets.ts";
 
 const KEY = /(keypair|wallet|mnemonic)[^/]*\.(json|txt|dat)$|\.(pem|gpg|mobileprovision|tfvars)$/i;
-const STATE = /\.tfstate(\.[^/]*)?$|\.(ckpt|safetensors)$/i;
+const STATE = /\.tfstate(\.[^/]*)?$|\.(ckpt|safetensors|pt|gguf)$/i;
 const NOTE = /(^|\/)(notes?|todo|plan)\b[^/]*\.(md|txt)$/i;
 const DATABASE = /\.((sqlite3?|db3?)(-wal)?|duckdb|rdb|aof|realm|mdf|dump|sql\.gz)$/i;
 
