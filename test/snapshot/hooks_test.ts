@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { EDITORS } from "../../lib/claude/transcript/tools.ts";
+import { toolCallsOf } from "../../lib/session/hook_calls.ts";
 import { PutOff } from "../../lib/snapshot/auto/occasion.ts";
 import { listSnapshots, snapshotsPath } from "../../lib/snapshot/auto/records.ts";
 import { findTargets } from "../../lib/snapshot/hooks/targets.ts";
@@ -83,6 +85,20 @@ test("Deno is waited for before a command that can discard work, and before no o
     const call = { tool_name: "Bash", tool_input: { command, description: "git reset; rm a > b" } };
     const answers = await fireHooks(world, "PreToolUse", { cwd: "/rm a", ...call }, { only });
     assert.equal(answers.length, Number(discarding.includes(command)), command);
+  }
+});
+
+test("every editing tool starts a snapshot, and names its file", async () => {
+  using world = new World();
+  const started = join(world.root, "started");
+  world.shadow("deno", `: >${started}`);
+  for (const tool_name of ["Read", ...EDITORS, "mcp__acp__Edit"]) {
+    const raw = { tool_calls: [{ tool_name, tool_input: { file_path: "a.js" } }] };
+    await fireHooks(world, "PostToolBatch", { cwd: world.home, ...raw }, { only });
+    const edits = tool_name !== "Read";
+    assert.equal(existsSync(started), edits, tool_name);
+    assert.deepEqual(toolCallsOf({ raw }), edits ? [{ path: "a.js" }] : []);
+    if (edits) Deno.removeSync(started);
   }
 });
 

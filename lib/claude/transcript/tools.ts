@@ -3,7 +3,8 @@
 import { asList, asObject, asText, type JsonObject } from "../../system/json.ts";
 import type { BackgroundTask, Task, TaskChange, ToolCall } from "../../transcript/entry.ts";
 
-const EDITORS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
+/** `hooks/snapshot.sh` lists these too, and a test compares the two. */
+export const EDITORS: readonly string[] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 const READERS = ["Read", "NotebookRead"];
 const SHELLS = ["Bash", "PowerShell"];
 const STOPPERS = ["TaskStop", "KillShell", "KillBash"];
@@ -15,6 +16,8 @@ export function toToolCall(block: JsonObject): ToolCall {
   const path = asText(input.file_path) ?? asText(input.notebook_path);
   const command = SHELLS.includes(name) ? asText(input.command) : undefined;
   const description = asText(input.description);
+  // An editor such as Zed stands in for the client's tools with its own: `mcp__acp__Edit`.
+  const isEditor = EDITORS.includes(name.replace(/^mcp__.*__/, ""));
   const part = [input.offset, input.limit, input.pages].join();
   return {
     id: asText(block.id) ?? "",
@@ -24,7 +27,7 @@ export function toToolCall(block: JsonObject): ToolCall {
       description,
     description,
     command,
-    edits: path && EDITORS.includes(name) ? [path] : [],
+    edits: path && isEditor ? [path] : [],
     reads: path && READERS.includes(name)
       ? { path, part: part === ",," ? undefined : part }
       : undefined,
