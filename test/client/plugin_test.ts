@@ -42,9 +42,9 @@ Deno.test("a skill approves its read-only commands, and nothing longer", async (
   const client = await Client.withSteward(world);
   const repo = world.repo();
   world.worktree(repo, "one");
-  const writing = "steward sweep --archive-orphaned --yes";
-  const replies = [bash("steward sweep"), bash(writing)];
+  const writing = "steward clean --yes";
+  const replies = [bash("steward clean --dry-run"), bash(writing)];
   const { permission_denials } = await client.prompt(repo.path, "/steward:sessions", { replies });
-  assert.match(client.api.toolResults[0].text, /1 worktree with no session/);
+  assert.match(client.api.toolResults[0].text, /1 unfinished worktree/);
   assert.deepEqual(permission_denials.map(({ tool_input }) => tool_input.command), [writing]);
 });
