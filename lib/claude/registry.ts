@@ -1,11 +1,16 @@
 /** The live registry: one `<config>/sessions/<pid>.json` for each running client. */
 
-import { latest, MINUTE } from "../system/clock.ts";
+import { DAY, latest, MINUTE } from "../system/clock.ts";
 import { listNames, readText } from "../system/files.ts";
 import { asNumber, asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
-import { IN_SANDBOX, type ProcessTable, readProcessTable } from "../system/process/table.ts";
+import {
+  IN_SANDBOX,
+  type ProcessTable,
+  readPidNamespace,
+  readProcessTable,
+} from "../system/process/table.ts";
 import { join } from "../system/quick_path.ts";
 import { shellCommand } from "../text/escape.ts";
 import type { Agent } from "../transcript/entry.ts";
@@ -93,13 +98,19 @@ export async function readLiveSessions(places: Places): Promise<LiveSession[]> {
   const { pid, sessionId } = claudeClient();
   const own = entries.find((entry) => entry.pid === pid && entry.sessionId === sessionId);
   if (own && !isRunning(own, processes.value)) return inDoubt(IN_SANDBOX);
-  return entries.flatMap((entry): LiveSession[] => {
+  let ownNamespace: Promise<string | undefined> | undefined;
+  const judged = await Promise.all(entries.map(async (entry): Promise<LiveSession[]> => {
     // A container that shares this folder counts its pids apart.
-    if (entry.pidDomain?.startsWith("linux:") && Deno.build.os !== "linux") {
-      return [{ ...entry, doubt: "it runs on another system" }];
-    }
-    return isRunning(entry, processes.value) ? [entry] : [];
-  });
+    const elsewhere = [{ ...entry, doubt: "it runs on another system" }];
+    if (entry.pidDomain?.startsWith("linux:") && Deno.build.os !== "linux") return elsewhere;
+    if (isRunning(entry, processes.value)) return [entry];
+    const namespace = /:pid:\[(\d+)\]$/.exec(entry.pidDomain ?? "")?.[1];
+    // Each restart of a container leaves such entries, so they count for a day only.
+    if (!namespace || Date.now() - (entry.updatedAt ?? 0) > DAY) return [];
+    ownNamespace ??= readPidNamespace();
+    return (await ownNamespace ?? namespace) === namespace ? [] : elsewhere;
+  }));
+  return judged.flat();
 }
 
 /** Where to find a running client: `tmux c:@3`, `the desktop app`, `pid 123` or `Codex`. */

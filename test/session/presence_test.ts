@@ -168,3 +168,17 @@ Deno.test("a dead client's lock says nothing of a Codex session in that worktree
   placeRollout(desk, SAMPLE.plain, { cwd, idle: 30 * SECOND });
   assert.deepEqual(await useOf(desk, cwd), ["a transcript was active"]);
 });
+
+Deno.test("a client in another container may be running, for a day after its last word", {
+  ignore: Deno.build.os !== "linux",
+}, async () => {
+  using desk = new Desk();
+  const cwd = desk.worktree(desk.repo(), "boxed");
+  const own = (await desk.spawn("readlink", ["/proc/self/ns/pid"]).finished).stdout.trim();
+  const cases = [["pid:[1]", 0, 1], ["pid:[1]", 2 * DAY, 0], [own, 0, 0]];
+  for (const [namespace, age, expected] of cases) {
+    const entry = { cwd, pidDomain: `linux:0:${namespace}`, updatedAt: Date.now() - age };
+    write(join(desk.places.sessions, `${2 ** 30}.json`), JSON.stringify(entry));
+    assert.equal((await useOf(desk, cwd)).length, expected, `${namespace} ${age}`);
+  }
+});

@@ -32,6 +32,12 @@ export async function readProcessTable(): Promise<ProcessTable> {
   return table;
 }
 
+/** The number of this process's pid namespace, which a container has its own of. Linux only. */
+export async function readPidNamespace(): Promise<string | undefined> {
+  const { stdout } = await run("ps", ["-o", "pidns=", "-p", `${Deno.pid}`], { accept: "any" });
+  return /^\s*(\d+)\s*$/.exec(stdout)?.[1];
+}
+
 /** Whether a program whose name begins so is running. Windows only. */
 export async function isProgramRunning(name: string): Promise<boolean> {
   const flags = ["/fo", "csv", "/nh", "/fi", `IMAGENAME eq ${name}*`];
