@@ -9,13 +9,14 @@
 import { UsageError } from "../lib/system/errors.ts";
 import { type CommandName, isCommandName } from "../lib/system/grants.ts";
 import { launch } from "../lib/system/launch.ts";
+import { exitWithChildren } from "../lib/system/process/children.ts";
 import { VERSION } from "../lib/system/version.ts";
 import { emit, fail, print } from "../lib/ui/output.ts";
 
 async function run(command: CommandName, args: readonly string[]): Promise<never> {
   const { code, output } = await launch(command, args);
   emit(Deno.stdout, output);
-  Deno.exit(code);
+  exitWithChildren(code);
 }
 
 try {

@@ -48,9 +48,13 @@ function furnish(desk) {
     ["doctor"],
     ["completions", "bash"],
     ["status"],
+    ["find", "go on"],
     ["resume", id, "--dry-run"],
+    ["setup", "--dry-run"],
     ["snapshot"],
     ["recover", "--yes"],
+    inPrimary("clean", "--yes"),
+    inPrimary("clean", "--undo", "--yes"),
     inPrimary("park", path, "--yes"),
     inPrimary("restore", path),
     ["sds", "run", "--message", "Mine", "--handoff", handoff, "--no-exit"],
@@ -61,7 +65,7 @@ function furnish(desk) {
 }
 
 // What follows from an earlier line having failed, as it was right to.
-const NOTHING_TO_DO = /nothing left to undo|no park|nothing is parked/i;
+const NOTHING_TO_DO = /left to undo|no park|nothing is parked/i;
 
 /** Runs every line, through `prefix` if there is one. With no `cause`, all must succeed. */
 async function tryAll(desk, { session, lines }, { cause, env, prefix = [] } = {}) {
@@ -229,7 +233,7 @@ Deno.test("a file or a worktree that vanishes in mid-sweep blocks its row", posi
     `"${findProgram("git")}" "$@"; code=$?
     case "$PWD $*" in
       "${file.path} "*status*) mv "${secret}" "${desk.root}" ;;
-      *for-each-ref*) mv "${folder.path}" "${desk.root}" ;;
+      *walk-reflogs*) mv "${folder.path}" "${desk.root}" ;;
     esac
     exit $code`,
   );

@@ -26,9 +26,10 @@ jobs:
         with:
           deno-version: 2.9.6
       - if: runner.os == 'Linux'
-        run: sudo apt-get update -qq && sudo apt-get install -y -qq strace tmux zsh fish
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq lsof strace tmux zsh fish
       - run: deno task check
       - run: deno task test
+      - run: deno task test:slow
       - if: runner.os == 'Linux'
         run: deno task test:client
 
