@@ -14,7 +14,7 @@ import { diffSnapshot } from "../lib/recover/copy.ts";
 import { emptyOutcome, type RecoveryOutcome } from "../lib/recover/outcome.ts";
 import { hasWork } from "../lib/recover/plan.ts";
 import { renderNoLoss, renderRecovery } from "../lib/recover/report.ts";
-import { findSource } from "../lib/recover/source.ts";
+import { describeOpenLosses, findSource } from "../lib/recover/source.ts";
 import { listSnapshots } from "../lib/snapshot/auto/records.ts";
 import { findPlaces, type Places } from "../lib/system/places.ts";
 import { harmlessLines } from "../lib/text/escape.ts";
@@ -89,11 +89,12 @@ async function recover(places: Places, name: string | undefined, flags: Flags): 
   const showNoLoss = async (root: string): Promise<undefined> => {
     const overwritten = await overwrittenIn(root);
     const hasSnapshots = listSnapshots(places, root).length > 0;
+    const elsewhere = await describeOpenLosses(places);
     const outcome = { ...emptyOutcome(root), dryRun: flags.dryRun ?? false, overwritten };
     show(
       flags,
       outcome,
-      (_, screen) => renderNoLoss(outcome, hasSnapshots, { ...view, screen }),
+      (_, screen) => renderNoLoss(outcome, { hasSnapshots, elsewhere }, { ...view, screen }),
     );
   };
   await planThenApply<RecoverAction>("recover", {

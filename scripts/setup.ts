@@ -11,11 +11,11 @@ import { INSTALLERS } from "../lib/setup/agents.ts";
 import { applySetup } from "../lib/setup/apply.ts";
 import {
   findAgents,
+  parseOwners,
   pathsOfSetup,
   planRemoval,
   planSetup,
   type SetupPlan,
-  splitNames,
 } from "../lib/setup/plan.ts";
 import {
   describeKept,
@@ -64,10 +64,8 @@ export function program(): Command {
 }
 
 function addNames(text: string, earlier: readonly string[] = []): string[] {
-  const names = splitNames(text);
-  if (names.length > 0 && names.every((name) => /^[\w.-]+$/.test(name))) {
-    return [...earlier, ...names];
-  }
+  const names = parseOwners(text);
+  if (names?.length) return [...earlier, ...names];
   throw new InvalidArgumentError("Give names such as me,my-company.");
 }
 

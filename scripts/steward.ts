@@ -29,7 +29,8 @@ try {
   } else if (["--version", "-V"].includes(name)) print(VERSION);
   else {
     const meant = (await import("../lib/ui/help.ts")).suggestCommand(name);
-    const hint = meant ? `Did you mean steward ${meant}? ` : "";
+    const also = name === "undo" ? ", or steward clean --undo" : "";
+    const hint = meant ? `Did you mean steward ${meant}${also}? ` : "";
     throw new UsageError(
       `There is no command "${name}"`,
       `${hint}Run steward --help for the list.`,

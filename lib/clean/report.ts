@@ -94,7 +94,7 @@ function renderStaying(
   screen: Screen,
 ): string {
   const counts = [
-    unfinished > 0 && plural(unfinished, "unfinished worktree"),
+    unfinished > 0 && `${plural(unfinished, "unfinished worktree")}, which steward status shows`,
     excluded > 0 &&
     `${plural(excluded, "worktree")} marked to keep, or in other people's repositories`,
   ].flatMap((text) => text ? wrap(screen, text, "  ", "    ") : []);
@@ -181,7 +181,8 @@ export function renderTerms({ parked, emptied, notes }: CleanOutcome, screen: Sc
   const terms = emptied.length > 0
     ? [`Idle worktrees hold ${size} of dependencies and build output. ${DEPS_ARE_NOT_UNDONE}`]
     : [
-      parked.length > 0 && `Finished worktrees take ${size}. Each is saved, and then removed.`,
+      parked.length > 0 &&
+      `Finished worktrees take ${size}. Each is parked: saved, and then removed.`,
       "A branch is deleted only if a remote has its work. To undo: steward clean --undo",
       unsaved.length > 0 && `Not saved, since it can be rebuilt: ${listRebuildable(unsaved)}`,
     ];

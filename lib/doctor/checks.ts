@@ -120,8 +120,8 @@ async function checkStores(locations: StoreLocations): Promise<Outcome> {
   const stores = await readDesktopStores(locations);
   if (stores.length === 0) {
     return limited(
-      `none at ${locations.paths.join(", ")}`,
-      "If you use the desktop app, set SESSION_SWEEP_STORE to its claude-code-sessions folder.",
+      `no sessions of the desktop app at ${locations.paths.join(", ")}`,
+      "Nothing to do unless you use that app. If you do, set SESSION_SWEEP_STORE to its claude-code-sessions folder.",
     );
   }
   const found = stores.map((store) =>
@@ -181,14 +181,14 @@ function checkOwner(places: Places): Outcome {
   const denylist = readDenylist(places);
   const denied = `${plural(denylist.length, "line")} in ${denylistPath(places)}`;
   const named = owners.join(", ").toLowerCase() ||
-    "none set, so only the denylist marks a repository as third-party";
+    "none set, so every repository counts as yours";
   const fixes = describeFlaws(denylist);
   if (owners.length === 0) {
     fixes.push(
       "Name your accounts and organisations: steward setup --owner NAME,NAME",
     );
   }
-  const found = `${named}; ${denied}`;
+  const found = denylist.length > 0 ? `${named}; left alone are those of ${denied}` : named;
   return fixes.length === 0 ? ok(found) : limited(found, fixes.join(" "));
 }
 

@@ -52,7 +52,10 @@ export async function judgeRemoving(
     ...unclear.map((text) => `Cannot tell which worktree ${text} is. Write out its path.`),
   ];
   if (lines.length === 0) return undefined;
-  return object("ask", ["Steward: this may lose work. Go on only to discard it.", ...lines]);
+  return object("ask", [
+    "Steward: this may lose work. Allow it only to discard that work, or else run a fix first.",
+    ...lines,
+  ]);
 }
 
 async function describeLosses(removal: Removal, { rows, facts }: Sweep): Promise<string[]> {

@@ -143,10 +143,15 @@ function renderOverwritten({ overwritten }: RecoveryOutcome, screen: Screen): st
 /** What `recover` says when it finds no loss. */
 export function renderNoLoss(
   outcome: RecoveryOutcome,
-  hasSnapshots: boolean,
+  { hasSnapshots, elsewhere }: { hasSnapshots: boolean; elsewhere: readonly string[] },
   { screen, home }: Viewpoint,
 ): string {
   const where = abbreviateHome(outcome.path, home);
+  if (elsewhere.length > 0 && !outcome.overwritten) {
+    return [...wrap(screen, `Steward has nothing to bring back in ${where}.`), ...elsewhere].join(
+      "\n",
+    );
+  }
   if (!hasSnapshots) {
     return [
       ...wrap(screen, `There is no snapshot of ${where}, so Steward has nothing to bring back.`),

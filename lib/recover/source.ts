@@ -5,6 +5,7 @@ import { matchIds, rootNamed } from "../session/names.ts";
 import { findSessions } from "../session/resolve.ts";
 import { worktreeOf } from "../session/session.ts";
 import { isGone } from "../snapshot/auto/gone.ts";
+import { listLosses } from "../snapshot/auto/losses.ts";
 import {
   LAST_LOOK,
   lastLookPath,
@@ -21,7 +22,8 @@ import { exists } from "../system/files.ts";
 import { isWithin, pathKey, realPathOrSame } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { worktreeName } from "../worktree/name.ts";
-import { shellCommand } from "../text/escape.ts";
+import { harmless, shellCommand } from "../text/escape.ts";
+import { didYouMean } from "../text/spelling.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
 
 /** What a name stands for. */
@@ -101,10 +103,21 @@ export async function findRoot(places: Places, name: string): Promise<string> {
   const state = exists(name)
     ? `"${resolve(name)}" is not in a git repository`
     : `no snapshot, park, worktree or session is called "${name}"`;
+  const hint = exists(name) ? "" : didYouMean(name, known.map(({ root }) => worktreeName(root)));
+  const fix = `${hint}To see every snapshot: steward snapshot --list --all`;
   throw new UsageError(
     `Cannot find a checkout: ${state}`,
-    "To see every snapshot: steward snapshot --list --all",
+    [fix, ...await describeOpenLosses(places)].join("\n"),
   );
+}
+
+const MOST_LOSSES_NAMED = 5;
+
+/** Lines for somebody who has looked in the wrong place: what was lost, and how to get it back. */
+export async function describeOpenLosses(places: Places): Promise<string[]> {
+  const { losses } = await listLosses(places, Date.now());
+  return losses.slice(0, MOST_LOSSES_NAMED)
+    .map(({ path, what, next }) => harmless(`${worktreeName(path)} has lost ${what}: ${next}`));
 }
 
 /** An unset variable in a script gives an empty name, which must not stand for the whole checkout. */

@@ -35,7 +35,7 @@ export async function candidatesFor(
   name: string | undefined,
 ): Promise<Session[]> {
   const fitting = name === undefined ? sessions : await matchSessions(sessions, name, places.home);
-  if (name !== undefined && fitting.length === 0) throw unknownName(name, places);
+  if (name !== undefined && fitting.length === 0) throw unknownName(name, places, sessions);
   const wanted = new Set(fitting);
   return groupByWork(sessions).flatMap((piece) => {
     const own = piece.filter((session) => wanted.has(session));

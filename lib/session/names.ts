@@ -11,6 +11,7 @@ import { probe, probeSync } from "../system/probe.ts";
 import { harmless } from "../text/escape.ts";
 import { excerpt } from "../text/format.ts";
 import { redactSecrets } from "../text/secrets.ts";
+import { didYouMean } from "../text/spelling.ts";
 import { locate } from "../worktree/find_checkout.ts";
 import { worktreeName } from "../worktree/name.ts";
 import { repositoryOf, type Session, worktreeOf } from "./session.ts";
@@ -141,9 +142,14 @@ export function ambiguousName(name: string, sessions: readonly Session[]): Usage
 }
 
 /** The error for a name that fits no session. */
-export function unknownName(name: string, places: Places): UsageError {
+export function unknownName(
+  name: string,
+  places: Places,
+  sessions: readonly Session[],
+): UsageError {
   return new UsageError(
     `Cannot find "${name}": there is no such session in ${places.projects}`,
-    "Give its id, worktree, branch or title: steward status --all lists them.",
+    didYouMean(name, sessions.flatMap(worktreeNames)) +
+      "Give its id, worktree, branch or title: steward status --all lists them.",
   );
 }

@@ -18,20 +18,21 @@ import { findTranscript, listAllTranscripts, recogniseFile } from "./transcripts
 
 /** Every session that a name fits, archived ones too. See {@linkcode matchSessions}. */
 export async function findSessions(places: Places, name: string): Promise<Session[]> {
+  return await matchSessions(await listNameable(places), name, places.home);
+}
+
+async function listNameable(places: Places): Promise<Session[]> {
   // Loaded here, since most calls name an id and have no need of it.
   const { listSessions } = await import("./list.ts");
   const { sessions } = await listSessions(places, { archived: true, titles: true });
-  return await matchSessions(
-    sessions.filter(({ source }) => source !== "worktree"),
-    name,
-    places.home,
-  );
+  return sessions.filter(({ source }) => source !== "worktree");
 }
 
 /** The one session that a name fits. Throws, listing the candidates, if it fits several. */
 async function resolveSession(places: Places, name: string): Promise<Session> {
-  const [session, ...others] = await findSessions(places, name);
-  if (!session) throw unknownName(name, places);
+  const sessions = await listNameable(places);
+  const [session, ...others] = await matchSessions(sessions, name, places.home);
+  if (!session) throw unknownName(name, places, sessions);
   if (others.length > 0) throw ambiguousName(name, [session, ...others]);
   return session;
 }

@@ -83,7 +83,11 @@ function adding(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
 
 function settingOwners(places: Places, { owners: { names, edit } }: SetupPlan): Action {
   const listed = names.join(", ");
-  if (!edit) return skipped(listed ? `Kept as ${listed}.` : "None named.");
+  if (!edit) {
+    return skipped(
+      listed ? `Kept as ${listed}. To change: steward setup --owner NAMES` : "None named.",
+    );
+  }
   return {
     would: `Set to ${listed}.`,
     act() {

@@ -41,8 +41,10 @@ export async function findAgents({ dryRun }: SetupChoices): Promise<AgentProgram
   return AGENTS.filter((_, index) => found[index]);
 }
 
-export function splitNames(text: string): string[] {
-  return text.split(/[\s,]+/).map((name) => name.replace(/^@/, "")).filter(Boolean);
+/** The names of accounts in a list, or undefined if it holds anything else. */
+export function parseOwners(text: string): string[] | undefined {
+  const names = text.split(/[\s,]+/).map((name) => name.replace(/^@/, "")).filter(Boolean);
+  return names.every((name) => /^\w[\w.-]*$/.test(name)) ? names : undefined;
 }
 
 export async function planSetup(
@@ -91,8 +93,11 @@ async function chooseOwners(
   if (names.length === 0 && owners.length === 0 && ask) {
     const user = await probe(() => readGh("api user"));
     const login = user.ok ? asText(parseObject(user.value)?.login) : undefined;
-    const question = "Your GitHub accounts and organisations, with commas (or none):";
-    names = splitNames(await ask.text(question, login ?? "")).filter((name) => name !== "none");
+    const question = "Your GitHub accounts and organisations, with commas. Steward never cleans " +
+      "other people's repositories. You may leave it empty:";
+    let given = parseOwners(await ask.text(question, login ?? ""));
+    while (!given) given = parseOwners(await ask.text("Give names such as me,my-company:", ""));
+    names = given.filter((name) => name !== "none");
   }
   return names.length > 0 ? { names, edit: planEdit(settingsPath(places)) } : { names: owners };
 }

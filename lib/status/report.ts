@@ -113,13 +113,14 @@ function nextSteps(rows: readonly StatusRow[], hasFolded: boolean): string[] {
       "If you have some, run steward doctor to see where Steward looked.",
     ];
   }
-  const unsaved = rows.filter(({ group, finished }) => finished && group === "unsaved").length;
+  const finished = rows.filter(({ group, finished }) => finished && group === "unsaved")
+    .map(({ name }) => harmless(name));
   return [
-    ...unsaved > 0
+    ...finished.length > 0
       ? [
-        `${unsaved} of the unsaved ${
-          unsaved === 1 ? "is" : "are"
-        } finished. To save and remove: steward clean`,
+        `Also finished, and saved before steward clean removes ${
+          finished.length === 1 ? "it" : "them"
+        }: ${listSome(finished, 3)}`,
       ]
       : [],
     `To go on with one: steward resume NAME${

@@ -1,6 +1,7 @@
 /** The launcher's help, and its answer to a word that is no command. Loads no package. */
 
 import { type CommandName, COMMANDS, isCommandName } from "../system/grants.ts";
+import { nearestName } from "../text/spelling.ts";
 
 /** The commands that are in neither group are the lower-level ones. */
 const GROUPS: Readonly<Record<string, readonly string[]>> = {
@@ -43,25 +44,13 @@ const OTHER_WORDS: Readonly<Record<string, string>> = {
 
 /** The command that a mistyped word was most likely meant to be. */
 export function suggestCommand(typed: string): CommandName | undefined {
-  const word = typed.toLowerCase().replace(/^-+/, "").slice(0, 20);
+  const word = typed.toLowerCase().replace(/^-+/, "");
   const names = Object.keys(COMMANDS);
-  const near = names.map((name) => ({ name, edits: editDistance(word, name) }))
-    .filter(({ edits }) => edits <= Math.ceil(word.length / 3)).sort((a, b) => a.edits - b.edits);
   const begun = word.length >= 3 ? names.find((name) => name.startsWith(word)) : undefined;
-  return [Object.hasOwn(OTHER_WORDS, word) ? OTHER_WORDS[word] : undefined, begun, near[0]?.name]
+  return [
+    Object.hasOwn(OTHER_WORDS, word) ? OTHER_WORDS[word] : undefined,
+    begun,
+    nearestName(word, names),
+  ]
     .flatMap((name) => name ?? []).find(isCommandName);
-}
-
-/** How many letters must be added, dropped or changed to make one word of another. */
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (const letter of a) {
-    const next = [(row[0] ?? 0) + 1];
-    for (const [index, other] of [...b].entries()) {
-      const [changed = 0, dropped = 0, added = 0] = [row[index], row[index + 1], next[index]];
-      next.push(Math.min(changed + Number(letter !== other), dropped + 1, added + 1));
-    }
-    row = next;
-  }
-  return row.at(-1) ?? 0;
 }

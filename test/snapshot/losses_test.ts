@@ -148,3 +148,21 @@ Deno.test("the latest loss comes back first, told or not, and a session's scratc
     assert.deepEqual((await recover(world, path)).restored, [name]);
   }
 });
+
+Deno.test("recover in the wrong folder, or with a mistyped name, says what was lost", async () => {
+  using world = new World();
+  const repo = world.repo();
+  const path = world.worktree(repo, "coupons");
+  write(join(path, "README.md"), "edited\n");
+  await take(world, path);
+  world.git(path, "reset", "-q", "--hard");
+  await take(world, path);
+  const said = async (cwd, ...args) => {
+    const { stdout, stderr } = await world.steward(["recover", ...args], { cwd });
+    return stdout + stderr;
+  };
+  for (const cwd of [repo.path, world.home]) {
+    assert.match(await said(cwd), /^coupons has lost README.md: steward recover \w{8}$/m);
+  }
+  assert.match(await said(repo.path, "cupons"), /Did you mean "coupons"\?/);
+});

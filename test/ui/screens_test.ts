@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { parseOwners } from "../../lib/setup/plan.ts";
 import { suggestCommand } from "../../lib/ui/help.ts";
 import { renderTable } from "../../lib/ui/table.ts";
 import { FIXTURES, walk } from "../support/world.ts";
@@ -44,4 +45,10 @@ Deno.test("no recorded screen speaks Steward's private language", () => {
     screens.filter((screen) => PRIVATE.test(screen)).map((screen) => screen.split("\n")[0]),
     [],
   );
+});
+
+Deno.test("an answer that is no list of accounts is not taken for one", () => {
+  assert.deepEqual(parseOwners("@me, my-company"), ["me", "my-company"]);
+  assert.deepEqual(parseOwners(" "), []);
+  assert.equal(parseOwners("cd ~; rm -rf steward"), undefined);
 });
