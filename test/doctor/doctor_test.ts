@@ -45,7 +45,7 @@ Deno.test("a new machine has limits, each with a fix, and no fault", async () =>
   assert.equal(code, 0);
   assert.match(stdout, /limited +plugin +not installed.*\n +Run steward setup/);
   assert.match(stdout, /limited +owner .*\n +Name your accounts.*--owner/);
-  assert.match(stdout, /limited +stores +none at .*claude-code-sessions/);
+  assert.match(stdout, /limited +stores +no sessions .* at .*claude-code-sessions/);
 });
 
 Deno.test("a plugin that is disabled, hookless or out of date is named as such", async () => {

@@ -59,7 +59,7 @@ test("the status line and the hooks work with a bare PATH, whatever the home is 
     [report.code, report.claude.status, report.codex.status, report.statusLine.status],
     [0, "done", "skipped", "done"],
   );
-  assert.match(report.checks.find(({ subject }) => subject === "owner").found, /^me, my-company;/);
+  assert.match(report.checks.find(({ subject }) => subject === "owner").found, /^me, my-company$/);
 
   const cwd = world.repo().path;
   write(join(cwd, "deno.json"), "{broken");
