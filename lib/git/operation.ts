@@ -1,4 +1,4 @@
-import { exists, readText } from "../system/files.ts";
+import { exists, listNames, readText } from "../system/files.ts";
 import { join } from "../system/quick_path.ts";
 import { lookUpObjects } from "./objects.ts";
 import { keepsRefsInFiles } from "./refs.ts";
@@ -21,7 +21,10 @@ const MARKER_REFS: readonly (readonly [string, Operation])[] = [
 
 /** The operation under way in the checkout that owns `gitDir`, if any. */
 export async function operationUnderWay(gitDir: string): Promise<Operation | undefined> {
-  const hasFile = (name: string): boolean => exists(join(gitDir, name));
+  // One listing costs less than a single look for a file that is not there.
+  const names = new Set(listNames(gitDir));
+  const hasFile = (name: string): boolean =>
+    names.has(name.replace(/\/.*/, "")) && exists(join(gitDir, name));
   const refs = keepsRefsInFiles(gitDir)
     ? undefined
     : await lookUpObjects(gitDir, MARKER_REFS.map(([name]) => name));
