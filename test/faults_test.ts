@@ -233,7 +233,7 @@ Deno.test("a file or a worktree that vanishes in mid-sweep blocks its row", posi
     `"${findProgram("git")}" "$@"; code=$?
     case "$PWD $*" in
       "${file.path} "*status*) mv "${secret}" "${desk.root}" ;;
-      *walk-reflogs*) mv "${folder.path}" "${desk.root}" ;;
+      *for-each-ref*) mv "${folder.path}" "${desk.root}" ;;
     esac
     exit $code`,
   );

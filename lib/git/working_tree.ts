@@ -32,13 +32,12 @@ export interface WorkingTree extends Status {
 const SUBMODULE = "160000";
 const LINK = "120000";
 
-/** Reads everything by which a checkout differs from its commit. `known` spares its status. */
+/** Reads everything by which a checkout differs from its commit. */
 export async function readWorkingTree(
   root: string,
   config: GitConfig,
-  known?: Status,
 ): Promise<WorkingTree> {
-  const status = known ?? await readStatus(root, config);
+  const status = await readStatus(root, config);
   const index = await lookBehindIndex(root, config, status);
   const shown = new Set(status.changed.map(({ path }) => path));
   const flagged = index.flagged.filter(({ path }) => !shown.has(path));

@@ -1,7 +1,7 @@
 /** Listing every session, from the desktop store, the transcripts and the running clients. */
 
 import { findStoreLocations, type StoreLocations } from "../claude/desktop/locations.ts";
-import { type OnRecord, readDesktopStores } from "../claude/desktop/store.ts";
+import { readDesktopStores } from "../claude/desktop/store.ts";
 import { listCodexWorktrees } from "../codex/worktrees.ts";
 import { locateAt, type RepositoryPaths } from "../git/checkout.ts";
 import type { Places } from "../system/places.ts";
@@ -14,7 +14,6 @@ import type { Session } from "./session.ts";
 /** Options for {@linkcode listSessions}. */
 export interface ListOptions extends JoinOptions {
   stores?: StoreLocations;
-  onRecord?: OnRecord;
   /** Copies of transcripts, which stand in for any that the client has deleted. */
   kept?: { files: TranscriptFile[]; unreadable: Unreadable[] };
 }
@@ -31,8 +30,7 @@ export async function listSessions(
   places: Places,
   options: ListOptions = {},
 ): Promise<SessionListing> {
-  const locations = options.stores ?? findStoreLocations(places.home);
-  const stores = await readDesktopStores(locations, options.onRecord);
+  const stores = await readDesktopStores(options.stores ?? findStoreLocations(places.home));
   const { unreadable, ...traces } = await readTranscriptsAndClients(places, options);
   const sources = { stores, ...traces };
   const repositories = [...options.repositories ?? [], ...repositoriesOfCodex(places, unreadable)];

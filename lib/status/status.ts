@@ -12,7 +12,6 @@ import { knownCheckouts } from "../snapshot/known_checkouts.ts";
 import { listKeptTranscripts } from "../snapshot/parks/transcripts.ts";
 import { newRemoteAnswers, type RemoteAnswers } from "../sweep/commits/prove_refs.ts";
 import { isClearable } from "../sweep/finished.ts";
-import { EarlyReads } from "../sweep/early_reads.ts";
 import type { Risk } from "../sweep/risk.ts";
 import { sweep } from "../sweep/sweep.ts";
 import { pathKey } from "../system/paths.ts";
@@ -55,9 +54,7 @@ export async function readWorkStatus(
   const { caches = newCaches(offline) } = options;
   const parks = parkedWorktrees(places);
   const { losses, unreadable: unreadLosses } = await listLosses(places, now);
-  const early = new EarlyReads(caches);
   const listing = await listSessions(places, {
-    onRecord: named.length > 0 ? undefined : (record) => early.begin(record),
     titles: true,
     kept: listKeptTranscripts(places),
     repositories: checkoutsAt([...cwd ? [cwd] : [], ...named]),
@@ -70,7 +67,7 @@ export async function readWorkStatus(
   const pieces = groupByWork(sessions).filter((piece) => piece.some(hasBegun));
 
   const [swept, inPrimaries] = await Promise.all([
-    sweep({ places, now, offline, caches, early, listing: { ...listing, sessions } }),
+    sweep({ places, now, offline, caches, listing: { ...listing, sessions } }),
     readPrimaries(pieces),
   ]);
   const lost = assignLosses(pieces, losses);

@@ -30,13 +30,11 @@ import {
   listRefsAtRisk,
   type RefsAtRisk,
 } from "./commits/tips.ts";
-import type { EarlyReads } from "./early_reads.ts";
 import type { Nested, Target, Work } from "./work.ts";
 
 /** What one sweep shares among its repositories. */
 export interface Inspection extends ProofSources {
   rebuildable: RebuildableList | undefined;
-  early?: EarlyReads;
   /** Called when the files of a worktree have been read. */
   onRead(root: string): void;
 }
@@ -145,8 +143,7 @@ async function inspectFiles(
   return await probe(async () => {
     const hasOwnConfig = exists(join(gitDir, "config.worktree"));
     const config = hasOwnConfig ? await readConfig(root) : repository.config;
-    const status = await inspection.early?.status(root);
-    const read = await readLocalFiles(root, config, inspection.rebuildable, twin, status);
+    const read = await readLocalFiles(root, config, inspection.rebuildable, twin);
     if (read.head !== head) throw new StewardError("its HEAD moved while it was being read");
     return read.contents;
   });

@@ -14,8 +14,7 @@ import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { pathKey } from "../system/paths.ts";
 import { type Probe, probe, probeSync } from "../system/probe.ts";
-import type { Repository } from "./commits/repository.ts";
-import type { EarlyReads } from "./early_reads.ts";
+import { openRepository, type Repository } from "./commits/repository.ts";
 import { type Inspection, inspectTargets } from "./inspect.ts";
 import type { Target, Work } from "./work.ts";
 
@@ -46,7 +45,6 @@ export interface SweepFacts {
 /** Options for {@linkcode gatherSweepFacts}. */
 export interface FactSources extends Inspection {
   ownership: Ownership;
-  early: EarlyReads;
 }
 
 /** Gathers the facts, a repository at a time and all repositories side by side. */
@@ -57,7 +55,7 @@ export async function gatherSweepFacts(
   const groups = Map.groupBy(sessions, (session) => repositoryOf(session)?.commonDir);
   const facts = await Promise.all([...groups.values()].map(async (group) => {
     const paths = group[0] && repositoryOf(group[0]);
-    const repository = paths && await probe(() => sources.early.repository(paths));
+    const repository = paths && await probe(() => openRepository(paths));
     const works = repository?.ok
       ? await probe(() => inspectSessions(sources, repository.value, group))
       : repository;

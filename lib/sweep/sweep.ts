@@ -21,7 +21,6 @@ import { findCheckout, locate } from "../worktree/find_checkout.ts";
 import { readRebuildable } from "../worktree/ignored/user_list.ts";
 import { newRemoteAnswers, type RemoteAnswers } from "./commits/prove_refs.ts";
 import { decide } from "./decide.ts";
-import { EarlyReads } from "./early_reads.ts";
 import { gatherLeases } from "./leases.ts";
 import type { Row } from "./row.ts";
 import { select, selectedPaths, type SessionSelection, withDependencies } from "./selection.ts";
@@ -52,8 +51,6 @@ export interface SweepOptions {
   onProgress?: (done: number, total: number) => void;
   /** The sessions to sweep, if they have been listed already. */
   listing?: SessionListing;
-  /** What was begun while they were listed. */
-  early?: EarlyReads;
   /** What earlier sweeps have asked, for a caller that sweeps again and again. */
   caches?: RemoteAnswers;
 }
@@ -75,13 +72,12 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
   const { places = findPlaces(), now = Date.now(), offline = false, only } = options;
   const locations = options.stores ?? findStoreLocations(places.home);
   const thresholds = { ...thresholdsOf(readSettings(places)), ...options.thresholds };
-  const { caches = newRemoteAnswers(offline), early = new EarlyReads(caches) } = options;
+  const { caches = newRemoteAnswers(offline) } = options;
 
   const { sessions, sources, unreadable } = options.listing ?? await listSessions(places, {
     stores: locations,
     repositories: repositoriesOf(options, places),
     titles: only?.name !== undefined,
-    onRecord: only ? undefined : (record) => early.begin(record),
   });
   const named = options.repositories?.length || only || options.listing;
   if (sessions.length === 0 && sources.stores.length === 0 && !named) {
@@ -105,7 +101,6 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     ownership: options.ownership ?? readOwnership(places),
     rebuildable: await readRebuildable(places),
     ...caches,
-    early,
     onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
   };
   const facts = await gatherSweepFacts(factSources, needed);

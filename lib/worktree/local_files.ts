@@ -5,7 +5,6 @@ import { join, posix } from "node:path";
 import { LOCAL_SETTINGS } from "../claude/local_settings.ts";
 import { isGitDirectory } from "../git/checkout.ts";
 import type { GitConfig } from "../git/config.ts";
-import type { Status } from "../git/status.ts";
 import { findFilteredFiles, readIndex, readWorkingTree } from "../git/working_tree.ts";
 import { listFolder, lstat } from "../system/files.ts";
 import { sha256OfFile } from "../system/hash.ts";
@@ -47,9 +46,8 @@ export async function readLocalFiles(
   config: GitConfig,
   list: RebuildableList | undefined,
   twin: PrimaryCopy | undefined,
-  status?: Status,
 ): Promise<{ head: string | undefined; contents: LocalFiles }> {
-  const tree = await readWorkingTree(root, config, status);
+  const tree = await readWorkingTree(root, config);
   const contents: LocalFiles = {
     dirty: tree.changed.map(({ path }) => path),
     localOnly: [],

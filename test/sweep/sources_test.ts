@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findStoreLocations } from "../../lib/claude/desktop/locations.ts";
+import { readDesktopRecord } from "../../lib/claude/desktop/record.ts";
+import { readDesktopStores } from "../../lib/claude/desktop/store.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
@@ -210,4 +212,18 @@ Deno.test("a named store that is missing, a file, or named at the wrong depth ex
     assert.deepEqual([code, stdout], [2, ""]);
     assert.match(stderr, /Cannot read the desktop store .*\nSet SESSION_SWEEP_STORE/);
   }
+});
+
+Deno.test("hundreds of records, read on two threads, come out whole and in order", async () => {
+  using desk = new Desk();
+  // Enough to parse that the second thread has started before the first is done.
+  const tools = Array.from({ length: 5000 }, (_, index) => ({ index }));
+  const records = Array.from({ length: 300 }, () => desk.record({ tools }));
+  write(records[290].file, "{cut short");
+  const [{ workspaces: [read] }] = await readDesktopStores({ paths: [desk.store], named: true });
+  assert.deepEqual(
+    read.records,
+    records.map(({ file }) => readDesktopRecord(file, read.path)),
+  );
+  assert.match(read.records[290].damage, /cut short/);
 });

@@ -7,7 +7,8 @@ import { listFolder, listNames, readText, unlessAbsent } from "../../system/file
 import { pathKey, realPath } from "../../system/paths.ts";
 import { type Probe, probeSync } from "../../system/probe.ts";
 import type { StoreLocations } from "./locations.ts";
-import { type DesktopRecord, type Lease, parseLeases, readDesktopRecord } from "./record.ts";
+import { readDesktopRecords } from "./many_records.ts";
+import { type DesktopRecord, type Lease, parseLeases } from "./record.ts";
 
 /** An account and organisation pair. The app has one of them loaded. */
 export interface Workspace {
@@ -26,16 +27,12 @@ export interface DesktopStore {
   leases: Probe<Lease[]>;
 }
 
-/** Is told of each record as it is read. The next is not read until it returns. */
-export type OnRecord = (record: DesktopRecord) => Promise<void>;
-
 /**
  * Reads every store that exists. A folder of one that cannot be listed is an error, since any
  * session could be in it; a record that cannot be read is only damaged.
  */
 export async function readDesktopStores(
   { paths, named }: StoreLocations,
-  onRecord?: OnRecord,
 ): Promise<DesktopStore[]> {
   const seen = new Set<string>();
   // Links, and Windows's redirected folders, show one folder under several names.
@@ -52,7 +49,7 @@ export async function readDesktopStores(
         throw new StewardError(info ? "it is not a folder" : "there is no such folder");
       }
       if (info?.isDirectory && isNew(realPath(path))) {
-        stores.push(await readStore(path, isNew, onRecord));
+        stores.push(await readStore(path, isNew));
       }
     } catch (error) {
       throw new UsageError(
@@ -69,14 +66,25 @@ export async function readDesktopStores(
 async function readStore(
   path: string,
   isNew: (path: string) => boolean,
-  onRecord: OnRecord | undefined,
 ): Promise<DesktopStore> {
-  const workspaces: Omit<Workspace, "live">[] = [];
-  for (const folder of subfolders(path).flatMap(subfolders).map(realPath).filter(isNew)) {
-    workspaces.push(await readWorkspace(folder, onRecord));
-  }
-  const isEmpty = workspaces.every(({ records }) => records.length === 0);
-  if (isEmpty && [path, ...subfolders(path)].some(holdsRecords)) {
+  const folders = subfolders(path).flatMap(subfolders).map(realPath).filter(isNew);
+  const all = await readDesktopRecords(
+    folders.flatMap((workspace) =>
+      listNames(workspace).filter(isRecordName).map((name) => ({
+        path: join(workspace, name),
+        workspace,
+      }))
+    ),
+  );
+  const workspaces = folders.map((folder) => {
+    const records = all.filter(({ workspace }) => workspace === folder);
+    return {
+      path: folder,
+      records,
+      lastSeenAt: latest(records.map(({ lastSeenAt }) => lastSeenAt)),
+    };
+  });
+  if (all.length === 0 && [path, ...subfolders(path)].some(holdsRecords)) {
     throw new StewardError("its records are not in <account>/<organisation> folders");
   }
   const newest = latest(workspaces.map(({ lastSeenAt }) => lastSeenAt));
@@ -100,20 +108,6 @@ function isRecordName(name: string): boolean {
 
 function holdsRecords(path: string): boolean {
   return listNames(path).some(isRecordName);
-}
-
-async function readWorkspace(
-  path: string,
-  onRecord: OnRecord | undefined,
-): Promise<Omit<Workspace, "live">> {
-  const records: DesktopRecord[] = [];
-  for (const name of listNames(path).filter(isRecordName)) {
-    const record = readDesktopRecord(join(path, name), path);
-    if (!record) continue;
-    records.push(record);
-    await onRecord?.(record);
-  }
-  return { path, records, lastSeenAt: latest(records.map(({ lastSeenAt }) => lastSeenAt)) };
 }
 
 function readLeases(path: string): Lease[] {

@@ -18,10 +18,7 @@ export class PullRequestCache {
   readonly failures: Map<string, string> = new Map();
   readonly #offline: boolean;
   readonly #asked = new Set<string>();
-  /** A repository's latest pull requests. */
-  readonly listRecent: (repository: string) => Promise<Probe<PullRequest[]>> = memoize((
-    repository,
-  ) =>
+  readonly #list = memoize((repository: string) =>
     this.#ask(repository, () => listPullRequests(repository, { state: "all", limit: LIST_LIMIT }))
   );
 
@@ -35,7 +32,7 @@ export class PullRequestCache {
     branches: readonly string[],
     isOurs: (pullRequest: PullRequest) => boolean,
   ): Promise<PullRequest[]> {
-    const recent = await this.listRecent(repository);
+    const recent = await this.#list(repository);
     if (!recent.ok) return [];
     if (recent.value.length < LIST_LIMIT) return recent.value;
     const covered = new Set(recent.value.filter(isOurs).map(({ headBranch }) => headBranch));
@@ -52,7 +49,7 @@ export class PullRequestCache {
 
   /** One pull request, or undefined if GitHub could not be asked about it. */
   async find(repository: string, number: number): Promise<PullRequest | undefined> {
-    const recent = await this.listRecent(repository);
+    const recent = await this.#list(repository);
     if (!recent.ok) return undefined;
     const listed = recent.value.find((one) => one.number === number);
     if (listed) return listed;
