@@ -14,6 +14,7 @@ import { newRemoteAnswers, type RemoteAnswers } from "../sweep/commits/prove_ref
 import { isClearable } from "../sweep/finished.ts";
 import type { Risk } from "../sweep/risk.ts";
 import { sweep } from "../sweep/sweep.ts";
+import { parseTime } from "../system/clock.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probeSync, type Unreadable } from "../system/probe.ts";
@@ -187,10 +188,10 @@ function toStatusRow(
 
 /** Whoever has waited longest comes first. Otherwise it is the latest. */
 function byNeed(a: StatusRow, b: StatusRow): number {
-  const older = (a.lastActiveAt ?? "").localeCompare(b.lastActiveAt ?? "");
+  const older = (parseTime(a.lastActiveAt) ?? 0) - (parseTime(b.lastActiveAt) ?? 0);
   return GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) ||
     (a.group === "needs-you" ? older : -older) ||
-    a.name.localeCompare(b.name);
+    (a.name < b.name ? -1 : 1);
 }
 
 function notesOf(

@@ -21,7 +21,7 @@ const GAP = "  ";
 
 /** The columns that text takes on a terminal: two for a wide character. */
 export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+  return /^[ -~…]*$/.test(text) ? text.length : stringWidth(text);
 }
 
 /** Splits text after as many whole characters as fit in `width`, and at least one. */
