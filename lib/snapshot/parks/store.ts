@@ -1,4 +1,4 @@
-/** Reading the parks under `<config>/steward/parks/`. docs/park.md describes the format. */
+/** Reading the parks under `<config>/steward/parks/`. docs/park.md lists their files. */
 
 import { join } from "node:path";
 import { StewardError } from "../../system/errors.ts";
