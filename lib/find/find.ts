@@ -14,6 +14,7 @@ import { readSummary } from "../transcript/summary.ts";
 import { fileCriterion } from "./changed_file.ts";
 import { type Criterion, type Passage, phraseCriterion } from "./criteria.ts";
 import { excerptAround } from "./excerpt.ts";
+import { findFilesWithout } from "./first_pass.ts";
 import {
   type MatchingLine,
   type MatchingSession,
@@ -92,8 +93,12 @@ export async function searchSessions(places: Places, options: FindOptions): Prom
     ...sessions.flatMap(unintelligibleTranscripts)
       .map((path) => `"${path}" was not searched: none of its lines is JSON`),
   ]);
+  // With tools, a session may have the phrase in a subagent's transcript alone.
+  const candidates = phrases[0] === undefined || tools
+    ? sessions
+    : await mayHavePhrase(sessions, phrases[0]);
   const found = withoutCopies(
-    sessions.map((session) => ({
+    candidates.map((session) => ({
       session,
       lines: searchSession(session, criteria, since, problems),
     })),
@@ -109,6 +114,12 @@ export async function searchSessions(places: Places, options: FindOptions): Prom
     patterns,
     problems: [...problems],
   };
+}
+
+async function mayHavePhrase(sessions: readonly Session[], phrase: string): Promise<Session[]> {
+  const pathsOf = ({ transcripts }: Session): string[] => transcripts.map(({ path }) => path);
+  const without = await findFilesWithout(phrase, sessions.flatMap(pathsOf));
+  return sessions.filter((session) => pathsOf(session).some((path) => !without.has(path)));
 }
 
 /** The longest first: it is likely the rarest, and a session that lacks it is read only once. */

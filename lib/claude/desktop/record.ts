@@ -6,6 +6,7 @@ import { readText } from "../../system/files.ts";
 import { asObject, type JsonObject, parseObject } from "../../system/json.ts";
 import { probeSync } from "../../system/probe.ts";
 import { v } from "../../system/records/schema.ts";
+import { onTwoThreads } from "../../system/two_threads.ts";
 import type { PullRequestLink } from "../../transcript/entry.ts";
 
 /** The app itself passes over a larger record. */
@@ -107,6 +108,12 @@ export function readDesktopRecord(path: string, workspace: string): DesktopRecor
     : undefined;
   return { ...interpret(fields, raw, path), path, workspace, damage };
 }
+
+type RecordPath = Pick<DesktopRecord, "path" | "workspace">;
+
+/** Reads many. On one thread, hundreds take a quarter of a sweep's time. */
+export const readDesktopRecords: (files: RecordPath[]) => Promise<(DesktopRecord | undefined)[]> =
+  onTwoThreads(import.meta.url, 100, ({ path, workspace }) => readDesktopRecord(path, workspace));
 
 function describeUnparsed(text: string): string {
   if (text.includes("\0")) return "it holds NUL bytes";

@@ -7,8 +7,7 @@ import { listFolder, listNames, readText, unlessAbsent } from "../../system/file
 import { pathKey, realPath } from "../../system/paths.ts";
 import { type Probe, probeSync } from "../../system/probe.ts";
 import type { StoreLocations } from "./locations.ts";
-import { readDesktopRecords } from "./many_records.ts";
-import { type DesktopRecord, type Lease, parseLeases } from "./record.ts";
+import { type DesktopRecord, type Lease, parseLeases, readDesktopRecords } from "./record.ts";
 
 /** An account and organisation pair. The app has one of them loaded. */
 export interface Workspace {
@@ -68,7 +67,7 @@ async function readStore(
   isNew: (path: string) => boolean,
 ): Promise<DesktopStore> {
   const folders = subfolders(path).flatMap(subfolders).map(realPath).filter(isNew);
-  const all = await readDesktopRecords(
+  const read = await readDesktopRecords(
     folders.flatMap((workspace) =>
       listNames(workspace).filter(isRecordName).map((name) => ({
         path: join(workspace, name),
@@ -76,6 +75,7 @@ async function readStore(
       }))
     ),
   );
+  const all = read.filter((record) => record !== undefined);
   const workspaces = folders.map((folder) => {
     const records = all.filter(({ workspace }) => workspace === folder);
     return {
