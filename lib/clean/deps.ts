@@ -34,7 +34,8 @@ export async function planDeps(
   const judging = judgingFor(places, { ...request, olderThan: undefined, offline: true });
   const { worktrees, named } = await surveyForClean(places, request, judging, onStep);
   const occupants = await readOccupants();
-  const plan: DepsPlan = { olderThan, worktrees: [], skipped: [], notes: occupantNotes(occupants) };
+  const notes = await occupantNotes(places, occupants);
+  const plan: DepsPlan = { olderThan, worktrees: [], skipped: [], notes };
   for (const { name, path, rows, handMade } of worktrees) {
     const isExcluded = rows.some(({ excludedBecause }) => excludedBecause !== null);
     if (!named && (isExcluded || !isIdle(rows, olderThan))) continue;

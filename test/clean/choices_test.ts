@@ -145,6 +145,16 @@ Deno.test("a worktree that a process stands in stays, and the process is named",
     false,
   ]);
 
+  // To `ps`, the client outside a sandbox does not exist.
+  const client = { pid: 2 ** 30, sessionId: "sandboxed", cwd: repo.path };
+  const entry = write(join(desk.places.sessions, `${client.pid}.json`), JSON.stringify(client));
+  const env = { CLAUDE_PID: `${client.pid}`, CLAUDE_CODE_SESSION_ID: client.sessionId };
+  for (const flags of [[], ["--deps"]]) {
+    const { notes } = await desk.json(["clean", "--dry-run", ...flags], { env });
+    assert.match(notes.join(), /Cannot tell whether .*: a sandbox hides other processes/);
+  }
+  Deno.removeSync(entry);
+
   desk.shadow("lsof", "exit 1");
   const { notes } = await desk.json(["clean", "--dry-run"]);
   assert.match(notes.join(), /Cannot tell whether an editor, a server or a shell is in a worktree/);
