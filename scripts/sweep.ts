@@ -131,7 +131,14 @@ async function look(flags: Flags): Promise<Sweep> {
 
 function showReport(flags: Flags, report: Report): void {
   if (flags.json) report.notes.forEach(warn);
-  show(flags, report.rows, (_, screen) => renderReport({ ...report, ...flags }, screen));
+  const { mergedMinMinutes, mergedMinHours, staleDays, ephemeralDays, liveMinutes } = flags;
+  const hasOwnThresholds = [mergedMinMinutes, mergedMinHours, staleDays, ephemeralDays, liveMinutes]
+    .some((value) => value !== undefined);
+  show(
+    flags,
+    report.rows,
+    (_, screen) => renderReport({ ...report, ...flags, hasOwnThresholds }, screen),
+  );
 }
 
 function showArchivable(flags: Flags, { rows, notes }: Sweep): void {

@@ -20,6 +20,8 @@ export interface Report {
   notes: readonly string[];
   listExcluded?: boolean;
   listUnfinished?: boolean;
+  /** Flags changed what counts as finished, so `steward clean` would judge otherwise. */
+  hasOwnThresholds?: boolean;
 }
 
 export const DISPOSITION_STYLES: Readonly<Record<Disposition | "PARKED", Style>> = {
@@ -80,7 +82,7 @@ export function renderReport(report: Report, screen: Screen): string {
       ? section("UNFINISHED", UNFINISHED.length, "still going", renderRows(UNFINISHED, screen))
       : [],
     renderCounts(report, screen),
-    [...report.notes.map((note) => `Note: ${note}`), ...nextSteps(rows)].flatMap((text) =>
+    [...report.notes.map((note) => `Note: ${note}`), ...nextSteps(report)].flatMap((text) =>
       wrap(screen, text, "", "  ")
     ),
   ];
@@ -260,14 +262,17 @@ function renderCounts({ rows, listExcluded, listUnfinished }: Report, screen: Sc
   });
 }
 
-function nextSteps(rows: readonly Row[]): string[] {
+function nextSteps({ rows, hasOwnThresholds }: Report): string[] {
   const safe = rows.filter((row) => row.safe);
   const worktrees =
     [...Map.groupBy(rows.filter((row) => row.worktreeExists), (row) => row.worktreePath).values()]
       .filter((own) => own.every(isClearable) && !own.every(({ handMade }) => handMade)).length;
   const [inApp, elsewhere] = [safe.filter((row) => row.reachable), safe.filter(isOfOtherAccount)];
+  const removal = hasOwnThresholds
+    ? "To save and remove a worktree: steward park NAME"
+    : `To save and remove ${plural(worktrees, "finished worktree")}: steward clean`;
   return [
-    worktrees > 0 && `To save and remove ${plural(worktrees, "finished worktree")}: steward clean`,
+    worktrees > 0 && removal,
     inApp.length > 0 && `In the desktop app, you can archive ${plural(inApp.length, "session")}.`,
     elsewhere.length > 0 &&
     `To archive the ${elsewhere.length} under another account: steward sweep --archive-orphaned`,

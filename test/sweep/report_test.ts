@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { renderReport } from "../../lib/sweep/report.ts";
 import { DAY, HOUR } from "../../lib/system/clock.ts";
+import { settingsPath } from "../../lib/system/settings.ts";
 import { widthOf } from "../../lib/ui/table.ts";
 import { Desk } from "../support/sessions.ts";
 import { WINDOWS, write } from "../support/world.ts";
@@ -118,4 +119,15 @@ Deno.test("a threshold that is no number, or negative, is a usage error", async 
     assert.deepEqual([code, stdout], [2, ""]);
     assert.match(stderr, /Give a number, zero or more/);
   }
+});
+
+Deno.test("clean is advised only where it would find the same worktrees finished", async () => {
+  using desk = new Desk();
+  desk.session(desk.repo(), { idle: 5 * DAY });
+  const advice = async (...flags) =>
+    (await desk.steward(["sweep", "--offline", ...flags])).stdout.match(/To save and .*/)?.[0];
+  assert.equal(await advice(), undefined);
+  assert.match(await advice("--stale-days", "3"), /: steward park NAME$/);
+  write(settingsPath(desk.places), '{"staleDays": 3}');
+  assert.match(await advice(), /1 finished worktree: steward clean$/);
 });
