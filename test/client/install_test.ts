@@ -104,7 +104,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
     await terminal.press("me", "Enter");
     await terminal.untilShown(/status line\?/);
     await terminal.press("Enter");
-    await terminal.untilShown(/ok +plugin[^]*ok +owner +me;[^]*exit 0/);
+    await terminal.untilShown(/ok +plugin[^]*ok +owner +me\n[^]*exit 0/);
     assert.match(await codex.run(["plugin", "list", "--json"]), /"steward@steward"/);
   });
 
