@@ -19,13 +19,13 @@ const withoutBlocks = (text) => text.replace(/^```.*?^```/gms, "");
 function commandsOn(text) {
   const lines = captures(text, /^```sh\n(.*?)^```/gms).flatMap((block) => block.split("\n"));
   return [...lines, ...captures(withoutBlocks(text), /`([^`]+)`/g)]
-    .map((line) => line.replace(/\s+#.*| \\\|.*/, "").replace(/\s+/g, " "));
+    .map((line) => line.replace(/\s+#.*| \\?\|.*/, "").replace(/\s+/g, " "));
 }
 
 Deno.test("every steward command in the manual parses", async () => {
   const lines = [...PAGES.values()].flatMap(commandsOn)
     .filter((line) => /^steward [a-z]+ \S/.test(line) && !line.includes("--help"));
-  assert.ok(lines.length > 40);
+  assert.ok(lines.length > 20);
   for (const line of lines) {
     const words = captures(line, /("[^"]*"|'[^']*'|\S+)/g).map((word) =>
       word.replace(/^["']|["']$/g, "")

@@ -85,10 +85,8 @@ function grantsTable(): string[] {
   const row = (what: string, { read, write, planned, run }: Grants): string => {
     const folders = write.map((folder) => codeSpan(`<config>/${folder}`));
     const writes = [...folders, ...planned ? [`*planned:* ${planned}`] : []];
-    const reads = read ? codeSpan("<config>") : "anywhere";
-    return `| ${what} | ${reads} | ${writes.join(", ") || "nothing"} | ${
-      run.join(", ") || "nothing"
-    } |`;
+    const name = read ? `${what}, which reads only ${codeSpan("<config>")}` : what;
+    return `| ${name} | ${writes.join(", ") || "nothing"} | ${run.join(", ") || "nothing"} |`;
   };
   const commands = Object.entries(COMMANDS).flatMap(([name, command]) => [
     row(codeSpan(name), command.default),
@@ -102,8 +100,8 @@ function grantsTable(): string[] {
   return [
     "",
     "<!-- deno-fmt-ignore -->",
-    "| Command | Deno may read | Deno may write | May run |",
-    "| --- | --- | --- | --- |",
+    "| Command | Deno may write | May run |",
+    "| --- | --- | --- |",
     ...commands,
     ...hooks,
     "",
