@@ -8,13 +8,14 @@ export const STACKS = {
       .next/server/app/api/uploads/route.js .next/cache/index.db out/index.html
       .next/standalone/node_modules/tls/test/server.key dist/uploads/uploads.service.js
       .nx/workspace-data/a.db .angular/cache/19/angular-compiler.db .yarn/cache/a.zip
-      .turbo/daemon/a.log tsconfig.tsbuildinfo next-env.d.ts .eslintcache .DS_Store`,
+      .turbo/daemon/a.log tsconfig.tsbuildinfo next-env.d.ts .eslintcache .DS_Store
+      .husky/_/pre-commit .react-router/types/a.ts .open-next/worker.js expo-env.d.ts`,
     litter: `coverage/lcov.info playwright-report/data/a.zip test-results/.last-run.json
       npm-debug.log logs/app.log.1 .nyc_output/a.json cypress/videos/a.mp4 server.pid`,
     blocks: `.env.local node_modules/.env dist/a/b/c/.env dist/public/uploads/cat.png
       .next/standalone/data/app.sqlite coverage/NOTES.md logs/results.csv uploads/sent.log
       .wrangler/state/v3/d1/a.sqlite .dynamodb/shared.db playwright/.auth/user.json
-      .turbo/deploy.key`,
+      .turbo/deploy.key .husky/pre-push .open-next/.env`,
   },
   python: {
     tracked: "pyproject.toml manage.py",

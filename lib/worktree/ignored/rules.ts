@@ -52,11 +52,12 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   { is: "internal", names: ".pnpm-store .yarn/cache .yarn/unplugged .vscode-test" },
   { is: "output", names: ".next .nuxt .svelte-kit .astro .docusaurus .vercel/output" },
   { is: "output", names: "storybook-static .vitepress/dist .vuepress/dist public/build" },
+  { is: "output", names: ".react-router .vinxi .nitro .open-next .contentlayer .husky/_" },
   { is: "output", names: ".output", beside: JAVASCRIPT },
   { is: "output", names: "out", beside: "next.config.* .vscodeignore forge.config.* foundry.toml" },
   { is: "output", names: "public .cache", beside: "gatsby-config.*" },
   { is: "cache", names: ".turbo .parcel-cache .vite .swc .angular .nx .vitepress/cache" },
-  { is: "cache", names: ".sass-cache .wrangler/tmp" },
+  { is: "cache", names: ".sass-cache .wrangler/tmp .rollup.cache .wireit .moon/cache" },
   { is: "reports", names: ".nyc_output playwright-report blob-report test-results .expo" },
   { is: "reports", names: "cypress/videos cypress/screenshots allure-results allure-report" },
   // Python
@@ -72,7 +73,7 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   { is: "output", names: "docs/build", beside: "make.bat Makefile make.jl" },
   { is: "output", names: "site", beside: "mkdocs.yml mkdocs.yaml" },
   { is: "output", names: "staticfiles", beside: "manage.py" },
-  { is: "cache", names: ".pytest_cache .mypy_cache .ruff_cache .pytype .pyre" },
+  { is: "cache", names: ".pytest_cache .mypy_cache .ruff_cache .pytype .pyre .pdm-build" },
   { is: "reports", names: "htmlcov .hypothesis .ipynb_checkpoints .benchmarks" },
   // The JVM and Android
   {
@@ -130,7 +131,7 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   { is: "output", names: "dist build", beside: PROJECT },
   { is: "reports", names: "coverage .cache", beside: ANY_PROJECT },
   { is: "reports", names: "coverage", holds: "lcov.info lcov-report coverage-final.json" },
-  { is: "editor", names: ".vs .settings .direnv" },
+  { is: "editor", names: ".vs .settings .direnv .ruby-lsp .scannerwork" },
 ];
 
 /** What tools keep within a folder of those above, and nowhere else. */
@@ -153,6 +154,7 @@ export const FILE_RULES: readonly FileRule[] = [
   },
   { is: "rebuildable", names: ".pnp.cjs .pnp.loader.mjs .yarn/install-state.gz next-env.d.ts" },
   { is: "rebuildable", names: ".flutter-plugins .flutter-plugins-dependencies .packages" },
+  { is: "rebuildable", names: "expo-env.d.ts .dmypy.json .pdm-python" },
   // Litter and not rebuildable, because one may have been put there by hand.
   {
     is: "litter",
