@@ -58,7 +58,7 @@ names_checkout() (
   set -- $(text_of command "$1" | LC_ALL=C sed -E -e "s/[\"']//g" \
     -e 's/\$\{?(HOME|env:USERPROFILE)\}?/~/g' -e 's/\$\{?PWD\}?|\$\(pwd\)|`pwd`/./g' \
     -e 's/\$\(git rev-parse --show-toplevel\)/@top/g' \
-    -e 's/\/\$\{?[A-Za-z_][A-Za-z0-9_]*\}?|\/\{[^ }]*,[^ }]*\}/\/*/g' \
+    -e 's/\/\$\{?[A-Za-z_][A-Za-z0-9_]*\}?|\/\{[^ }]*,[^ }]*\}\*?/\/*/g' \
     -e '/ \{[^ }]*,/s/[{},]/ /g' -e 's/[;&|()`]/ ; /g' -e 's/=/ = /g')
   set +f
   IFS=

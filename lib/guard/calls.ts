@@ -73,7 +73,7 @@ function followCommand(words: readonly Word[], stdin: Word | undefined, scope: S
     for (const { text } of operands) scope.variables.set(text, [unknown(`$${text}`, input)]);
   } else if (/^(cd|pushd|popd|set-location)$/.test(program)) {
     scope.cwd = destination(operands, scope);
-  } else if (program === "eval" || SHELLS.test(program)) {
+  } else if (program === "eval" || program === "trap" || SHELLS.test(program)) {
     if (scope.depth === MAX_DEPTH) {
       throw new StewardError("Cannot read the command: it nests too many shells");
     }
@@ -84,7 +84,7 @@ function followCommand(words: readonly Word[], stdin: Word | undefined, scope: S
   scope.calls.push(program === "git" ? enter(call) : call);
 }
 
-/** The scripts that `eval` or a shell is given, as arguments or on standard input. */
+/** The scripts that `eval`, `trap` or a shell is given, as arguments or on standard input. */
 function scriptsOf({ program, args, stdin }: Call, piped: readonly Call[]): string[] {
   const words = args.map(({ text }) => text);
   const operands = args.filter(({ text }, at) =>
@@ -92,7 +92,7 @@ function scriptsOf({ program, args, stdin }: Call, piped: readonly Call[]): stri
   );
   const hasFlag = (letter: string): boolean =>
     words.some((word) => /^-[a-z]+$/.test(word) && word.includes(letter));
-  if (program === "eval" || hasFlag("c")) {
+  if (program === "eval" || program === "trap" || hasFlag("c")) {
     const script = program === "eval" ? args : operands.slice(0, 1);
     const substituted = script.filter(({ shape }) => shape === HOLE)
       .flatMap(({ sources }) => sources.flatMap((calls) => calls.length === 1 ? calls : []));

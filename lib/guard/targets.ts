@@ -11,6 +11,9 @@ import { findCheckout } from "../worktree/find_checkout.ts";
 
 const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders)\/|\\AppData\\Local\\Temp\\/i;
 
+/** A last part that stands for all of a folder: `*`, or the likes of `{.,}*` and `{*,.*}`. */
+const EVERYTHING = /(^|[\\/])(\*|\{(\.,|,\.)\}\*|\{([^{}]*,)?\*(,[^{}]*)?\})$/;
+
 /** The path as written, and whatever it matches as a pattern. */
 function matches(path: string, text: string, cwd: string | undefined): string[] {
   if (!/[*?[{]/.test(text)) return [path];
@@ -52,7 +55,7 @@ export function namedToGit(path: string, text: string, cwd: string | undefined):
 
 /** The folders that `rm -r` removes or empties. It does not follow a link. */
 export function foldersDeleted(path: string, text: string, cwd: string | undefined): string[] {
-  const emptied = /(^|[\\/])\*$/.test(text) ? [realPath(join(path, ".."))] : [];
+  const emptied = EVERYTHING.test(text) ? [realPath(join(path, ".."))] : [];
   const folders = matches(path, text, cwd)
     .filter((each) => /[\\/]$/.test(text) || !lstat(each)?.isSymlink).map(realPath);
   return [...emptied, ...folders];

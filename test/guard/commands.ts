@@ -40,6 +40,9 @@ export const REMOVING = [
   [`cat <<EOF | sh\nrm -rf ${ONE}\nEOF`, ["one"]],
   [`echo "rm -rf ${ONE}" | bash`, ["one"]],
   [`eval "$(cat <<EOF\nrm -rf ${ONE}\nEOF\n)"`, ["one"]],
+  [`trap 'rm -rf ${ONE}' EXIT`, ["one"]],
+  [`rm -rf ${ONE}/{.,}*`, ["one"]],
+  [`rm -rf ${ONE}/{*,.*}`, ["one"]],
   [`case a in a) rm -rf ${ONE};; esac`, ["one"]],
 ];
 
@@ -59,6 +62,8 @@ export const TIDYING = [
   "rm -rf node_modules",
   "rm -rf dist/* *.log",
   'rm -rf "$tmp"',
+  `tmp=$(mktemp -d); trap 'rm -rf "$tmp"' EXIT`,
+  "rm -rf dist/{.,}*",
   'tmp=$(mktemp -d); rm -rf "${tmp:?}"',
   "find . -name __pycache__ -exec rm -rf {} +",
   "find . -type d -empty | xargs rm -rf",
