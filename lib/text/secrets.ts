@@ -21,10 +21,12 @@ const MEANT_TO_BE_SHARED = /[._-](example|sample|template|dist|defaults|pub|publ
 const SOURCE_CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/;
 /** What editors and people add to the name of a copy. */
 const BACKUP_ENDING = /(~|\.(bak|backup|old|orig|save|sw[op]|tmp)| copy| \(?\d\)?)+$/;
+const EMACS_AUTOSAVE = /(?<=^|\/)#([^/]+)#$/;
 
 /** What a file of this name usually holds, if that is a secret: `an environment file`. */
 export function secretByName(path: string): string | undefined {
-  const name = path.replaceAll("\\", "/").toLowerCase().replace(BACKUP_ENDING, "");
+  const name = path.replaceAll("\\", "/").toLowerCase().replace(EMACS_AUTOSAVE, "$1")
+    .replace(BACKUP_ENDING, "");
   if (MEANT_TO_BE_SHARED.test(name) || SOURCE_CODE.test(name)) return undefined;
   return SECRET_NAMES.find(([pattern]) => pattern.test(name))?.[1];
 }
@@ -85,8 +87,8 @@ const KEY_VARIABLE = raw`_(?<!(?:PUBLIC|PUBLISHABLE|CACHE|STORAGE|SITE|GPG)_)(?:
 
 const QUOTE = raw`["'\x60]`;
 const NAME_CLOSE = raw`[ "'\x60*\])]{0,4}[ \t]{0,40}`;
-/** As in `: string`, `: &'static str`, Go's ` string` and C's `[]`. */
-const TYPE = raw`(?::[ \w&'<>[\]|?.]{1,30}|string |\[\d*\] ?)`;
+/** As in `: string`, `: &'static str`, Go's ` string`, C's `[]` and C#'s `{ get; }`. */
+const TYPE = raw`(?::[ \w&'<>[\]|?.]{1,30}|string |\[\d*\] ?|\{ ?get;[ \w;]{0,30}\} ?)`;
 const QUOTED = raw`[bru@]?${QUOTE}([^\s"'\x60]{8,500}) ?${QUOTE}`;
 /** Neither a call, a member of an object nor a generic type. */
 const BARE = raw`([\w+/=!@#%^*~$-]{8,500})(?![\w+/=!@#%^*~$([-]|\.\w|<\w)`;
@@ -94,11 +96,11 @@ const BARE = raw`([\w+/=!@#%^*~$-]{8,500})(?![\w+/=!@#%^*~$([-]|\.\w|<\w)`;
 /** The ways in which a value follows its name. */
 const ASSIGNMENTS = [
   // name = "v", name: T = "v", env["name"] = "v", name || "v"
-  raw`${NAME_CLOSE}(?:${TYPE}?=>?|:=?|<-|\?\?|\|\||or)\s{0,20}${QUOTED}`,
+  raw`${NAME_CLOSE}(?:${TYPE}?=>?|:=?|<-|(?:\?\?|\|\|)=?|or)\s{0,20}${QUOTED}`,
   // set("name", "v"), setName("v"), #define NAME "v"
   raw`(?: ?${QUOTE}, ?|\(|[ \t]{1,40})${QUOTED}`,
-  // NAME=v, name: v, --name v
-  raw`(?:${NAME_CLOSE}[:=][ \t]{0,4}${QUOTE}?|(?<=(?:--|ENV )[\w-]{1,60}) )${BARE}`,
+  // NAME=v, name: v, --name v, set -x NAME v
+  raw`(?:${NAME_CLOSE}[:=][ \t]{0,4}${QUOTE}?|(?<=(?:--|ENV |set -\w{1,3} )[\w-]{1,60}) )${BARE}`,
   // <name>v</name>, <item id="name">v</item>
   raw`"?>\s{0,20}(?:<!\[CDATA\[)?([^\s<>\]]{8,500})\s{0,20}(?:\]\]>)?</`,
   // A name and a value as two fields, as in Kubernetes, Terraform and property lists.
