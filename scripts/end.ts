@@ -44,7 +44,7 @@ import {
 import { warn } from "../lib/ui/output.ts";
 import { planThenApply } from "../lib/ui/plan.ts";
 import { requireCheckout } from "../lib/worktree/find_checkout.ts";
-import { findLocation } from "../lib/worktree/location.ts";
+import { findLocation, findLocationOrFolders } from "../lib/worktree/location.ts";
 
 type Flags = JsonFlag & { session?: string };
 
@@ -96,13 +96,13 @@ function parseStart(text: string): number {
   return time;
 }
 
-async function readSetting(flags: Flags): Promise<Setting> {
+async function readSetting(flags: Flags, locate = findLocation): Promise<Setting> {
   const places = findPlaces();
   const session = readSession(
     places,
     await certainSessionId(places, currentClient(), flags.session),
   );
-  return { here: await findLocation(Deno.cwd()), home: places.home, session };
+  return { here: await locate(Deno.cwd()), home: places.home, session };
 }
 
 async function evidence(flags: Flags & { since?: number }): Promise<void> {
@@ -129,7 +129,8 @@ function write(file: string, flags: Flags & { slug: string }): Promise<void> {
   return planThenApply<PreparedRecord>("end", {
     async plan() {
       const draft = readInput(file, MAX_DRAFT_BYTES);
-      const record = await prepareRecord(draft, flags.slug, await readSetting(flags), Date.now());
+      const setting = await readSetting(flags, findLocationOrFolders);
+      const record = await prepareRecord(draft, flags.slug, setting, Date.now());
       for (const finding of record.findings) warn(describeFinding(finding));
       return record;
     },

@@ -27,6 +27,11 @@ export async function findLocation(cwd: string): Promise<WorktreeLocation> {
   return { ...folders, branch: folders.checkout && await currentBranch(folders.checkout) };
 }
 
+/** For storing a note, which must not be lost because git cannot name the branch. */
+export function findLocationOrFolders(cwd: string): Promise<WorktreeLocation> {
+  return findLocation(cwd).catch(() => ({ ...findFolders(cwd), branch: undefined }));
+}
+
 /** The location without its branch, which can take a process to read. */
 export function findFolders(cwd: string): WorktreeFolders {
   const found = locate(cwd);

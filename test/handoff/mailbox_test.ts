@@ -194,3 +194,11 @@ Deno.test("prune drops what was consumed over 30 days ago, and unread notes only
     ["Recent"],
   );
 });
+
+Deno.test("a note is staged even if git cannot name the branch", { ignore: WINDOWS }, async () => {
+  using world = new World();
+  const { path: cwd } = world.repo();
+  world.shadow("git", "exit 128");
+  const { path } = await world.json(["mailbox", "write", "-"], { cwd, input: noteDraft() });
+  assert.match(Deno.readTextFileSync(path), /# Handoff:/);
+});

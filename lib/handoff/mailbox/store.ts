@@ -17,7 +17,7 @@ import { probeSync } from "../../system/probe.ts";
 import { basename, dirname, join } from "../../system/quick_path.ts";
 import { createFile, makePrivateFolder, refuseLinksBelow, withLock } from "../../system/write.ts";
 import { slugify, splitLines } from "../../text/format.ts";
-import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
+import { findLocationOrFolders, type WorktreeLocation } from "../../worktree/location.ts";
 import { rank } from "../choose.ts";
 import { parseFrontmatter } from "../frontmatter.ts";
 import { NO_BRANCH } from "../header.ts";
@@ -107,7 +107,7 @@ export async function stageNote(
     now: number;
   },
 ): Promise<StagedNote> {
-  const here = await findLocation(cwd);
+  const here = await findLocationOrFolders(cwd);
   const stated = note.branch?.toLowerCase() === NO_BRANCH ? undefined : note.branch;
   const address = note.branch === undefined ? here : { ...here, branch: stated };
 
