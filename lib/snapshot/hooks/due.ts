@@ -56,8 +56,8 @@ export function removeDue(paths: Iterable<string>): void {
 }
 
 function warningMark(places: Places, sessionId: string, warning: string): string {
-  // Numbers and the names of temporary files differ from one failure to the next.
-  const gist = quickHash(warning.replace(/[\w-]*\d[\w-]*/g, ""));
+  // Numbers, temporary files and which call to git fails first differ from one failure to the next.
+  const gist = quickHash(warning.replace(/git [\w -]+ failed.*|[\w-]*\d[\w-]*/g, ""));
   return snapshotsPath(places, "warned", `${sessionId}@${gist}`);
 }
 
