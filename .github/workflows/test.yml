@@ -35,12 +35,13 @@ jobs:
 
   git3:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq lsof strace tmux zsh fish
       - uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: git

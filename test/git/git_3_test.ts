@@ -1,5 +1,5 @@
 // What git 3.0 makes the default, in every run that has a git new enough. CI also runs the other
-// tests of git that way: see the task `test:reftable`.
+// tests that way: see the task `test:reftable`.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";

@@ -144,7 +144,8 @@ Deno.test("keys and data deep in build output are saved, and what is not saved i
 
 Deno.test("a park of each version is restored from its fixture, and then counts as a copy", async () => {
   for (const name of ["park-1-whole", "park-2"]) {
-    using desk = new Desk();
+    // The fixtures' commits have SHA-1 ids.
+    using desk = new Desk({ git3: false });
     const fixture = join(FIXTURES, "formats", name);
     const [repo, path] = [join(desk.home, "app"), join(desk.home, "fix-login")];
     desk.git(desk.home, "init", "-q", "-b", "unborn", repo);

@@ -40,7 +40,8 @@ Deno.test("a split index stays whole, and keeps what is staged and left out", as
 Deno.test("an LFS file is committed as a pointer and uploaded, and a touched one is no work", {
   ignore: lacks("git-lfs"),
 }, async () => {
-  using world = new World();
+  // Under safe.bareRepository=explicit, git-lfs cannot upload to a folder.
+  using world = new World({ git3: false });
   const session = Session.on(world);
   session.git("remote", "set-url", "origin", pathToFileURL(session.repo.bare).href);
   session.git("lfs", "install", "--local");

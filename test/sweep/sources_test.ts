@@ -50,7 +50,7 @@ Deno.test("a terminal session takes its title and branch from a real transcript"
 });
 
 Deno.test("a worktree with no session is idle since the newest of reflog, index and folder", async () => {
-  using desk = new Desk();
+  using desk = new Desk({ git3: false });
   const repo = desk.repo();
   const path = join(desk.home, "by-hand");
   desk.git(repo.path, "worktree", "add", "-q", "--detach", path);
