@@ -159,8 +159,9 @@ export function renderNoLoss(
       "For lost commits, try: git reflog",
     ].join("\n");
   }
+  const fate = outcome.overwritten ? "deleted or reset" : "lost";
   return [
-    ...wrap(screen, `Nothing that a snapshot saw has been lost in ${where}.`),
+    ...wrap(screen, `Nothing that a snapshot saw has been ${fate} in ${where}.`),
     ...outcome.overwritten
       ? renderOverwritten(outcome, screen)
       : ["For an earlier form of a file: steward recover --file PATH --diff"],

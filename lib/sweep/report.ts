@@ -175,6 +175,7 @@ function renderRows(
         text: row.source === "worktree" ? "" : shortId(row.sessionId),
         style: "dim",
       }),
+      hidden: rows.every(({ source }) => source === "worktree"),
     },
   ];
   const shown = columns.filter(({ hidden }) => !hidden);
@@ -271,7 +272,7 @@ function nextSteps({ rows, hasOwnThresholds }: Report): string[] {
   const removal = hasOwnThresholds
     ? "To save and remove a worktree: steward park NAME"
     : `To save and remove ${plural(worktrees, "finished worktree")}: steward clean`;
-  return [
+  const steps = [
     worktrees > 0 && removal,
     inApp.length > 0 && `In the desktop app, you can archive ${plural(inApp.length, "session")}.`,
     elsewhere.length > 0 &&
@@ -280,4 +281,5 @@ function nextSteps({ rows, hasOwnThresholds }: Report): string[] {
     rows.some((row) => headingOf(row) === "BLOCKED") &&
     "For every check of one session: steward sweep --explain NAME",
   ].filter((step) => step !== false);
+  return steps.length > 0 ? steps : ["To see what needs you: steward status"];
 }

@@ -170,6 +170,7 @@ Deno.test("dropped stashes, deleted branches, hidden edits, CRLF files and overw
     [side, "older"],
   );
   const { stdout } = await world.steward(["recover"], { cwd: path });
+  assert.match(stdout, /has been\sdeleted\sor\sreset/);
   const [, id] = /were overwritten:\n {2}\.env\n.*steward recover (\w+) --to DIR/.exec(stdout);
   for (const name of [id, path]) {
     const to = Deno.makeTempDirSync({ dir: world.root });

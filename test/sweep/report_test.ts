@@ -131,3 +131,12 @@ Deno.test("clean is advised only where it would find the same worktrees finished
   write(settingsPath(desk.places), '{"staleDays": 3}');
   assert.match(await advice(), /1 finished worktree: steward clean$/);
 });
+
+Deno.test("worktrees with no session get no column for ids, and a quiet report still says what next", async () => {
+  using desk = new Desk();
+  const repo = desk.repo();
+  desk.worktree(repo, "one");
+  const { stdout } = await desk.steward(["sweep", "--list-unfinished"], { cwd: repo.path });
+  assert.match(stdout, /^ {2}name +title +why +branch$/m);
+  assert.match(stdout, /To see what needs you: steward status\n$/);
+});
