@@ -166,3 +166,24 @@ Deno.test("recover in the wrong folder, or with a mistyped name, says what was l
   }
   assert.match(await said(repo.path, "cupons"), /Did you mean "coupons"\?/);
 });
+
+Deno.test("a file that was saved again unchanged is not where a copy moved or a stash went on", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  const saveAgain = (name) => Deno.utimeSync(join(path, name), 1_000_000, 1_000_000);
+
+  for (const name of ["kept.txt", "copy.txt"]) write(join(path, name), "the same\n");
+  await take(world, path);
+  saveAgain("kept.txt");
+  Deno.removeSync(join(path, "copy.txt"));
+  assert.deepEqual((await recover(world, path))?.restored, ["copy.txt"]);
+
+  write(join(path, "README.md"), "stashed\n");
+  world.git(path, "stash", "-q");
+  write(join(path, "README.md"), "other work\n");
+  await take(world, path);
+  saveAgain("README.md");
+  world.git(path, "stash", "drop", "-q");
+  await take(world, path);
+  assert.deepEqual(await toldIn(world), ["1 stash"]);
+});

@@ -131,14 +131,17 @@ function belongsElsewhere(tip: LocalRef, snapshot: Snapshot, refs: readonly Loca
     refs.some(({ name, isElsewhere }) => isElsewhere && name === branch);
 }
 
-/** The files that are new or have changed since they were saved. */
-function listArrived(saved: readonly SnapshotFile[], { files }: CheckoutSurvey): SnapshotFile[] {
+/** The files that are new, or have other content than was saved. A later time alone is no change. */
+function listArrived(
+  saved: readonly SnapshotFile[],
+  { checkout, files }: CheckoutSurvey,
+): SnapshotFile[] {
   const before = new Map(
     saved.filter(({ status }) => status !== "staged").map((file) => [file.path, file]),
   );
   return files.filter((now) => {
     const file = before.get(now.path);
-    return !file || !looksSame(file, now);
+    return !file || !hasSameContent(checkout.root, file, now);
   });
 }
 
