@@ -7,6 +7,7 @@ export const STACKS = {
     rebuildable: `node_modules/tls/test/key.pem node_modules/@a/b/.env node_modules/geo/data.db
       .next/server/app/api/uploads/route.js .next/cache/index.db out/index.html
       .next/standalone/node_modules/tls/test/server.key dist/uploads/uploads.service.js
+      .next/standalone/node_modules/tls/.npmrc .turbo/cache/config.json
       .nx/workspace-data/a.db .angular/cache/19/angular-compiler.db .yarn/cache/a.zip
       .turbo/daemon/a.log tsconfig.tsbuildinfo next-env.d.ts .eslintcache .DS_Store
       .husky/_/pre-commit .react-router/types/a.ts .open-next/worker.js expo-env.d.ts`,
@@ -15,7 +16,7 @@ export const STACKS = {
     blocks: `.env.local node_modules/.env dist/a/b/c/.env dist/public/uploads/cat.png
       .next/standalone/data/app.sqlite coverage/NOTES.md logs/results.csv uploads/sent.log
       .wrangler/state/v3/d1/a.sqlite .dynamodb/shared.db playwright/.auth/user.json
-      .turbo/deploy.key .husky/pre-push .open-next/.env`,
+      .turbo/deploy.key .husky/pre-push .open-next/.env .turbo/config.json dist/.npmrc`,
   },
   python: {
     tracked: "pyproject.toml manage.py",
@@ -43,10 +44,11 @@ export const STACKS = {
   android: {
     tracked: "settings.gradle.kts app/build.gradle.kts",
     rebuildable: `build/reports/a.html app/build/outputs/a.apk app/build/intermediates/a/room.db
-      .gradle/8.9/a.bin .kotlin/sessions/a app/.cxx/a.o`,
+      .gradle/8.9/a.bin .gradle/8.9/gc.properties .kotlin/sessions/a app/.cxx/a.o`,
     litter: ".idea/workspace.xml .idea/libraries/a.xml .idea/.name app/app.iml hs_err_pid1.log",
     blocks: `.idea/shelf/Changes/shelved.patch .idea/shelf/Changes.xml app/release.jks
-      app/build/outputs/upload.keystore app/google-services.json .idea/queries/report.sql`,
+      app/build/outputs/upload.keystore app/google-services.json .idea/queries/report.sql
+      .gradle/gradle.properties .gradle/init.gradle.kts .gradle/init.d/mirror.gradle`,
   },
   maven: {
     tracked: "pom.xml",
