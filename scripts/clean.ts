@@ -8,6 +8,7 @@
 import { basename, parse } from "node:path";
 import { applyClean } from "../lib/clean/apply.ts";
 import { applyDeps, type DepsPlan, planDeps, previewDeps } from "../lib/clean/deps.ts";
+import { offerDeps, offerItems } from "../lib/clean/offers.ts";
 import type { CleanOutcome } from "../lib/clean/outcome.ts";
 import {
   cleanGrants,
@@ -18,15 +19,7 @@ import {
   previewClean,
   withoutItems,
 } from "../lib/clean/plan.ts";
-import {
-  type Offer,
-  offerDeps,
-  offerItems,
-  renderCleaned,
-  renderPlan,
-  renderTerms,
-  renderUndone,
-} from "../lib/clean/report.ts";
+import { renderCleaned, renderPlan, renderTerms, renderUndone } from "../lib/clean/report.ts";
 import type { CleanRequest } from "../lib/clean/survey.ts";
 import { applyUndo, planUndo, previewUndo, undoGrants, type UndoPlan } from "../lib/clean/undo.ts";
 import { UsageError } from "../lib/system/errors.ts";
@@ -46,7 +39,7 @@ import {
 import { inform, screenOf } from "../lib/ui/output.ts";
 import { planThenApply } from "../lib/ui/plan.ts";
 import { withProgress } from "../lib/ui/progress.ts";
-import { canAsk, pickMany, requireConsent } from "../lib/ui/prompts.ts";
+import { canAsk, type Choice, pickMany, requireConsent } from "../lib/ui/prompts.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   merged?: boolean;
@@ -160,7 +153,7 @@ function undo(places: Places, flags: Flags): Promise<void> {
 async function choose<Item>(
   { dryRun, yes }: Flags,
   { offers, preview }: {
-    offers: Offer<Item>[];
+    offers: Choice<Item>[];
     preview(leftOut: Item[]): CleanOutcome;
   },
 ): Promise<Item[]> {

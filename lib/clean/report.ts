@@ -7,14 +7,10 @@ import { abbreviateHome } from "../system/paths.ts";
 import { harmless, harmlessLines } from "../text/escape.ts";
 import { formatBytes, listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
-import { renderTable, truncate, wrap } from "../ui/table.ts";
-import type { DepsPlan } from "./deps.ts";
+import { renderTable, wrap } from "../ui/table.ts";
 import type { Cleaned, CleanedBranch, CleanOutcome, Emptied, LeftAlone } from "./outcome.ts";
-import type { CleanItem, CleanPlan } from "./plan.ts";
 
 const MOST_NAMED = 12;
-/** What a list to tick draws before each label. */
-const TICK_COLUMNS = 7;
 
 function sum(amounts: readonly number[]): number {
   return amounts.reduce((total, amount) => total + amount, 0);
@@ -33,7 +29,7 @@ function section(screen: Screen, heading: string, lines: readonly string[]): str
   return lines.length === 0 ? [] : [...wrap(screen, heading), ...lines];
 }
 
-function worktreeTable(
+export function worktreeTable(
   worktrees: readonly (Cleaned & { bytes: number })[],
   screen: Screen,
   indent: string,
@@ -153,7 +149,11 @@ function renderChanges(outcome: CleanOutcome, screen: Screen): string {
   ]);
 }
 
-function emptiedTable(emptied: readonly Emptied[], screen: Screen, indent: string): string[] {
+export function emptiedTable(
+  emptied: readonly Emptied[],
+  screen: Screen,
+  indent: string,
+): string[] {
   const rows = emptied.map(({ name, bytes, deleted }) => [
     name,
     formatBytes(bytes),
@@ -254,55 +254,4 @@ export function renderUndone(outcome: CleanOutcome, home: string, screen: Screen
       ...restored.length > 0 && !dryRun ? ["The saved copies stay: steward park --list"] : [],
     ].flatMap((text) => wrap(screen, text)),
   ]) || "All of the last clean-up is back already.";
-}
-
-/** One line of a list to tick. */
-export interface Offer<T> {
-  value: T;
-  label: string;
-  picked: boolean;
-}
-
-function narrowed(screen: Screen): Screen {
-  return { width: screen.width - TICK_COLUMNS, colour: false };
-}
-
-/** Each worktree, which takes its branches and sessions along, and whatever belongs to none. */
-export function offerItems(plan: CleanPlan, screen: Screen): Offer<CleanItem>[] {
-  const room = narrowed(screen);
-  const described = plan.worktrees.map((one) => {
-    const { why, saved, handMade } = one;
-    // On a narrow screen the end is cut, so what matters most comes first.
-    const parts = [
-      handMade && "made by hand",
-      saved.length > 0 && `saves ${saved.join(", ")}`,
-      why,
-    ];
-    return { ...one, why: parts.filter(Boolean).join("; ") };
-  });
-  const table = worktreeTable(described, room, "");
-  const offer = (value: CleanItem, label: string, picked = true): Offer<CleanItem> => (
-    { value, label: truncate(harmless(label), room.width), picked }
-  );
-  const isAlone = (id: string): boolean =>
-    plan.sessions.some(({ sessionId, worktree }) => sessionId === id && worktree === null);
-  return [
-    ...plan.worktrees.map((one, index) => offer(one, table[index] ?? "", !one.handMade)),
-    ...plan.branches.filter(({ worktree }) => worktree === null).map((one) =>
-      offer(one, `branch ${one.name} of ${basename(one.repository)}: ${one.why}`)
-    ),
-    ...plan.records.filter(({ sessionId }) => isAlone(sessionId)).map((one) =>
-      offer(one, `desktop session of another account: ${one.title ?? shortId(one.sessionId)}`)
-    ),
-  ];
-}
-
-export function offerDeps(
-  { worktrees }: DepsPlan,
-  screen: Screen,
-): Offer<DepsPlan["worktrees"][number]>[] {
-  const table = emptiedTable(worktrees, narrowed(screen), "");
-  return worktrees.map((value, index) => (
-    { value, label: table[index] ?? "", picked: !value.handMade }
-  ));
 }
