@@ -32,9 +32,9 @@ export async function planDeps(
 ): Promise<DepsPlan> {
   const { olderThan = IDLE_BY_DEFAULT } = request;
   const judging = judgingFor(places, { ...request, olderThan: undefined, offline: true });
-  const { worktrees, named } = await surveyForClean(places, request, judging, onStep);
+  const { worktrees, named, sources } = await surveyForClean(places, request, judging, onStep);
   const occupants = await readOccupants();
-  const notes = await occupantNotes(places, occupants);
+  const notes = occupantNotes(occupants, sources);
   const plan: DepsPlan = { olderThan, worktrees: [], skipped: [], notes };
   for (const { name, path, rows, handMade } of worktrees) {
     const isExcluded = rows.some(({ excludedBecause }) => excludedBecause !== null);

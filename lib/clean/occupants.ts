@@ -1,10 +1,9 @@
 /** The user's processes that stand in a worktree: an editor, a server, a shell. */
 
-import { readClients } from "../session/live.ts";
+import type { SessionSources } from "../session/join.ts";
 import { readEnv } from "../system/env.ts";
 import { StewardError } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
-import type { Places } from "../system/places.ts";
 import { type Probe, probe } from "../system/probe.ts";
 import { listProcessFolders, type StandingProcess } from "../system/process/folders.ts";
 import { IN_SANDBOX } from "../system/process/table.ts";
@@ -27,10 +26,10 @@ export function requireUnoccupied(occupants: Occupants, root: string): void {
 }
 
 /** A sentence, if the system cannot tell. */
-export async function occupantNotes(places: Places, occupants: Occupants): Promise<string[]> {
+export function occupantNotes(occupants: Occupants, { live }: SessionSources): string[] {
   // In a sandbox lsof succeeds, but lists only what runs inside it.
   const reason = occupants.ok
-    ? (await readClients(places)).find(({ doubt }) => doubt === IN_SANDBOX)?.doubt
+    ? live.find(({ doubt }) => doubt === IN_SANDBOX)?.doubt
     : occupants.reason;
   return reason === undefined
     ? []

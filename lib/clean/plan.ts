@@ -60,7 +60,7 @@ export async function planClean(
   // Half moved aside, such a worktree cannot be judged until it has been put back.
   const halfParked = findInterrupted(places)
     .flatMap(({ id, was, path }) => was === "removal" && begun.includes(id) && path || []);
-  const { finished, ...rest } = await sortWorktrees(places, survey, halfParked);
+  const { finished, ...rest } = await sortWorktrees(survey, halfParked);
 
   onStep?.("Measuring the finished worktrees");
   const paths = [...finished.map(({ path }) => path), ...halfParked];
@@ -100,7 +100,6 @@ export async function planClean(
 }
 
 async function sortWorktrees(
-  places: Places,
   survey: CleanSurvey,
   halfParked: readonly string[],
 ): Promise<{ finished: SweptWorktree[] } & Pick<CleanPlan, "skipped" | "staying" | "notes">> {
@@ -143,7 +142,7 @@ async function sortWorktrees(
       return false;
     }
   });
-  return { finished, skipped, staying, notes: await occupantNotes(places, occupants) };
+  return { finished, skipped, staying, notes: occupantNotes(occupants, survey.sources) };
 }
 
 const COUNTED: readonly (readonly [RiskKind, string])[] = [
