@@ -25,7 +25,7 @@ function commandsOn(text) {
 Deno.test("every steward command in the manual parses", async () => {
   const lines = [...PAGES.values()].flatMap(commandsOn)
     .filter((line) => /^steward [a-z]+ \S/.test(line) && !line.includes("--help"));
-  assert.ok(lines.length > 20);
+  assert.ok(lines.length > 40);
   for (const line of lines) {
     const words = captures(line, /("[^"]*"|'[^']*'|\S+)/g).map((word) =>
       word.replace(/^["']|["']$/g, "")
