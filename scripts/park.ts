@@ -108,8 +108,8 @@ function park(places: Places, names: string[], flags: Flags): Promise<void> {
     async plan() {
       const paths = await resolveWorktrees(places, names, Deno.cwd());
       const found = flags.safe
-        ? await planSafe(places, { cwd: Deno.cwd(), repositories, offline, named: paths })
-        : await planNamed(places, paths);
+        ? await planSafe(places, { cwd: Deno.cwd(), repositories, offline, keep, named: paths })
+        : await planNamed(places, paths, { keep });
       const plan = await choose(places, found, flags);
       const hasWork = plan.targets.length > 0 || findInterrupted(places).length > 0;
       return hasWork && !flags.dryRun

@@ -35,7 +35,6 @@ import {
   saveCleanRun,
   withCleanLock,
 } from "./journal.ts";
-import { readOccupants, requireUnoccupied } from "./occupants.ts";
 import { branchLeftAlone, type CleanOutcome, leftAlone, outcomeWith } from "./outcome.ts";
 import { cleanedAt, type CleanPlan } from "./plan.ts";
 import { type Judging, judgingFor } from "./survey.ts";
@@ -98,10 +97,10 @@ async function parkWorktrees(
 ): Promise<void> {
   const conditions: ParkConditions = {
     sweep: judging,
-    async require(root, rows) {
+    countsOwnShell: true,
+    require(rows) {
       const changed = rows.find((row) => !isClearable(row));
       if (changed) throw new StewardError(`it is no longer finished: ${describeVerdict(changed)}`);
-      requireUnoccupied(await readOccupants(), root);
     },
   };
   const onBegin = (id: string, path: string): void => {

@@ -3,23 +3,24 @@
 import { join } from "node:path";
 import { eraseAll } from "../park/erase.ts";
 import { withParksLock } from "../park/journal.ts";
+import { createOccupancyCheck, renameUnlessOpen } from "../park/occupants.ts";
 import { refusal } from "../park/plan.ts";
 import { requireRemovable, requireWorktree, sweepWorktrees } from "../park/removable.ts";
 import { type Inventory, takeInventory } from "../snapshot/inventory.ts";
-import { totalSize } from "../snapshot/manifest.ts";
+import { findEnclosing, totalSize } from "../snapshot/manifest.ts";
 import type { Row } from "../sweep/row.ts";
 import { DAY, formatDuration } from "../system/clock.ts";
 import { StewardError } from "../system/errors.ts";
+import { randomToken } from "../system/hash.ts";
 import { isWithin } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
-import { occupantNotes, readOccupants, requireUnoccupied } from "./occupants.ts";
 import { type CleanOutcome, type Emptied, outcomeWith } from "./outcome.ts";
 import { type CleanRequest, judgingFor, surveyForClean } from "./survey.ts";
 
 const IDLE_BY_DEFAULT = 7 * DAY;
 
 /** What a run of `clean --deps` is to do. */
-export interface DepsPlan extends Pick<CleanOutcome, "skipped" | "notes"> {
+export interface DepsPlan extends Pick<CleanOutcome, "skipped"> {
   olderThan: number;
   worktrees: (Emptied & { handMade: boolean })[];
 }
@@ -32,10 +33,9 @@ export async function planDeps(
 ): Promise<DepsPlan> {
   const { olderThan = IDLE_BY_DEFAULT } = request;
   const judging = judgingFor(places, { ...request, olderThan: undefined, offline: true });
-  const { worktrees, named, sources } = await surveyForClean(places, request, judging, onStep);
-  const occupants = await readOccupants();
-  const notes = occupantNotes(occupants, sources);
-  const plan: DepsPlan = { olderThan, worktrees: [], skipped: [], notes };
+  const { worktrees, named } = await surveyForClean(places, request, judging, onStep);
+  const requireUnoccupied = createOccupancyCheck(places, { countsOwnShell: true });
+  const plan: DepsPlan = { olderThan, worktrees: [], skipped: [] };
   for (const { name, path, rows, handMade } of worktrees) {
     const isExcluded = rows.some(({ excludedBecause }) => excludedBecause !== null);
     if (!named && (isExcluded || !isIdle(rows, olderThan))) continue;
@@ -44,9 +44,8 @@ export async function planDeps(
       const found = await takeInventory(places, requireWorktree(places, path));
       if (found.files.rebuildable.length === 0) continue;
       requireIdle(found, rows, olderThan);
-      requireUnoccupied(occupants, path);
-      const deleted = found.files.rebuildable;
-      plan.worktrees.push({ name, path, deleted, bytes: rebuildableBytes(found), handMade });
+      await requireUnoccupied([path]);
+      plan.worktrees.push({ name, path, ...findDeletable(found), handMade });
     } catch (error) {
       plan.skipped.push({ ...refusal(path, error), kind: "worktree", name, refused: !!named });
     }
@@ -69,46 +68,42 @@ function requireIdle(found: Inventory, rows: readonly Row[], olderThan: number):
   });
 }
 
-function rebuildableBytes({ bytes, files, worktrees }: Inventory): number {
+function findDeletable({ bytes, files, worktrees }: Inventory): Omit<Emptied, "name" | "path"> {
   const kept = [files, ...worktrees.map(({ gitFolder }) => gitFolder)];
-  return kept.reduce((rest, { entries }) => rest - totalSize(entries), bytes);
+  return {
+    deleted: files.rebuildable,
+    overBudget: files.overBudget ?? [],
+    bytes: kept.reduce((rest, { entries }) => rest - totalSize(entries), bytes),
+  };
 }
 
-export function previewDeps(
-  { worktrees, skipped, notes }: DepsPlan,
-  dryRun: boolean,
-): CleanOutcome {
-  const emptied = worktrees.map(({ name, path, deleted, bytes }) => ({
-    name,
-    path,
-    deleted,
-    bytes,
-  }));
-  return outcomeWith({ dryRun, emptied, skipped, notes });
+export function previewDeps({ worktrees, skipped }: DepsPlan, dryRun: boolean): CleanOutcome {
+  const emptied = worktrees.map(({ handMade: _, ...emptied }) => emptied);
+  return outcomeWith({ dryRun, emptied, skipped });
 }
 
 /** Looks at each worktree again, and deletes what was shown and can still be rebuilt. */
 export function applyDeps(
   places: Places,
-  { worktrees, skipped, notes, olderThan }: DepsPlan,
+  { worktrees, skipped, olderThan }: DepsPlan,
   onProgress?: (path: string, step: string) => void,
 ): Promise<CleanOutcome> {
   return withParksLock(places, async () => {
-    const outcome = outcomeWith({ skipped: [...skipped], notes });
+    const outcome = outcomeWith({ skipped: [...skipped] });
     for (const { name, path, deleted: shown } of worktrees) {
       onProgress?.(path, "Deleting dependencies");
       try {
         const found = await takeInventory(places, requireWorktree(places, path));
         requireIdle(found, (await sweepWorktrees(places, [found])).rows, olderThan);
-        requireUnoccupied(await readOccupants(), path);
-        const deleted = found.files.rebuildable;
-        if (!deleted.every((inner) => shown.some((outer) => `${inner}/`.startsWith(`${outer}/`)))) {
+        const going = findDeletable(found);
+        const agreed = new Set(shown);
+        if (!going.deleted.every((inner) => findEnclosing(agreed, inner))) {
           throw new StewardError("something has been installed or built in it meanwhile");
         }
-        eraseKeepingTime(path, deleted);
-        const bytes = rebuildableBytes(found);
-        outcome.emptied.push({ name, path, deleted, bytes });
-        outcome.bytesWon += bytes;
+        await createOccupancyCheck(places, { countsOwnShell: true })([path]);
+        eraseKeepingTime(path, going.deleted);
+        outcome.emptied.push({ name, path, ...going });
+        outcome.bytesWon += going.bytes;
       } catch (error) {
         outcome.skipped.push({ ...refusal(path, error), kind: "worktree", name });
       }
@@ -120,6 +115,18 @@ export function applyDeps(
 /** A worktree with no session counts as active from when its top folder last changed. */
 function eraseKeepingTime(root: string, paths: readonly string[]): void {
   const { atime, mtime } = Deno.statSync(root);
-  for (const path of paths) eraseAll(join(root, path));
-  if (atime && mtime) Deno.utimeSync(root, atime, mtime);
+  const absolute = paths.map((path) => join(root, path));
+  try {
+    if (Deno.build.os === "windows") absolute.forEach(requireMovable);
+    absolute.forEach(eraseAll);
+  } finally {
+    if (atime && mtime) Deno.utimeSync(root, atime, mtime);
+  }
+}
+
+/** Windows has no lsof, and tells that something is in use only by refusing to rename it. */
+function requireMovable(path: string): void {
+  const aside = `${path}.steward-${randomToken(6)}`;
+  renameUnlessOpen(path, aside);
+  Deno.renameSync(aside, path);
 }

@@ -35,6 +35,8 @@ export interface Emptied {
   path: string;
   /** From the worktree. */
   deleted: string[];
+  /** Those of them that are build output beyond the budget. */
+  overBudget: string[];
   bytes: number;
 }
 

@@ -5,7 +5,7 @@ import { workspacesOf } from "../archive/actions.ts";
 import { type ArchivePlan, named, planArchiving } from "../archive/archive.ts";
 import { previewParking } from "../park/actions.ts";
 import { findInterrupted, grantsForInterrupted } from "../park/interrupted.ts";
-import { type ParkTarget, planNamed, refusal } from "../park/plan.ts";
+import { type ParkTarget, planNamed } from "../park/plan.ts";
 import { findObstacle } from "../sweep/finished.ts";
 import { describeVerdict } from "../sweep/report.ts";
 import type { RiskKind } from "../sweep/risk.ts";
@@ -18,7 +18,6 @@ import { shellCommand } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
 import { type BranchTarget, planBranches } from "./branch_plan.ts";
 import { findOpenRun } from "./journal.ts";
-import { occupantNotes, readOccupants, requireUnoccupied } from "./occupants.ts";
 import {
   type Cleaned,
   type CleanOutcome,
@@ -60,11 +59,11 @@ export async function planClean(
   // Half moved aside, such a worktree cannot be judged until it has been put back.
   const halfParked = findInterrupted(places)
     .flatMap(({ id, was, path }) => was === "removal" && begun.includes(id) && path || []);
-  const { finished, ...rest } = await sortWorktrees(survey, halfParked);
+  const { finished, ...rest } = sortWorktrees(survey, halfParked);
 
   onStep?.("Measuring the finished worktrees");
   const paths = [...finished.map(({ path }) => path), ...halfParked];
-  const parking = await planNamed(places, paths, { sweep: judging });
+  const parking = await planNamed(places, paths, { sweep: judging, countsOwnShell: true });
   const describe = (path: string): Cleaned & Pick<ParkTarget, "handMade"> => {
     const found = finished.find((one) => one.path === path);
     if (!found) return { name: basename(path), why: "interrupted", saved: [], handMade: false };
@@ -95,17 +94,17 @@ export async function planClean(
     ...await planSessions(survey, leaving, now),
     skipped: [...skipped, ...branches.flatMap(({ skipped }) => skipped)],
     staying: rest.staying,
-    notes: [...survey.notes, ...rest.notes],
+    notes: survey.notes,
   };
 }
 
-async function sortWorktrees(
+function sortWorktrees(
   survey: CleanSurvey,
   halfParked: readonly string[],
-): Promise<{ finished: SweptWorktree[] } & Pick<CleanPlan, "skipped" | "staying" | "notes">> {
+): { finished: SweptWorktree[] } & Pick<CleanPlan, "skipped" | "staying"> {
   const staying = { unfinished: 0, excluded: 0 };
   const skipped: LeftAlone[] = [];
-  const clearable: SweptWorktree[] = [];
+  const finished: SweptWorktree[] = [];
   for (const worktree of survey.worktrees.filter(({ path }) => !halfParked.includes(path))) {
     const { rows, name } = worktree;
     const excluded = rows.find(({ excludedBecause }) => excludedBecause !== null);
@@ -128,21 +127,9 @@ async function sortWorktrees(
         ? `it is locked: ${obstacle.detail}`
         : obstacle.detail;
       skip(reason, `Try: ${obstacle.fix}`);
-    } else clearable.push(worktree);
+    } else finished.push(worktree);
   }
-  if (clearable.length === 0) return { finished: [], skipped, staying, notes: [] };
-
-  const occupants = await readOccupants();
-  const finished = clearable.filter(({ name, path }) => {
-    try {
-      requireUnoccupied(occupants, path);
-      return true;
-    } catch (error) {
-      skipped.push({ ...refusal(path, error), kind: "worktree", name });
-      return false;
-    }
-  });
-  return { finished, skipped, staying, notes: occupantNotes(occupants, survey.sources) };
+  return { finished, skipped, staying };
 }
 
 const COUNTED: readonly (readonly [RiskKind, string])[] = [

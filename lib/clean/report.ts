@@ -1,7 +1,7 @@
 /** What `steward clean` prints. Pure. */
 
 import { basename } from "node:path";
-import { renderSettled } from "../park/report.ts";
+import { describeOverBudget, describeUnsaved, renderSettled } from "../park/report.ts";
 import { shortId } from "../session/names.ts";
 import { abbreviateHome } from "../system/paths.ts";
 import { harmless, harmlessLines } from "../text/escape.ts";
@@ -115,7 +115,6 @@ function renderChanges(outcome: CleanOutcome, screen: Screen): string {
   const { dryRun, parked, branches, archived, emptied } = outcome;
   const tense = (present: string, past: string): string => dryRun ? `To ${present}:` : past;
   const size = formatBytes(sum(parked.map(({ worktreeBytes }) => worktreeBytes)));
-  const unsaved = parked.flatMap(({ rebuildable }) => rebuildable);
   const freed = formatBytes(sum(emptied.map(({ bytes }) => bytes)));
   return joinSections([
     section(
@@ -123,9 +122,7 @@ function renderChanges(outcome: CleanOutcome, screen: Screen): string {
       `${tense("park", "Parked")} ${plural(parked.length, "finished worktree")}, ${size}`,
       [
         ...renderWorktrees(outcome, screen),
-        ...unsaved.length > 0
-          ? wrap(screen, `Not saved, since it can be rebuilt: ${listRebuildable(unsaved)}`, "  ")
-          : [],
+        ...describeUnsaved(parked, listRebuildable).flatMap((text) => wrap(screen, text, "  ")),
       ],
     ),
     section(
@@ -143,7 +140,10 @@ function renderChanges(outcome: CleanOutcome, screen: Screen): string {
     section(
       screen,
       `${tense("delete", "Deleted")} ${freed} of dependencies and build output`,
-      emptiedTable(emptied, screen, "  "),
+      [
+        ...emptiedTable(emptied, screen, "  "),
+        ...describeBudget(emptied, dryRun).flatMap((text) => wrap(screen, text, "  ")),
+      ],
     ),
     [renderStaying(outcome, screen)].filter(Boolean),
   ]);
@@ -167,11 +167,20 @@ export function emptiedTable(
   );
 }
 
+/** What `--deps` does with build output. */
+function describeBudget(emptied: readonly Emptied[], dryRun: boolean): string[] {
+  if (emptied.length === 0) return [];
+  const overBudget = new Set(emptied.flatMap(({ overBudget }) => overBudget));
+  return [
+    ...describeOverBudget(dryRun ? "To delete" : "Deleted", [...overBudget]),
+    "Small files in build output stay, in case one was written by hand.",
+  ];
+}
+
 const DEPS_ARE_NOT_UNDONE = "An install or a build brings those back. Undo does not.";
 
 /** What going ahead means, for a list to tick to follow. */
 export function renderTerms({ parked, emptied, notes }: CleanOutcome, screen: Screen): string {
-  const unsaved = parked.flatMap(({ rebuildable }) => rebuildable);
   const size = formatBytes(
     sum([
       ...parked.map(({ worktreeBytes }) => worktreeBytes),
@@ -179,12 +188,15 @@ export function renderTerms({ parked, emptied, notes }: CleanOutcome, screen: Sc
     ]),
   );
   const terms = emptied.length > 0
-    ? [`Idle worktrees hold ${size} of dependencies and build output. ${DEPS_ARE_NOT_UNDONE}`]
+    ? [
+      `Idle worktrees hold ${size} of dependencies and build output. ${DEPS_ARE_NOT_UNDONE}`,
+      ...describeBudget(emptied, true),
+    ]
     : [
       parked.length > 0 &&
       `Finished worktrees take ${size}. Each is parked: saved, and then removed.`,
       "A branch is deleted only if a remote has its work. To undo: steward clean --undo",
-      unsaved.length > 0 && `Not saved, since it can be rebuilt: ${listRebuildable(unsaved)}`,
+      ...describeUnsaved(parked, listRebuildable),
     ];
   return [...terms.flatMap((text) => text ? wrap(screen, text) : []), ...renderNotes(notes, screen)]
     .join("\n");

@@ -6,7 +6,7 @@
 import { exists, listNames } from "../system/files.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
-import { findProgramFolders } from "../system/process/folders.ts";
+import { findProgramFolders } from "../system/process/open_files.ts";
 import { findHeldFiles } from "../system/process/held_files.ts";
 import { IN_SANDBOX, isProgramRunning } from "../system/process/table.ts";
 import { join } from "../system/quick_path.ts";

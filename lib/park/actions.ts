@@ -34,6 +34,8 @@ export interface ParkedWorktree {
   savedBytes: number | null;
   /** What is not saved, because it can be rebuilt. */
   rebuildable: string[];
+  /** Those of them that are build output beyond the budget. */
+  overBudget: string[];
   warning: string | null;
 }
 
@@ -49,7 +51,7 @@ export interface ParkOutcome {
 
 /** The outcome of a plan that is not applied. */
 export function previewParking({ targets, skipped }: ParkPlan, dryRun: boolean): ParkOutcome {
-  const parked = targets.map(({ path, branch, bytes, rebuildable }) => (
+  const parked = targets.map(({ path, branch, bytes, rebuildable, overBudget }) => (
     {
       id: null,
       path,
@@ -58,6 +60,7 @@ export function previewParking({ targets, skipped }: ParkPlan, dryRun: boolean):
       worktreeBytes: bytes,
       savedBytes: null,
       rebuildable,
+      overBudget,
       warning: null,
     }
   ));
@@ -80,7 +83,7 @@ export function applyPlan(
       recovered,
     };
     const { keep } = options;
-    for (const { path, rebuildable } of plan.targets) {
+    for (const { path } of plan.targets) {
       const onStep = (step: string): void => options.onProgress?.(path, step);
       onStep("Looking");
       try {
@@ -89,7 +92,7 @@ export function applyPlan(
           outcome.skipped.push(gone);
           continue;
         }
-        const { park, leftBehind } = await parkWorktree(places, path, {
+        const { park, files, leftBehind } = await parkWorktree(places, path, {
           ...options,
           now: options.now(),
           onStep,
@@ -101,7 +104,8 @@ export function applyPlan(
           removed: !keep,
           worktreeBytes: park.worktreeBytes,
           savedBytes: park.bytes,
-          rebuildable,
+          rebuildable: files.rebuildable,
+          overBudget: files.overBudget ?? [],
           warning: describeLeftBehind(leftBehind) ?? null,
         });
         if (!keep) outcome.bytesWon += Math.max(0, park.worktreeBytes - park.bytes);
@@ -131,6 +135,8 @@ export interface RestoreOutcome {
   notes: string[];
   /** What was not saved, because it can be rebuilt. */
   rebuildable: string[];
+  /** Those of them that are build output beyond the budget. */
+  overBudget: string[];
   recovered: SettledRun[];
 }
 
@@ -163,6 +169,7 @@ export function previewRestore({ park, destination }: RestorePlan): RestoreOutco
     branch,
     notes: [],
     rebuildable: [],
+    overBudget: [],
     recovered: [],
   };
 }

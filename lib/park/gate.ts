@@ -6,7 +6,8 @@
  * 1. Survey the worktree and ask the sweep, so that a refusal comes before any write.
  * 2. Save (`partial`). The worktree is only read, so dying here costs just the copy.
  * 3. Verify, by reading every byte back from where a restore would get it.
- * 4. Ask the sweep again and look for changes, since saving may have taken minutes.
+ * 4. Ask the sweep again and look for changes, since saving may have taken minutes. Last of all,
+ *    look for processes that are using the worktree.
  * 5. Move the git folders and then the worktree aside (`moving`). No path leads to them any more,
  *    and a rename can be taken back. Git folders go first, since `git worktree prune` would take
  *    one that had lost its worktree.
@@ -22,7 +23,7 @@
 
 import { basename } from "node:path";
 import { takeInventory } from "../snapshot/inventory.ts";
-import { findChanges } from "../snapshot/manifest.ts";
+import { findChanges, type Manifest } from "../snapshot/manifest.ts";
 import {
   type Park,
   type ParkContents,
@@ -41,6 +42,7 @@ import type { Sweep } from "../sweep/sweep.ts";
 import { listSome, slugify } from "../text/format.ts";
 import { eraseSaved } from "./erase.ts";
 import { setState } from "./journal.ts";
+import { createOccupancyCheck, renameUnlessOpen } from "./occupants.ts";
 import { countFiles, type OnStep } from "./progress.ts";
 import {
   type ParkConditions,
@@ -64,6 +66,8 @@ import {
 /** A finished park. */
 export interface Parked {
   park: Park;
+  /** What it holds of the worktree's folder, and what it left out. */
+  files: Manifest;
   /** Folders with something in them that was written late, or could not be deleted. */
   leftBehind: string[];
 }
@@ -88,7 +92,7 @@ export async function parkWorktree(
   const askSweep = async (): Promise<Sweep> => {
     const swept = await sweepWorktrees(places, [found], conditions);
     requireRemovable(found, swept.rows);
-    await conditions?.require?.(found.root, swept.rows);
+    conditions?.require?.(swept.rows);
     return swept;
   };
   const { rows, facts } = await askSweep();
@@ -115,13 +119,14 @@ export async function parkWorktree(
     }
     if (keep) {
       setState(places, id, "saved");
-      return { park, leftBehind: [] };
+      return { park, files: contents.files, leftBehind: [] };
     }
 
+    await createOccupancyCheck(places, conditions)(moves.map(({ place }) => place));
     setState(places, id, "moving");
     for (const { place, transit } of moves.toReversed()) {
       openTransit(transit);
-      Deno.renameSync(place, transit);
+      renameUnlessOpen(place, transit);
     }
     const onCompared = countFiles("Comparing", trees, onStep);
     for (const { transit, tree } of moves) {
@@ -147,6 +152,7 @@ export async function settleRemoval(places: Places, park: Park): Promise<Parked 
   if (readState(places, park.id) === "deleting" || !moveBack(moves)) {
     // Days may have passed since the copy was verified.
     await verifyPark(places, park, contents);
+    await createOccupancyCheck(places)(moves.map(({ transit }) => transit));
     return deleteMoved(places, park, moves);
   }
   const isIntact = ({ place, tree }: Move): boolean => {
@@ -177,7 +183,8 @@ function deleteMoved(places: Places, park: Park, moves: Moves, onFile?: () => vo
   for (const { transit, tree } of moves) eraseSaved(transit, tree, onFile);
   closeTransit(moves);
   setState(places, park.id, "saved");
-  return { park, leftBehind: moves.map(({ transit }) => transit).filter(exists) };
+  const leftBehind = moves.map(({ transit }) => transit).filter(exists);
+  return { park, files: moves[0].tree, leftBehind };
 }
 
 function refuseChanges(changed: readonly string[]): void {

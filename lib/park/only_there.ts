@@ -64,7 +64,10 @@ export async function findOnlyThere(
       .filter((entry) =>
         entry.path !== ".git" && !inOthers.has(keyOf(entry)) &&
         !folders.some((folder) => isAlsoIn(folder, entry))
-      ).map(({ path }) => path);
+      )
+      // Only the first few are shown, and build output is the least likely to be missed.
+      .sort((a, b) => Number(a.built ?? false) - Number(b.built ?? false))
+      .map(({ path }) => path);
     const gitFiles = contents.worktrees.flatMap(({ gitFolder }) => gitFolder.entries);
     const has = (pattern: RegExp): boolean => gitFiles.some(({ path }) => pattern.test(path));
     const isStaged = park.worktrees.some(({ pins }) => Object.keys(pins).some(isStagedPin));

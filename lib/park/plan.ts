@@ -12,6 +12,7 @@ import {
   sweepWorktrees,
 } from "./removable.ts";
 import { findInterrupted } from "./interrupted.ts";
+import { createOccupancyCheck } from "./occupants.ts";
 import { listParks, readState } from "../snapshot/parks/store.ts";
 import { type Inventory, takeInventory } from "../snapshot/inventory.ts";
 import { grantsFor } from "./transit.ts";
@@ -24,6 +25,8 @@ export interface ParkTarget {
   bytes: number;
   /** What would be deleted and not saved. */
   rebuildable: string[];
+  /** Those of them that are build output beyond the budget. */
+  overBudget: string[];
   /** Whether a person made it, as far as `--safe` was told. */
   handMade: boolean;
   grants: string[];
@@ -64,12 +67,13 @@ export function goneAlready(places: Places, path: string): SkippedWorktree | und
 export async function planNamed(
   places: Places,
   names: readonly string[],
-  conditions?: ParkConditions,
+  { keep, ...conditions }: ParkConditions & { keep?: boolean } = {},
 ): Promise<ParkPlan> {
   const paths = [...new Set(names.map(realPath))];
   const halfRemoved = findInterrupted(places).filter(({ was }) => was === "removal");
   const plan: ParkPlan = { targets: [], skipped: [] };
   const surveys: Inventory[] = [];
+  const requireUnoccupied = createOccupancyCheck(places, conditions);
   for (const path of paths) {
     // It cannot be looked at until it has been put back, and the gate then checks it in full.
     const earlier = halfRemoved.find((work) => work.path === path);
@@ -82,11 +86,16 @@ export async function planNamed(
           branch: null,
           bytes: 0,
           rebuildable: [],
+          overBudget: [],
           handMade: false,
           grants,
         });
       } else if (gone) plan.skipped.push(gone);
-      else surveys.push(await takeInventory(places, requireWorktree(places, path)));
+      else {
+        const checkout = requireWorktree(places, path);
+        if (!keep) await requireUnoccupied([checkout.root, checkout.gitDir]);
+        surveys.push(await takeInventory(places, checkout));
+      }
     } catch (error) {
       plan.skipped.push(refusal(path, error));
     }
@@ -105,13 +114,15 @@ export async function planNamed(
   return { ...plan, targets: plan.targets.filter(isOutermost) };
 }
 
-function targetOf({ root, worktrees, bytes, files: { rebuildable } }: Inventory): ParkTarget {
+function targetOf({ root, worktrees, bytes, files }: Inventory): ParkTarget {
+  const { rebuildable, overBudget = [] } = files;
   const grants = grantsFor({ root, gitDirs: worktrees.map(({ checkout }) => checkout.gitDir) });
   return {
     path: root,
     branch: worktrees[0]?.branch ?? null,
     bytes,
     rebuildable,
+    overBudget,
     handMade: false,
     grants,
   };
@@ -122,6 +133,8 @@ export interface SafeOptions {
   cwd: string;
   repositories: readonly string[];
   offline: boolean;
+  /** Whether the worktrees are only to be saved, and not removed. */
+  keep: boolean;
   /** Worktrees to park whatever the sweep says of their work. */
   named: readonly string[];
 }
@@ -135,7 +148,9 @@ export async function planSafe(places: Places, options: SafeOptions): Promise<Pa
   const safe = present
     .filter(({ path }) => present.every((other) => other.safe || !isWithin(path, other.path)));
   const named = options.named.map(realPath);
-  const plan = await planNamed(places, [...named, ...safe.map(({ path }) => path)]);
+  const plan = await planNamed(places, [...named, ...safe.map(({ path }) => path)], {
+    keep: options.keep,
+  });
   for (const target of plan.targets.filter(({ path }) => !named.includes(path))) {
     target.handMade = safe.some(({ path, handMade }) => path === target.path && handMade);
   }

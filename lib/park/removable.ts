@@ -11,6 +11,7 @@ import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { shellCommand } from "../text/escape.ts";
 import { locate } from "../worktree/find_checkout.ts";
+import type { OccupancyOptions } from "./occupants.ts";
 
 /** The risks that no copy answers. What could not be read may have been one of the others. */
 const IN_THE_WAY: Partial<Record<RiskKind, string>> = {
@@ -56,11 +57,11 @@ export function requireWorktree(places: Places, path: string): Checkout {
 }
 
 /** How a command that parks on its own judgement has that judgement made again, at the last moment. */
-export interface ParkConditions {
+export interface ParkConditions extends OccupancyOptions {
   /** In place of an offline sweep with the user's settings. */
   sweep?: Pick<SweepOptions, "offline" | "thresholds" | "caches">;
   /** Throws to refuse a worktree that could otherwise go. */
-  require?(root: string, rows: readonly Row[]): Promise<void>;
+  require?(rows: readonly Row[]): void;
 }
 
 /** A sweep, as of now, for some surveyed worktrees and those within them. */

@@ -6,6 +6,7 @@ import { harmless, harmlessLines } from "../text/escape.ts";
 import { formatBytes, listSome, plural } from "../text/format.ts";
 import { paint, type Screen } from "../ui/screen.ts";
 import { renderTable, wrap } from "../ui/table.ts";
+import { OUTPUT_BUDGET } from "../worktree/ignored/output_budget.ts";
 import type { ParkOutcome, RestoreOutcome, Restores } from "./actions.ts";
 import type { SettledRun } from "./interrupted.ts";
 import type { ParkListing } from "./listing.ts";
@@ -14,9 +15,11 @@ import type { ParkTarget, SkippedWorktree } from "./plan.ts";
 
 const MOST_NAMED = 20;
 
+type Unsaved = Pick<ParkTarget, "rebuildable" | "overBudget">;
+
 /** The worktrees that are about to be parked. */
 export function renderTargets(
-  targets: readonly Pick<ParkTarget, "path" | "branch" | "bytes" | "rebuildable">[],
+  targets: readonly Pick<ParkTarget, "path" | "branch" | "bytes" | keyof Unsaved>[],
   home: string,
   screen: Screen,
 ): string {
@@ -30,13 +33,36 @@ export function renderTargets(
     ]),
     "  ",
   );
-  const unsaved = [...new Set(targets.flatMap(({ rebuildable }) => rebuildable))];
-  return [...table, ...renderUnsaved(unsaved, screen)].join("\n");
+  return [...table, ...renderUnsaved(targets, screen)].join("\n");
 }
 
-function renderUnsaved(rebuildable: readonly string[], screen: Screen): string[] {
-  if (rebuildable.length === 0) return [];
-  return wrap(screen, `Not saved, since it can be rebuilt: ${listSome(rebuildable)}`, "  ");
+function renderUnsaved(worktrees: readonly Unsaved[], screen: Screen): string[] {
+  return describeUnsaved(worktrees).flatMap((text) => wrap(screen, text, "  "));
+}
+
+/** Sentences on what parks leave out. `list` names the dependencies and caches. */
+export function describeUnsaved(
+  worktrees: readonly Unsaved[],
+  list: (paths: string[]) => string = listSome,
+): string[] {
+  const overBudget = new Set(worktrees.flatMap(({ overBudget }) => overBudget));
+  const rest = new Set(worktrees.flatMap(({ rebuildable }) => rebuildable)).difference(overBudget);
+  return [
+    ...rest.size > 0 ? [`Not saved, since it can be rebuilt: ${list([...rest])}`] : [],
+    ...describeOverBudget("Not saved", [...overBudget]),
+  ];
+}
+
+/** A sentence on the build output that goes for want of room, if any does. */
+export function describeOverBudget(fate: string, paths: readonly string[]): string[] {
+  if (paths.length === 0) return [];
+  const { fileBytes, bytes, files } = OUTPUT_BUDGET;
+  const limits = `${formatBytes(fileBytes)} a file, ${formatBytes(bytes)} or ${files} files in all`;
+  return [
+    `${fate}, since it looks like build output and is over the limit (${limits}): ${
+      listSome(paths)
+    }`,
+  ];
 }
 
 export function renderParked(outcome: ParkOutcome, home: string, screen: Screen): string {
@@ -47,11 +73,12 @@ export function renderParked(outcome: ParkOutcome, home: string, screen: Screen)
     lines.push(`Would park ${plural(parked.length, "worktree")}:`);
     lines.push(renderTargets(targets, home, screen));
   }
-  for (const { id, path, removed, savedBytes, rebuildable, warning } of dryRun ? [] : parked) {
+  for (const one of dryRun ? [] : parked) {
+    const { id, path, removed, savedBytes, warning } = one;
     const verb = paint(screen, "green", removed ? "Parked" : "Saved");
     const size = formatBytes(savedBytes ?? 0);
     lines.push(`${verb} ${harmless(abbreviateHome(path, home))} as ${id} (${size})`);
-    lines.push(...renderUnsaved(rebuildable, screen));
+    lines.push(...renderUnsaved([one], screen));
     if (warning) lines.push(...wrap(screen, warning, "  "));
   }
   lines.push(...skipped.flatMap((one) => renderSkipped(one, home, screen)));
@@ -82,14 +109,14 @@ export function renderSettled(work: SettledRun, home: string, screen: Screen): s
 }
 
 export function renderRestored(outcome: RestoreOutcome, home: string, screen: Screen): string {
-  const { dryRun, id, path, head, branch, notes, rebuildable, recovered } = outcome;
+  const { dryRun, id, path, head, branch, notes, recovered } = outcome;
   const standing = branch === null ? `detached at ${head?.slice(0, 8)}` : `on ${branch}`;
   const verb = dryRun ? "Would restore" : paint(screen, "green", "Restored");
   return [
     ...recovered.flatMap((work) => renderSettled(work, home, screen)),
     `${verb} ${harmless(`${abbreviateHome(path, home)}, ${standing}`)}`,
     ...notes.flatMap((note) => wrap(screen, note, "  ")),
-    ...renderUnsaved(rebuildable, screen),
+    ...renderUnsaved([outcome], screen),
     ...dryRun ? [] : [`The copy stays until: steward park --drop ${harmless(id)}`],
   ].join("\n");
 }

@@ -5,7 +5,8 @@ import { type Checkout, locateAt } from "../git/checkout.ts";
 import { readConfig } from "../git/config.ts";
 import { readStatus } from "../git/status.ts";
 import { type IndexEntry, readIndex } from "../git/working_tree.ts";
-import { classifyIgnored } from "../worktree/ignored/classify.ts";
+import { classifyForRemoval, type Ignored } from "../worktree/ignored/classify.ts";
+import { splitByBudget } from "../worktree/ignored/output_budget.ts";
 import { readRebuildable, type RebuildableList } from "../worktree/ignored/user_list.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, lstat, readText } from "../system/files.ts";
@@ -17,6 +18,7 @@ import { shellCommand } from "../text/escape.ts";
 import {
   childPath,
   type FileEntry,
+  findEnclosing,
   listEntries,
   type Manifest,
   parentPath,
@@ -35,6 +37,7 @@ interface Look {
   indexDigest: string;
   /** Paths from the folder. */
   rebuildable: string[];
+  built: string[];
   precious: string[];
 }
 
@@ -135,8 +138,10 @@ async function look(
     readConfig(root).then((config) => readStatus(root, config)),
     readIndex(root),
   ]);
-  const ignored = [...classifyIgnored(root, status.ignored, rules)];
+  const ignored = [...classifyForRemoval(root, status.ignored, rules)];
   const fromFolder = (inner: string): string => childPath(path, inner.replace(/\/$/, ""));
+  const ofKind = (...kinds: Ignored["kind"][]): string[] =>
+    ignored.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => path);
   return {
     path,
     checkout,
@@ -144,18 +149,20 @@ async function look(
     branch: status.branch,
     index,
     indexDigest: await sha256(JSON.stringify(index)),
-    rebuildable: ignored.filter(({ kind }) => kind === "rebuildable")
-      .map(({ path }) => fromFolder(path)),
+    rebuildable: ofKind("rebuildable").map(fromFolder),
+    built: ofKind("built").map(fromFolder),
     precious: [
-      ...[...index, ...ignored.filter(({ kind }) => kind !== "rebuildable")].map(({ path }) =>
-        path
-      ),
+      ...index.map(({ path }) => path),
+      ...ofKind("litter", "file", "link", "repository"),
       ...status.untracked,
     ].map(fromFolder),
   };
 }
 
-/** Leaves out what can be rebuilt, except whatever within it is tracked or is somebody's own. */
+/**
+ * Leaves out what can be rebuilt, except whatever within it is tracked or is somebody's own, and as
+ * much build output as the budget allows.
+ */
 function leaveOutRebuildable(
   found: readonly FileEntry[],
   checkouts: readonly Look[],
@@ -163,6 +170,14 @@ function leaveOutRebuildable(
 ): Manifest {
   const rebuildable = new Set(checkouts.flatMap(({ rebuildable }) => rebuildable));
   const precious = new Set([...wanted, ...checkouts.flatMap(({ precious }) => precious)]);
+  const built = new Set(checkouts.flatMap(({ built }) => built));
+  const { kept, overBudget } = splitByBudget(
+    found.filter(({ path }) => built.has(path) && !precious.has(path)),
+  );
+  for (const entry of kept) {
+    entry.built = true;
+    precious.add(entry.path);
+  }
   const needed = new Set([""]);
   for (let path of precious) for (; !needed.has(path); path = parentPath(path)) needed.add(path);
 
@@ -180,7 +195,9 @@ function leaveOutRebuildable(
       if (entry.kind === "folder") staying.set(path, canGo);
     }
   }
-  return tree;
+  const leftOut = new Set(tree.rebuildable);
+  const holders = overBudget.flatMap(({ path }) => findEnclosing(leftOut, path) ?? []);
+  return { ...tree, overBudget: [...new Set(holders)] };
 }
 
 /** Throws, naming it, if anything in the folder cannot be saved. */

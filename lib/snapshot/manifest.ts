@@ -24,6 +24,8 @@ export interface FileEntry {
   sha256?: string;
   /** The blob that has these very bytes, and the worktree whose index names it. */
   blob?: { id: string; worktree: number };
+  /** Set if it lies in build output, and is kept only in case it was written by hand. */
+  built?: true;
 }
 
 /** A folder's entries, each folder before what is in it. */
@@ -31,6 +33,8 @@ export interface Manifest {
   entries: FileEntry[];
   /** The paths that were left out, with all that is below them. */
   rebuildable: string[];
+  /** Those of them with build output that did not fit, the likeliest to be hand-written first. */
+  overBudget?: string[];
 }
 
 export function childPath(parent: string, name: string): string {
@@ -39,6 +43,12 @@ export function childPath(parent: string, name: string): string {
 
 export function parentPath(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+/** The one of `outer` that is the path, or is a folder above it. */
+export function findEnclosing(outer: ReadonlySet<string>, path: string): string | undefined {
+  for (; path !== ""; path = parentPath(path)) if (outer.has(path)) return path;
+  return undefined;
 }
 
 /** Whether the entry's bytes are in a content store. */

@@ -140,24 +140,7 @@ Deno.test("a worktree that a process stands in stays, and the process is named",
   assert.deepEqual(reasonsOf(outcome), {
     "app/served": `sleep (pid ${child.pid}) is running in it`,
   });
-  assert.deepEqual([namesOf(outcome.parked), outcome.notes.join().includes("tell")], [
-    ["app/own"],
-    false,
-  ]);
-
-  // To `ps`, the client outside a sandbox does not exist.
-  const client = { pid: 2 ** 30, sessionId: "sandboxed", cwd: repo.path };
-  const entry = write(join(desk.places.sessions, `${client.pid}.json`), JSON.stringify(client));
-  const env = { CLAUDE_PID: `${client.pid}`, CLAUDE_CODE_SESSION_ID: client.sessionId };
-  for (const flags of [[], ["--deps"]]) {
-    const { notes } = await desk.json(["clean", "--dry-run", ...flags], { env });
-    assert.match(notes.join(), /Cannot tell whether .*: a sandbox hides other processes/);
-  }
-  Deno.removeSync(entry);
-
-  desk.shadow("lsof", "exit 1");
-  const { notes } = await desk.json(["clean", "--dry-run"]);
-  assert.match(notes.join(), /Cannot tell whether an editor, a server or a shell is in a worktree/);
+  assert.deepEqual(namesOf(outcome.parked), ["app/own"]);
 });
 
 Deno.test("what changes after the plan is made stays", { ignore: WINDOWS }, async () => {
@@ -256,9 +239,16 @@ Deno.test("--deps deletes only what can be rebuilt, and only where nobody has be
     locked: desk.session(repo, { name: "locked" }).path,
   };
   desk.git(repo.path, "worktree", "lock", paths.locked);
-  const own = [".env", "draft.md", "notes/a.md", "dist/data/app.sqlite", "node_modules/.env"];
+  const own = [
+    ".env",
+    "draft.md",
+    "notes/a.md",
+    "dist/data/app.sqlite",
+    "node_modules/.env",
+    "dist/app.js",
+  ];
   for (const root of [repo.path, ...Object.values(paths)]) {
-    for (const name of [...own, "node_modules/pad/index.js", "dist/app.js"]) {
+    for (const name of [...own, "node_modules/pad/index.js", "dist/App.class"]) {
       write(join(root, name), "x".repeat(1000));
     }
   }
@@ -273,7 +263,7 @@ Deno.test("--deps deletes only what can be rebuilt, and only where nobody has be
   assert.match(asked.stderr, /An install or a build brings those back\. Undo does not\./);
   const { bytesWon, skipped } = await desk.json([...CLEAN, "--deps"]);
   assert.deepEqual([bytesWon, namesOf(skipped)], [4000, ["app/locked"]]);
-  const deleted = /worktrees\/(idle|unclaimed)\/(node_modules\/(pad|linked)|dist\/app\.js)/;
+  const deleted = /worktrees\/(idle|unclaimed)\/(node_modules\/(pad|linked)|dist\/App\.class)/;
   assert.deepEqual(files().sort(), before.filter((name) => !deleted.test(name)).sort());
   assert.equal((await desk.row({ id: `worktree:${paths.unclaimed}` })).state, "STALE");
 });

@@ -131,12 +131,12 @@ Deno.test("park with nothing or too much to do is wrong usage", async () => {
 Deno.test("keys and data deep in build output are saved, and what is not saved is named", async () => {
   using desk = new Desk();
   const { path } = desk.pushed();
-  const mine = ["dist/upload.jks", "dist/data/.env", "dist/data/app.sqlite"];
-  const built = ["dist/app.js", "node_modules/tls/test/key.pem"];
+  const mine = ["dist/upload.jks", "dist/data/.env", "dist/data/app.sqlite", "dist/app.js"];
+  const built = ["dist/app.pyc", "node_modules/tls/test/key.pem"];
   for (const name of [...mine, ...built]) write(join(path, name), name);
   for (const flags of [["--dry-run"], []]) {
     const { stdout } = await desk.steward(["park", path, ...flags]);
-    assert.match(stdout, /Not saved, since it can be rebuilt: dist\/app\.js, node_modules\n/);
+    assert.match(stdout, /Not saved, since it can be rebuilt: dist\/app\.pyc, node_modules\n/);
   }
   await desk.json(["restore", path]);
   assert.deepEqual([...mine, ...built].filter((name) => exists(join(path, name))), mine);

@@ -28,7 +28,7 @@ async function filesOf(desk, { path }) {
     .contents;
 }
 
-Deno.test("in each stack, ordinary use blocks nothing, and park saves all but the rebuildable", async () => {
+Deno.test("in each stack, ordinary use blocks nothing, and park saves all but dependencies and caches", async () => {
   using desk = new Desk();
   const all = (column) =>
     Object.entries(STACKS).flatMap(([stack, row]) =>
@@ -47,7 +47,9 @@ Deno.test("in each stack, ordinary use blocks nothing, and park saves all but th
   await desk.json(["restore", session.path]);
   const isBack = (path) => exists(join(session.path, path));
   assert.deepEqual([...all("litter"), ...all("blocks")].filter((path) => !isBack(path)), []);
-  assert.deepEqual(all("rebuildable").filter(isBack), []);
+  const OUTPUT =
+    /\/(_?build|cmake-build-debug|bin|obj|dist|out|target|packs|staticfiles|_|app\.egg-info|\.(open-)?next|\.react-router)\//;
+  assert.deepEqual(all("rebuildable").filter((path) => isBack(path) && !OUTPUT.test(path)), []);
 });
 
 Deno.test("a file that may hold either is judged by its content", async () => {

@@ -29,6 +29,8 @@ import { closeTransit, isVacant, moveFolder, movesOf } from "../transit.ts";
 export interface Restored extends Reattached {
   /** What was left out because it can be rebuilt. */
   rebuildable: string[];
+  /** Those of them that are build output beyond the budget. */
+  overBudget: string[];
 }
 
 /** Restores a finished park. A failure leaves nothing there. The caller holds the parks' lock. */
@@ -74,6 +76,7 @@ export async function restorePark(
     branch: standings[0]?.branch,
     notes: [...notes, ...standings.flatMap(({ notes }) => notes)],
     rebuildable: contents.files.rebuildable,
+    overBudget: contents.files.overBudget ?? [],
   };
 }
 

@@ -41,9 +41,10 @@ export async function holdsEverything(
         relative(folder, `${checkout.gitDir}/index`).replaceAll(sep, "/")
       ),
     );
+    // Build output never blocks, so a build since the park was made does not either.
     const counted = ({ entries }: Manifest): FileEntry[] =>
-      entries.filter(({ kind, path }) =>
-        kind !== "folder" && !/(^|\/)\.git$/.test(path) && !passOver?.test(path) &&
+      entries.filter(({ kind, path, built }) =>
+        kind !== "folder" && !built && !/(^|\/)\.git$/.test(path) && !passOver?.test(path) &&
         !indexFiles.has(path)
       );
     const isUntouched = untouchedSince(folder === now.root ? written : undefined, found);

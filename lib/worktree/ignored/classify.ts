@@ -19,11 +19,13 @@ import { isValuable } from "./valuable.ts";
 export interface Ignored {
   /**
    * - `rebuildable`: a file or a whole folder that may be deleted, less what is listed within it.
+   * - `built`: a file or link that is rebuildable only by a guess from its folder's name. Only
+   *   {@linkcode classifyForRemoval} lists these.
    * - `litter`: a file that nobody would miss, but that nothing writes again.
    * - `file`: any other file. It may be somebody's work.
    * - `link`, `repository`: neither is looked into.
    */
-  kind: "rebuildable" | "litter" | "file" | "link" | "repository";
+  kind: "rebuildable" | "built" | "litter" | "file" | "link" | "repository";
   path: string;
   /** Set for a `file` within a rebuildable folder, where a build may have copied it. */
   inOutput?: boolean;
@@ -37,6 +39,7 @@ interface Search {
   fileRule: RuleFinder<FileRule>;
   /** Whether the project leaves its programs among its sources. */
   buildsInPlace: boolean;
+  listsBuilt?: boolean;
   onUnreadable?: (path: string, reason: string) => void;
 }
 
@@ -48,6 +51,8 @@ interface Scope {
   databases: boolean;
   /** Whether a `!` line of the user's has set the built-in rules aside. */
   takenBack?: boolean;
+  /** Whether this is build output, and not installed packages or a tool's own cache. */
+  isOutput?: boolean;
 }
 
 type Entry = Pick<Deno.DirEntry, "isFile" | "isDirectory" | "isSymlink">;
@@ -61,17 +66,33 @@ const PLACEHOLDER = /^\.(gitkeep|keep|gitignore)$/;
  * and does not walk installed packages. It throws if it cannot see everything else, unless
  * `onUnreadable` is there to hear of it.
  */
-export function* classifyIgnored(
+export function classifyIgnored(
   root: string,
   ignored: readonly string[],
   list?: RebuildableList,
   onUnreadable?: Search["onUnreadable"],
 ): Generator<Ignored> {
+  return classify(root, ignored, { list, onUnreadable });
+}
+
+/** {@linkcode classifyIgnored}, with each `built` file too, for a caller that is going to delete. */
+export function classifyForRemoval(
+  root: string,
+  ignored: readonly string[],
+  list: RebuildableList | undefined,
+): Generator<Ignored> {
+  return classify(root, ignored, { list, listsBuilt: true });
+}
+
+function* classify(
+  root: string,
+  ignored: readonly string[],
+  options: Pick<Search, "list" | "listsBuilt" | "onUnreadable">,
+): Generator<Ignored> {
   if (ignored.length === 0) return;
   const search: Search = {
     root,
-    list,
-    onUnreadable,
+    ...options,
     folderRule: createRuleFinder(root, FOLDER_RULES),
     innerRule: createRuleFinder(root, INNER_FOLDER_RULES),
     fileRule: createRuleFinder(root, FILE_RULES),
@@ -129,6 +150,7 @@ function scopeOf({ is }: FolderRule): Scope {
   return {
     usual: is === "reports" || is === "editor" ? "litter" : "rebuildable",
     databases: is !== "cache" && is !== "editor",
+    isOutput: is === "output",
   };
 }
 
@@ -147,11 +169,23 @@ function classifyEntry(
       : classifyFolder(search, path, scope);
   }
   const inOutput = scope.usual === "rebuildable";
-  if (!entry.isFile) return entry.isSymlink && !inOutput ? [{ kind: "link", path }] : [];
+  if (!entry.isFile) {
+    if (!entry.isSymlink) return [];
+    return inOutput ? listIfBuilt(search, path, scope) : [{ kind: "link", path }];
+  }
   const kind = classifyFile(search, path, scope);
-  if (inOutput) return kind === "rebuildable" ? [] : [{ kind, path, inOutput }];
+  if (inOutput) {
+    return kind === "rebuildable" ? listIfBuilt(search, path, scope) : [{ kind, path, inOutput }];
+  }
   if (path.includes("\ufffd") && !exists(`${search.root}/${path}`)) throw cannotOpen(path);
   return [{ kind, path }];
+}
+
+/** It is no guess where the user's list has the file, or where only a tool writes such a file. */
+function listIfBuilt(search: Search, path: string, { isOutput }: Scope): Ignored[] {
+  const isGuess = search.listsBuilt && isOutput && !search.list?.says(path) &&
+    search.fileRule(path)?.is !== "rebuildable";
+  return isGuess ? [{ kind: "built", path }] : [];
 }
 
 function* classifyFolder(search: Search, path: string, outer: Scope): Generator<Ignored> {
@@ -184,7 +218,9 @@ function judgeFolder(
   if (listed === false) return { scope: TAKEN_BACK };
   if (outer.usual === "rebuildable") {
     const rule = innerRule(path);
-    return { scope: rule?.is === "cache" ? scopeOf(rule) : outer, rule };
+    // Within build output, a name such as `cache` is one more guess.
+    const isOutput = outer.isOutput && rule?.is !== "packages";
+    return { scope: { ...rule?.is === "cache" ? scopeOf(rule) : outer, isOutput }, rule };
   }
   const rule = outer.takenBack ? undefined : folderRule(path);
   const scope = rule ? scopeOf(rule) : outer;
