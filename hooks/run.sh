@@ -7,107 +7,31 @@ hook=$1
 refusal=$2
 root=$CLAUDE_PLUGIN_ROOT
 
-# The words of a payload's field, in lower case, with a space on each side. Any flag that may
-# mean "recursive" becomes -r, and a * that stands for all of the current folder becomes pwd.
-words_of() {
-  export LC_ALL=C
-  printf '%s\n' "$2" | tr A-Z a-z | sed -E \
-    -e 's/.*"'"$1"'":"(([^"\]|\\.)*)".*/ \1 /' -e 's/\\\\/\//g' -e 's/\\[nt]/ /g' \
-    -e 's/ (\.\/)?\*[ ;&|)]/ pwd /g' -e 's/[^a-z0-9._-]+/ /g' \
-    -e 's/remove-item/rm/g' -e 's/ -(-|[a-z]*)r[a-z]* / -r /g'
+# The words of the payload's shell command, in lower case, with spaces on each side of each.
+command_words() {
+  printf '%s\n' "$payload" | LC_ALL=C tr A-Z a-z | LC_ALL=C sed -E \
+    -e 's/.*"command": ?"(([^"\]|\\.)*)".*/ \1 /' -e 's/\\./  /g' -e 's/[^a-z0-9_-]+/  /g'
 }
 
-# A payload's field, with its escapes undone and forward slashes for backslashes.
-text_of() {
-  printf '%s\n' "$2" | LC_ALL=C sed -E \
-    -e 's/.*"'"$1"'":"(([^"\]|\\.)*)".*/\1/' -e 's/\\\\ / /g' -e 's/\\\\\\n/ /g' -e 's/\\\\/\//g' \
-    -e 's/\\[nr]/;/g' -e 's/\\t/ /g' -e 's/\\"/"/g'
-}
-
-# Sets $path to the word $1 as seen from the folder $2.
-resolve() {
-  case $1 in
-    "~" | "~/"*) path=$HOME${1#?} ;;
-    "@top"*) path=$top${1#@top} ;;
-    /* | ?:/*) path=$1 ;;
-    *) path=$2/$1 ;;
-  esac
-}
-
-# Whether a path or pattern is a checkout, its .git, a folder of checkouts, or above this one.
-holds_checkout() {
-  for each in "$1" ${1%/\*}; do
-    case $each in */.git | */.git/) return 0 ;; esac
-    [ -d "$each" ] || continue
-    for marker in "$each"/.git "$each"/*/.git; do [ -e "$marker" ] && return 0; done
-    above=$top
-    while [ "$above" != "${above%/*}" ]; do
-      above=${above%/*}
-      [ "$each" -ef "$above/" ] && return 0
-    done
-  done
-  return 1
-}
-
-# Whether a word that is given to rm, a loop or a variable leads to a checkout on disk.
-names_checkout() (
-  cwd=$(text_of cwd "$1") here=$cwd top=$cwd IFS=' ' role= one= two= three=
-  until [ -e "$top/.git" ] || [ "$top" = "${top%/*}" ]; do top=${top%/*}; done
-  # Splits the command into words. A variable or braces within a path may be any name.
-  set -f
-  set -- $(text_of command "$1" | LC_ALL=C sed -E -e "s/[\"']//g" \
-    -e 's/\$\{?(HOME|env:USERPROFILE)\}?/~/g' -e 's/\$\{?PWD\}?|\$\(pwd\)|`pwd`/./g' \
-    -e 's/\$\(git rev-parse --show-toplevel\)/@top/g' \
-    -e 's/\/\$\{?[A-Za-z_][A-Za-z0-9_]*\}?|\/\{[^ }]*,[^ }]*\}\*?/\/*/g' \
-    -e '/ \{[^ }]*,/s/[{},]/ /g' -e 's/[;&|()`]/ ; /g' -e 's/=/ = /g')
-  set +f
-  IFS=
-  for word; do
-    case $word in
-      rm | */rm | [Rr]emove-[Ii]tem | in | =) role=target ;;
-      cd | pushd | [Ss]et-[Ll]ocation) role=folder from=$here ;;
-      ";") role= ;;
-      -*) ;;
-      *)
-        # The quotes are gone, so a path with spaces is tried as this word with those before it.
-        four=${three:+$three $word} three=${two:+$two $word} two=${one:+$one $word} one=$word
-        for name in "$one" "$two" "$three" "$four"; do
-          [ -n "$role" ] && [ -n "$name" ] || continue
-          if [ "$role" = folder ]; then
-            resolve "$name" "$from"
-            [ -d "$path" ] && here=$path
-          else
-            resolve "$name" "$here" && holds_checkout "$path" && return 0
-            # The cd may have ended with a subshell. `cd build && rm -rf *` is too common to count.
-            case $name in . | ./* | \**) continue ;; esac
-            resolve "$name" "$cwd" && holds_checkout "$path" && return 0
-          fi
-        done
-        ;;
-    esac
-  done
-  return 1
-)
-
-# Whether a payload's shell command may remove a checkout. lib/guard/removals.ts has the last word.
-may_remove_checkout() {
-  case $1 in *'"tool_input"'*remove* | *'"tool_input"'*rm* | *[Rr]emove-[Ii]tem*) ;; *) return 1 ;; esac
-  words=$(words_of command "$1") || return 0
+# Whether $words may delete or discard files. A false positive only costs a start of Deno.
+may_destroy() {
   case $words in
-    *" worktree remove "*) return 0 ;;
-    *" rm -r "* | *" rm "*" -r "*) ;;
+    *" rm "* | *" unlink "* | *" -delete "* | *" worktree "*" remove "*) ;;
+    *" remove-item "* | *" ri "* | *" del "* | *" erase "* | *" rd "* | *" rmdir "*) ;;
+    *" git "*" clean "* | *" git "*" --hard "* | *" git "*" checkout "*) ;;
+    *" git "*" restore "* | *" git "*" switch "* | *" git "*" stash "*) ;;
     *) return 1 ;;
   esac
-  case $words in *worktree* | *" .claude "*) return 0 ;; esac
-  names_checkout "$1" && return 0
-  folder=$(words_of cwd "$1") || return 0
-  case $folder in
-    *"worktrees " | *" .claude ") return 0 ;;
-    *"worktrees "*) ;;
+}
+
+# Whether $words may remove whole folders. Only such a command is stopped when the guard cannot run.
+may_remove_folders() {
+  case $words in
+    *" worktree "*" remove "* | *" git "*" clean "*) ;;
+    *" rm "*" -r"* | *" rm "*" -"[dfiv]r* | *" rm "*" --recursive "*) ;;
+    *" remove-item "*" -r"* | *" -recurse "*) ;;
     *) return 1 ;;
   esac
-  # Inside a worktree, only a path that leads to its top or out of it matters.
-  case $words in *" .. "* | *" pwd "* | *" --show-toplevel "*) ;; *) return 1 ;; esac
 }
 
 # Leaves the user's project, so that nothing in it is read as configuration or left behind.
@@ -135,6 +59,7 @@ is_codex() {
 }
 
 refuse() {
+  [ -z "$words" ] || may_remove_folders || exit 0
   # Codex runs a command whose hook answers `ask`.
   is_codex && refusal=deny && set -- "$1 To go ahead, the user can run it in a terminal of their own."
   printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"%s","permissionDecisionReason":"Steward cannot tell whether this would lose work: %s"}}\n' "$refusal" "$1"
@@ -190,10 +115,10 @@ if [ "$hook" = snapshot ]; then
 fi
 
 if [ "$hook" = guard ]; then
-  payload=$(cat)
+  payload=$(cat) words=
   case $refusal$payload in
     ask*'"tool_name":"Bash"'* | ask*'"tool_name":"PowerShell"'*)
-      may_remove_checkout "$payload" || exit 0
+      if words=$(command_words); then may_destroy || exit 0; fi
       ;;
   esac
 fi

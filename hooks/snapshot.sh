@@ -36,6 +36,13 @@ has_check_due() {
   return 1
 }
 
+# A payload's field, with its escapes undone and forward slashes for backslashes.
+text_of() {
+  printf '%s\n' "$2" | LC_ALL=C sed -E \
+    -e 's/.*"'"$1"'":"(([^"\]|\\.)*)".*/\1/' -e 's/\\\\ / /g' -e 's/\\\\\\n/ /g' -e 's/\\\\/\//g' \
+    -e 's/\\[nr]/;/g' -e 's/\\t/ /g' -e 's/\\"/"/g'
+}
+
 # Whether a checkout of this session's repository has gone since its last snapshot.
 has_lost_worktree() {
   cwd=

@@ -15,6 +15,7 @@ const READ_ONLY_CALLS = {
   "cat-file": [],
   "check-ignore": [],
   "check-ref-format": [],
+  "clean --dry-run": [],
   "config --list": [],
   "diff": NO_HELPERS,
   "diff-files": NO_HELPERS,
@@ -37,7 +38,8 @@ const READ_ONLY_CALLS = {
 /** A git call that changes nothing. */
 export type ReadOnlyCall = keyof typeof READ_ONLY_CALLS;
 
-const WRITING_FLAG = /^(-w$|--output|--upload-pack|--exec|--filters|--textconv|--ext-diff)/;
+const WRITING_FLAG =
+  /^(-w$|--no-dry|--output|--upload-pack|--exec|--filters|--textconv|--ext-diff)/;
 
 const READ_ONLY_CONFIG = {
   "core.fsmonitor": "false",

@@ -1,4 +1,4 @@
-/** The guard: judges a tool call that could destroy a worktree. It changes nothing. */
+/** The guard: judges a tool call that could destroy work. It changes nothing. */
 
 import type { HookPayload } from "../claude/hook.ts";
 import { sweep } from "../sweep/sweep.ts";
@@ -6,10 +6,13 @@ import { messageOf, StewardError } from "../system/errors.ts";
 import { asObject, asText } from "../system/json.ts";
 import { locate } from "../worktree/find_checkout.ts";
 import { judgeArchiving } from "./archiving.ts";
+import { describeDiscarded } from "./discarding.ts";
+import { discardsByDeleting } from "./discards.ts";
+import { findGitDiscards } from "./git_discards.ts";
 import { object, type Objection, type Occasion } from "./objection.ts";
 import { powerShellAsBash } from "./powershell.ts";
-import { findRemovals } from "./removals.ts";
-import { judgeRemoving } from "./removing.ts";
+import { findRemovals, readCalls } from "./removals.ts";
+import { describeRemoved } from "./removing.ts";
 
 const HOW_TO_GO_AHEAD =
   "Codex cannot ask the user, so the command was stopped. Tell them, and do " +
@@ -44,12 +47,13 @@ async function judge(
       if (input.action === "keep") return undefined;
       const paths = await ownWorktrees(cwd, occasion);
       const removals = paths.map((path) => ({ path, deletesBranch: true, deletedBranches: [] }));
-      const found = { removals, repositories: [], unclear: [], deletesRemoteBranch: false };
-      return await judgeRemoving(found, occasion);
+      const nothingElse = { repositories: [], unclear: [], unsearched: [] };
+      const found = { removals, ...nothingElse, deletesRemoteBranch: false };
+      return askAbout(await describeRemoved(found, occasion));
     }
     const command = asText(input.command) ?? "";
     const source = tool === "PowerShell" ? powerShellAsBash(command) : command;
-    return await judgeRemoving(findRemovals(source, { cwd, home: occasion.places.home }), occasion);
+    return askAbout(await describeCommand(source, cwd, occasion));
   } catch (error) {
     return object(archives ? "deny" : "ask", [
       "Steward cannot tell whether this would lose work.",
@@ -57,6 +61,33 @@ async function judge(
       error instanceof StewardError && error.fix || "Run steward doctor.",
     ]);
   }
+}
+
+/** Never denies: the user may mean to discard the work. */
+function askAbout(losses: readonly string[]): Objection | undefined {
+  if (losses.length === 0) return undefined;
+  return object("ask", [
+    "Steward: this may lose work. Allow it only to discard that work, or else run a fix first.",
+    ...losses,
+  ]);
+}
+
+/** What a shell command would lose: with whole checkouts, and within those that stay. */
+async function describeCommand(
+  source: string,
+  cwd: string | undefined,
+  occasion: Occasion,
+): Promise<string[]> {
+  const shell = { cwd, home: occasion.places.home };
+  const calls = readCalls(source, shell);
+  const byGit = await findGitDiscards(calls);
+  const removed = findRemovals(calls, shell, byGit.folders);
+  const discards = [...calls.flatMap(discardsByDeleting), ...byGit.discards]
+    .filter(({ checkout }) => !removed.removals.some(({ path }) => path === checkout.root));
+  return (await Promise.all([
+    describeRemoved(removed, occasion),
+    describeDiscarded(discards, byGit.stashes, occasion.places),
+  ])).flat();
 }
 
 /** The worktree that the client is in or, if it has changed folder, that its transcript names. */

@@ -1,15 +1,13 @@
 /** Which worktrees and repositories a shell command would remove, and which branches with them. */
 
+import { lstat } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
 import { listCalls, type ShellContext } from "./calls.ts";
+import { readDeletion } from "./deletions.ts";
 import type { RepositoryRemoval } from "./repositories.ts";
-import {
-  deleted,
-  foldersDeleted,
-  namedToGit,
-  registeredAround,
-  repositoriesIn,
-} from "./targets.ts";
+import { isDisposable, searchCheckouts } from "./search.ts";
+import { deleted, foldersDeleted, namedToGit, registeredAround } from "./targets.ts";
 import { mayBeWorktree } from "./unresolved_paths.ts";
 import { type Call, from, HOLE, pathOf, splitArguments, type Value } from "./values.ts";
 
@@ -27,12 +25,22 @@ export interface Removals {
   removals: Removal[];
   repositories: RepositoryRemoval[];
   unclear: string[];
+  /** Folders too large to search to the end. */
+  unsearched: string[];
   deletesRemoteBranch: boolean;
 }
 
-/** Reads a command line for `git worktree remove` and for `rm -r` of a checkout. */
-export function findRemovals(source: string, shell: ShellContext): Removals {
-  const calls = listCalls(source, { ...shell, topOf: (folder) => findCheckout(folder)?.root });
+/** Every call in a command line, with `$(git rev-parse --show-toplevel)` resolved on disk. */
+export function readCalls(source: string, shell: ShellContext): Call[] {
+  return listCalls(source, { ...shell, topOf: (folder) => findCheckout(folder)?.root });
+}
+
+/** Finds `git worktree remove` and `rm -r` of a checkout. `cleaned` are what `git clean` removes. */
+export function findRemovals(
+  calls: readonly Call[],
+  shell: ShellContext,
+  cleaned: readonly string[] = [],
+): Removals {
   const deletesRemoteBranch = gitCalls(calls, "push").some(pushDeletes);
   // Without force, git still deletes a branch whose upstream has its commits.
   const deletions = gitCalls(calls, "branch").filter(({ flags }) =>
@@ -44,29 +52,57 @@ export function findRemovals(source: string, shell: ShellContext): Removals {
     deletesBranch: deletions.length > 0,
     deletedBranches: names.some((name) => name.includes(HOLE)) ? undefined : names,
   };
-  const found: Removals = { removals: [], repositories: [], unclear: [], deletesRemoteBranch };
-  for (const { program, args, cwd } of calls) {
+  const worktrees: string[] = [];
+  const folders = [...cleaned];
+  const unclear: string[] = [];
+  for (const call of calls) {
+    const { program, args, cwd } = call;
     const byGit = program === "git" && args[0]?.text === "worktree" && args[1]?.text === "remove";
-    const { flags, operands } = splitArguments(byGit ? args.slice(2) : args);
-    const byHand = /^(rm|remove-item)$/.test(program) && /(^| )(-[a-z]*r|--r)/i.test(flags);
-    if (!byGit && !byHand) continue;
-    for (const operand of operands) {
+    const deletion = readDeletion(call);
+    const byHand = deletion?.isRecursive ? deletion.operands : [];
+    for (const operand of byGit ? splitArguments(args.slice(2)).operands : byHand) {
       const path = pathOf(from(cwd, operand));
       if (path) {
-        const paths = (byGit ? namedToGit : deleted)(path, operand.text, pathOf(cwd));
-        const folders = byGit ? [] : foldersDeleted(path, operand.text, pathOf(cwd));
-        const repositories = folders.flatMap((folder) =>
-          repositoriesIn(folder, shell.cwd, shell.home).map((checkout) => ({ checkout, folder }))
-        );
-        // A worktree's index and HEAD are in its repository, wherever its folder is.
-        const stranded = repositories.flatMap(({ checkout }) => registeredAround(checkout.root));
-        const worktrees = [...new Set([...paths, ...stranded])];
-        found.removals.push(...worktrees.map((path) => ({ path, ...branches })));
-        found.repositories.push(...repositories);
-      } else if (byGit || mayBeWorktree(operand, cwd, shell.cwd)) found.unclear.push(operand.text);
+        worktrees.push(...(byGit ? namedToGit : deleted)(path, operand.text, pathOf(cwd)));
+        if (!byGit) folders.push(...foldersDeleted(path, operand.text, pathOf(cwd)));
+      } else if (byGit || mayBeWorktree(operand, cwd, shell.cwd)) unclear.push(operand.text);
     }
   }
-  return found;
+  const { linked, repositories, unsearched } = findCheckoutsIn(folders, shell);
+  // A worktree's index and HEAD are in its repository, wherever its folder is.
+  const stranded = repositories.flatMap(({ checkout }) => registeredAround(checkout.root));
+  const removals = [...new Set([...worktrees, ...linked, ...stranded])]
+    .map((path) => ({ path, ...branches }));
+  return { removals, repositories, unclear, unsearched, deletesRemoteBranch };
+}
+
+/** The checkouts that go with some folders. A throwaway repository does not count. */
+function findCheckoutsIn(
+  folders: readonly string[],
+  { cwd, home }: ShellContext,
+): Pick<Removals, "repositories" | "unsearched"> & { linked: string[] } {
+  const primary = cwd && findCheckout(cwd)?.primary;
+  const own = primary ? findCheckout(primary) : undefined;
+  const isThrowaway = (root: string): boolean =>
+    root !== primary && isDisposable(root, home) && registeredAround(root).length === 0;
+  const repositories = new Map<string, RepositoryRemoval>();
+  const linked: string[] = [];
+  const unsearched: string[] = [];
+  // Outer folders come last and so prevail: one takes the files too, where `.git` alone would not.
+  for (const folder of [...new Set(folders)].sort((a, b) => b.length - a.length)) {
+    if (!lstat(folder)?.isDirectory) continue;
+    const { checkouts, isComplete } = searchCheckouts(folder, home);
+    if (!isComplete) unsearched.push(folder);
+    for (const checkout of [...checkouts, ...own ? [own] : []]) {
+      const { root, commonDir } = checkout;
+      if (checkout.linked) {
+        if (isWithin(folder, root)) linked.push(root);
+      } else if (isWithin(folder, commonDir) && !isThrowaway(root)) {
+        repositories.set(root, { checkout, folder });
+      }
+    }
+  }
+  return { linked, repositories: [...repositories.values()], unsearched };
 }
 
 function gitCalls(calls: readonly Call[], verb: string): { flags: string; operands: Value[] }[] {

@@ -8,9 +8,10 @@ import { type Sweep, sweep } from "../sweep/sweep.ts";
 import type { Work } from "../sweep/work.ts";
 import { exists } from "../system/files.ts";
 import { pathKey } from "../system/paths.ts";
-import { describeRisk, object, type Objection, type Occasion } from "./objection.ts";
+import { describeRisk, type Occasion } from "./objection.ts";
 import type { Removal, Removals } from "./removals.ts";
 import { describeRepositoryLosses } from "./repositories.ts";
+import { MOST_FOLDERS } from "./search.ts";
 
 /** Risks of archiving a session that are none in removing its folder. A stash, for one, stays. */
 const UNTOUCHED: readonly RiskKind[] = [
@@ -25,11 +26,11 @@ const UNTOUCHED: readonly RiskKind[] = [
 const REMOTE_GOES =
   "The command deletes a remote branch, so only the default branch, as last fetched, counts there.";
 
-/** Never denies: the user may mean to discard the work. */
-export async function judgeRemoving(
-  { removals, repositories, unclear, deletesRemoteBranch }: Removals,
+/** A line for each thing that the removals would lose, and for each that cannot be told. */
+export async function describeRemoved(
+  { removals, repositories, unclear, unsearched, deletesRemoteBranch }: Removals,
   occasion: Occasion,
-): Promise<Objection | undefined> {
+): Promise<string[]> {
   const lookAtWorktrees = async (offline: boolean): Promise<string[]> => {
     if (removals.length === 0) return [];
     const only = { worktrees: removals.map(({ path }) => path) };
@@ -47,15 +48,15 @@ export async function judgeRemoving(
   // A remote would vouch for the very branch that is about to go.
   const confirm = async (): Promise<string[]> =>
     deletesRemoteBranch ? [REMOTE_GOES, ...doubts] : await look(false);
-  const lines = [
+  return [
+    ...unsearched.map((folder) =>
+      `Cannot tell whether a repository lies in ${folder}: it has more than ${
+        MOST_FOLDERS.toLocaleString("en")
+      } folders. Remove it in parts.`
+    ),
     ...doubts.length > 0 ? await confirm() : [],
     ...unclear.map((text) => `Cannot tell which worktree ${text} is. Write out its path.`),
   ];
-  if (lines.length === 0) return undefined;
-  return object("ask", [
-    "Steward: this may lose work. Allow it only to discard that work, or else run a fix first.",
-    ...lines,
-  ]);
 }
 
 async function describeLosses(removal: Removal, { rows, facts }: Sweep): Promise<string[]> {

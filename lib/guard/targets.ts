@@ -1,21 +1,19 @@
 /** Which worktrees a path stands for, on disk. */
 
 import { globSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { isManagedWorktreePath } from "../claude/worktrees.ts";
-import { type Checkout, locateAt, type Location } from "../git/checkout.ts";
+import { locateAt, type Location } from "../git/checkout.ts";
 import { listLinkedWorktrees } from "../git/worktrees.ts";
 import { listNames, lstat } from "../system/files.ts";
 import { isWithin, pathKey, realPath } from "../system/paths.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
 
-const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders)\/|\\AppData\\Local\\Temp\\/i;
-
 /** A last part that stands for all of a folder: `*`, or the likes of `{.,}*` and `{*,.*}`. */
 const EVERYTHING = /(^|[\\/])(\*|\{(\.,|,\.)\}\*|\{([^{}]*,)?\*(,[^{}]*)?\})$/;
 
 /** The path as written, and whatever it matches as a pattern. */
-function matches(path: string, text: string, cwd: string | undefined): string[] {
+export function matches(path: string, text: string, cwd: string | undefined): string[] {
   if (!/[*?[{]/.test(text)) return [path];
   return [path, ...globSync(text, { cwd }).map((match) => resolve(cwd ?? "", match))];
 }
@@ -74,26 +72,4 @@ export function deleted(path: string, text: string, cwd: string | undefined): st
     return [folder, ...children, ...registered].filter(isWorktree);
   });
   return [...new Set(found)];
-}
-
-/**
- * The primary checkouts whose git directory goes with a folder: its own, its children's, and that
- * of `start`. Throwaway repositories in the system's temporary folder are left out.
- */
-export function repositoriesIn(
-  folder: string,
-  start: string | undefined,
-  home: string,
-): Checkout[] {
-  const own = start && findCheckout(start)?.primary;
-  const near = basename(folder) === ".git" ? [dirname(folder)] : [folder, ...childrenOf(folder)];
-  const isThrowaway = (root: string): boolean =>
-    root !== own && TEMPORARY.test(isWithin(home, root) ? root.slice(home.length) : root) &&
-    registeredAround(root).length === 0;
-  return [...new Set([...near, ...own ? [own] : []])].flatMap((root) => {
-    const found = lstat(root)?.isDirectory ? locateIfAllowed(root) : undefined;
-    return found?.kind === "checkout" ? [found.checkout] : [];
-  }).filter(({ root, linked, commonDir }) =>
-    !linked && isWithin(folder, commonDir) && !isThrowaway(root)
-  );
 }

@@ -2,6 +2,7 @@
 
 import { basename, dirname, matchesGlob, posix } from "node:path";
 import { isWithin, realPath } from "../system/paths.ts";
+import { splitFind } from "./find.ts";
 import { deleted, registeredAround } from "./targets.ts";
 import { type Call, from, HOLE, literal, pathOf, splitArguments, type Value } from "./values.ts";
 
@@ -64,8 +65,8 @@ function listsWorktrees({ program, args, cwd }: Call): boolean {
   if (NO_LISTERS.test(program)) return false;
   if (program === "git") return args[0]?.text === "worktree" && args[1]?.text === "list";
   const isFind = program === "find";
-  const { operands } = splitArguments(isFind ? startingPoints(args) : args);
-  const listsHere = operands.length === 0 && /^(ls|find|get-childitem)$/.test(program);
+  const { operands } = splitArguments(isFind ? splitFind(args).starts : args);
+  const listsHere = operands.length === 0 && /^(ls|get-childitem)$/.test(program);
   const mayPrint = isFind ? findFilter(args) : () => true;
   return (listsHere ? [literal(".")] : operands).some((operand) => {
     const target = from(cwd, operand);
@@ -79,11 +80,6 @@ function listsWorktrees({ program, args, cwd }: Call): boolean {
       .filter((root) => !(/^\.\/?$/.test(operand.text) && isWithin(root, realPath(path))))
       .some((root) => [basename(root), basename(dirname(root)), ".claude"].some(mayPrint));
   });
-}
-
-function startingPoints(args: readonly Value[]): readonly Value[] {
-  const end = args.findIndex(({ text }) => /^(-[a-z]{2,}|[(!])$/.test(text));
-  return end < 0 ? args : args.slice(0, end);
 }
 
 /** Whether `find` may print a folder of a given name. Only plain tests rule one out. */

@@ -57,7 +57,7 @@ export const REMOVING_FROM = [
   [`${ONE}/src`, 'rm -rf "$(git rev-parse --show-toplevel)"', ["one"]],
 ];
 
-/** Tidying inside a worktree, for which Deno must not start either. */
+/** Tidying inside a worktree. */
 export const TIDYING = [
   "rm -rf node_modules",
   "rm -rf dist/* *.log",
@@ -125,12 +125,27 @@ export const LOOK_ALIKES = [
   'cd .claude/worktrees; tmp=$(mktemp -d); rm -rf "$tmp"',
 ];
 
+/** Commands that discard files, but no folder. */
+export const DISCARDING = [
+  "rm x",
+  "rm -f a.txt b.txt",
+  "unlink x",
+  "find . -name '*.bin' -delete",
+  "git reset --hard",
+  "git -C src checkout -- .",
+  "git restore .",
+  "git switch -f main",
+  "git stash drop",
+  "Remove-Item -Force x",
+  "del x",
+];
+
 /** Commands for which Deno must not even start. */
 export const UNRELATED = [
   "ls",
   "git worktree list",
   `cd ${ONE} && npm test`,
-  "rm -rf node_modules",
+  "git status && git commit -m Tidy",
   "git remote remove origin",
   "git worktree add ../form && terraform plan",
   "docker run --rm -v .claude/worktrees/one:/w image",

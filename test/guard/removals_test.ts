@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
-import { findRemovals } from "../../lib/guard/removals.ts";
+import { findRemovals, readCalls } from "../../lib/guard/removals.ts";
 import { WINDOWS, World } from "../support/world.ts";
 import { LOOK_ALIKES, REMOVING, REMOVING_FROM, UNCLEAR, UNRELATED } from "./commands.ts";
 
@@ -9,8 +9,10 @@ function twoWorktrees(world) {
   for (const name of ["one", "two"]) world.worktree(repo, name);
   return {
     repo,
-    read: (command, folder = ".") =>
-      findRemovals(command, { cwd: join(repo.path, folder), home: world.home }),
+    read(command, folder = ".") {
+      const shell = { cwd: join(repo.path, folder), home: world.home };
+      return findRemovals(readCalls(command, shell), shell);
+    },
   };
 }
 

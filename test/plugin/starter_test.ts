@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { REMOVING, REMOVING_FROM, TIDYING, UNCLEAR, UNRELATED } from "../guard/commands.ts";
+import { DISCARDING, REMOVING, REMOVING_FROM, UNCLEAR, UNRELATED } from "../guard/commands.ts";
 import { ARCHIVE_TOOL, askGuard, fireHook, noteSaying } from "../support/hooks.ts";
 import { findProgram, PROJECT, WINDOWS, World, write } from "../support/world.ts";
 
@@ -18,9 +18,9 @@ function withoutDeno(world) {
   world.env.PATH = world.bin;
 }
 
-test("Deno starts for every removal of a worktree, and for no unrelated command", async () => {
+test("Deno starts for every command that may destroy files, and for no unrelated one", async () => {
   using world = new World();
-  world.shadow("deno", "exit 1");
+  world.shadow("deno", `echo '{"hookSpecificOutput":{"permissionDecision":"ask"}}'`);
   // The words are all around the command, as they are in a session that works in a worktree.
   const transcript_path = "/p/-app--claude-worktrees-remove/caller.jsonl";
   const description = "See which worktree remove or rm -rf .claude would take";
@@ -33,12 +33,12 @@ test("Deno starts for every removal of a worktree, and for no unrelated command"
     });
     return answer.decision !== "pass";
   };
-  for (const command of [...REMOVING.map(([command]) => command), ...UNCLEAR]) {
+  for (const command of [...REMOVING.map(([command]) => command), ...UNCLEAR, ...DISCARDING]) {
     assert.ok(await starts(command), command);
   }
   for (const command of UNRELATED) assert.ok(!await starts(command), command);
   for (const [folder, command] of REMOVING_FROM) assert.ok(await starts(command, folder), command);
-  for (const command of [...UNRELATED, ...TIDYING]) {
+  for (const command of UNRELATED) {
     assert.ok(!await starts(command, ".claude/worktrees/one"), command);
   }
 });
@@ -60,6 +60,15 @@ test("the guard fails closed when Deno crashes, hangs or is missing", async () =
     assert.match(archive.reason, /cannot tell/);
     assert.equal((await askGuard(world, "Bash", REMOVAL)).decision, "ask", name);
   }
+});
+
+test("without Deno, only a command that may remove whole folders is asked about", async () => {
+  using world = new World();
+  withoutDeno(world);
+  const decide = async (command) => (await askGuard(world, "Bash", { command })).decision;
+  const folders = [...REMOVING.map(([command]) => command), "git clean -fdx", "ri x -Recurse"];
+  for (const command of folders) assert.equal(await decide(command), "ask", command);
+  for (const command of DISCARDING) assert.equal(await decide(command), "pass", command);
 });
 
 test("a plugin folder that has gone blocks archiving, and nothing else", async () => {
