@@ -146,7 +146,11 @@ function programName(value: Value | undefined): string {
 /** Looks through `sudo`, `xargs` and the like to the program that they run. */
 function unwrap(values: readonly Value[], { cwd, calls }: Scope, input: readonly Call[]): Call {
   const names = values.map(programName);
-  const wrapped = WRAPPERS.test(names[0] ?? "") ? names.findIndex((n) => WRAPPED.test(n)) : 0;
+  const wrapped = !WRAPPERS.test(names[0] ?? "")
+    ? 0
+    : names.includes("-delete")
+    ? names.indexOf("find")
+    : names.findIndex((name) => WRAPPED.test(name));
   const at = Math.max(0, wrapped);
   const call = { program: names[at] ?? "", args: values.slice(at + 1), cwd };
   const feederAt = names.slice(0, at).findIndex((name) => name === "xargs" || name === "find");

@@ -2,9 +2,11 @@
 
 import { join, relative } from "node:path";
 import type { Checkout } from "../git/checkout.ts";
+import { readConfig } from "../git/config.ts";
 import { nulFields, outputLines, readGit } from "../git/read.ts";
+import { findFilteredFiles, readWorkingTree } from "../git/working_tree.ts";
 import type { SnapshotFile } from "../snapshot/auto/contents.ts";
-import { areKnownToFit, type LeftOut, listLeftOut, pastLimits } from "../snapshot/auto/left_out.ts";
+import { areKnownToFit, type LeftOut, listUnsaved, pastLimits } from "../snapshot/auto/left_out.ts";
 import { whyNoSnapshots } from "../snapshot/auto/occasion.ts";
 import { totalSize } from "../snapshot/manifest.ts";
 import { lstat } from "../system/files.ts";
@@ -14,6 +16,14 @@ import { formatBytes, listSome, plural } from "../text/format.ts";
 import type { Discard } from "./discards.ts";
 import type { DroppedStash } from "./git_discards.ts";
 
+/** What a command does away with, short of a whole repository or worktree. */
+export interface Discarded {
+  discards: readonly Discard[];
+  stashes: readonly DroppedStash[];
+  /** Submodules inside a folder that is removed. The snapshot around them does not enter them. */
+  submodules: readonly Checkout[];
+}
+
 /** Past this many with one reason, files share a line. */
 const MOST_LINES = 5;
 
@@ -22,11 +32,10 @@ const FIX =
 
 /** A line for each file that would be gone for good, below a heading for its checkout. */
 export async function describeDiscarded(
-  discards: readonly Discard[],
-  stashes: readonly DroppedStash[],
+  { discards, stashes, submodules }: Discarded,
   places: Places,
 ): Promise<string[]> {
-  if (discards.length + stashes.length === 0) return [];
+  if (discards.length + stashes.length + submodules.length === 0) return [];
   const settings = inspectSettings(places).values;
   const isCovered = ({ checkout }: { checkout: Checkout }): boolean =>
     !whyNoSnapshots({ places, settings }, checkout);
@@ -34,6 +43,15 @@ export async function describeDiscarded(
   const lines = (await Promise.all([
     ...[...byRoot].map(async ([root, group]) =>
       group.some(isCovered) ? describe(root, await findLost(group, places, settings)) : []
+    ),
+    ...submodules.filter((checkout) => isCovered({ checkout })).map(async (checkout) =>
+      describe(
+        checkout.root,
+        (await listUnsaved(places, checkout)).filter(({ isStaged }) => !isStaged).map((file) => ({
+          ...file,
+          reason: "in a submodule",
+        })),
+      )
     ),
     ...stashes.filter(isCovered).map(async (stash) =>
       describe(`a stash of ${stash.checkout.root}`, await findLostInStash(stash, settings))
@@ -54,16 +72,30 @@ async function findLost(
   const paths = discards.flatMap(({ paths }) => paths)
     .map((path) => relative(root, path).replaceAll("\\", "/") || ".");
   if (areKnownToFit(places, settings, checkout, paths)) return [];
-  const lost = (await listLeftOut(places, settings, checkout)).filter((file) =>
+  const lost = pastLimits(settings, await listUnsaved(places, checkout)).filter((file) =>
     discards.some(({ destroys }) => destroys(file)) && holdsData(join(root, file.path))
   );
-  // A file that was only renamed, or made executable, is still in its commit.
-  const edited = lost.filter(({ status }) => status === "changed");
-  const committed = edited.length > 0 ? await listBlobs(root, "HEAD") : [];
+  const inGit = await findHeldByGit(root, lost.filter(({ status }) => status === "changed"));
+  return lost.filter(({ path }) => !inGit.has(path));
+}
+
+/** Of files that look changed, those that were only touched, renamed or made executable. */
+async function findHeldByGit(root: string, files: readonly SnapshotFile[]): Promise<Set<string>> {
+  if (files.length === 0) return new Set();
+  const config = await readConfig(root);
+  const [{ changed }, filtered, committed] = await Promise.all([
+    readWorkingTree(root, config),
+    findFilteredFiles(root, config),
+    listBlobs(root, "HEAD"),
+  ]);
+  const differing = new Set([...changed.map(({ path }) => path), ...filtered]);
   const ids = new Set(committed.map(({ blobId }) => blobId));
   const sizes = new Set(committed.map(({ size }) => size));
-  const onDisk = await hashFiles(root, edited.filter(({ size }) => sizes.has(size)));
-  return lost.filter(({ path }) => !onDisk.has(path) || !ids.has(onDisk.get(path)));
+  const onDisk = await hashFiles(root, files.filter(({ size }) => sizes.has(size)));
+  return new Set(
+    files.map(({ path }) => path)
+      .filter((path) => !differing.has(path) || ids.has(onDisk.get(path) ?? "")),
+  );
 }
 
 /** A socket or a pipe is in no snapshot either, and is no loss. */

@@ -1,6 +1,6 @@
 /** Which files within checkouts a shell command would delete, or put back as git has them. */
 
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Checkout } from "../git/checkout.ts";
 import type { SnapshotFile } from "../snapshot/auto/contents.ts";
 import { lstat } from "../system/files.ts";
@@ -46,10 +46,10 @@ function discardsByFind({ args, cwd }: Call, isRecursive: boolean): Discard[] {
   const { starts, expression } = splitFind(args);
   return starts.flatMap((start) =>
     pathsOf(start, cwd).flatMap((path) =>
-      deleting([path], (file) => {
-        const names = relative(path, file).split(sep).filter(Boolean);
-        return mayActOn(expression, { path, printed: start.text }, names, isRecursive);
-      })
+      deleting(
+        [path],
+        (file) => mayActOn(expression, { path, printed: start.text }, file, isRecursive),
+      )
     )
   );
 }

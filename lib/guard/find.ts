@@ -1,6 +1,6 @@
 /** Which paths a call of `find` acts on. A test that is not understood may go either way. */
 
-import { basename, join, matchesGlob } from "node:path";
+import { basename, join, matchesGlob, relative, sep } from "node:path";
 import { listNames, lstat } from "../system/files.ts";
 import { HOLE, literal, type Value } from "./values.ts";
 
@@ -32,15 +32,16 @@ export function splitFind(args: readonly Value[]): { starts: Value[]; expression
 }
 
 /**
- * Whether `find` may act on a path, given as the names that lead to it from the starting point.
- * With `orAbove`, acting on a folder along the way counts too.
+ * Whether `find` may act on a path at or below its starting point. With `orAbove`, acting on a
+ * folder along the way counts too.
  */
 export function mayActOn(
   expression: readonly Value[],
   start: Pick<Visit, "path" | "printed">,
-  names: readonly string[],
+  target: string,
   orAbove: boolean,
 ): boolean {
+  const names = relative(start.path, target).split(sep).filter(Boolean);
   const words = expression.map(({ shape }) => shape);
   const depthOf = (option: string): number =>
     words.includes(option) ? Number(words[words.indexOf(option) + 1]) : NaN;

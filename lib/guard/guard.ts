@@ -47,7 +47,7 @@ async function judge(
       if (input.action === "keep") return undefined;
       const paths = await ownWorktrees(cwd, occasion);
       const removals = paths.map((path) => ({ path, deletesBranch: true, deletedBranches: [] }));
-      const nothingElse = { repositories: [], unclear: [], unsearched: [] };
+      const nothingElse = { repositories: [], submodules: [], unclear: [], unsearched: [] };
       const found = { removals, ...nothingElse, deletesRemoteBranch: false };
       return askAbout(await describeRemoved(found, occasion));
     }
@@ -86,7 +86,10 @@ async function describeCommand(
     .filter(({ checkout }) => !removed.removals.some(({ path }) => path === checkout.root));
   return (await Promise.all([
     describeRemoved(removed, occasion),
-    describeDiscarded(discards, byGit.stashes, occasion.places),
+    describeDiscarded(
+      { discards, stashes: byGit.stashes, submodules: removed.submodules },
+      occasion.places,
+    ),
   ])).flat();
 }
 

@@ -1,5 +1,6 @@
 /** Which worktrees and repositories a shell command would remove, and which branches with them. */
 
+import type { Checkout } from "../git/checkout.ts";
 import { lstat } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
@@ -24,6 +25,8 @@ export interface Removal {
 export interface Removals {
   removals: Removal[];
   repositories: RepositoryRemoval[];
+  /** Those below a removed folder. Their commits stay in the repository around them. */
+  submodules: Checkout[];
   unclear: string[];
   /** Folders too large to search to the end. */
   unsearched: string[];
@@ -68,24 +71,25 @@ export function findRemovals(
       } else if (byGit || mayBeWorktree(operand, cwd, shell.cwd)) unclear.push(operand.text);
     }
   }
-  const { linked, repositories, unsearched } = findCheckoutsIn(folders, shell);
+  const { linked, repositories, submodules, unsearched } = findCheckoutsIn(folders, shell);
   // A worktree's index and HEAD are in its repository, wherever its folder is.
   const stranded = repositories.flatMap(({ checkout }) => registeredAround(checkout.root));
   const removals = [...new Set([...worktrees, ...linked, ...stranded])]
     .map((path) => ({ path, ...branches }));
-  return { removals, repositories, unclear, unsearched, deletesRemoteBranch };
+  return { removals, repositories, submodules, unclear, unsearched, deletesRemoteBranch };
 }
 
 /** The checkouts that go with some folders. A throwaway repository does not count. */
 function findCheckoutsIn(
   folders: readonly string[],
   { cwd, home }: ShellContext,
-): Pick<Removals, "repositories" | "unsearched"> & { linked: string[] } {
+): Pick<Removals, "repositories" | "submodules" | "unsearched"> & { linked: string[] } {
   const primary = cwd && findCheckout(cwd)?.primary;
   const own = primary ? findCheckout(primary) : undefined;
   const isThrowaway = (root: string): boolean =>
     root !== primary && isDisposable(root, home) && registeredAround(root).length === 0;
   const repositories = new Map<string, RepositoryRemoval>();
+  const submodules = new Map<string, Checkout>();
   const linked: string[] = [];
   const unsearched: string[] = [];
   // Outer folders come last and so prevail: one takes the files too, where `.git` alone would not.
@@ -97,12 +101,17 @@ function findCheckoutsIn(
       const { root, commonDir } = checkout;
       if (checkout.linked) {
         if (isWithin(folder, root)) linked.push(root);
-      } else if (isWithin(folder, commonDir) && !isThrowaway(root)) {
-        repositories.set(root, { checkout, folder });
-      }
+      } else if (isWithin(folder, commonDir)) {
+        if (!isThrowaway(root)) repositories.set(root, { checkout, folder });
+      } else if (root !== folder && isWithin(folder, root)) submodules.set(root, checkout);
     }
   }
-  return { linked, repositories: [...repositories.values()], unsearched };
+  return {
+    linked,
+    repositories: [...repositories.values()],
+    submodules: [...submodules.values()],
+    unsearched,
+  };
 }
 
 function gitCalls(calls: readonly Call[], verb: string): { flags: string; operands: Value[] }[] {

@@ -2,7 +2,7 @@
 
 import { basename, dirname, matchesGlob, posix } from "node:path";
 import { isWithin, realPath } from "../system/paths.ts";
-import { splitFind } from "./find.ts";
+import { mayActOn, splitFind } from "./find.ts";
 import { deleted, registeredAround } from "./targets.ts";
 import { type Call, from, HOLE, literal, pathOf, splitArguments, type Value } from "./values.ts";
 
@@ -64,10 +64,9 @@ function traceSources({ sources }: Value): Call[] {
 function listsWorktrees({ program, args, cwd }: Call): boolean {
   if (NO_LISTERS.test(program)) return false;
   if (program === "git") return args[0]?.text === "worktree" && args[1]?.text === "list";
-  const isFind = program === "find";
-  const { operands } = splitArguments(isFind ? splitFind(args).starts : args);
+  const find = program === "find" ? splitFind(args) : undefined;
+  const operands = find?.starts ?? splitArguments(args).operands;
   const listsHere = operands.length === 0 && /^(ls|get-childitem)$/.test(program);
-  const mayPrint = isFind ? findFilter(args) : () => true;
   return (listsHere ? [literal(".")] : operands).some((operand) => {
     const target = from(cwd, operand);
     const path = pathOf(target);
@@ -78,23 +77,9 @@ function listsWorktrees({ program, args, cwd }: Call): boolean {
     // Listing the worktree that it runs in, a command finds what is inside.
     return deleted(path, operand.text, here)
       .filter((root) => !(/^\.\/?$/.test(operand.text) && isWithin(root, realPath(path))))
-      .some((root) => [basename(root), basename(dirname(root)), ".claude"].some(mayPrint));
+      .some((root) =>
+        !find ||
+        mayActOn(find.expression, { path: realPath(path), printed: operand.text }, root, true)
+      );
   });
-}
-
-/** Whether `find` may print a folder of a given name. Only plain tests rule one out. */
-function findFilter(args: readonly Value[]): (name: string) => boolean {
-  const words = args.map(({ shape }) => shape.replaceAll(HOLE, "*").toLowerCase());
-  const valuesOf = (test: RegExp): string[] =>
-    words.filter((_, at) =>
-      test.test(words[at - 1] ?? "") && !/^(!|-not)$/.test(words[at - 2] ?? "")
-    );
-  const names = valuesOf(/^-i?name$/);
-  const hasOtherWay = words.some((word, at) =>
-    /^-or?$/.test(word) && !/^-i?name$/.test(words[at + 1] ?? "") ||
-    /^(!|-not)$/.test(word) && words[at + 1] === "("
-  );
-  if (hasOtherWay) return () => true;
-  if (valuesOf(/^-type$/).includes("f")) return () => false;
-  return (name) => names.length === 0 || names.some((one) => matchesGlob(name.toLowerCase(), one));
 }

@@ -112,6 +112,7 @@ export const LOOK_ALIKES = [
   `rm ${ONE}/README.md`,
   'rm -rf "$TMPDIR/x"; git worktree list',
   "git worktree remove nonesuch",
+  ...TIDYING,
   ...TIDYING.map((command) => `cd ${ONE} && ${command}`),
   'cd "$WORKTREE" && rm -rf node_modules',
   "for n in one two; do (cd .claude/worktrees/$n && rm -rf dist); done",

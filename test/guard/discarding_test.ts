@@ -1,7 +1,9 @@
 // The guard asks before a command destroys what no snapshot could hold.
 
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { lfsPath } from "../../lib/git/lfs.ts";
 import { guard } from "../../lib/guard/guard.ts";
 import { searchCheckouts } from "../../lib/guard/search.ts";
 import { askGuard } from "../support/hooks.ts";
@@ -74,11 +76,12 @@ test("every way of deleting such a file is asked about, and deleting around it i
     'rm "models/$name"',
     "git clean -fdX",
     "git clean -xdfq -- 'mod*'",
-    "git -C models clean --force -x",
+    "git -C models clean --force -xd",
     "git clean -fdx -e '*.txt'",
     "git stash -a && git stash drop",
     "git stash -u && git clean -fdx",
     "find models -delete",
+    "sudo find models -delete",
     "find . -type f -size +1M -path './mod*' -delete",
     "find . \\( -name '*.tmp' -o -iname '*.BIN' \\) -delete",
     "find . -name models -prune -exec rm -rf {} +",
@@ -163,6 +166,30 @@ test("an edit too large to copy is asked about only where git would not keep it"
   world.git(path, "reset", "--hard");
   world.git(path, "mv", "assets/video.bin", "film.bin");
   await passes(["git reset --hard"]);
+});
+
+test("a large file that git-lfs holds passes until it is edited", async () => {
+  using world = new World();
+  const { path, put, asks, passes } = setUp(world);
+  const oid = createHash("sha256").update(large("l")).digest("hex");
+  world.commit(path, {
+    ".gitattributes": "*.psd filter=lfs\n",
+    "art.psd": `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize 1200000\n`,
+  });
+  world.git(path, "config", "filter.lfs.clean", "git-lfs clean -- %f");
+  for (const name of ["art.psd", `.git/lfs/objects/${lfsPath(oid)}`]) put(name, large("l"));
+  await passes(["git reset --hard", "rm art.psd"]);
+  put("art.psd", large("e"));
+  await asks(/art\.psd/, ["git reset --hard", "rm art.psd"]);
+});
+
+test("unsaved files in a submodule below a removed folder are asked about", async () => {
+  using world = new World();
+  const { path, put, asks, passes } = setUp(world);
+  world.git(path, "submodule", "add", "-q", world.repo("lib").bare, "libs/a/lib");
+  await passes(["rm -rf libs"]);
+  put("libs/a/lib/draft.md", "unsaved");
+  await asks(/draft\.md.*in a submodule/, ["rm -rf libs"]);
 });
 
 test("files past the limits on count and on total size are asked about", async () => {

@@ -7,7 +7,7 @@ import { readEntry } from "../manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
 import { Allowance } from "./limits.ts";
 import { LAST_LOOK, lastLookPath, latestIn, seriesFolder } from "./records.ts";
-import { surveyCheckout } from "./survey.ts";
+import { type CheckoutSurvey, surveyCheckout } from "./survey.ts";
 
 /** A file that no snapshot holds, and why. */
 export type LeftOut = SnapshotFile & { reason: string };
@@ -31,18 +31,13 @@ export function pastLimits(settings: Settings, files: readonly SnapshotFile[]): 
   });
 }
 
-/** The files, other than litter, that a snapshot of a checkout would leave out now. */
-export async function listLeftOut(
-  places: Places,
-  settings: Settings,
-  checkout: Checkout,
-): Promise<LeftOut[]> {
+/** The files, other than litter, that exist only in a checkout. */
+export async function listUnsaved(places: Places, checkout: Checkout): Promise<SnapshotFile[]> {
   const hidden = LAST_LOOK.read(lastLookPath(seriesFolder(places, checkout.root)))?.hidden;
   // A file that goes while it is being listed fails the survey.
-  const survey = (): ReturnType<typeof surveyCheckout> =>
-    surveyCheckout(places, checkout, { hidden });
+  const survey = (): Promise<CheckoutSurvey> => surveyCheckout(places, checkout, { hidden });
   const { files } = await survey().catch(survey);
-  return pastLimits(settings, files).filter(({ status }) => status !== "litter");
+  return files.filter(({ status }) => status !== "litter");
 }
 
 /**
