@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import type { Checkout } from "../git/checkout.ts";
 import { nulFields, outputLines, readGit, type ReadOnlyCall } from "../git/read.ts";
 import { exists } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
+import { isWithin, realPath } from "../system/paths.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
 import { deleting, type Discard } from "./discards.ts";
 import { type Call, HOLE, pathOf, splitArguments, type Value } from "./values.ts";
@@ -96,6 +96,12 @@ async function ask(
   pathspecs: readonly Value[],
 ): Promise<string> {
   const names = pathspecs.map(({ shape }) => shape.replaceAll(HOLE, "*").replace(/^-/, "./-"));
+  // Git refuses the whole command for a path outside the repository.
+  const isOutside = (name: string): boolean =>
+    [resolve(folder, name), realPath(resolve(folder, name))].every((path) =>
+      !isWithin(checkout.root, path)
+    );
+  if (names.some(isOutside)) return "";
   const env = { GIT_CEILING_DIRECTORIES: dirname(checkout.root), LC_ALL: "C" };
   return (await readGit(folder, question, { flags: [...flags, "--"], names, env })).stdout;
 }

@@ -1,18 +1,15 @@
 /** The guard: judges a tool call that could destroy work. It changes nothing. */
 
 import type { HookPayload } from "../claude/hook.ts";
-import { sweep } from "../sweep/sweep.ts";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { asObject, asText } from "../system/json.ts";
 import { locate } from "../worktree/find_checkout.ts";
-import { judgeArchiving } from "./archiving.ts";
 import { describeDiscarded } from "./discarding.ts";
 import { discardsByDeleting } from "./discards.ts";
 import { findGitDiscards } from "./git_discards.ts";
 import { object, type Objection, type Occasion } from "./objection.ts";
 import { powerShellAsBash } from "./powershell.ts";
-import { findRemovals, readCalls } from "./removals.ts";
-import { describeRemoved } from "./removing.ts";
+import { findRemovals, readCalls, type Removals } from "./removals.ts";
 
 const HOW_TO_GO_AHEAD =
   "Codex cannot ask the user, so the command was stopped. Tell them, and do " +
@@ -41,7 +38,7 @@ async function judge(
     if (archives) {
       const id = asText(input.session_id) ?? asText(input.sessionId) ?? asText(input.id);
       if (!id) throw new StewardError("Cannot find the session: the call names none");
-      return await judgeArchiving(id, occasion);
+      return await (await import("./archiving.ts")).judgeArchiving(id, occasion);
     }
     if (tool === "ExitWorktree") {
       if (input.action === "keep") return undefined;
@@ -70,6 +67,13 @@ function askAbout(losses: readonly string[]): Objection | undefined {
     "Steward: this may lose work. Allow it only to discard that work, or else run a fix first.",
     ...losses,
   ]);
+}
+
+/** Most commands remove no checkout, and need not wait for the sweep to load. */
+async function describeRemoved(found: Removals, occasion: Occasion): Promise<string[]> {
+  const { removals, repositories, unclear, unsearched } = found;
+  if ([removals, repositories, unclear, unsearched].every(({ length }) => length === 0)) return [];
+  return await (await import("./removing.ts")).describeRemovals(found, occasion);
 }
 
 /** What a shell command would lose: with whole checkouts, and within those that stay. */
@@ -102,6 +106,7 @@ async function ownWorktrees(
   if (here?.kind === "leftover") return [here.folder];
   if (here?.kind === "checkout" && here.checkout.linked) return [here.checkout.root];
   const only = { ids: [occasion.asker.sessionId ?? ""] };
+  const { sweep } = await import("../sweep/sweep.ts");
   const { rows } = await sweep({ ...occasion, offline: true, only });
   return rows.flatMap(({ worktreePath }) => worktreePath ?? []);
 }

@@ -27,7 +27,7 @@ const REMOTE_GOES =
   "The command deletes a remote branch, so only the default branch, as last fetched, counts there.";
 
 /** A line for each thing that the removals would lose, and for each that cannot be told. */
-export async function describeRemoved(
+export async function describeRemovals(
   { removals, repositories, unclear, unsearched, deletesRemoteBranch }: Removals,
   occasion: Occasion,
 ): Promise<string[]> {

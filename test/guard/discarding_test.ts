@@ -146,6 +146,7 @@ test("an edit too large to copy is asked about only where git would not keep it"
     "git checkout main",
     "git checkout -b assets",
     "git checkout -- src",
+    "git checkout -- ../elsewhere",
     "cd src && git restore .",
     "git restore --staged .",
     "git rm -f --cached assets/video.bin",
