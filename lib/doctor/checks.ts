@@ -34,7 +34,7 @@ export interface DoctorCheck {
 
 type Outcome = Omit<DoctorCheck, "subject">;
 
-const OLDEST_TESTED = { deno: "2.9", git: "2.39" };
+const OLDEST_TESTED = { deno: "2.9", git: "2.34" };
 
 const ok = (found: string): Outcome => ({ status: "ok", found, fix: null });
 const limited = (found: string, fix: string): Outcome => ({ status: "limited", found, fix });

@@ -32,6 +32,11 @@ export function subsections(config: GitConfig, section: string): string[] {
   return [...new Set(names)].filter(Boolean);
 }
 
+/** Whether the repository may lack objects that it would fetch when they are needed. */
+export function isPartialClone(config: GitConfig): boolean {
+  return config.keys().some((key) => /^extensions\.partialclone$|^remote\..+\.promisor$/.test(key));
+}
+
 /**
  * Settings that switch off every content filter. Git runs these to compare a file with the index,
  * and they can do anything: git-lfs, for one, writes into the repository.

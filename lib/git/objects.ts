@@ -1,7 +1,9 @@
 /** Reading objects by id, many to a process. */
 
 import { StewardError } from "../system/errors.ts";
-import { outputLines, readGit } from "./read.ts";
+import { failureOf } from "../system/process/run.ts";
+import { isPartialClone, readConfig } from "./config.ts";
+import { FATAL, outputLines, readGit } from "./read.ts";
 
 /** An object that a repository has. */
 export interface GitObject {
@@ -12,24 +14,38 @@ export interface GitObject {
 
 const BATCH_BYTES = 32_000_000;
 
-/** Git's answer for each name: the object, or why there is none. */
+/** Git's answer for each name: the object, or why there is none. Nothing is fetched. */
 export async function lookUpObjects(
   root: string,
   names: Iterable<string>,
 ): Promise<Map<string, GitObject | "missing" | "ambiguous">> {
   const asked = [...new Set(names)];
-  if (asked.length === 0) return new Map();
-  const { stdout } = await readGit(root, "cat-file", {
-    flags: ["--batch-check", "--buffer"],
-    input: asked.map((name) => `${name}\n`).join(""),
-  });
-  const lines = outputLines(stdout);
+  const lines = await checkObjects(root, asked);
   return new Map(asked.map((name, index) => {
     const line = lines[index] ?? "";
     const [, id, type, size] = /^([0-9a-f]+) (\w+) (\d+)$/.exec(line) ?? [];
     const absence = line.endsWith(" ambiguous") ? "ambiguous" : "missing";
     return [name, id && type ? { id, type, size: Number(size) } : absence];
   }));
+}
+
+/** A line for each name. In a partial clone, git 2.39 to 2.43 exit at one that was never fetched. */
+async function checkObjects(root: string, names: readonly string[]): Promise<string[]> {
+  let lines: string[] = [];
+  let isPartial: boolean | undefined;
+  while (lines.length < names.length) {
+    const finished = await readGit(root, "cat-file", {
+      flags: ["--batch-check", "--buffer"],
+      input: names.slice(lines.length).map((name) => `${name}\n`).join(""),
+      accept: [FATAL],
+    });
+    lines = lines.concat(outputLines(finished.stdout));
+    if (finished.code === 0) break;
+    isPartial ??= isPartialClone(await readConfig(root));
+    if (!isPartial) throw failureOf("git cat-file", finished);
+    lines.push("missing");
+  }
+  return lines;
 }
 
 /** The objects that some names stand for. A name that is unknown or ambiguous gives none. */

@@ -48,6 +48,9 @@ const READ_ONLY_CONFIG = {
   "diff.autoRefreshIndex": "false",
 };
 
+/** Git's exit code when it cannot go on. */
+export const FATAL = 128;
+
 /** Options for {@linkcode readGit}. */
 export type ReadGitOptions = GitArguments & Pick<RunOptions, "input" | "accept" | "env">;
 

@@ -8,20 +8,12 @@ import { sha256OfFile } from "../system/hash.ts";
 import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
 import { filterDirection, withoutEncoded } from "./filters.ts";
+import { type IndexEntry, readIndex } from "./index.ts";
 import { plainIndexPaths } from "./index_file.ts";
 import { readLfsPointers } from "./lfs.ts";
 import { readSmallBlobs } from "./objects.ts";
-import { nulFields, outputLines, readGit } from "./read.ts";
+import { outputLines, readGit } from "./read.ts";
 import { type ChangedPath, readStatus, type Status } from "./status.ts";
-
-/** One entry of the index. */
-export interface IndexEntry {
-  path: string;
-  mode: string;
-  id: string;
-  assumeUnchanged: boolean;
-  skipWorktree: boolean;
-}
 
 /** A {@linkcode Status} that hides nothing. */
 export interface WorkingTree extends Status {
@@ -50,35 +42,8 @@ export async function readWorkingTree(
   };
 }
 
-/**
- * Lists the index. With `sparse`, a folder outside a sparse index stays one entry: to expand it,
- * git touches its tree objects.
- */
-export async function readIndex(root: string, { sparse = false } = {}): Promise<IndexEntry[]> {
-  return parseIndex((await readGit(root, "ls-files", { flags: indexFlags(sparse) })).stdout);
-}
-
-function indexFlags(sparse: boolean): string[] {
-  return ["-z", "-v", "--stage", "--full-name", ...sparse ? ["--sparse"] : []];
-}
-
 function isSparse(config: GitConfig): boolean {
   return setting(config, "index.sparse") === "true";
-}
-
-/** Parses `git ls-files -z -v --stage`. */
-function parseIndex(output: string): IndexEntry[] {
-  return nulFields(output).map((line) => {
-    const tab = line.indexOf("\t");
-    const tag = line.charAt(0);
-    return {
-      path: line.slice(tab + 1),
-      mode: line.slice(2, 8),
-      id: line.slice(9, tab - 2),
-      assumeUnchanged: tag >= "a",
-      skipWorktree: tag === "S" || tag === "s",
-    };
-  });
 }
 
 function readPlainIndex(root: string, config: GitConfig): string[] | undefined {
@@ -135,21 +100,25 @@ function findUnlistedRepositories(root: string, listed: ReadonlySet<string>): st
 
 /**
  * The files of which a content filter may have kept something out of the repository, as one for
- * notebooks does with their output. Git calls such a file unchanged.
+ * notebooks does with their output. Git calls such a file unchanged. With `encoded`, it also lists
+ * those that only seem to be stored in another form, such as encrypted.
  */
-export async function findFilteredFiles(root: string, config: GitConfig): Promise<string[]> {
+export async function findFilteredFiles(
+  root: string,
+  config: GitConfig,
+  { encoded = false }: { encoded?: boolean } = {},
+): Promise<string[]> {
   const found: string[] = [];
-  for (const name of subsections(config, "filter")) {
-    const direction = filterDirection(config, name);
+  for (const filter of subsections(config, "filter")) {
+    const direction = filterDirection(config, filter);
     if (direction === "two-way") continue;
-    const { stdout } = await readGit(root, "ls-files", {
-      flags: indexFlags(isSparse(config)),
-      names: [`:(attr:filter=${name})`],
-    });
-    const files = parseIndex(stdout).filter(({ mode }) => mode.startsWith("100"));
+    const entries = await readIndex(root, { sparse: isSparse(config), filter });
+    const files = entries.filter(({ mode }) => mode.startsWith("100"));
     const differing = await findHiddenEdits(root, config, files);
-    const suspects = direction === "one-way" ? differing : await withoutEncoded(root, differing);
-    found.push(...suspects.map(({ path }) => path));
+    const isAll = encoded || direction === "one-way";
+    found.push(
+      ...(isAll ? differing : await withoutEncoded(root, differing)).map(({ path }) => path),
+    );
   }
   return found;
 }

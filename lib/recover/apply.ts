@@ -8,7 +8,13 @@ import { writeGit } from "../git/write.ts";
 import { readContents, type SnapshotContents } from "../snapshot/auto/contents.ts";
 import { isGone } from "../snapshot/auto/gone.ts";
 import { type SnapshotOccasion, whyNoSnapshots } from "../snapshot/auto/occasion.ts";
-import { markLoss, readLoss, type Skipped, snapshotsPath } from "../snapshot/auto/records.ts";
+import {
+  markLoss,
+  readLoss,
+  type Skipped,
+  snapshotsPath,
+  withSeriesLock,
+} from "../snapshot/auto/records.ts";
 import { noteRemoval } from "../snapshot/auto/removal.ts";
 import { takeSnapshot } from "../snapshot/auto/take.ts";
 import type { ContentStore } from "../snapshot/content/store.ts";
@@ -49,11 +55,12 @@ export async function applyRecovery(places: Places, plan: RecoveryPlan): Promise
   };
   if (remake) await noteRemoval(places, root, Date.now());
   else await take("before-recover");
-  // A writer's lock keeps the snapshot from being thinned out meanwhile.
-  const outcome = await writeToStore(
-    snapshotsPath(places, "content"),
-    ({ store }) => bringBack(plan, store, readContents(store, snapshot)),
-  );
+  // The first lock keeps out snapshots and other recoveries, and the second keeps out thinning.
+  const outcome = await withSeriesLock(places, root, () =>
+    writeToStore(
+      snapshotsPath(places, "content"),
+      ({ store }) => bringBack(plan, store, readContents(store, snapshot)),
+    ));
   // The work is back, so a failure to note that is no failure of the recovery.
   if (!plan.isPartial && outcome.isComplete && readLoss(places, snapshot)) {
     probeSync(() => markLoss(places, snapshot, "recovered"));

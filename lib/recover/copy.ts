@@ -13,7 +13,7 @@ import { realPath } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { makePrivateFolder } from "../system/write.ts";
 import { listSome } from "../text/format.ts";
-import { chooseVersions } from "./files.ts";
+import { chooseVersions, selectFiles } from "./files.ts";
 import { emptyOutcome, type RecoveryOutcome } from "./outcome.ts";
 import { contentsOf } from "./plan.ts";
 import { fileFilter, requireName } from "./source.ts";
@@ -33,7 +33,7 @@ export function namedFiles(
   names: readonly string[],
 ): SnapshotFile[] {
   const isNamed = fileFilter(snapshot.checkout.root, names);
-  const files = contentsOf(places, snapshot).files.filter(({ path }) => isNamed(path));
+  const files = selectFiles(contentsOf(places, snapshot).files, isNamed);
   if (files.length > 0 || names.length === 0) return files;
   throw new StewardError(
     `Cannot find ${listSome(names)}: the snapshot ${snapshot.id} has no such file`,

@@ -7,6 +7,7 @@ import { commitsOf, type SnapshotContents, type SnapshotFile } from "../snapshot
 import { blobsAt } from "../snapshot/auto/holders.ts";
 import type { Skipped, Snapshot } from "../snapshot/auto/records.ts";
 import { blobIdOf, checksumOfFile } from "../snapshot/content/checksum.ts";
+import { groupWithSideFiles, isLogIndex, sideFilesOf } from "../snapshot/databases.ts";
 import { type FileEntry, parentPath, pathIn, readEntry } from "../snapshot/manifest.ts";
 import { exists, lstat, readBytes } from "../system/files.ts";
 import { probe, probeSync } from "../system/probe.ts";
@@ -19,7 +20,8 @@ export interface FileWrite {
 
 /**
  * A file goes back if its path is free, or has just the committed or staged form that the file was an edit
- * of. Whatever else is there may be newer work, and is left.
+ * of. Whatever else is there may be newer work, and is left. A database and its side files go back
+ * together or not at all.
  */
 export async function decideFiles(
   snapshot: Snapshot,
@@ -28,7 +30,7 @@ export async function decideFiles(
 ): Promise<{ writes: FileWrite[]; left: Skipped[] }> {
   const { root } = snapshot.checkout;
   const { files, onlyStaged } = chooseVersions(
-    contents.files.filter(({ path }) => paths.has(path)),
+    selectFiles(contents.files, (path) => paths.has(path)),
   );
   const differing = files.map((file) => ({ file, now: readEntry(root, file.path) }))
     .filter(({ file, now }) => !hasSameContent(root, file, now));
@@ -58,7 +60,40 @@ export async function decideFiles(
     else if (!isBehind && !isKnownForm(path, blob)) leave("a newer commit has changed it");
     else writes.push({ file, replaces: now });
   }
-  return { writes, left };
+  const blocked = findBlockedDatabases(root, files, writes, differing.map(({ file }) => file));
+  for (const { file } of writes) {
+    if (blocked.has(file)) left.push({ path: file.path, reason: "its database has changed since" });
+  }
+  return { writes: writes.filter(({ file }) => !blocked.has(file)), left };
+}
+
+/** The files with a wanted path. Any part of a database brings the whole of it. */
+export function selectFiles(
+  saved: readonly SnapshotFile[],
+  isWanted: (path: string) => boolean,
+): SnapshotFile[] {
+  return [...groupWithSideFiles(saved)].flatMap(([database, group]) =>
+    group.some(({ path }) => isWanted(path))
+      ? group.filter(({ path }) => !isLogIndex(path, (other) => other === database))
+      : []
+  );
+}
+
+/** The files of each database that would end up with a part from another moment. */
+function findBlockedDatabases(
+  root: string,
+  files: readonly SnapshotFile[],
+  writes: readonly FileWrite[],
+  differing: readonly SnapshotFile[],
+): Set<SnapshotFile> {
+  const staying = new Set(differing).difference(new Set(writes.map(({ file }) => file)));
+  const blocked = [...groupWithSideFiles(files)].filter(([database, group]) =>
+    group.some((file) => staying.has(file)) ||
+    sideFilesOf(database).some((side) =>
+      !group.some(({ path }) => path === side) && readEntry(root, side).size > 0
+    )
+  );
+  return new Set(blocked.flatMap(([, group]) => group));
 }
 
 /** Of a path's two versions, the one in the folder goes back, and not the staged one. */

@@ -22,13 +22,14 @@ import {
 import { readWatchedRefs } from "../snapshot/auto/refs.ts";
 import { surveyCheckout } from "../snapshot/auto/survey.ts";
 import { openStore } from "../snapshot/content/store.ts";
+import { groupWithSideFiles } from "../snapshot/databases.ts";
 import { StewardError } from "../system/errors.ts";
 import { exists, listNames, lstat } from "../system/files.ts";
 import { pathKey } from "../system/paths.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
 import { requireCheckout } from "../worktree/find_checkout.ts";
-import { decideFiles } from "./files.ts";
+import { decideFiles, selectFiles } from "./files.ts";
 import { fileFilter } from "./source.ts";
 
 /** How a removed worktree is made again. */
@@ -79,7 +80,9 @@ export async function planRecovery(
   const contents = contentsOf(places, snapshot);
   const { root } = snapshot.checkout;
   const isPartial = names.length > 0;
-  const named = new Set(contents.files.map(({ path }) => path).filter(fileFilter(root, names)));
+  const named = new Set(
+    selectFiles(contents.files, fileFilter(root, names)).map(({ path }) => path),
+  );
   if (isGone(snapshot)) {
     const rest = await planRemaking(snapshot, contents);
     return { snapshot, ...rest, files: [...named], left: [], isPartial };
@@ -103,7 +106,10 @@ async function findLost(
   const checkout = requireCheckout(snapshot.checkout.root, "Cannot recover");
   const survey = await surveyCheckout(places, checkout);
   const { deleted, reverted, edited } = await compareWithPresent(snapshot, contents, survey);
-  const files = [...deleted, ...reverted, ...edited].map(({ path }) => path);
+  // A database may be as it was while its log has gone.
+  const withSideFiles = [...groupWithSideFiles(contents.files).values()]
+    .filter((group) => group.some(({ path }) => path !== group[0]?.path)).flat();
+  const files = [...deleted, ...reverted, ...edited, ...withSideFiles].map(({ path }) => path);
   return { files, tips: savedTips(contents).map(({ id }) => id) };
 }
 

@@ -36,8 +36,8 @@ export async function remakeWorktree(
   }
   if (await resolveCommit(root, "HEAD") !== head) return;
   const deleted = removals.filter(({ inFolder }) => inFolder).map(({ path }) => path);
-  // What came out of an old index may be a staged form, which would pass for newer work.
-  for (const path of gitDir ? [...deleted, ...toRestore] : deleted) {
+  // What came out of an old index, or through a filter, would pass for newer work.
+  for (const path of [...deleted, ...toRestore]) {
     if (!hasFoldersOnly(root, parentPath(path))) continue;
     if (lstat(pathIn(root, path))?.isDirectory !== false) continue;
     Deno.removeSync(pathIn(root, path));

@@ -9,7 +9,7 @@ import type { StoreWriter } from "./content/writer.ts";
 import { type FileEntry, isStored, listEntries, type Manifest, unreadable } from "./manifest.ts";
 
 /** A larger file is never held in memory, and so is stored even if git has it. */
-const MAX_WHOLE_BYTES = 64_000_000;
+export const MAX_WHOLE_BYTES = 64_000_000;
 
 /** Options for {@linkcode capture}. */
 export interface CaptureOptions {
@@ -82,21 +82,23 @@ export function verify({ entries }: Pick<Manifest, "entries">, store: ContentSto
   if (lost) throw damagedCopy(lost);
 }
 
-/** Writes a stored file to a path that is free, private for now. If it is damaged, none is left. */
+/** Writes a stored file to a path that is free, private for now. If that fails, none is left. */
 export function extract(entry: FileEntry, store: ContentStore, path: string): void {
   const pieces = readContent(store, entry.sha256 ?? "");
   if (!pieces) throw damagedCopy(entry);
   const hash = startHash();
-  {
-    using file = Deno.openSync(path, { write: true, createNew: true, mode: 0o600 });
+  const file = Deno.openSync(path, { write: true, createNew: true, mode: 0o600 });
+  try {
+    using _open = file;
     for (const piece of pieces) {
       hash.update(piece);
       writeAll(file, piece);
     }
+    if (hash.digest("hex") !== entry.sha256) throw damagedCopy(entry);
+  } catch (error) {
+    Deno.removeSync(path);
+    throw error;
   }
-  if (hash.digest("hex") === entry.sha256) return;
-  Deno.removeSync(path);
-  throw damagedCopy(entry);
 }
 
 export function damagedCopy({ path }: FileEntry): StewardError {

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { type Checkout, locateAt } from "../git/checkout.ts";
 import { readConfig } from "../git/config.ts";
 import { readStatus } from "../git/status.ts";
-import { type IndexEntry, readIndex } from "../git/working_tree.ts";
+import { type IndexEntry, readIndex } from "../git/index.ts";
 import { classifyForRemoval, type Ignored } from "../worktree/ignored/classify.ts";
 import { splitByBudget } from "../worktree/ignored/output_budget.ts";
 import { readRebuildable, type RebuildableList } from "../worktree/ignored/user_list.ts";

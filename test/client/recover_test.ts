@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { collectGarbage, read } from "../snapshot/support.ts";
+import { inspectDatabase, startDatabaseServer } from "../support/database.ts";
 import { backgroundDone } from "../support/hooks.ts";
 import { World, write } from "../support/world.ts";
 import { bash, call } from "./api.ts";
@@ -48,6 +50,36 @@ Deno.test("what the model discards is told of once, and comes back, in a worktre
   });
   assert.match(read(join(worktree, "src/app.js")), /leap/);
   assert.equal(read(join(world.root, "old", ".env")), "leap in .env\n");
+});
+
+Deno.test("a reset in a partial clone that holds a live database is undone", async () => {
+  await using world = new World();
+  const client = await Client.withSteward(world);
+  const origin = world.repo("app", { files: { ".gitignore": "dev.sqlite*\n" } });
+  world.commit(origin.path, { "README.md": "second\n" });
+  world.git(origin.path, "push", "-q");
+  world.git(origin.bare, "config", "uploadpack.allowFilter", "true");
+  const cwd = join(world.home, "clone");
+  world.git(world.home, "clone", "-q", "--filter=blob:none", pathToFileURL(origin.bare).href, cwd);
+  const database = join(cwd, "dev.sqlite");
+  const server = await startDatabaseServer(world, database, "WAL");
+
+  const replies = [
+    bash("echo '# app' > README.md && echo 'leap();' >> src/app.js"),
+    bash("git reset --hard"),
+    bash("ls"),
+  ];
+  await client.prompt(cwd, "go on", { replies, args: ALLOWED });
+  assert.equal(noticesIn(client.api.heard).length, 1);
+  const { id, restored } = await world.json(["recover", "--yes"], { cwd });
+  assert.deepEqual(restored, ["README.md", "src/app.js"]);
+  assert.match(read(join(cwd, "src/app.js")), /leap/);
+
+  assert.ok(await server.stop(), "the server met a lock");
+  await world.json(["recover", id, "--to", join(world.root, "then"), "--yes"], { cwd });
+  for (const file of [database, join(world.root, "then", "dev.sqlite")]) {
+    assert.equal(inspectDatabase(file).check, "ok");
+  }
 });
 
 Deno.test("/exit removes a worktree with its .env, and the next session is told how to get it back", async () => {

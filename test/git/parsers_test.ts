@@ -5,7 +5,8 @@ import { parseConfig, readConfig } from "../../lib/git/config.ts";
 import { isLocalUrl, parseRemoteUrl } from "../../lib/git/remote/url.ts";
 import { parseStatus } from "../../lib/git/status.ts";
 import { plainIndexPaths } from "../../lib/git/index_file.ts";
-import { readIndex, readWorkingTree } from "../../lib/git/working_tree.ts";
+import { readIndex } from "../../lib/git/index.ts";
+import { readWorkingTree } from "../../lib/git/working_tree.ts";
 import { githubName } from "../../lib/github/gh.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 

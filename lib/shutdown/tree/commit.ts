@@ -23,7 +23,7 @@ import { readGit } from "../../git/read.ts";
 import { currentBranch, resolveCommit } from "../../git/refs.ts";
 import { networkSettings } from "../../git/remote/remotes.ts";
 import type { PushDestination } from "../../git/remote/upstream.ts";
-import { readIndex } from "../../git/working_tree.ts";
+import { readIndex } from "../../git/index.ts";
 import { writeGit, type WriteOptions } from "../../git/write.ts";
 import { MINUTE } from "../../system/clock.ts";
 import { StewardError } from "../../system/errors.ts";

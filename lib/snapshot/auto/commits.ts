@@ -1,7 +1,8 @@
 /** Copying the commits that no remote has, with their trees and blobs, into the content store. */
 
 import { describeObjects, listObjects, readBlobs } from "../../git/objects.ts";
-import { readGit } from "../../git/read.ts";
+import { FATAL, readGit } from "../../git/read.ts";
+import { probe } from "../../system/probe.ts";
 import { hasContent } from "../content/store.ts";
 import type { StoreWriter } from "../content/writer.ts";
 import { totalSize } from "../manifest.ts";
@@ -18,11 +19,15 @@ export const COMMITS = "unpushed commits";
 
 type History = Pick<SnapshotContents, "commits" | "objects">;
 
-/** The commits that some revisions select, newest first. A revision that is gone selects none. */
+/**
+ * The commits that some revisions select, newest first. A revision that is gone selects none. With
+ * `mayStopShort`, the list ends at a commit whose trees a partial clone never fetched.
+ */
 export async function readCommits(
   folder: string,
   revisions: readonly string[],
   flags: readonly string[],
+  { mayStopShort = false }: { mayStopShort?: boolean } = {},
 ): Promise<SavedCommit[]> {
   if (revisions.every((revision) => revision.startsWith("^"))) return [];
   const { stdout } = await readGit(folder, "log", {
@@ -31,6 +36,7 @@ export async function readCommits(
       ...["--date-order", "--format=%H %P%n%at %ae%n%s", "--ignore-missing", "--stdin", ...flags],
     ],
     input: revisions.map((revision) => `${revision}\n`).join(""),
+    accept: mayStopShort ? [FATAL] : [],
   });
   const commits: SavedCommit[] = [];
   const fields = stdout.split("\0").values();
@@ -61,7 +67,15 @@ export async function saveCommits(
   );
   let reason: string | undefined;
   for (const count of COMMIT_COUNTS) {
-    const commits = await readCommits(root, tips, [`-${count + 1}`, "--not", "--remotes"]);
+    const read = await probe(() =>
+      readCommits(root, tips, [`-${count + 1}`, "--not", "--remotes"])
+    );
+    // History that git cannot read must not keep the files out of the snapshot.
+    if (!read.ok) {
+      reason = `cannot be read (${read.reason})`;
+      continue;
+    }
+    const commits = read.value;
     if (commits.splice(count).length > 0) reason ??= "more than one snapshot may hold";
     const ids = await listObjectsOf(root, commits);
     if (ids.length > MAX_OBJECTS) {

@@ -6,6 +6,7 @@
 import { exists, readBytes } from "../../system/files.ts";
 import { probeSync } from "../../system/probe.ts";
 import { blobIdOf, checksumOfFile } from "../content/checksum.ts";
+import { databaseOf } from "../databases.ts";
 import { type FileEntry, isMissing, looksSame, pathIn, readEntry } from "../manifest.ts";
 import {
   commitsOf,
@@ -158,7 +159,12 @@ async function compareFiles(
   const { root } = survey.checkout;
   const unsaved = new Map(survey.files.map((file) => [file.path, file]));
   const stagedIds = new Set(survey.staged.map(({ id }) => id));
-  const differing = saved.filter(({ blobId = "" }) => !stagedIds.has(blobId))
+  const savedPaths = new Set(saved.map(({ path }) => path));
+  // Side files come and go while a database is in use. They are lost only with it.
+  const isSideFile = (path: string): boolean => !!databaseOf(path, (one) => savedPaths.has(one));
+  const differing = saved.filter(({ path, blobId = "" }) =>
+    !stagedIds.has(blobId) && !isSideFile(path)
+  )
     .map((file) => ({ file, now: unsaved.get(file.path) ?? readEntry(root, file.path) }))
     .filter(({ file, now }) => !hasSameContent(root, file, now));
   const committed = await blobsAt(root, survey.head, differing.map(({ file }) => file.path));

@@ -2,7 +2,7 @@
 
 import { madeCommit, readReflogs } from "../../git/history/reflog.ts";
 import { findMissingObjects, lookUpObjects } from "../../git/objects.ts";
-import { outputLines, readGit } from "../../git/read.ts";
+import { FATAL, outputLines, readGit } from "../../git/read.ts";
 import { readCommits } from "./commits.ts";
 import { commitsOf, type LocalRef, type SavedCommit, type SnapshotContents } from "./contents.ts";
 import type { Snapshot } from "./records.ts";
@@ -43,7 +43,9 @@ export function readNewCommits(
 ): Promise<SavedCommit[]> {
   const old = [...contents.refs.map(({ id }) => id), ...head ? [head] : []];
   const revisions = [...refs.map(({ id }) => id), ...old.map((id) => `^${id}`)];
-  return readCommits(folder, revisions, [`-${MOST_NEW_COMMITS}`, "--remotes"]);
+  return readCommits(folder, revisions, [`-${MOST_NEW_COMMITS}`, "--remotes"], {
+    mayStopShort: true,
+  });
 }
 
 /** The blobs, among some versions, that a recent commit has, or a branch or stash at that path. */
@@ -79,6 +81,8 @@ async function listRecentBlobs({ folder, refs }: GitNow): Promise<Set<string>> {
       ...["--ignore-missing", "--stdin", "--remotes"],
     ],
     input: refs.map(({ id }) => `${id}\n`).join(""),
+    // It ends early at trees that a partial clone never fetched, which errs toward a loss.
+    accept: [FATAL],
   });
   return new Set(outputLines(stdout).flatMap((line) => line.split(" ").slice(2, 4)));
 }

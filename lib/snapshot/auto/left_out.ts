@@ -6,6 +6,7 @@ import type { Settings } from "../../system/settings.ts";
 import { readEntry } from "../manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
 import { Allowance } from "./limits.ts";
+import { prioritize } from "./priority.ts";
 import { LAST_LOOK, lastLookPath, latestIn, seriesFolder } from "./records.ts";
 import { type CheckoutSurvey, surveyCheckout } from "./survey.ts";
 
@@ -24,7 +25,8 @@ class ItemisedAllowance extends Allowance {
 /** Those of some files that are past one snapshot's limits, however much room the store has. */
 export function pastLimits(settings: Settings, files: readonly SnapshotFile[]): LeftOut[] {
   const allowance = new ItemisedAllowance(settings, Infinity);
-  allowance.admitFiles(files);
+  const { work, bulk } = prioritize(files);
+  allowance.admitFiles([...work, ...bulk]);
   return files.flatMap((file) => {
     const reason = allowance.reasons.get(file.path);
     return reason ? [{ ...file, reason }] : [];

@@ -4,8 +4,9 @@ import { listNames, lstat } from "../../system/files.ts";
 import { join } from "../../system/quick_path.ts";
 import type { Settings } from "../../system/settings.ts";
 import { formatBytes, plural } from "../../text/format.ts";
-import { isValuable } from "../../worktree/ignored/valuable.ts";
+import { totalSize } from "../manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
+import type { FileGroup } from "./priority.ts";
 import { NO_ROOM, type Skipped } from "./records.ts";
 
 export const MEGABYTE = 1_000_000;
@@ -50,19 +51,18 @@ export class Allowance {
     this.#room = room;
   }
 
-  /** The files that fit, in their order. The likeliest to be somebody's work go in first. */
-  admitFiles(files: readonly SnapshotFile[]): SnapshotFile[] {
-    const ranked = files.map((file) => ({ file, rank: rankOf(file) }))
-      .sort((a, b) => a.rank - b.rank || a.file.size - b.file.size);
-    const admitted = new Set<SnapshotFile>();
-    for (const { file } of ranked) {
-      const { path, size, sha256 } = file;
-      const cost = { files: 1, bytes: size, newBytes: sha256 ? 0 : size, largest: size };
-      const reason = file.reason ?? this.spend(cost);
-      if (reason) this.skip(path, reason);
-      else admitted.add(file);
-    }
-    return files.filter((file) => admitted.has(file));
+  /** The files that fit, taken in the order given. */
+  admitFiles(groups: readonly FileGroup[]): SnapshotFile[] {
+    return groups.filter((group) => {
+      const reason = group.find((file) => file.reason)?.reason ?? this.spend({
+        files: group.length,
+        bytes: totalSize(group),
+        newBytes: totalSize(group.filter(({ sha256 }) => !sha256)),
+        largest: Math.max(...group.map(({ size }) => size)),
+      });
+      if (reason) new Set(group.map(({ path }) => path)).forEach((path) => this.skip(path, reason));
+      return !reason;
+    }).flat();
   }
 
   /** Takes a cost from what is left, or gives the reason that it does not fit. */
@@ -104,15 +104,4 @@ function gather(skipped: readonly Skipped[], folderOf: (path: string) => string)
 /** A reason, without the detail in brackets that differs from file to file. */
 function gist(reason: string): string {
   return reason.replace(/ \(.*/s, "");
-}
-
-/** Whether a file goes in ahead of the commits. */
-export function isLikelyWork(file: SnapshotFile): boolean {
-  return rankOf(file) <= 2;
-}
-
-function rankOf({ status, path }: SnapshotFile): number {
-  if (status === "changed" || status === "staged") return 0;
-  if (status === "litter") return 4;
-  return isValuable(path, { databases: false }) ? 1 : status === "untracked" ? 2 : 3;
 }

@@ -88,7 +88,7 @@ export interface LastLook {
   restUntil?: number;
   /** The sessions that have worked there, the latest last. */
   sessionIds: string[];
-  /** The files that index flags hide from `git status`, for as long as the index has this stamp. */
+  /** The files that index flags or filters hide from `git status`, for as long as the index has this stamp. */
   hidden?: { stamp: string; paths: string[] };
 }
 
@@ -232,3 +232,6 @@ export function withSeriesLock<T>(
 
 /** The reason for leaving out what would have fitted at another time. */
 export const NO_ROOM = "no room in the store or on its disk";
+
+/** The reason for leaving out a file that changed each time that it was read. */
+export const IN_USE = "it was being written to";

@@ -4,11 +4,9 @@
  */
 
 import { isSessionFile } from "../../claude/worktrees.ts";
-import { describeObjects, readBlobs } from "../../git/objects.ts";
+import { describeObjects } from "../../git/objects.ts";
 import { exists } from "../../system/files.ts";
 import { quickHash, randomToken } from "../../system/hash.ts";
-import { capture } from "../capture.ts";
-import { blobIdOf } from "../content/checksum.ts";
 import { type ContentStore, hasContent } from "../content/store.ts";
 import { type StoreWriter, writeToStore } from "../content/writer.ts";
 import { isMissing, totalSize } from "../manifest.ts";
@@ -21,11 +19,13 @@ import {
   type SnapshotFile,
   writeContents,
 } from "./contents.ts";
-import { Allowance, isLikelyWork, roomIn } from "./limits.ts";
+import { Allowance, roomIn } from "./limits.ts";
 import { toLossRecord } from "./loss_record.ts";
 import { closeUndoneLosses, listLostTips } from "./open_losses.ts";
 import { PutOff, type SnapshotOccasion } from "./occasion.ts";
+import { prioritize } from "./priority.ts";
 import {
+  IN_USE,
   latestIn,
   LOSS,
   NO_ROOM,
@@ -35,6 +35,7 @@ import {
   type Snapshot,
   snapshotsPath,
 } from "./records.ts";
+import { storeFiles } from "./store_files.ts";
 import type { CheckoutSurvey } from "./survey.ts";
 import { thinSnapshots } from "./thin.ts";
 
@@ -106,16 +107,14 @@ async function choose(
   allowance: Allowance,
   previous: Previous | undefined,
 ): Promise<SnapshotContents> {
-  const candidates = [...survey.files, ...await describeStaged(survey, previous)];
-  const first = allowance.admitFiles(candidates.filter(isLikelyWork));
+  const { work, bulk } = prioritize([...survey.files, ...await describeStaged(survey, previous)]);
+  const first = allowance.admitFiles(work);
   const { commits, objects } = await historyOf(survey, writer, allowance, previous);
-  const rest = allowance.admitFiles(candidates.filter((file) => !isLikelyWork(file)));
+  const rest = allowance.admitFiles(bulk);
   for (const path of survey.repositories) {
     if (!isSessionFile(path)) allowance.skip(path, "a repository of its own");
   }
-  const files = [...first, ...rest].sort((a, b) =>
-    Number(a.path > b.path) - Number(a.path < b.path)
-  );
+  const files = [...first, ...rest];
   return { files, removals: survey.removals, refs: survey.refs, commits, objects };
 }
 
@@ -167,10 +166,13 @@ async function write(
 ): Promise<Saved> {
   const { checkout, head, branch, upstream } = survey;
   const { places, now, reason } = occasion;
-  const contents = { ...chosen, files: await storeFiles(survey, chosen.files, writer, allowance) };
+  const stored = await storeFiles(survey, chosen.files, previous?.contents.files ?? [], writer);
+  for (const { path, reason } of stored.skipped) allowance.skip(path, reason);
+  const contents = { ...chosen, files: stored.files };
   const { files, commits, objects } = contents;
   const { skipped } = allowance;
-  const isComplete = !lacksRoom(allowance);
+  const isComplete = !lacksRoom(allowance) &&
+    !skipped.some(({ reason }) => reason.includes(IN_USE));
   const digest = digestOf(survey, contents);
   const hasLoss = previous && exists(recordPath(places, previous.snapshot, "loss"));
   const isEmpty = files.length + commits.length + skipped.length === 0;
@@ -245,29 +247,6 @@ async function describeStaged(
     const origin = { blobId: id, isLink, madeBy: makers.get(path) };
     return [{ path, kind: "file", mode, mtime: 0, size, status: "staged", ...origin }];
   });
-}
-
-/** Reads the files into the store, and gives those that could be read. */
-async function storeFiles(
-  { checkout: { root }, hashAlgorithm }: CheckoutSurvey,
-  files: readonly SnapshotFile[],
-  writer: StoreWriter,
-  allowance: Allowance,
-): Promise<SnapshotFile[]> {
-  const staged = files.filter(({ status }) => status === "staged")
-    .map((file) => ({ file, id: file.blobId ?? "", size: file.size }));
-  for await (const [{ file }, bytes] of readBlobs(root, staged)) file.sha256 = writer.add(bytes);
-  capture(root, writer, {
-    manifest: { entries: files.filter(({ status }) => status !== "staged"), rebuildable: [] },
-    // No blob is relied on, since git may prune it. Its id tells later whether a commit has it.
-    findBlob: (file, bytes) => void Object.assign(file, { blobId: blobIdOf(bytes, hashAlgorithm) }),
-  });
-  for (const file of files) {
-    const { path, target, reason } = file;
-    if (target) file.blobId = blobIdOf(new TextEncoder().encode(target), hashAlgorithm);
-    if (reason && !isMissing(root, path)) allowance.skip(path, reason);
-  }
-  return files.filter(({ kind }) => kind !== "obstacle");
 }
 
 /** Leaves out times, and the refs of which the snapshot holds nothing. */

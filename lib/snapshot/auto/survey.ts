@@ -1,8 +1,8 @@
 /** Finding what exists only in a checkout, without reading a file. Read-only. */
 
 import type { Checkout } from "../../git/checkout.ts";
-import { readConfig, setting } from "../../git/config.ts";
-import { nulFields, readGit } from "../../git/read.ts";
+import { type GitConfig, readConfig, setting, subsections } from "../../git/config.ts";
+import { readIndex } from "../../git/index.ts";
 import { readStatus, type Status } from "../../git/status.ts";
 import { SECOND } from "../../system/clock.ts";
 import { lstat } from "../../system/files.ts";
@@ -10,6 +10,7 @@ import { quickHash } from "../../system/hash.ts";
 import type { Places } from "../../system/places.ts";
 import { classifyIgnored } from "../../worktree/ignored/classify.ts";
 import { readRebuildable } from "../../worktree/ignored/user_list.ts";
+import { databaseOf, isLogIndex } from "../databases.ts";
 import { isMissing, readEntry, unreadable } from "../manifest.ts";
 import type { LocalRef, SnapshotFile, TrackedRemoval } from "./contents.ts";
 import type { LastLook, Snapshot } from "./records.ts";
@@ -51,12 +52,11 @@ export async function surveyCheckout(
   const { root, gitDir } = checkout;
   const startedAt = Date.now();
   const index = lstat(`${gitDir}/index`);
-  const stamp = `${index?.ino} ${index?.size} ${index?.mtime?.getTime()}`;
+  const stamp = [index?.ino, index?.size, index?.mtime?.getTime()].join();
   // A folder such as a container's volume must not keep all other work out of the snapshot.
   const obstacles = new Map<string, SnapshotFile>();
   const onUnreadable = (path: string, reason: string): void => {
-    // What has just been deleted is no obstacle.
-    if (!path.includes("\ufffd") && isMissing(root, path)) return;
+    if (hasJustGone(root, path)) return;
     obstacles.set(path, {
       ...unreadable(path, reason.replace(/ \(os .*/s, "")),
       status: "ignored",
@@ -67,7 +67,7 @@ export async function surveyCheckout(
     asked,
     asked.then((config) => readStatus(root, config, onUnreadable)),
     readWatchedRefs(root),
-    hidden?.stamp === stamp ? hidden.paths : listHidden(root),
+    hidden?.stamp === stamp ? hidden.paths : listHidden(root, asked),
     readRebuildable(places),
   ]);
   const { head, branch } = status;
@@ -84,6 +84,7 @@ export async function surveyCheckout(
       statuses.set(path, "changed");
     }
   }
+  completeDatabases(root, statuses);
   const files = [...readFiles(root, statuses, status), ...obstacles.values()];
   const refs = watched.local;
   if (head && !branch) refs.unshift({ kind: "head", name: "HEAD", id: head });
@@ -134,7 +135,9 @@ function readFiles(
       isStaged: staged.has(path) || undefined,
       isMerging: unmerged.has(path) || (unmerged.size > 0 && staged.has(path)) || undefined,
     }),
-  ).filter(({ kind }) => kind !== "folder").sort((a, b) => a.path < b.path ? -1 : 1);
+  )
+    .filter(({ kind, path }) => kind === "obstacle" ? !hasJustGone(root, path) : kind !== "folder")
+    .sort((a, b) => a.path < b.path ? -1 : 1);
 }
 
 /** A second write within the same tick of the file system's clock leaves the same times. */
@@ -144,13 +147,39 @@ function mayChangeUnseen({ ctime, mtime }: SnapshotFile, now: number): boolean {
   return changedAt > now - tick && changedAt < Date.now() + tick;
 }
 
-/** The files that are marked assume-unchanged or skip-worktree, and are there. */
-async function listHidden(root: string): Promise<string[]> {
-  const { stdout } = await readGit(root, "ls-files", { flags: ["-z", "-v", "--sparse"] });
-  return nulFields(stdout).filter((line) => /^[a-zS]/.test(line)).map((line) => line.slice(2))
+/**
+ * The files that may differ from their commit though git calls them unchanged: those marked
+ * assume-unchanged or skip-worktree, and those that a filter changed on their way into git.
+ */
+async function listHidden(root: string, config: Promise<GitConfig>): Promise<string[]> {
+  const flagged = (await readIndex(root, { sparse: true }))
+    .filter(({ assumeUnchanged, skipWorktree }) => assumeUnchanged || skipWorktree)
+    .map(({ path }) => path);
+  return [...flagged, ...await listFiltered(root, await config)]
     .filter((path) => isFileOrLink(root, path));
+}
+
+async function listFiltered(root: string, config: GitConfig): Promise<string[]> {
+  if (subsections(config, "filter").length === 0) return [];
+  const { findFilteredFiles } = await import("../../git/working_tree.ts");
+  return await findFilteredFiles(root, config, { encoded: true });
+}
+
+/** Adds each side file's database, which git may call unchanged, and drops SQLite's log index. */
+function completeDatabases(root: string, statuses: Map<string, SnapshotFile["status"]>): void {
+  const isFile = (path: string): boolean => readEntry(root, path).kind === "file";
+  for (const path of statuses.keys()) {
+    const database = databaseOf(path, isFile);
+    if (isLogIndex(path, isFile)) statuses.delete(path);
+    else if (database && !statuses.has(database)) statuses.set(database, "changed");
+  }
 }
 
 function isFileOrLink(root: string, path: string): boolean {
   return !isMissing(root, path) && readEntry(root, path).kind !== "folder";
+}
+
+/** Whether a listed path was deleted meanwhile. One that is not UTF-8 only seems to be missing. */
+function hasJustGone(root: string, path: string): boolean {
+  return !path.includes("\ufffd") && isMissing(root, path);
 }

@@ -11,7 +11,7 @@ import type { GitArguments } from "../../git/environment.ts";
 import { readBlobs } from "../../git/objects.ts";
 import { readGit } from "../../git/read.ts";
 import { readRefs, resolveCommit } from "../../git/refs.ts";
-import { readIndex } from "../../git/working_tree.ts";
+import { readIndex } from "../../git/index.ts";
 import { listNames } from "../../system/files.ts";
 import type { Places } from "../../system/places.ts";
 import { parseAs, v } from "../../system/records/schema.ts";

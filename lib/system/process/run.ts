@@ -72,14 +72,15 @@ export function run(
     }
     const { accept = [] } = options;
     if (finished.code === 0 || accept === "any" || accept.includes(finished.code)) return finished;
-    throw new StewardError(`${label} failed: ${complaintOf(finished)}`);
+    throw failureOf(label, finished);
   });
 }
 
-/** The gist of why a program failed, on one line. */
-function complaintOf({ code, stderr }: Finished): string {
+/** The error for a program that failed, with the gist of why on one line. */
+export function failureOf(label: string, { code, stderr }: Finished): StewardError {
   const lines = stderr.split(/[\r\n]+/).map((line) => line.trim()).filter(Boolean);
-  return lines.slice(0, 2).join(" ").slice(0, 400) || `exit code ${code}`;
+  const gist = lines.slice(0, 2).join(" ").slice(0, 400) || `exit code ${code}`;
+  return new StewardError(`${label} failed: ${gist}`);
 }
 
 let loaderPathsDropped = false;
