@@ -255,6 +255,8 @@ Deno.test("a kill or a full disk at any step, thinning included, leaves the stor
       }
       write(join(path, "old.txt"), "expired\n");
       await take(world, path, { now: Date.now() - 20 * DAY });
+      write(join(path, "old.txt"), "replaced the expired one\n");
+      await take(world, path, { now: Date.now() - 19 * DAY });
       write(join(path, "old.txt"), "kept\n");
       write(join(path, "README.md"), "lost\n");
       await take(world, path);
