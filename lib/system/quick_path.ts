@@ -45,6 +45,10 @@ export function basename(path: string): string {
     : path.slice(path.lastIndexOf("/") + 1);
 }
 
+export function matchesGlob(path: string, pattern: string): boolean {
+  return nodePath().matchesGlob(path, pattern);
+}
+
 export function relative(from: string, to: string): string {
   return nodePath().relative(from, to);
 }

@@ -1,8 +1,9 @@
 /** The user's settings. Hooks read them on every prompt, so this loads no package. */
 
+import { nearestName } from "../text/spelling.ts";
 import { type Env, readEnv } from "./env.ts";
 import { messageOf, UsageError } from "./errors.ts";
-import { readWrittenText } from "./files.ts";
+import { lstat, readWrittenText } from "./files.ts";
 import { asObject, type JsonObject } from "./json.ts";
 import type { Places } from "./places.ts";
 import { join } from "./quick_path.ts";
@@ -48,11 +49,14 @@ const SWITCH: ValueType<boolean> = {
 };
 
 const FOLDERS: ValueType<readonly string[]> = {
-  expected: 'a list of whole paths, such as ["~/code/shop"]',
+  expected: 'a list of whole paths, such as ["~/code/shop", "~/code/app-*"]',
   parse(given) {
     const items: unknown[] = Array.isArray(given) ? given : [given];
     const paths = items.map((item) => typeof item === "string" ? item.trim() : "");
-    return paths.every((path) => /^(~$|(~|[a-z]:)?[\\/])/i.test(path)) ? paths : undefined;
+    const isWhole = (path: string): boolean => /^(~$|(~|[a-z]:|\*\*)?[\\/])/i.test(path);
+    // Two paths in one string would exclude neither.
+    const isOne = (path: string): boolean => !/[,;]\s*~?[\\/]|\s~[\\/]/.test(path);
+    return paths.every((path) => isWhole(path) && isOne(path)) ? paths : undefined;
   },
 };
 
@@ -106,12 +110,26 @@ export const SETTINGS: Readonly<Record<SettingKey, Definition<unknown>>> = TABLE
 
 const KEYS = Object.keys(TABLE) as SettingKey[];
 
-/** The settings as found. In place of a bad value stands the file's, or else the default. */
+/** The settings that say what must not be copied. */
+const PRIVACY_KEYS: readonly string[] = ["snapshots", "snapshotsExclude"] satisfies SettingKey[];
+
+/** Something wrong with the settings. */
+export interface SettingsProblem {
+  message: string;
+  fix: string;
+  /** Whether it leaves in doubt what may be copied. */
+  stopsSnapshots: boolean;
+}
+
+/**
+ * The settings as found. In place of a bad value stands the file's, or else the default, but
+ * `snapshots` is off while any problem stops them.
+ */
 export interface FoundSettings {
   values: Settings;
   /** Where each value came from: a variable's name, `settings.json` or `default`. */
   origins: Record<SettingKey, string>;
-  problems: { message: string; fix: string }[];
+  problems: SettingsProblem[];
 }
 
 export function settingsPath({ steward }: Pick<Places, "steward">): string {
@@ -137,43 +155,60 @@ export function inspectSettings(
   const values: JsonObject = Object.fromEntries(KEYS.map((key) => [key, SETTINGS[key].default]));
   const origins = Object.fromEntries(KEYS.map((key) => [key, "default"]));
   const problems: FoundSettings["problems"] = [];
-  const report = (where: string, state: string, fix: string): void =>
-    void problems.push({ message: `Cannot use ${where}: ${state}`, fix });
+  /** `key` is the setting that was meant, if that can be told. */
+  const report = (where: string, state: string, fix: string, key?: string): void => {
+    const stopsSnapshots = key === undefined || PRIVACY_KEYS.includes(key);
+    const effect = stopsSnapshots ? " No snapshot is taken until then." : "";
+    problems.push({ message: `Cannot use ${where}: ${state}`, fix: fix + effect, stopsSnapshots });
+  };
   const take = (key: SettingKey, given: unknown, variable?: string): void => {
     const { type } = SETTINGS[key];
     const value = type.parse(given);
     if (value === undefined) {
       const state = `${key} is ${JSON.stringify(given)}`;
-      return report(variable ?? `"${path}"`, state, `Make ${key} ${type.expected}.`);
+      return report(variable ?? `"${path}"`, state, `Make ${key} ${type.expected}.`, key);
     }
     values[key] = value;
     origins[key] = variable ?? "settings.json";
   };
 
-  let file: JsonObject = {};
+  let entries: [string, unknown][] = [];
   try {
-    file = readObject(path);
+    entries = readEntries(path);
   } catch (error) {
     report(`"${path}"`, messageOf(error), 'Make it plain JSON, such as {"staleDays": 7}.');
   }
-  for (const [name, given] of Object.entries(file)) {
+  for (const [name, given] of entries) {
     const key = KEYS.find((one) => one.toLowerCase() === name.toLowerCase().replace(/[-_]/g, ""));
     if (!key) {
       const fix = `Remove it, or make it one of ${KEYS.join(", ")}.`;
-      report(`"${path}"`, `there is no setting ${JSON.stringify(name)}`, fix);
+      // The names that begin with "snapshot" are too alike to tell which was meant.
+      const meant = nearestName(name, KEYS.filter((one) => !one.startsWith("snapshot")));
+      report(`"${path}"`, `there is no setting ${JSON.stringify(name)}`, fix, meant);
     } else if (origins[key] === "default") take(key, given);
-    else report(`"${path}"`, `${key} is set twice`, `Keep one spelling of ${key}.`);
+    else report(`"${path}"`, `${key} is set twice`, `Keep one spelling of ${key}.`, key);
   }
   for (const key of KEYS) {
     const { variable } = SETTINGS[key];
     const given = variable && env(variable)?.trim();
     if (given) take(key, given, variable);
   }
+  if (problems.some(({ stopsSnapshots }) => stopsSnapshots)) {
+    values.snapshots = false;
+    origins.snapshots = "until the settings are mended";
+  }
   return { values, origins, problems } as FoundSettings;
 }
 
-function readObject(path: string): JsonObject {
-  const object = asObject(JSON.parse(readWrittenText(path)?.trim() || "{}"));
+/** The file's entries. One whose name is written twice, which `JSON.parse` hides, comes twice. */
+function readEntries(path: string): [string, unknown][] {
+  const text = readWrittenText(path);
+  if (text === undefined && lstat(path)) throw new Error("it is a link whose target is missing");
+  const object = asObject(JSON.parse(text?.trim() || "{}"));
   if (!object) throw new TypeError("it is not a JSON object");
-  return object;
+  return Object.entries(object).flatMap(([name, value]): [string, unknown][] => {
+    const isRepeated = (text ?? "").split(JSON.stringify(name)).slice(1)
+      .filter((after) => /^\s*:/.test(after)).length > 1;
+    return isRepeated ? [[name, value], [name, value]] : [[name, value]];
+  });
 }

@@ -1,10 +1,10 @@
 /** When a snapshot is taken, and when none may be. */
 
 import type { Checkout } from "../../git/checkout.ts";
-import { expandHome, isWithin, realPathOrSame } from "../../system/paths.ts";
+import { isWithin, realPathOrSame } from "../../system/paths.ts";
 import type { Places } from "../../system/places.ts";
-import { resolve } from "../../system/quick_path.ts";
 import type { Settings } from "../../system/settings.ts";
+import { excludesCheckout, excludesPart } from "./exclusions.ts";
 import type { SnapshotReason } from "./records.ts";
 
 /** Why a snapshot is taken, and for whom. */
@@ -28,15 +28,28 @@ export class PutOff extends Error {}
 /** Why no snapshot is taken of a checkout, if none is. */
 export function whyNoSnapshots(
   { places, settings }: Pick<SnapshotOccasion, "places" | "settings">,
-  { root, primary, gitDir }: Checkout,
+  checkout: Checkout,
 ): string | undefined {
+  const { root, gitDir } = checkout;
   if (!settings.snapshots) return 'the setting "snapshots" is off';
   if (root === gitDir) return "it is a bare repository";
   if (isWithin(root, realPathOrSame(places.home))) return "it is, or holds, your home folder";
   if (isWithin(root, realPathOrSame(places.steward))) return "it holds the snapshots themselves";
-  const excluded = settings.snapshotsExclude.find((path) => {
-    const folder = realPathOrSame(resolve(expandHome(path, places.home)));
-    return isWithin(folder, root) || isWithin(folder, primary);
-  });
-  return excluded && `the setting "snapshotsExclude" has ${excluded}`;
+  const excluded = settings.snapshotsExclude
+    .find((entry) => excludesCheckout(entry, places.home, checkout));
+  return excluded
+    ? `the setting "snapshotsExclude" has ${excluded}`
+    : whyExcludedByPart({ places, settings }, checkout);
+}
+
+/** A snapshot cannot leave out a part of a checkout, so an entry that names one stops them all. */
+export function whyExcludedByPart(
+  { places, settings }: Pick<SnapshotOccasion, "places" | "settings">,
+  checkout: Checkout,
+): string | undefined {
+  const part = settings.snapshotsExclude.find((entry) =>
+    excludesPart(entry, places.home, checkout) && !excludesCheckout(entry, places.home, checkout)
+  );
+  return part && `the setting "snapshotsExclude" has ${part}, which is only a part of the ` +
+      "repository, and a snapshot cannot leave out a part";
 }

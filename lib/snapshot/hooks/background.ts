@@ -39,10 +39,11 @@ const CALL_TIME = 10 * SECOND;
 /** Takes the snapshots, and leaves what there is to say for the session's next hook. */
 export async function snapshotInBackground(places: Places, payload: HookPayload): Promise<void> {
   const { event, sessionId, cwd = "" } = payload;
-  const { occasion, checkouts, warnings } = prepare(places, payload, REASONS[event] ?? "tools");
+  const reason = REASONS[event] ?? "tools";
+  const { occasion, checkouts, warnings, hasProblems } = prepare(places, payload, reason);
   const calls = toolCallsOf(payload);
   const commands = calls.flatMap(({ command }) => command ?? []);
-  // A repository that a command merely names, as `cat` does, is not the session's to copy.
+  // Once the call is over, a first copy of another repository could save nothing from it.
   const workedIn = [cwd, ...calls.flatMap(({ path }) => path ?? [])]
     .map((path) => realPathOrSame(resolve(cwd, path)));
   const wanted = checkouts.filter(({ root, commonDir }) =>
@@ -62,7 +63,8 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
   }
   if (!exists(snapshotsPath(places, "checkouts"))) return;
   clearOldMarks(places, at);
-  await thinIfDue({ ...occasion, now: at });
+  // A default may keep less than the setting that could not be read.
+  if (!hasProblems) await thinIfDue({ ...occasion, now: at });
 }
 
 async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promise<string[]> {

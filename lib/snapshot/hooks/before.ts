@@ -8,7 +8,12 @@ import { messageOf } from "../../system/errors.ts";
 import type { Places } from "../../system/places.ts";
 import { probeSync } from "../../system/probe.ts";
 import { inspectSettings } from "../../system/settings.ts";
-import { PutOff, type SnapshotOccasion, whyNoSnapshots } from "../auto/occasion.ts";
+import {
+  PutOff,
+  type SnapshotOccasion,
+  whyExcludedByPart,
+  whyNoSnapshots,
+} from "../auto/occasion.ts";
 import { NO_ROOM } from "../auto/records.ts";
 import { takeSnapshot } from "../auto/take.ts";
 import { addDue } from "./due.ts";
@@ -30,18 +35,27 @@ export function prepare(
   places: Places,
   payload: HookPayload,
   reason: SnapshotOccasion["reason"],
-): { occasion: SnapshotOccasion; checkouts: Checkout[]; warnings: string[] } {
+): { occasion: SnapshotOccasion; checkouts: Checkout[]; warnings: string[]; hasProblems: boolean } {
   const { values: settings, problems } = inspectSettings(places);
   const { sessionId, cwd } = payload;
   const occasion = { places, settings, now: Date.now(), reason, sessionId };
-  const targets = cwd && settings.snapshots
+  const isStopped = problems.some(({ stopsSnapshots }) => stopsSnapshots);
+  const targets = cwd && (settings.snapshots || isStopped)
     ? findTargets(cwd, toolCallsOf(payload), places.home)
     : [];
   const checkouts = targets.filter((checkout) => !whyNoSnapshots(occasion, checkout));
-  const warnings = checkouts.length === 0
+  const ofSettings = (isStopped ? targets : checkouts).length === 0
     ? []
-    : problems.map(({ message, fix }) => `${message}. Snapshots go on without it. ${fix}`);
-  return { occasion, checkouts, warnings };
+    : problems.map(({ message, fix }) =>
+      `${message}. ${isStopped ? "" : "Snapshots go on without it. "}${fix}`
+    );
+  const ofExclusions = targets.flatMap((checkout) => {
+    const why = whyExcludedByPart(occasion, checkout);
+    const fix = "Name the whole repository there, or remove the entry.";
+    return why ? [`No snapshot is taken of ${checkout.root}: ${why}. ${fix}`] : [];
+  });
+  const warnings = [...ofSettings, ...ofExclusions];
+  return { occasion, checkouts, warnings, hasProblems: problems.length > 0 };
 }
 
 /** Takes a snapshot, and gives what the user should be warned of. It never throws. */

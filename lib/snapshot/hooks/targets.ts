@@ -1,15 +1,16 @@
-/** The checkouts that a tool call may touch. A guess too many costs one look, so nothing is parsed. */
+/** The checkouts that a tool call can change. One that it only reads is not to be copied. */
 
 import type { HookToolCall } from "../../session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
-import { lstat } from "../../system/files.ts";
-import { expandHome, isWithin, realPath } from "../../system/paths.ts";
+import { expandHome, isWithin, realPathOrSame } from "../../system/paths.ts";
 import { probeSync } from "../../system/probe.ts";
 import { basename, resolve } from "../../system/quick_path.ts";
 import { findCheckout } from "../../worktree/find_checkout.ts";
+import { readScript } from "./script.ts";
+import { HERE, pathsWritten } from "./writes.ts";
 
-const MOST_WORDS = 200;
+const MOST_PATHS = 500;
 const MOST_CHECKOUTS = 12;
 
 /** Only such a command takes the worktrees below a folder that it names. */
@@ -18,23 +19,33 @@ const REMOVES = /\b(rm|remove|remove-item|rimraf|mv)\b/i;
 /** Forced twice, `git clean` takes the worktrees within a checkout. */
 const CLEANS_WORKTREES = /\bclean\b.*\s-(\w*f\w*f|\w*f.*\s-\w*f)/;
 
-/** The session's own checkout first, then those that the calls name. */
+/** The session's own checkout first, then those that the calls can change. */
 export function findTargets(cwd: string, calls: readonly HookToolCall[], home: string): Checkout[] {
   const found = new Map<string, Checkout>();
+  const tried = new Set<string>();
   const add = (path: string): void => {
+    if (tried.has(path) || tried.size === MOST_PATHS) return;
+    tried.add(path);
     const checkout = probeSync(() => findCheckout(path));
     if (checkout.ok && checkout.value) found.set(checkout.value.root, checkout.value);
   };
   add(cwd);
   for (const { command = "", path } of calls) {
     if (path) add(resolve(cwd, path));
-    for (const { text, words, paths } of splitCommands(command, cwd, home)) {
+    for (const call of readScript(command, cwd, home)) {
+      const words = pathsWritten(call).map((word) => expandHome(word, home));
+      const paths = words.flatMap((word) => knownPart(word) ?? [])
+        .map((path) => resolve(call.cwd, path));
+      const text = [call.program, ...call.args].join(" ");
+      if (words.includes(HERE)) add(call.cwd);
       for (const each of paths) add(each);
       const takesAll = CLEANS_WORKTREES.test(text);
-      if (!takesAll && !REMOVES.test(text)) continue;
+      if (words.length === 0 || (!takesAll && !REMOVES.test(text))) continue;
+      const removed = paths.map(realPathOrSame);
       const repositories = new Set(Array.from(found.values(), ({ commonDir }) => commonDir));
       for (const { root } of [...repositories].flatMap(listLinkedWorktrees)) {
-        const isNamed = words.includes(basename(root)) || paths.some((one) => isWithin(one, root));
+        const isNamed = call.args.includes(basename(root)) ||
+          removed.some((one) => isWithin(one, root));
         if (takesAll || isNamed) add(root);
       }
     }
@@ -42,38 +53,9 @@ export function findTargets(cwd: string, calls: readonly HookToolCall[], home: s
   return [...found.values()].slice(0, MOST_CHECKOUTS);
 }
 
-/** Each command of a script, with the paths that its words name and that exist. */
-function* splitCommands(
-  script: string,
-  cwd: string,
-  home: string,
-): Generator<{ text: string; words: string[]; paths: string[] }> {
-  let here = cwd;
-  let wordsLeft = MOST_WORDS;
-  for (const text of script.split(/[;&|\n]+/)) {
-    const words = wordsOf(text, home).slice(0, wordsLeft);
-    // A `cd` may have ended with a subshell, so the session's folder still counts.
-    const paths = words.flatMap((word) => existingPaths(word, new Set([here, cwd])));
-    yield { text, words, paths };
-    if (/^(cd|pushd|Set-Location)$/i.test(words[0] ?? "")) here = paths[0] ?? here;
-    if ((wordsLeft -= words.length) === 0) return;
-  }
-}
-
-function wordsOf(command: string, home: string): string[] {
-  return (command.match(/(?:"[^"]*"|'[^']*'|\\ |[^\s"'()<>=])+/g) ?? []).map((word) =>
-    expandHome(word.replace(/["']|\\(?= )/g, ""), home)
-  );
-}
-
-function existingPaths(word: string, folders: ReadonlySet<string>): string[] {
-  // Of a pattern or a variable, only the folder before it is known.
+/** Of a pattern or a variable, only the folder before it is known. */
+function knownPart(word: string): string | undefined {
   const known = word.split(/[*?${]/, 1)[0] ?? "";
   const name = known === word ? word : known.replace(/[^\\/]*$/, "") || (word === "*" ? "." : "");
-  if (name === "" || name.startsWith("-")) return [];
-  return [...folders].flatMap((folder) => {
-    const path = resolve(folder, name);
-    const real = probeSync(() => lstat(path) && realPath(path));
-    return real.ok && real.value || [];
-  });
+  return name === "" || name.startsWith("-") ? undefined : name;
 }
