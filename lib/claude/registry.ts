@@ -2,7 +2,7 @@
 
 import { DAY, latest, MINUTE } from "../system/clock.ts";
 import { listNames, readText } from "../system/files.ts";
-import { asNumber, asText, parseObject } from "../system/json.ts";
+import { asNumber, asText, type JsonObject, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe, probeSync } from "../system/probe.ts";
 import {
@@ -37,6 +37,8 @@ export interface RegistryEntry {
   updatedAt?: number;
   /** Which system's processes the pid counts among. */
   pidDomain?: string;
+  /** Set if the client's daemon runs the session. `jobId` is what `claude stop` takes. */
+  background?: { jobId?: string };
   /** The file could not be read, so only the pid in its name is known. */
   damaged: boolean;
 }
@@ -71,9 +73,17 @@ export function readRegistry(places: Places): RegistryEntry[] {
       startedAt: asNumber(fields?.startedAt),
       updatedAt: latest([fields?.updatedAt, fields?.promptedAt, fields?.startedAt].map(asNumber)),
       pidDomain: asText(fields?.pidDomain),
+      background: fields && backgroundOf(fields),
       damaged: fields === undefined,
     }];
   });
+}
+
+function backgroundOf(fields: JsonObject): RegistryEntry["background"] {
+  // A terminal whose session was sent to the background names the job as parked.
+  const jobId = asText(fields.jobId) ?? asText(fields.parkedJobId);
+  const kind = asText(fields.kind) ?? "interactive";
+  return jobId || kind !== "interactive" ? { jobId } : undefined;
 }
 
 // `ps` gives whole seconds, and the clock may have been set since.

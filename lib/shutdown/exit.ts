@@ -7,6 +7,7 @@ import { messageOf, StewardError } from "../system/errors.ts";
 import type { Places } from "../system/places.ts";
 import { run } from "../system/process/run.ts";
 import { readProcessTable } from "../system/process/table.ts";
+import { shellCommand } from "../text/escape.ts";
 import { findFolders } from "../worktree/location.ts";
 import { readRepository } from "../worktree/repository.ts";
 import { fingerprintTree, JOURNAL, journalPath } from "./journal.ts";
@@ -22,12 +23,28 @@ export function canEndClient(os: string = Deno.build.os): boolean {
   return os !== "windows";
 }
 
+/** What to do instead, if the session runs in the background, where a signal only restarts it. */
+export function howToEndInBackground(places: Places, { pid }: Client): string | undefined {
+  const background = readRegistry(places).find((entry) => entry.pid === pid)?.background;
+  if (!background) return undefined;
+  return background.jobId
+    ? `To end it, run ${shellCommand("claude", "stop", background.jobId)} in a terminal.`
+    : "To end it, find its id with claude agents, and run claude stop ID in a terminal.";
+}
+
 /** The pid of the client that may now be ended. Otherwise it throws, saying why not. */
 export async function findClientToEnd(
   places: Places,
   client: Client,
   os?: string,
 ): Promise<number> {
+  const instead = howToEndInBackground(places, client);
+  if (instead) {
+    throw new StewardError(
+      "Cannot end the session: it runs in the background, where Claude Code would restart it",
+      { fix: `The session stays open. ${instead}` },
+    );
+  }
   try {
     if (client.agent === "codex") {
       throw new Error("it is a Codex session, whose process may be running others too");

@@ -10,7 +10,7 @@ import { readSiblings, type Sibling } from "../worktree/siblings.ts";
 import { proposeBackground } from "./background.ts";
 import { proposeBroadcast, proposeHandoff, proposeReflection } from "./closing_phases.ts";
 import { dropUnasked } from "./consent.ts";
-import { canEndClient } from "./exit.ts";
+import { canEndClient, howToEndInBackground } from "./exit.ts";
 import { proposeIssues } from "./issues/phase.ts";
 import {
   continueJournal,
@@ -134,7 +134,7 @@ function toReport(name: PhaseName, { status, summary, details = [] }: PhaseOutco
 }
 
 async function conclude(
-  { agent, repository: { repo }, client, journal, siblings }: Shutdown,
+  { places, agent, repository: { repo }, client, journal, siblings }: Shutdown,
   phases: PhaseReport[],
   questions: Question[],
   dryRun: boolean,
@@ -151,6 +151,6 @@ async function conclude(
     siblings: await siblings(),
     next: journal.words.handoff?.next ?? null,
     mayExit: ok && !dryRun && !journal.answers.noExit && client.sessionId !== undefined &&
-      client.agent !== "codex" && canEndClient(),
+      client.agent !== "codex" && canEndClient() && !howToEndInBackground(places, client),
   };
 }

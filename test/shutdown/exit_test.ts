@@ -118,3 +118,25 @@ Deno.test("a journal of version 1 is read, and a newer one is refused", async ()
   assert.equal(code, 1);
   assert.match(stderr, /from a newer Steward/);
 });
+
+Deno.test("a background session gets no signal, and is told how to end", POSIX, async () => {
+  await using world = new World();
+  const session = Session.on(world, "main");
+  for (
+    const [fields, advice] of [
+      [{ kind: "bg", jobId: "1a2b3c4d" }, /run claude stop 1a2b3c4d/],
+      [{ kind: "interactive", parkedJobId: "1a2b3c4d" }, /run claude stop 1a2b3c4d/],
+      [{ kind: "bg" }, /claude agents.*claude stop ID/],
+    ]
+  ) {
+    const client = session.startClient(fields);
+    const { ok, mayExit } = await session.run();
+    assert.deepEqual([ok, mayExit], [true, false]);
+    const { code, stderr } = await session.steward(["sds", "exit"]);
+    assert.equal(code, 1);
+    assert.match(stderr, advice);
+    await assertUntouched(client);
+  }
+  session.startClient({ kind: "interactive" });
+  assert.equal((await session.run()).mayExit, true);
+});
