@@ -46,6 +46,17 @@ enter_config() {
   export CLAUDE_CONFIG_DIR="$PWD"
 }
 
+# Hides from git the folders that no write has hidden yet, as an earlier release left them. No one
+# hook is granted them all. Run in the config folder; lib/system/records/own_folders.ts has the list.
+ignore_own_folders() (
+  umask 077
+  for found in steward/ handoffs/ steward-plugin/ sessions/*/events.jsonl; do
+    rules=${found%/*}/.gitignore
+    [ ! -e "$found" ] || [ -s "$rules" ] || [ -L "$rules" ] || echo '*' >"$rules"
+  done 2>/dev/null
+  return 0
+)
+
 start() {
   exec_granted "$hook" "$root/hooks/$hook.ts"
 }
@@ -105,6 +116,7 @@ tell_once() {
   [ "$CLAUDE_CODE_SESSION_ATTENDED" != 0 ] || return 0
   umask 077
   mkdir -p steward && mkdir steward/told-deno-missing 2>/dev/null || return 0
+  ignore_own_folders
   tell
 }
 
@@ -133,6 +145,7 @@ case $hook in
   session_start)
     offer_command
     enter_config || exit 1
+    ignore_own_folders
     if has_deno; then (start) || tell_if_old; else tell_once; fi
     ;;
   *) if has_deno && enter_config; then start; fi ;;

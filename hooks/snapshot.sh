@@ -62,6 +62,7 @@ has_lost_worktree() {
 take_step() (
   . "$root/hooks/grants.sh"
   has_deno && enter_config || exit 0
+  [ "$1" != background ] || ignore_own_folders
   printf '%s' "$payload" | exec_granted snapshot "$root/hooks/snapshot.ts" "$1"
 )
 

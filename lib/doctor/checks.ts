@@ -1,5 +1,6 @@
 /** What Steward depends on, and whether it is there. */
 
+import { join } from "node:path";
 import type { StoreLocations } from "../claude/desktop/locations.ts";
 import { allRecords, readDesktopStores } from "../claude/desktop/store.ts";
 import { findInstalledPlugin } from "../claude/plugins.ts";
@@ -20,6 +21,7 @@ import { inspectSettings, type SettingKey, settingsPath } from "../system/settin
 import { VERSION } from "../system/version.ts";
 import { shellCommand } from "../text/escape.ts";
 import { plural } from "../text/format.ts";
+import { findExposedFolders } from "./own_data.ts";
 
 /** `limited`: Steward works, with less. `fault`: something will fail until it is mended. */
 export type CheckStatus = "ok" | "limited" | "fault";
@@ -51,6 +53,7 @@ export function runChecks(places: Places, stores: StoreLocations): Promise<Docto
     stores: () => checkStores(stores),
     plugin: () => checkPlugin(places),
     ...exists(places.codex) ? { codex: () => checkCodex(places) } : {},
+    privacy: () => checkPrivacy(places),
     owner: () => checkOwner(places),
     settings: () => checkSettings(places),
   };
@@ -174,6 +177,38 @@ function checkCodex(places: Places): Outcome {
   if (plugin && !plugin.disabled) return ok(`${plugin.id}; ${sessions}`);
   const state = plugin ? `${plugin.id} is disabled` : "the plugin is not installed";
   return limited(`${state}, so Codex takes no snapshots; ${sessions}`, "Run steward setup.");
+}
+
+async function checkPrivacy(places: Places): Promise<Outcome> {
+  const exposed = await findExposedFolders(places);
+  if (exposed.length === 0) return ok("no repository tracks or sees Steward's data");
+  const found = exposed.map(({ root, path, tracked, visible }) =>
+    tracked > 0
+      ? `git tracks ${plural(tracked, "file")} of Steward's in ${join(root, path)}`
+      : `git does not ignore ${plural(visible, "file")} of Steward's in ${join(root, path)}`
+  );
+  const ignore = exposed.filter(({ visible }) => visible > 0).map(({ root, path }) =>
+    `Put a line with * in ${join(root, path, ".gitignore")}.`
+  );
+  const tracked = Map.groupBy(exposed.filter(({ tracked }) => tracked > 0), ({ root }) => root);
+  if (tracked.size === 0) return limited(found.join("\n"), ignore.join(" "));
+  const untrack = [...tracked].map(([root, folders]) => {
+    // The settings are the user's to keep there.
+    const paths = folders.flatMap(({ path, hasSettings }) =>
+      hasSettings ? [path, `:!${path}/settings.json`] : [path]
+    );
+    return shellCommand("git", "-C", root, "rm", "-rfq", "--cached", "--", ...paths);
+  });
+  return fault(
+    found.join("\n"),
+    [
+      ...ignore,
+      "They may hold copies of secrets, such as .env. Untrack them, which deletes no file, and commit:",
+      ...untrack,
+      "Earlier commits keep them. Take them out of those with git reset or git filter-repo.",
+      "If they were ever pushed, rotate the secrets that your ignored and unsaved files held.",
+    ].join("\n"),
+  );
 }
 
 function checkOwner(places: Places): Outcome {

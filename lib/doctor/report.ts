@@ -23,6 +23,7 @@ export function renderStatusRow(
 export function renderChecks(checks: readonly DoctorCheck[], screen: Screen): string {
   return checks.flatMap(({ subject, status, found, fix }) => [
     ...renderStatusRow(screen, { status, style: STYLES[status] }, subject, found),
-    ...fix ? wrap(screen, fix, INDENT).map((line) => paint(screen, "cyan", line)) : [],
+    ...(fix?.split("\n") ?? []).flatMap((line) => wrap(screen, line, INDENT))
+      .map((line) => paint(screen, "cyan", line)),
   ]).join("\n");
 }

@@ -5,6 +5,7 @@ import { parseTime } from "../system/clock.ts";
 import { asText } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { appendToLog, readLogBackwards } from "../system/records/log.ts";
+import { EVENT_LOG } from "../system/records/own_folders.ts";
 import { refuseLinksBelow } from "../system/write.ts";
 import type { RepositoryIdentity } from "../worktree/repository.ts";
 
@@ -23,7 +24,7 @@ export interface Ending {
 }
 
 export function eventLogPath(places: Places, { repo }: RepositoryIdentity): string {
-  return join(places.sessions, repo, "events.jsonl");
+  return join(places.sessions, repo, EVENT_LOG);
 }
 
 /** Appends `session-ended`, unless this shutdown has done so already. */

@@ -12,8 +12,9 @@ import {
   TRANSIT,
 } from "../snapshot/parks/store.ts";
 import { StewardError } from "../system/errors.ts";
-import { lstat } from "../system/files.ts";
+import { listNames, lstat } from "../system/files.ts";
 import { probeSync } from "../system/probe.ts";
+import { hideFromGit } from "../system/records/own_folders.ts";
 
 /** One of a park's folders. */
 export interface Move {
@@ -60,11 +61,17 @@ export function grantsFor({ root, gitDirs }: Folders): string[] {
 export function openTransit(transit: string): void {
   makeFolder(dirname(transit));
   Deno.chmodSync(dirname(transit), 0o700);
+  hideFromGit(dirname(transit));
 }
 
 /** Removes the folders that {@linkcode openTransit} made, unless something still waits there. */
 export function closeTransit(moves: readonly Move[]): void {
-  for (const { transit } of moves) probeSync(() => Deno.removeSync(dirname(transit)));
+  for (const folder of moves.map(({ transit }) => dirname(transit))) {
+    probeSync(() => {
+      if (listNames(folder).join() === ".gitignore") Deno.removeSync(join(folder, ".gitignore"));
+      Deno.removeSync(folder);
+    });
+  }
 }
 
 /** Renames a folder. It fails rather than replace anything but an empty folder. */

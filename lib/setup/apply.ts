@@ -8,8 +8,8 @@ import type { Places } from "../system/places.ts";
 import { makePrivateFolder, removeTree } from "../system/write.ts";
 import { type AgentProgram, INSTALLERS, PLUGIN_ID } from "./agents.ts";
 import type { SetupPlan } from "./plan.ts";
-import { pluginFolder, writePluginFolder } from "./plugin_folder.ts";
-import { editSettingsFile } from "./settings_file.ts";
+import { writePluginFolder } from "./plugin_folder.ts";
+import { editSettingsFile, keepingLinks } from "./settings_file.ts";
 import { findStatusLine, setStatusLine, unsetStatusLine } from "./status_line.ts";
 
 export type SetupSubject = AgentProgram | "owners" | "statusLine" | "files";
@@ -49,14 +49,17 @@ export async function applySetup(
 }
 
 function forEachAgent(
-  { agents }: SetupPlan,
+  { agents, chain }: SetupPlan,
   verb: string,
   act: (agent: AgentProgram) => Promise<Outcome>,
 ): [SetupSubject, Action][] {
   return AGENTS.map((agent) => [
     agent,
     agents.includes(agent)
-      ? { would: `${verb} the plugin, if ${agent} is on PATH.`, act: () => act(agent) }
+      ? {
+        would: `${verb} the plugin, if ${agent} is on PATH.`,
+        act: () => keepingLinks(agent === "claude" ? chain : undefined, () => act(agent)),
+      }
       : skipped(`There is no ${agent} on PATH.`),
   ]);
 }
@@ -70,8 +73,8 @@ function adding(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
     const id = await installer.find(places);
     // A second copy would run every hook twice.
     if (id && id !== PLUGIN_ID) return skipped(fromElsewhere(agent, id));
-    writePluginFolder(pluginFolder(places));
-    await installer.add(places, pluginFolder(places));
+    writePluginFolder(places.plugin);
+    await installer.add(places, places.plugin);
     return done(`${id ? "Updated" : "Added"} the plugin. ${installer.lastStep ?? ""}`.trim());
   };
   return [
@@ -148,7 +151,7 @@ function unsettingStatusLine(places: Places, { statusLine: { edit } }: SetupPlan
 }
 
 function deletingPluginFolder(places: Places): Action {
-  const folder = pluginFolder(places);
+  const folder = places.plugin;
   const shown = abbreviateHome(folder, places.home);
   if (!exists(folder)) return skipped(`There is no ${shown}.`);
   return {

@@ -9,8 +9,8 @@ import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
 import { readSettings, settingsPath } from "../system/settings.ts";
 import { type AgentProgram, isInstalled, PLUGIN_ID } from "./agents.ts";
-import { pluginFolder, requirePluginFiles } from "./plugin_folder.ts";
-import { type EditedFile, planEdit } from "./settings_file.ts";
+import { requirePluginFiles } from "./plugin_folder.ts";
+import { type EditedFile, type LinkChain, planChain, planEdit } from "./settings_file.ts";
 import { findStatusLine, type FoundStatusLine } from "./status_line.ts";
 
 export interface SetupPlan {
@@ -21,6 +21,8 @@ export interface SetupPlan {
   statusLine: FoundStatusLine & { edit?: EditedFile };
   /** With `edit` if they are to be written. */
   owners: { names: readonly string[]; edit?: EditedFile };
+  /** Set if Claude Code's settings are behind several links. */
+  chain?: LinkChain;
 }
 
 /** What the flags have settled. */
@@ -58,7 +60,8 @@ export async function planSetup(
   const owners = await chooseOwners(places, choices, ask);
   const wanted = choices.statusLine ?? await wantsStatusLine(line, agents, ask);
   const edit = wanted ? planEdit(userSettingsPath(places)) : undefined;
-  return { remove: false, agents, owners, statusLine: { ...line, edit } };
+  const chain = planChain(userSettingsPath(places));
+  return { remove: false, agents, owners, statusLine: { ...line, edit }, chain };
 }
 
 export function planRemoval(places: Places, agents: AgentProgram[]): SetupPlan {
@@ -74,13 +77,16 @@ export function planRemoval(places: Places, agents: AgentProgram[]): SetupPlan {
     agents: AGENTS.filter((agent) => agents.includes(agent) || plugins[agent]?.id === PLUGIN_ID),
     owners: { names: [] },
     statusLine: { ...line, edit },
+    chain: planChain(userSettingsPath(places)),
   };
 }
 
 /** The paths that applying the plan writes, besides Steward's own folder. */
-export function pathsOfSetup(places: Places, { statusLine, owners }: SetupPlan): string[] {
-  const edits = [statusLine.edit, owners.edit].flatMap((edit) => edit ?? []);
-  return [pluginFolder(places), ...edits.flatMap(({ path, temporary }) => [path, temporary])];
+export function pathsOfSetup(places: Places, { statusLine, owners, chain }: SetupPlan): string[] {
+  const edits = [statusLine.edit, owners.edit, chain?.between, chain?.end].flatMap((edit) =>
+    edit ?? []
+  );
+  return [places.plugin, ...edits.flatMap(({ path, temporary }) => [path, temporary])];
 }
 
 async function chooseOwners(

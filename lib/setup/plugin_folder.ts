@@ -7,16 +7,10 @@ import { join } from "node:path";
 import { StewardError } from "../system/errors.ts";
 import { exists } from "../system/files.ts";
 import { ROOT } from "../system/launch.ts";
-import type { Places } from "../system/places.ts";
 import { copyTree, removeTree, replaceFile } from "../system/write.ts";
 import { posixWord } from "../text/escape.ts";
 
 const COPIED = [".claude-plugin", "skills", "hooks/hooks.json"];
-
-/** Not below `places.steward`: hooks may write there, and this folder says what they may do. */
-export function pluginFolder(places: Places): string {
-  return join(places.config, "steward-plugin");
-}
 
 /** This Deno, by a path that outlasts an upgrade of it. */
 export function lastingDenoPath(): string {

@@ -15,6 +15,8 @@ export interface Places {
   handoffs: string;
   /** Journals, backups, parked files, learnings and hook state. */
   steward: string;
+  /** What the agents install the plugin from. Not in `steward`, where hooks may write. */
+  plugin: string;
   /** `$CODEX_HOME`, else `~/.codex`. Steward only reads it. */
   codex: string;
 }
@@ -38,6 +40,7 @@ export function findPlaces(env: Env = readEnv, os: string = Deno.build.os): Plac
     sessions: join(config, "sessions"),
     handoffs: join(config, "handoffs"),
     steward: join(config, "steward"),
+    plugin: join(config, "steward-plugin"),
     codex: resolve(env("CODEX_HOME") ?? join(home, ".codex")),
   };
 }

@@ -4,16 +4,23 @@ import { StewardError } from "./errors.ts";
 import { listNames, lstat, readChunks, unlessAbsent } from "./files.ts";
 import { randomToken } from "./hash.ts";
 import { ancestry, isWithin } from "./paths.ts";
+import { findPlaces } from "./places.ts";
 import { dirname, join } from "./quick_path.ts";
+import { hideFromGit, ownFolderOf } from "./records/own_folders.ts";
 
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
 
 type Content = string | Uint8Array;
 
-/** Creates a folder, and any above it, that only the user can enter. */
+/**
+ * Creates a folder, and any above it, that only the user can enter. Every write of Steward's data
+ * begins here, so this is also where its own folders are hidden from git.
+ */
 export function makePrivateFolder(path: string): void {
   Deno.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+  const own = ownFolderOf(findPlaces(), path);
+  if (own) hideFromGit(own);
 }
 
 /** Refuses a path that goes through a link below `base`: a write grant would follow it out. */

@@ -143,3 +143,43 @@ test("a plugin from another marketplace is not doubled", async () => {
   assert.match((await setup(world)).claude.detail, /steward@mine, which is left/);
   assert.ok(!existsSync(world.plugin));
 });
+
+test("a chain of links to settings that do not exist yet stays, and the plugin hides from git", async () => {
+  using world = newWorld();
+  const folder = join(world.home, "dotfiles");
+  Deno.mkdirSync(folder);
+  const links = {
+    [world.settings]: "../dotfiles/current.json",
+    [join(folder, "current.json")]: "work.json",
+  };
+  for (const [path, target] of Object.entries(links)) Deno.symlinkSync(target, path);
+  for (const [flags, hasLine] of [[[], true], [["--remove"], false]]) {
+    assert.equal((await setup(world, ...flags)).statusLine.status, "done");
+    assert.deepEqual(
+      Object.keys(links).map((path) => Deno.readLinkSync(path)),
+      Object.values(links),
+    );
+    assert.equal("statusLine" in JSON.parse(read(join(folder, "work.json"))), hasLine);
+    assert.equal(existsSync(join(world.plugin, ".gitignore")), hasLine);
+  }
+
+  Deno.removeSync(folder, { recursive: true });
+  assert.match((await setup(world)).statusLine.detail, /its folder is missing.*mend the link/);
+  assert.equal(Deno.readLinkSync(world.settings), links[world.settings]);
+});
+
+test("a link that the client writes over comes back, and its settings go to the chain's end", async () => {
+  using world = newWorld();
+  const end = write(join(world.home, "dotfiles", "work.json"), '{"model": "opus"}');
+  const between = join(world.home, "dotfiles", "current.json");
+  Deno.symlinkSync(between, world.settings);
+  Deno.symlinkSync("work.json", between);
+  const overwrite = `${
+    findProgram("rm")
+  } ${between}; echo '{"model":"opus","added":1}' >${between}`;
+  world.shadow("claude", `[ "$2" != install ] || { ${overwrite}; }; echo []`);
+  assert.equal((await setup(world)).code, 0);
+  assert.equal(Deno.readLinkSync(between), "work.json");
+  assert.deepEqual(Object.keys(JSON.parse(read(end))), ["model", "added", "statusLine"]);
+  assert.equal([...Deno.readDirSync(join(world.home, "dotfiles"))].length, 2);
+});

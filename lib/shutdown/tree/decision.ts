@@ -51,6 +51,7 @@ export function decidePush(
 ): Pick<Decision, "push" | "held" | "questions"> {
   if (!destination) return { push: false, held: "There is no remote", questions: [] };
   if (answers.noPush) return { push: false, held: "--no-push was given", questions: [] };
+  if (reasons.onRisky?.isFinal) return { push: false, held: reasons.onRisky.why, questions: [] };
   const open = CONSENTS.filter(([name, consent]) => reasons[name] && answers[name] !== consent)
     .map(([name]) => name);
   const refused = open.find((name) => answers[name] === "hold");

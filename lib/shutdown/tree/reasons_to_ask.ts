@@ -17,6 +17,7 @@ import type { ConfiguredCheckout } from "../../worktree/repository.ts";
 import type { Shutdown } from "../phase.ts";
 import type { QuestionName } from "../questions.ts";
 import { MAX_NEW_FILES } from "./hazards.ts";
+import { ownDataFinder } from "./own_data.ts";
 import { isMissing, isNew } from "./selection.ts";
 import { screenCommits } from "./unpushed_commits.ts";
 import type { UnpushedWork } from "./unpushed_work.ts";
@@ -26,6 +27,8 @@ export interface ReasonToAsk {
   why: string;
   /** What an answer would hold for. */
   about: string[];
+  /** Set if no answer can allow it. */
+  isFinal?: boolean;
 }
 
 /** Even where another branch is the default, one of these names is what gets released. */
@@ -172,16 +175,23 @@ function checkOwner(
 
 /** What a push would publish that it should not, counting `pending` files not yet committed. */
 export async function checkCommits(
-  { journal }: Shutdown,
+  { journal, places }: Shutdown,
   { checkout }: ConfiguredCheckout,
   { destination, published }: UnpushedWork,
   pending: readonly string[] = [],
 ): Promise<ReasonToAsk | undefined> {
   if (!destination) return undefined;
   const tip = await resolveCommit(checkout.root, "HEAD");
-  const { flagged, added } = tip
+  const { flagged, added, written } = tip
     ? await screenCommits(checkout, { tip, beyond: [...published.tips.values()] })
-    : { flagged: [], added: [] };
+    : { flagged: [], added: [], written: [] };
+  const findOwnData = ownDataFinder(places, checkout.root);
+  const own = [...new Set(written.flatMap((path) => findOwnData(path) ?? []))];
+  if (own.length > 0) {
+    const why = `Unpushed commits hold Steward's own data (${listSome(own)}), which may have ` +
+      "copies of secrets. Take it out of them: steward doctor says how";
+    return { why, about: own, isFinal: true };
+  }
   const hazards = flagged.filter(({ path }) => !journal.answers.include?.includes(path));
   const newFiles = [...added, ...pending];
   const tooMany = newFiles.length > MAX_NEW_FILES ? newFiles : [];

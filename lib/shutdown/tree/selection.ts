@@ -17,6 +17,7 @@ import { findCheckout } from "../../worktree/find_checkout.ts";
 import { isLinkToPackages, isSandboxPlaceholder } from "../../worktree/placeholders.ts";
 import { MAX_WORDS_BYTES } from "../drafts.ts";
 import { checkContent, checkNameAndSize, type Flagged, readEarlierText } from "./hazards.ts";
+import type { OwnDataFinder } from "./own_data.ts";
 import { findRenames } from "./renames.ts";
 
 const SUBMODULE = "160000";
@@ -45,6 +46,8 @@ export interface Instructions {
   drafts: readonly string[];
   /** The handoff's body, which tells a draft that came in on standard input. */
   handoff: string | undefined;
+  /** What this finds is left out, whatever `include` says. */
+  findOwnData: OwnDataFinder;
 }
 
 /** Whether the user sees no untracked files, as in a repository of dotfiles around a whole home. */
@@ -83,6 +86,13 @@ export async function selectChanges(
         path.replace(/(\.claude\/(handoffs|worktrees)\/).*/is, "$1"),
         "Claude Code and Steward keep their own files there",
       );
+      continue;
+    }
+    const ownFolder = instructions.findOwnData(path);
+    // A deletion is how such data leaves the repository.
+    if (ownFolder && code !== "D." && code !== ".D") {
+      if (code !== UNTRACKED) withheld.push(path);
+      reasons.set(ownFolder, "Steward's own data, which may hold copies of secrets");
       continue;
     }
     const reason = submodules.some((folder) => `${path}/`.startsWith(folder))

@@ -28,11 +28,11 @@ export interface FlaggedObject extends Flagged {
   id: string;
 }
 
-/** What the commits hold that should not be published unasked, and the paths that they add. */
+/** What the commits hold that should not be published unasked, and the paths that they add or write. */
 export async function screenCommits(
   checkout: Checkout,
   range: CommitRange,
-): Promise<{ flagged: FlaggedObject[]; added: string[] }> {
+): Promise<{ flagged: FlaggedObject[]; added: string[]; written: string[] }> {
   const changes = await readCommitChanges(checkout.root, range);
   const files = changes.filter(({ after }) => after.mode.startsWith("100"));
   const latest = new Map(changes.toReversed().map((change) => [change.path, change]));
@@ -42,6 +42,7 @@ export async function screenCommits(
       ...await screenMessages(checkout.root, range),
     ],
     added: files.filter(({ before }) => before.mode === "000000").map(({ path }) => path),
+    written: files.map(({ path }) => path),
   };
 }
 

@@ -12,6 +12,7 @@ import { probe } from "../../system/probe.ts";
 import { listSome } from "../../text/format.ts";
 import type { ConfiguredCheckout } from "../../worktree/repository.ts";
 import type { Shutdown } from "../phase.ts";
+import { ownDataFinder } from "./own_data.ts";
 import { type CommitSelection, selectChanges } from "./selection.ts";
 
 /** The work in a checkout that no remote has. */
@@ -28,7 +29,7 @@ export interface UnpushedWork {
 
 /** Reads the work, asking the remote what it has. */
 export async function readWork(
-  { journal }: Shutdown,
+  { journal, places }: Shutdown,
   git: ConfiguredCheckout,
 ): Promise<UnpushedWork> {
   const { checkout: { root }, config } = git;
@@ -40,6 +41,7 @@ export async function readWork(
       include: journal.answers.include ?? [],
       drafts: journal.drafts,
       handoff: journal.words.handoff?.body,
+      findOwnData: ownDataFinder(places, root),
     }),
     readPublishedToAll(root, config, destination?.targets ?? []),
   ]);
