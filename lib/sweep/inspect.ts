@@ -5,6 +5,7 @@ import { locateAt } from "../git/checkout.ts";
 import { readConfig } from "../git/config.ts";
 import { listStashes, type Stash } from "../git/history/commits.ts";
 import { listFormerNames } from "../git/history/reflog.ts";
+import { mayBeStashOf } from "../git/stash.ts";
 import { operationUnderWay } from "../git/operation.ts";
 import { nulFields, readGit } from "../git/read.ts";
 import { matchingPark } from "../snapshot/parks/lookup.ts";
@@ -84,7 +85,7 @@ export async function inspectTargets(
           known.ok ? findPullRequests(repository, known.value, target, own) : []
         ),
         largeFiles: target.whole ? await findLargeFilesOnlyHere(repository, own, twin) : [],
-        stashes: ownStashes(valueOf(await stashes), target, own),
+        stashes: ownStashes(valueOf(await stashes), target, own, repository.refs),
         operation: gitDir ? await operationUnderWay(gitDir) : undefined,
         lock: gitDir ? readText(join(gitDir, "locked"))?.trim() : undefined,
       };
@@ -118,13 +119,19 @@ function ownStashes(
   all: readonly Stash[],
   target: Target,
   { refs, branch, reflogs }: RefsAtRisk,
+  allRefs: ReadonlyMap<string, unknown>,
 ): Stash[] {
   if (target.whole || all.length === 0) return [...all];
   const names = [...branch ? [branch] : [], ...target.branches]
     .flatMap((name) => [name, ...listFormerNames(reflogs.get(`refs/heads/${name}`) ?? [])]);
   const detached = [...refs].filter(([ref]) => branchOf(ref) === undefined).map(([, id]) => id);
   return all.filter((stash) =>
-    stash.branch === undefined ? detached.includes(stash.base) : names.includes(stash.branch)
+    stash.branch === undefined
+      ? detached.includes(stash.base)
+      : names.some((name) =>
+        name === stash.branch ||
+        (!allRefs.has(`refs/heads/${stash.branch}`) && mayBeStashOf(stash.branch, name))
+      )
   );
 }
 

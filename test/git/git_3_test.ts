@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DAY } from "../../lib/system/clock.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
-import { hasNewGit, write } from "../support/world.ts";
+import { hasGit, write } from "../support/world.ts";
 
 /** What is done in a session's worktree, and the risks that follow. */
 const STATES = {
@@ -50,7 +50,7 @@ const STATES = {
 
 for (const git3 of [false, true]) {
   Deno.test(`reflogs, HEAD and operations are read from ${git3 ? "a reftable" : "files"}`, {
-    ignore: git3 && !hasNewGit(),
+    ignore: git3 && !hasGit(2, 47),
   }, async () => {
     using desk = new Desk({ git3 });
     const repo = desk.repo();
@@ -68,7 +68,9 @@ for (const git3 of [false, true]) {
   });
 }
 
-Deno.test("safe.bareRepository=explicit hides only a repository among a checkout's files", async () => {
+Deno.test("safe.bareRepository=explicit hides only a repository among a checkout's files", {
+  ignore: !hasGit(2, 38),
+}, async () => {
   using desk = new Desk();
   const { bare } = desk.repo();
   const clone = join(desk.home, "app.git");

@@ -13,7 +13,7 @@ export const WINDOWS = Deno.build.os === "windows";
 
 /** Whether every world has the defaults planned for git 3.0. It needs git 2.47 or later. */
 const GIT_3 = Boolean(BASE_ENV.STEWARD_TEST_GIT_3);
-assert.ok(!GIT_3 || hasNewGit(), "STEWARD_TEST_GIT_3 needs git 2.47 or later on PATH");
+assert.ok(!GIT_3 || hasGit(2, 47), "STEWARD_TEST_GIT_3 needs git 2.47 or later on PATH");
 
 const GIT_3_DEFAULTS = "[init]\ndefaultRefFormat = reftable\ndefaultObjectFormat = sha256\n" +
   "[safe]\nbareRepository = explicit\n";
@@ -73,11 +73,11 @@ export function lacks(name) {
   return !findProgram(name) && !(BASE_ENV.CI && Deno.build.os === "linux");
 }
 
-/** Whether the tests' git can be given the defaults of git 3.0. */
-export function hasNewGit() {
+/** Whether the tests' git is this version or a later one. */
+export function hasGit(wantedMajor, wantedMinor) {
   const { stdout } = new Deno.Command("git", { args: ["version"] }).outputSync();
   const [major, minor] = new TextDecoder().decode(stdout).match(/\d+/g).map(Number);
-  return major > 2 || minor >= 47;
+  return major > wantedMajor || (major === wantedMajor && minor >= wantedMinor);
 }
 
 /** Use with `using`, or with `await using` once something has been registered with `defer`. */

@@ -6,13 +6,13 @@ import { join } from "node:path";
 import { DAY } from "../../lib/system/clock.ts";
 import { unlessAbsent } from "../../lib/system/files.ts";
 import { Desk, rowOf } from "../support/sessions.ts";
-import { hasNewGit, walk } from "../support/world.ts";
+import { hasGit, walk } from "../support/world.ts";
 import { buildState, MARK, seededRandom, TRACKED_FILES } from "./random_states.ts";
 
 const STATES = Number(Deno.args[0] ?? 48);
 const FIRST_SEED = Number(Deno.args[1] ?? 0);
 const PER_WORLD = 8;
-const NEW_GIT = hasNewGit();
+const NEW_GIT = hasGit(2, 47);
 
 /** Every mark that a file, an index or a ref still reaches. Reflogs do not count. */
 function survivingMarks(desk, repo) {

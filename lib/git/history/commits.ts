@@ -4,6 +4,7 @@ import { inSeconds, SECOND } from "../../system/clock.ts";
 import { StewardError } from "../../system/errors.ts";
 import { lookUpObjects } from "../objects.ts";
 import { outputLines, readGit } from "../read.ts";
+import { stashBranchIn } from "../stash.ts";
 
 /** A commit, as far as comparing histories needs it. */
 export interface Commit {
@@ -107,7 +108,7 @@ export async function listStashes(root: string): Promise<Stash[]> {
   });
   return outputLines(stdout).map((line, index) => {
     const [parents = "", subject = ""] = line.split("\0");
-    const branch = /^(?:WIP on|On) (\S+):/.exec(subject)?.[1];
+    const branch = stashBranchIn(subject);
     return { name: `stash@{${index}}`, branch, base: parents.split(" ")[0] ?? "", subject };
   });
 }

@@ -3,6 +3,7 @@
  * or stash. An edit, a move, a commit, a stash and a rebase lose nothing. Read-only.
  */
 
+import { mayBeStashOf } from "../../git/stash.ts";
 import { exists, readBytes } from "../../system/files.ts";
 import { probeSync } from "../../system/probe.ts";
 import { blobIdOf, checksumOfFile } from "../content/checksum.ts";
@@ -127,9 +128,11 @@ export async function compareWithPresent(
 /** Whether a tip is another worktree's, which alone can tell whether its work went on there. */
 function belongsElsewhere(tip: LocalRef, snapshot: Snapshot, refs: readonly LocalRef[]): boolean {
   const branch = branchOf(tip);
-  if (tip.kind === "head" || branch === snapshot.branch) return false;
+  const isOf = (name: string | undefined): boolean =>
+    tip.kind === "stash" ? mayBeStashOf(branch, name) : branch === name;
+  if (tip.kind === "head" || isOf(snapshot.branch)) return false;
   return branch === undefined ||
-    refs.some(({ name, isElsewhere }) => isElsewhere && name === branch);
+    refs.some(({ name, isElsewhere }) => isElsewhere && isOf(name));
 }
 
 /** The files that are new, or have other content than was saved. A later time alone is no change. */

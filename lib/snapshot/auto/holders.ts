@@ -3,6 +3,7 @@
 import { madeCommit, readReflogs } from "../../git/history/reflog.ts";
 import { findMissingObjects, lookUpObjects } from "../../git/objects.ts";
 import { FATAL, outputLines, readGit } from "../../git/read.ts";
+import { mayBeStashOf } from "../../git/stash.ts";
 import { readCommits } from "./commits.ts";
 import { commitsOf, type LocalRef, type SavedCommit, type SnapshotContents } from "./contents.ts";
 import type { Snapshot } from "./records.ts";
@@ -101,7 +102,7 @@ export async function findCarriedOn(
   // In the git directory, HEAD is the primary checkout's.
   const own = [...isGone ? [] : ["HEAD"], ...branch ? [`refs/heads/${branch}`] : []];
   const reflogs = await readReflogs(folder, own);
-  const stashes = refs.filter((ref) => ref.kind === "stash" && branchOf(ref) === branch);
+  const stashes = refs.filter((ref) => ref.kind === "stash" && mayBeStashOf(branchOf(ref), branch));
   const made = new Set([
     ...[...reflogs.values()].flat()
       .filter((entry) => madeCommit(entry) && /^commit|continue/.test(entry.message))

@@ -2,6 +2,7 @@
 
 import type { Checkout } from "../../git/checkout.ts";
 import { outputLines, readGit } from "../../git/read.ts";
+import { stashBranchIn } from "../../git/stash.ts";
 import { quickHash } from "../../system/hash.ts";
 import type { LocalRef } from "./contents.ts";
 
@@ -45,6 +46,6 @@ async function readStashes(folder: string): Promise<LocalRef[]> {
 
 /** The branch that a ref is or, by its message, that a stash was made on. */
 export function branchOf({ kind, name }: LocalRef): string | undefined {
-  if (kind === "stash") return /^(?:WIP on|On) (\S+): /.exec(name)?.[1];
+  if (kind === "stash") return stashBranchIn(name);
   return kind === "branch" ? name : undefined;
 }
