@@ -232,7 +232,9 @@ function closingLines(outcome: CleanOutcome): string[] {
   if (emptied.length > 0) return [DEPS_ARE_NOT_UNDONE, dryRun ? rehearsed : won];
   if (parked.length + branches.length + archived.length === 0) {
     const isQuiet = recovered.length === 0 && !skipped.some(({ refused }) => refused);
-    return isQuiet ? ["Nothing to clean. To see what is left: steward status"] : [];
+    const isHeldUp = skipped.some(({ kind }) => kind === "worktree");
+    const result = isHeldUp ? "Nothing was cleaned." : "Nothing to clean.";
+    return isQuiet ? [`${result} To see what is left: steward status`] : [];
   }
   if (dryRun) return [rehearsed];
   if (parked.length === 0) return ["To undo: steward clean --undo"];

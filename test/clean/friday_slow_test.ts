@@ -22,7 +22,7 @@ const IGNORED = ".claude/worktrees/\n.env\nnode_modules/\n.venv/\ntarget/\n";
 const STACKS = {
   shop: { manifest: "package.json", installed: "node_modules/pad/index.js" },
   api: { manifest: "pyproject.toml", installed: ".venv/lib/site-packages/pad.py" },
-  core: { manifest: "Cargo.toml", installed: "target/debug/deps/pad.rlib" },
+  core: { manifest: "Cargo.toml", installed: "target/debug/incremental/pad.bin" },
 };
 
 function friday(desk) {

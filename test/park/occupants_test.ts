@@ -105,6 +105,7 @@ Deno.test("a check that fails is a refusal, with the cause and the fix", NEEDS_L
 
   desk.shadow("lsof", "exit 1");
   await refuses(REMOVERS, /does not list even this process\nCheck/);
+  assert.match((await desk.steward(["clean", "--yes"])).stdout, /lsof[^]*Nothing was cleaned/);
   const faults = [
     [`${LSOF} "$@"; echo "lsof: no memory" >&2; exit 1`, /lsof failed: lsof: no memory\nCheck/],
     [`${LSOF} "$@"; printf p1`, /cut short/],
