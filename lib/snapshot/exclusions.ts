@@ -1,11 +1,11 @@
 /** What an entry of the setting `snapshotsExclude` takes in. In doubt, it takes in more. */
 
-import type { Checkout } from "../../git/checkout.ts";
-import { listFolder } from "../../system/files.ts";
-import { ancestry, expandHome, isWithin, pathKey, realPathOrSame } from "../../system/paths.ts";
-import { probeSync } from "../../system/probe.ts";
-import { join, matchesGlob, relative, resolve, sep } from "../../system/quick_path.ts";
-import { findCheckout } from "../../worktree/find_checkout.ts";
+import type { Checkout } from "../git/checkout.ts";
+import { listFolder } from "../system/files.ts";
+import { ancestry, expandHome, isWithin, pathKey, realPathOrSame } from "../system/paths.ts";
+import { probeSync } from "../system/probe.ts";
+import { join, matchesGlob, relative, resolve, sep } from "../system/quick_path.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
 
 /** From the first name with a wildcard to the end. */
 const PATTERN = /[^\\/]*[*?[{].*$/s;
