@@ -16,6 +16,7 @@ import { exists } from "../system/files.ts";
 import { asText, parseObject } from "../system/json.ts";
 import type { Places } from "../system/places.ts";
 import { probe } from "../system/probe.ts";
+import { listOpenFiles } from "../system/process/open_files.ts";
 import { readProcessTable } from "../system/process/table.ts";
 import { inspectSettings, type SettingKey, settingsPath } from "../system/settings.ts";
 import { VERSION } from "../system/version.ts";
@@ -105,7 +106,13 @@ async function checkGh(): Promise<Outcome> {
 
 async function checkProcesses(places: Places): Promise<Outcome> {
   await readProcessTable();
-  return ok(plural((await readClients(places)).length, "live session"));
+  const found = plural((await readClients(places)).length, "live session");
+  const files = Deno.build.os === "windows" ? undefined : await probe(listOpenFiles);
+  if (!files || files.ok) return ok(found);
+  return limited(
+    `${found}, but not the files that processes have open: ${files.reason}`,
+    "Install lsof. Until it works, park and clean remove nothing.",
+  );
 }
 
 function checkTranscripts(places: Places): Outcome {

@@ -14,7 +14,7 @@ import {
   whyExcludedByPart,
   whyNoSnapshots,
 } from "../auto/occasion.ts";
-import { NO_ROOM } from "../auto/records.ts";
+import { IN_USE, NO_ROOM } from "../auto/records.ts";
 import { takeSnapshot } from "../auto/take.ts";
 import { addDue } from "./due.ts";
 import { findTargets } from "./targets.ts";
@@ -65,9 +65,11 @@ export async function takeOrWarn(
 ): Promise<string[]> {
   try {
     const { snapshot } = await takeSnapshot(checkout, occasion);
-    return snapshot?.skipped.some(({ reason }) => reason.includes(NO_ROOM))
-      ? [`Some work in ${checkout.root} is in no snapshot: ${NO_ROOM}. See steward snapshot.`]
-      : [];
+    return [NO_ROOM, IN_USE]
+      .filter((cause) => snapshot?.skipped.some(({ reason }) => reason.includes(cause)))
+      .map((cause) =>
+        `Some work in ${checkout.root} is in no snapshot: ${cause}. See steward snapshot.`
+      );
   } catch (error) {
     if (error instanceof PutOff) await new Promise((resolve) => setTimeout(resolve, REMOVAL_TIME));
     if (locateAt(checkout.root).kind !== "checkout") return [];
