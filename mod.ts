@@ -15,20 +15,20 @@
  * @module
  */
 
-import { type BudgetOptions, measureBudget } from "./lib/budget/budget.ts";
-import type { Budget } from "./lib/budget/present_context.ts";
-import { type Pickup, pickUp } from "./lib/handoff/pickup/pickup.ts";
-import { checkHealth, type HealthReport } from "./lib/health/health.ts";
-import { resolveTranscriptOrFile } from "./lib/session/resolve.ts";
-import type { Row } from "./lib/sweep/row.ts";
-import { sweep as sweepWithFacts, type SweepOptions as AllOptions } from "./lib/sweep/sweep.ts";
-import { StewardError } from "./lib/system/errors.ts";
-import { findPlaces } from "./lib/system/places.ts";
+import { type BudgetOptions, measureBudget } from "./lib/commands/budget/budget.ts";
+import type { Budget } from "./lib/commands/budget/present_context.ts";
+import { type Pickup, pickUp } from "./lib/model/handoff/pickup/pickup.ts";
+import { checkHealth, type HealthReport } from "./lib/commands/health/health.ts";
+import { resolveTranscriptOrFile } from "./lib/model/session/resolve.ts";
+import type { Row } from "./lib/safety/row.ts";
+import { sweep as sweepWithFacts, type SweepOptions as AllOptions } from "./lib/safety/sweep.ts";
+import { StewardError } from "./lib/base/errors.ts";
+import { findPlaces } from "./lib/base/places.ts";
 
 export type { Budget, BudgetOptions, HealthReport, Pickup, Row };
-export type { Risk, RiskKind } from "./lib/sweep/risk.ts";
-export type { Disposition } from "./lib/sweep/row.ts";
-export type { State, Thresholds } from "./lib/sweep/verdict.ts";
+export type { Risk, RiskKind } from "./lib/safety/risk.ts";
+export type { Disposition } from "./lib/safety/row.ts";
+export type { State, Thresholds } from "./lib/safety/verdict.ts";
 export { StewardError };
 
 /** Options for {@linkcode sweep}. */

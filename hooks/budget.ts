@@ -1,27 +1,27 @@
 /** UserPromptSubmit: when the context enters a higher band, asks the model to weigh its budget. */
 
-import { contextAnswer, readHookPayload } from "../lib/claude/hook.ts";
-import { CLAUDE_FORMAT } from "../lib/claude/transcript/format.ts";
-import { enterBand } from "../lib/context/band_watch.ts";
-import { hookClient } from "../lib/session/client.ts";
-import { messageOf } from "../lib/system/errors.ts";
-import { exists } from "../lib/system/files.ts";
-import { asText } from "../lib/system/json.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { writeAll } from "../lib/system/write.ts";
+import { contextAnswer, readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
+import { CLAUDE_FORMAT } from "../lib/adapters/agents/claude/transcript/format.ts";
+import { enterBand } from "../lib/model/context/band_watch.ts";
+import { hookClient } from "../lib/model/session/client.ts";
+import { messageOf } from "../lib/base/errors.ts";
+import { exists } from "../lib/base/files/read.ts";
+import { asText } from "../lib/base/json.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { writeAll } from "../lib/base/files/write.ts";
 
 try {
   const payload = readHookPayload();
   const { event, sessionId, transcriptPath: path, cwd, raw } = payload;
   const format = hookClient(payload).agent === "codex"
-    ? (await import("../lib/codex/format.ts")).CODEX_FORMAT
+    ? (await import("../lib/adapters/agents/codex/format.ts")).CODEX_FORMAT
     : CLAUDE_FORMAT;
   const places = findPlaces();
   const file = path && exists(path) ? { sessionId, path, format } : undefined;
   const fill = file && enterBand(places, file, cwd);
   if (fill) {
     // Needed at most four times in a context, so not loaded for every prompt.
-    const { budgetNotice } = await import("../lib/budget/notice.ts");
+    const { budgetNotice } = await import("../lib/commands/budget/notice.ts");
     const notice = budgetNotice(places, file, fill, asText(raw.prompt));
     writeAll(Deno.stdout, JSON.stringify(contextAnswer(event, notice)));
   }

@@ -22,7 +22,7 @@ has_deno() {
 }
 
 # Usage: exec_granted NAME FILE [ARG...]
-# Becomes Deno, with NAME's grants. Needs $root, $deno and, for a hook, $config.
+# Becomes Deno, with NAME's grants. Needs $root, $deno and, for a hook, $config and $store.
 exec_granted() {
   name=$1 file=$2
   shift 2
@@ -34,18 +34,18 @@ exec_granted() {
   fi
   case $name:$OS in
     # generated:start (deno task generate)
-    steward:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=$deno,git,gh,tasklist" "$@" ;;
-    steward:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=$deno,git,gh,ps,lsof,lslocks" "$@" ;;
-    session_start:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
-    session_start:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
-    budget:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "$@" ;;
-    budget:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/steward" "$@" ;;
-    observe:Windows_NT) set -- --no-prompt "--allow-read=$config" "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "$@" ;;
-    observe:*) set -- --no-prompt "--allow-read=$config" "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/steward" "$@" ;;
-    guard:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=git,gh,tasklist" "$@" ;;
-    guard:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=git,gh,ps,lsof,lslocks" "$@" ;;
-    snapshot:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "--allow-sys=statfs" "--allow-run=git" "$@" ;;
-    snapshot:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/steward" "--allow-sys=statfs" "--allow-run=git" "$@" ;;
+    steward:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=$deno,git,gh,tasklist" "$@" ;;
+    steward:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=$deno,git,gh,ps,lsof,lslocks" "$@" ;;
+    session_start:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
+    session_start:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/handoffs" "--allow-run=git" "$@" ;;
+    budget:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "$@" ;;
+    budget:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/steward" "$@" ;;
+    observe:Windows_NT) set -- --no-prompt "--allow-read=$config" "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$config/steward" "$@" ;;
+    observe:*) set -- --no-prompt "--allow-read=$config" "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$config/steward" "$@" ;;
+    guard:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-run=git,gh,tasklist" "$@" ;;
+    guard:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-run=git,gh,ps,lsof,lslocks" "$@" ;;
+    snapshot:Windows_NT) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*,USERPROFILE,APPDATA,LOCALAPPDATA" --ignore-env "--allow-write=$store,$config/steward" "--allow-sys=statfs" "--allow-run=git" "$@" ;;
+    snapshot:*) set -- --no-prompt --allow-read "--allow-env=HOME,CLAUDE_*,CODEX_HOME,CODEX_THREAD_ID,STEWARD_*,SESSION_SWEEP_*,XDG_CONFIG_HOME,XDG_DATA_HOME,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_*" --ignore-env "--allow-write=$store,$config/steward" "--allow-sys=statfs" "--allow-run=git" "$@" ;;
     # generated:end
   esac
   export DENO_NO_UPDATE_CHECK=1

@@ -1,10 +1,10 @@
 /** PreToolUse: stops a call that would lose work. If this fails, run.sh stops the call itself. */
 
-import { readHookPayload } from "../lib/claude/hook.ts";
-import { guard } from "../lib/guard/guard.ts";
-import { hookClient } from "../lib/session/client.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { fail, printJson } from "../lib/ui/output.ts";
+import { readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
+import { guard } from "../lib/commands/guard/guard.ts";
+import { hookClient } from "../lib/model/session/client.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { fail, printJson } from "../lib/base/terminal/output.ts";
 
 try {
   const payload = readHookPayload();

@@ -1,10 +1,10 @@
 /** Stop, StopFailure and SessionEnd: records what only hooks hear, such as the size of the window. */
 
-import { readHookPayload } from "../lib/claude/hook.ts";
-import { observe } from "../lib/claude/observation.ts";
-import { messageOf } from "../lib/system/errors.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { writeAll } from "../lib/system/write.ts";
+import { readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
+import { observe } from "../lib/adapters/agents/claude/observation.ts";
+import { messageOf } from "../lib/base/errors.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { writeAll } from "../lib/base/files/write.ts";
 
 try {
   observe(findPlaces(), readHookPayload(), Date.now());

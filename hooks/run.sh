@@ -44,10 +44,33 @@ enter_config() {
   # Deno splits a grant at a comma, and Git Bash spells paths its own way. `.` has neither fault.
   case $OS$PWD in Windows_NT* | *,*) cd -P . && config=. ;; esac
   export CLAUDE_CONFIG_DIR="$PWD"
+  find_store
+  export STEWARD_HOME="$store"
+  case $store in *,*) store=$(relative_to_here "$store") ;; esac
+}
+
+# Sets $store, by the same rules as lib/base/places.ts.
+find_store() {
+  if [ "$OS" = Windows_NT ]; then home=$USERPROFILE; else home=$HOME; fi
+  case $STEWARD_HOME in
+    /* | ?:*) store=$STEWARD_HOME ;;
+    ?*) store=$home/${STEWARD_HOME#\~/} ;;
+    *) case $OS:$XDG_DATA_HOME in
+      *:/* | *:?:*) store=$XDG_DATA_HOME/steward ;;
+      Windows_NT:*) store=${LOCALAPPDATA:-$home/AppData/Local}/steward ;;
+      *) store=$home/.local/share/steward ;;
+    esac ;;
+  esac
+}
+
+relative_to_here() {
+  above=$PWD steps=.
+  while [ -n "$above" ] && [ "${1#"$above"/}" = "$1" ]; do above=${above%/*} steps=$steps/..; done
+  printf '%s\n' "$steps${1#"$above"}"
 }
 
 # Hides from git the folders that no write has hidden yet, as an earlier release left them. No one
-# hook is granted them all. Run in the config folder; lib/system/records/own_folders.ts has the list.
+# hook is granted them all. Run in the config folder; lib/base/records/own_folders.ts has the list.
 ignore_own_folders() (
   umask 077
   for found in steward/ handoffs/ steward-plugin/ sessions/*/events.jsonl; do
@@ -61,7 +84,7 @@ start() {
   exec_granted "$hook" "$root/hooks/$hook.ts"
 }
 
-# Whether the payload is Codex's, by the same signs as in lib/session/client.ts.
+# Whether the payload is Codex's, by the same signs as in lib/model/session/client.ts.
 is_codex() {
   transcript=${payload#*'"transcript_path":"'}
   [ "$transcript" = "$payload" ] && case $payload in *'"turn_id":'*) return 0 ;; *) return 1 ;; esac

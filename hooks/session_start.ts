@@ -1,17 +1,21 @@
 /** SessionStart: gives the model the command to use, the mailbox and the startup note. */
 
-import { contextAnswer, MAX_CONTEXT_CHARACTERS, readHookPayload } from "../lib/claude/hook.ts";
-import { reinit } from "../lib/handoff/mailbox/deliver.ts";
-import { hookClient } from "../lib/session/client.ts";
-import { referenceNotice } from "../lib/session/marks.ts";
-import { startupNote } from "../lib/startup/note.ts";
-import { readEnv } from "../lib/system/env.ts";
-import { messageOf, StewardError } from "../lib/system/errors.ts";
-import { asText } from "../lib/system/json.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { harmless, shellWord } from "../lib/text/escape.ts";
-import { excerpt } from "../lib/text/format.ts";
-import { fail, printJson } from "../lib/ui/output.ts";
+import {
+  contextAnswer,
+  MAX_CONTEXT_CHARACTERS,
+  readHookPayload,
+} from "../lib/adapters/agents/claude/hook.ts";
+import { reinit } from "../lib/model/handoff/mailbox/deliver.ts";
+import { hookClient } from "../lib/model/session/client.ts";
+import { referenceNotice } from "../lib/model/session/marks.ts";
+import { startupNote } from "../lib/commands/startup/note.ts";
+import { readEnv } from "../lib/base/env.ts";
+import { messageOf, StewardError } from "../lib/base/errors.ts";
+import { asText } from "../lib/base/json.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { harmless, shellWord } from "../lib/base/text/escape.ts";
+import { excerpt } from "../lib/base/text/format.ts";
+import { fail, printJson } from "../lib/base/terminal/output.ts";
 
 const STARTUP_NOTE_CHARACTERS = 3500;
 const GAP = "\n\n";
@@ -53,8 +57,8 @@ try {
     await add(async () => {
       if (!transcriptPath) return undefined;
       const [{ wrongFolderNotice }, { transcriptAt }] = await Promise.all([
-        import("../lib/session/wrong_folder.ts"),
-        import("../lib/session/transcripts.ts"),
+        import("../lib/model/session/wrong_folder.ts"),
+        import("../lib/model/session/transcripts.ts"),
       ]);
       const notice = wrongFolderNotice(transcriptAt(sessionId, transcriptPath), cwd);
       if (notice) notices.push(notice);

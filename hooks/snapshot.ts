@@ -1,12 +1,12 @@
 /** Takes snapshots and tells of losses. snapshot.sh chooses the step. No failure stops a session. */
 
-import { contextAnswer, readHookPayload } from "../lib/claude/hook.ts";
-import { type HookNews, snapshotBeforeCall } from "../lib/snapshot/hooks/before.ts";
-import { isFirstWarning } from "../lib/snapshot/hooks/due.ts";
-import { messageOf } from "../lib/system/errors.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { writeAll } from "../lib/system/write.ts";
-import { harmless } from "../lib/text/escape.ts";
+import { contextAnswer, readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
+import { type HookNews, snapshotBeforeCall } from "../lib/store/hooks/before.ts";
+import { isFirstWarning } from "../lib/store/hooks/due.ts";
+import { messageOf } from "../lib/base/errors.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { writeAll } from "../lib/base/files/write.ts";
+import { harmless } from "../lib/base/text/escape.ts";
 
 const FOR_THE_MODEL = "If this was meant, go on. If not, tell the user, and ask before you run it.";
 
@@ -16,9 +16,9 @@ const payload = readHookPayload();
 async function run(step: string | undefined): Promise<HookNews | void> {
   if (step === "before") return await snapshotBeforeCall(places, payload);
   if (step === "tell") {
-    return await (await import("../lib/snapshot/hooks/tell.ts")).tellOfLosses(places, payload);
+    return await (await import("../lib/store/hooks/tell.ts")).tellOfLosses(places, payload);
   }
-  await (await import("../lib/snapshot/hooks/background.ts")).snapshotInBackground(places, payload);
+  await (await import("../lib/store/hooks/background.ts")).snapshotInBackground(places, payload);
 }
 
 const news = await run(Deno.args[0]).catch((error): HookNews => ({

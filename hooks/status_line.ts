@@ -1,8 +1,8 @@
 /** Claude Code's status line: what `steward status --line` prints, with less to load. */
 
-import { readStatusLine, renderStatusLine } from "../lib/status/line.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { fail, print } from "../lib/ui/output.ts";
+import { readStatusLine, renderStatusLine } from "../lib/commands/status/line.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { fail, print } from "../lib/base/terminal/output.ts";
 
 try {
   print(renderStatusLine(await readStatusLine(findPlaces())));

@@ -1,17 +1,23 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git
 /**
  * `steward budget`: should this session be compacted or cleared?
  *
  * @module
  */
 
-import { type BudgetOptions, measureBudget } from "../lib/budget/budget.ts";
-import { renderBudget } from "../lib/budget/report.ts";
-import { currentClient } from "../lib/session/client.ts";
-import { parseWindow } from "../lib/context/fill.ts";
-import { defaultTranscripts, resolveTranscriptOrFile } from "../lib/session/resolve.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+import { type BudgetOptions, measureBudget } from "../lib/commands/budget/budget.ts";
+import { renderBudget } from "../lib/commands/budget/report.ts";
+import { currentClient } from "../lib/model/session/client.ts";
+import { parseWindow } from "../lib/model/context/fill.ts";
+import { defaultTranscripts, resolveTranscriptOrFile } from "../lib/model/session/resolve.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import {
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  show,
+} from "../lib/base/terminal/command.ts";
 
 export function program(): Command {
   return defineCommand("budget", [

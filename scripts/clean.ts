@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward clean`: clears away finished work with one approval, and undoes that.
  *
@@ -6,10 +6,10 @@
  */
 
 import { basename, parse } from "node:path";
-import { applyClean } from "../lib/clean/apply.ts";
-import { applyDeps, type DepsPlan, planDeps, previewDeps } from "../lib/clean/deps.ts";
-import { offerDeps, offerItems } from "../lib/clean/offers.ts";
-import type { CleanOutcome } from "../lib/clean/outcome.ts";
+import { applyClean } from "../lib/commands/clean/apply.ts";
+import { applyDeps, type DepsPlan, planDeps, previewDeps } from "../lib/commands/clean/deps.ts";
+import { offerDeps, offerItems } from "../lib/commands/clean/offers.ts";
+import type { CleanOutcome } from "../lib/commands/clean/outcome.ts";
 import {
   cleanGrants,
   type CleanPlan,
@@ -18,12 +18,23 @@ import {
   planClean,
   previewClean,
   withoutItems,
-} from "../lib/clean/plan.ts";
-import { renderCleaned, renderPlan, renderTerms, renderUndone } from "../lib/clean/report.ts";
-import type { CleanRequest } from "../lib/clean/survey.ts";
-import { applyUndo, planUndo, previewUndo, undoGrants, type UndoPlan } from "../lib/clean/undo.ts";
-import { UsageError } from "../lib/system/errors.ts";
-import { findPlaces, type Places } from "../lib/system/places.ts";
+} from "../lib/commands/clean/plan.ts";
+import {
+  renderCleaned,
+  renderPlan,
+  renderTerms,
+  renderUndone,
+} from "../lib/commands/clean/report.ts";
+import type { CleanRequest } from "../lib/commands/clean/survey.ts";
+import {
+  applyUndo,
+  planUndo,
+  previewUndo,
+  undoGrants,
+  type UndoPlan,
+} from "../lib/commands/clean/undo.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { findPlaces, type Places } from "../lib/base/places.ts";
 import {
   type BulkFlags,
   collect,
@@ -35,11 +46,11 @@ import {
   parseAge,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, screenOf } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { withProgress } from "../lib/ui/progress.ts";
-import { canAsk, type Choice, pickMany, requireConsent } from "../lib/ui/prompts.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, screenOf } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { withProgress } from "../lib/base/terminal/progress.ts";
+import { canAsk, type Choice, pickMany, requireConsent } from "../lib/base/terminal/prompts.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   merged?: boolean;

@@ -1,13 +1,19 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read=${HOME}/.claude --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read=${HOME}/.claude --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env
 /**
  * `steward completions`: teaches a shell every command's own flags.
  *
  * @module
  */
 
-import type { CommandName } from "../lib/system/grants.ts";
-import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
-import { renderCompletions, type Shell, SHELLS } from "../lib/ui/completions.ts";
+import type { CommandName } from "../lib/base/grants/table.ts";
+import {
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  show,
+} from "../lib/base/terminal/command.ts";
+import { renderCompletions, type Shell, SHELLS } from "../lib/base/terminal/completions.ts";
 import { program as budget } from "./budget.ts";
 import { program as clean } from "./clean.ts";
 import { program as doctor } from "./doctor.ts";

@@ -1,9 +1,15 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
-import { findStoreLocations } from "../lib/claude/desktop/locations.ts";
-import { runChecks } from "../lib/doctor/checks.ts";
-import { renderChecks } from "../lib/doctor/report.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+import { findStoreLocations } from "../lib/adapters/desktop/locations.ts";
+import { runChecks } from "../lib/commands/doctor/checks.ts";
+import { renderChecks } from "../lib/commands/doctor/report.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import {
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  show,
+} from "../lib/base/terminal/command.ts";
 
 /** Declares `steward doctor`. */
 export function program(): Command {

@@ -1,22 +1,22 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward end`: gathers, checks and writes the record of a session.
  *
  * @module
  */
 
-import { currentClient } from "../lib/session/client.ts";
-import { MAX_DRAFT_BYTES } from "../lib/handoff/model.ts";
-import { certainSessionId, readSession } from "../lib/handoff/record/author.ts";
-import { checkRecord, type Setting } from "../lib/handoff/record/check.ts";
-import { gatherEvidence } from "../lib/handoff/record/evidence.ts";
+import { currentClient } from "../lib/model/session/client.ts";
+import { MAX_DRAFT_BYTES } from "../lib/model/handoff/model.ts";
+import { certainSessionId, readSession } from "../lib/model/handoff/record/author.ts";
+import { checkRecord, type Setting } from "../lib/model/handoff/record/check.ts";
+import { gatherEvidence } from "../lib/model/handoff/record/evidence.ts";
 import {
   describeFinding,
   renderEvidence,
   renderFindings,
   renderWritten,
   type Written,
-} from "../lib/handoff/record/report.ts";
+} from "../lib/model/handoff/record/report.ts";
 import {
   type Amendment,
   amendRecord,
@@ -26,12 +26,12 @@ import {
   prepareRecord,
   readCloseOut,
   storeRecord,
-} from "../lib/handoff/record/store.ts";
-import { parseTime } from "../lib/system/clock.ts";
-import { readInput } from "../lib/system/files.ts";
-import { findPlaces, repositoryHandoffs } from "../lib/system/places.ts";
-import { type Probe, probe, probeSync } from "../lib/system/probe.ts";
-import { harmless } from "../lib/text/escape.ts";
+} from "../lib/model/handoff/record/store.ts";
+import { parseTime } from "../lib/base/clock.ts";
+import { readInput } from "../lib/base/files/read.ts";
+import { findPlaces, repositoryHandoffs } from "../lib/base/places.ts";
+import { type Probe, probe, probeSync } from "../lib/base/probe.ts";
+import { harmless } from "../lib/base/text/escape.ts";
 import {
   type Command,
   defineCommand,
@@ -40,11 +40,11 @@ import {
   type JsonFlag,
   main,
   show,
-} from "../lib/ui/command.ts";
-import { warn } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { requireCheckout } from "../lib/worktree/find_checkout.ts";
-import { findLocation, findLocationOrFolders } from "../lib/worktree/location.ts";
+} from "../lib/base/terminal/command.ts";
+import { warn } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { requireCheckout } from "../lib/model/worktree/find_checkout.ts";
+import { findLocation, findLocationOrFolders } from "../lib/model/worktree/location.ts";
 
 type Flags = JsonFlag & { session?: string };
 

@@ -1,14 +1,14 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,ps,lsof,lslocks
 /**
  * `steward find`: the session in which something was said, or a file was changed.
  *
  * @module
  */
 
-import { type FindOptions, searchSessions } from "../lib/find/find.ts";
-import { renderFind } from "../lib/find/report.ts";
-import { DAY, HOUR, MINUTE, parseTime } from "../lib/system/clock.ts";
-import { findPlaces } from "../lib/system/places.ts";
+import { type FindOptions, searchSessions } from "../lib/commands/find/find.ts";
+import { renderFind } from "../lib/commands/find/report.ts";
+import { DAY, HOUR, MINUTE, parseTime } from "../lib/base/clock.ts";
+import { findPlaces } from "../lib/base/places.ts";
 import {
   collect,
   type Command,
@@ -17,8 +17,8 @@ import {
   type JsonFlag,
   main,
   show,
-} from "../lib/ui/command.ts";
-import { warn } from "../lib/ui/output.ts";
+} from "../lib/base/terminal/command.ts";
+import { warn } from "../lib/base/terminal/output.ts";
 
 interface Flags extends JsonFlag, Pick<FindOptions, "file" | "tools" | "since" | "limit"> {
   repo?: string[];

@@ -1,24 +1,24 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,ps,lsof,lslocks
 /**
  * `steward health`: how healthy sessions are, and what to do about those that are not.
  *
  * @module
  */
 
-import { currentClient } from "../lib/session/client.ts";
-import { parseWindow } from "../lib/context/fill.ts";
-import { checkHealth, worstFirst } from "../lib/health/health.ts";
-import { renderFleet, renderHealth } from "../lib/health/report.ts";
-import { renderReset, renderResetPlan, renderUndo } from "../lib/reset/report.ts";
-import { ROLES } from "../lib/session/marks.ts";
+import { currentClient } from "../lib/model/session/client.ts";
+import { parseWindow } from "../lib/model/context/fill.ts";
+import { checkHealth, worstFirst } from "../lib/commands/health/health.ts";
+import { renderFleet, renderHealth } from "../lib/commands/health/report.ts";
+import { renderReset, renderResetPlan, renderUndo } from "../lib/commands/reset/report.ts";
+import { ROLES } from "../lib/model/session/marks.ts";
 import {
   defaultTranscripts,
   resolveTranscript,
   resolveTranscriptOrFile,
-} from "../lib/session/resolve.ts";
-import { listAllTranscripts } from "../lib/session/transcripts.ts";
-import { UsageError } from "../lib/system/errors.ts";
-import { findPlaces } from "../lib/system/places.ts";
+} from "../lib/model/session/resolve.ts";
+import { listAllTranscripts } from "../lib/model/session/transcripts.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { findPlaces } from "../lib/base/places.ts";
 import {
   type BulkFlags,
   type Command,
@@ -27,10 +27,10 @@ import {
   type JsonFlag,
   main,
   show,
-} from "../lib/ui/command.ts";
-import { inform, warn } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { canAsk, requireConsent } from "../lib/ui/prompts.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, warn } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { canAsk, requireConsent } from "../lib/base/terminal/prompts.ts";
 
 const RECENT_SESSIONS = 10;
 
@@ -80,7 +80,7 @@ async function mark(
   if (!role) {
     throw new UsageError(`Cannot mark a session as "${word}"`, `Give one of: ${roles.join(", ")}.`);
   }
-  const { markSession, renderMarks } = await import("../lib/health/mark_session.ts");
+  const { markSession, renderMarks } = await import("../lib/commands/health/mark_session.ts");
   const places = findPlaces();
   const file = await resolveTranscript(places, id);
   const canonical = flags.canonical && (await resolveTranscript(places, flags.canonical)).sessionId;
@@ -100,7 +100,7 @@ async function mark(
 }
 
 async function reset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
-  const { applyReset, planReset, resetPaths } = await import("../lib/reset/reset.ts");
+  const { applyReset, planReset, resetPaths } = await import("../lib/commands/reset/reset.ts");
   const places = findPlaces();
   await planThenApply("health", {
     async plan() {
@@ -127,7 +127,7 @@ async function reset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
 }
 
 async function undoReset(id: string, flags: JsonFlag & BulkFlags): Promise<void> {
-  const { applyUndo, planUndo, undoPaths } = await import("../lib/reset/undo.ts");
+  const { applyUndo, planUndo, undoPaths } = await import("../lib/commands/reset/undo.ts");
   const places = findPlaces();
   await planThenApply("health", {
     async plan() {

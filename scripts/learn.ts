@@ -1,12 +1,12 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-write=${HOME}/.claude/steward --allow-run=git
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-write=${HOME}/.claude/steward --allow-run=git
 /**
  * `steward learn`: logs and searches what sessions have learnt.
  *
  * @module
  */
 
-import { logLearning, toDraft, toTags, verifyLearning } from "../lib/learnings/add.ts";
-import { renderLearnings } from "../lib/learnings/report.ts";
+import { logLearning, toDraft, toTags, verifyLearning } from "../lib/model/learnings/add.ts";
+import { renderLearnings } from "../lib/model/learnings/report.ts";
 import {
   globalStore,
   LEARNING_TYPES,
@@ -15,9 +15,9 @@ import {
   projectStore,
   readLearnings,
   storesOf,
-} from "../lib/learnings/store.ts";
-import { readInput } from "../lib/system/files.ts";
-import { findPlaces } from "../lib/system/places.ts";
+} from "../lib/model/learnings/store.ts";
+import { readInput } from "../lib/base/files/read.ts";
+import { findPlaces } from "../lib/base/places.ts";
 import {
   collect,
   type Command,
@@ -28,9 +28,9 @@ import {
   Option,
   parseAmount,
   show,
-} from "../lib/ui/command.ts";
-import { findFolders } from "../lib/worktree/location.ts";
-import { readRepository, type RepositoryIdentity } from "../lib/worktree/repository.ts";
+} from "../lib/base/terminal/command.ts";
+import { findFolders } from "../lib/model/worktree/location.ts";
+import { readRepository, type RepositoryIdentity } from "../lib/model/worktree/repository.ts";
 
 const MAX_INPUT_BYTES = 100_000;
 

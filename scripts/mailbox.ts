@@ -1,30 +1,35 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-write=${HOME}/.claude/handoffs --allow-run=git
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-write=${HOME}/.claude/handoffs --allow-run=git
 /**
  * `steward mailbox`: carries a note across `/clear` and `/compact`.
  *
  * @module
  */
 
-import { MAX_CONTEXT_CHARACTERS } from "../lib/claude/hook.ts";
-import { currentClient } from "../lib/session/client.ts";
-import { fence } from "../lib/handoff/fence.ts";
-import { reinit } from "../lib/handoff/mailbox/deliver.ts";
-import { parseNote, SECTIONS } from "../lib/handoff/mailbox/note.ts";
-import { deleteNotes, findExpiredNotes, KEPT_DAYS } from "../lib/handoff/mailbox/prune.ts";
+import { MAX_CONTEXT_CHARACTERS } from "../lib/adapters/agents/claude/hook.ts";
+import { currentClient } from "../lib/model/session/client.ts";
+import { fence } from "../lib/model/handoff/fence.ts";
+import { reinit } from "../lib/model/handoff/mailbox/deliver.ts";
+import { parseNote, SECTIONS } from "../lib/model/handoff/mailbox/note.ts";
+import { deleteNotes, findExpiredNotes, KEPT_DAYS } from "../lib/model/handoff/mailbox/prune.ts";
 import {
   noteWarnings,
   renderExpired,
   renderNoteList,
   summarizeNote,
-} from "../lib/handoff/mailbox/report.ts";
-import { consumeNote, listNotes, requireNote, stageNote } from "../lib/handoff/mailbox/store.ts";
-import { MAX_DRAFT_BYTES } from "../lib/handoff/model.ts";
-import { type StubRequest, writeStubs } from "../lib/handoff/stub.ts";
-import { StewardError, UsageError } from "../lib/system/errors.ts";
-import { readInput } from "../lib/system/files.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { harmless, harmlessLines } from "../lib/text/escape.ts";
-import { plural } from "../lib/text/format.ts";
+} from "../lib/model/handoff/mailbox/report.ts";
+import {
+  consumeNote,
+  listNotes,
+  requireNote,
+  stageNote,
+} from "../lib/model/handoff/mailbox/store.ts";
+import { MAX_DRAFT_BYTES } from "../lib/model/handoff/model.ts";
+import { type StubRequest, writeStubs } from "../lib/model/handoff/stub.ts";
+import { StewardError, UsageError } from "../lib/base/errors.ts";
+import { readInput } from "../lib/base/files/read.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { harmless, harmlessLines } from "../lib/base/text/escape.ts";
+import { plural } from "../lib/base/text/format.ts";
 import {
   type BulkFlags,
   type Command,
@@ -36,11 +41,11 @@ import {
   parseAmount,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, printJson, screenOf, warn } from "../lib/ui/output.ts";
-import { receivedStep } from "../lib/ui/plan.ts";
-import { requireConsent } from "../lib/ui/prompts.ts";
-import { findLocation } from "../lib/worktree/location.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, printJson, screenOf, warn } from "../lib/base/terminal/output.ts";
+import { receivedStep } from "../lib/base/terminal/plan.ts";
+import { requireConsent } from "../lib/base/terminal/prompts.ts";
+import { findLocation } from "../lib/model/worktree/location.ts";
 
 const NOTE_FORMAT = `
 A note, in which written_at and branch are filled in if left out:

@@ -1,26 +1,35 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /** `steward park`: saves worktrees whole and removes them, lists the copies, and drops one. */
 
 import { basename, parse } from "node:path";
-import { applyPlan, dropParks, type ParkOutcome, previewParking } from "../lib/park/actions.ts";
-import { findInterrupted, grantsForInterrupted, type SettledRun } from "../lib/park/interrupted.ts";
-import { describeParks } from "../lib/park/listing.ts";
-import { resolveWorktrees } from "../lib/park/names.ts";
-import { findOnlyThere, type OnlyThere } from "../lib/park/only_there.ts";
-import { narrowPlan, type ParkPlan, planNamed, planSafe } from "../lib/park/plan.ts";
+import {
+  applyPlan,
+  dropParks,
+  type ParkOutcome,
+  previewParking,
+} from "../lib/commands/park/actions.ts";
+import {
+  findInterrupted,
+  grantsForInterrupted,
+  type SettledRun,
+} from "../lib/commands/park/interrupted.ts";
+import { describeParks } from "../lib/commands/park/listing.ts";
+import { resolveWorktrees } from "../lib/commands/park/names.ts";
+import { findOnlyThere, type OnlyThere } from "../lib/commands/park/only_there.ts";
+import { narrowPlan, type ParkPlan, planNamed, planSafe } from "../lib/commands/park/plan.ts";
 import {
   renderList,
   renderOnlyThere,
   renderParked,
   renderSettled,
   renderTargets,
-} from "../lib/park/report.ts";
-import { DAY } from "../lib/system/clock.ts";
-import { UsageError } from "../lib/system/errors.ts";
-import { abbreviateHome, isWithin, realPath } from "../lib/system/paths.ts";
-import { findPlaces, type Places } from "../lib/system/places.ts";
-import { harmless } from "../lib/text/escape.ts";
-import { formatBytes, plural } from "../lib/text/format.ts";
+} from "../lib/commands/park/report.ts";
+import { DAY } from "../lib/base/clock.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { abbreviateHome, isWithin, realPath } from "../lib/base/files/paths.ts";
+import { findPlaces, type Places } from "../lib/base/places.ts";
+import { harmless } from "../lib/base/text/escape.ts";
+import { formatBytes, plural } from "../lib/base/text/format.ts";
 import {
   type BulkFlags,
   collect,
@@ -32,12 +41,12 @@ import {
   parseAge,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, screenOf, warn } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { withProgress } from "../lib/ui/progress.ts";
-import { canAsk, pickMany, requireConsent } from "../lib/ui/prompts.ts";
-import type { Screen } from "../lib/ui/screen.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, screenOf, warn } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { withProgress } from "../lib/base/terminal/progress.ts";
+import { canAsk, pickMany, requireConsent } from "../lib/base/terminal/prompts.ts";
+import type { Screen } from "../lib/base/terminal/screen.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   safe?: boolean;

@@ -1,18 +1,24 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git
 /**
  * `steward pickup`: finds the handoff for this branch, and checks it against the repository.
  *
  * @module
  */
 
-import { fence } from "../lib/handoff/fence.ts";
-import { handoffFromTranscript } from "../lib/handoff/pickup/from_transcript.ts";
-import { pickUp } from "../lib/handoff/pickup/pickup.ts";
-import { renderPickup } from "../lib/handoff/pickup/report.ts";
-import { resolveTranscript } from "../lib/session/resolve.ts";
-import { UsageError } from "../lib/system/errors.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
+import { fence } from "../lib/model/handoff/fence.ts";
+import { handoffFromTranscript } from "../lib/model/handoff/pickup/from_transcript.ts";
+import { pickUp } from "../lib/model/handoff/pickup/pickup.ts";
+import { renderPickup } from "../lib/model/handoff/pickup/report.ts";
+import { resolveTranscript } from "../lib/model/session/resolve.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import {
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  show,
+} from "../lib/base/terminal/command.ts";
 
 export function program(): Command {
   return defineCommand("pickup", [

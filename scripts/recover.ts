@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks
 /** `steward recover`: brings lost work back from a snapshot or a park. */
 
 import {
@@ -8,16 +8,16 @@ import {
   previewOf,
   type RecoverAction,
   requireSnapshot,
-} from "../lib/recover/action.ts";
-import { findOverwritten } from "../lib/recover/choose.ts";
-import { diffSnapshot } from "../lib/recover/copy.ts";
-import { emptyOutcome, type RecoveryOutcome } from "../lib/recover/outcome.ts";
-import { hasWork } from "../lib/recover/plan.ts";
-import { renderNoLoss, renderRecovery } from "../lib/recover/report.ts";
-import { describeOpenLosses, findSource } from "../lib/recover/source.ts";
-import { listSnapshots } from "../lib/snapshot/auto/records.ts";
-import { findPlaces, type Places } from "../lib/system/places.ts";
-import { harmlessLines } from "../lib/text/escape.ts";
+} from "../lib/commands/recover/action.ts";
+import { findOverwritten } from "../lib/commands/recover/choose.ts";
+import { diffSnapshot } from "../lib/commands/recover/copy.ts";
+import { emptyOutcome, type RecoveryOutcome } from "../lib/commands/recover/outcome.ts";
+import { hasWork } from "../lib/commands/recover/plan.ts";
+import { renderNoLoss, renderRecovery } from "../lib/commands/recover/report.ts";
+import { describeOpenLosses, findSource } from "../lib/commands/recover/source.ts";
+import { listSnapshots } from "../lib/store/auto/records.ts";
+import { findPlaces, type Places } from "../lib/base/places.ts";
+import { harmlessLines } from "../lib/base/text/escape.ts";
 import {
   type BulkFlags,
   collect,
@@ -28,10 +28,10 @@ import {
   Option,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, screenOf } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { requireConsent } from "../lib/ui/prompts.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, screenOf } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { requireConsent } from "../lib/base/terminal/prompts.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   to?: string;

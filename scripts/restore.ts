@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /** `steward restore`: brings parked worktrees back. */
 
 import { basename } from "node:path";
@@ -11,13 +11,13 @@ import {
   type RestoreOutcome,
   type RestorePlan,
   type Restores,
-} from "../lib/park/actions.ts";
-import { grantsForInterrupted } from "../lib/park/interrupted.ts";
-import { resolveParks } from "../lib/park/names.ts";
-import { refusal, type SkippedWorktree } from "../lib/park/plan.ts";
-import { renderRestored, renderRestores } from "../lib/park/report.ts";
-import { messageOf, StewardError, UsageError } from "../lib/system/errors.ts";
-import { findPlaces, type Places } from "../lib/system/places.ts";
+} from "../lib/commands/park/actions.ts";
+import { grantsForInterrupted } from "../lib/commands/park/interrupted.ts";
+import { resolveParks } from "../lib/commands/park/names.ts";
+import { refusal, type SkippedWorktree } from "../lib/commands/park/plan.ts";
+import { renderRestored, renderRestores } from "../lib/commands/park/report.ts";
+import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
+import { findPlaces, type Places } from "../lib/base/places.ts";
 import {
   type BulkFlags,
   type Command,
@@ -26,9 +26,9 @@ import {
   main,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { withProgress } from "../lib/ui/progress.ts";
+} from "../lib/base/terminal/command.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { withProgress } from "../lib/base/terminal/progress.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   to?: string;

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks,claude,codex
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks,claude,codex
 /**
  * `steward resume`: goes on with a session, in the right folder.
  *
@@ -6,18 +6,23 @@
  */
 
 import { parse } from "node:path";
-import { candidatesFor, describeCandidate, listResumable } from "../lib/resume/choose.ts";
-import { planResume, prepareResume, resumeGrants, type ResumePlan } from "../lib/resume/resume.ts";
-import { ambiguousName, sessionName } from "../lib/session/names.ts";
-import type { Session } from "../lib/session/session.ts";
-import { messageOf, StewardError, UsageError } from "../lib/system/errors.ts";
-import { AGENTS } from "../lib/system/grants.ts";
-import { abbreviateHome } from "../lib/system/paths.ts";
-import { findPlaces, type Places } from "../lib/system/places.ts";
-import { handOver } from "../lib/system/process/hand_over.ts";
-import { shellCommand } from "../lib/text/escape.ts";
-import { excerpt } from "../lib/text/format.ts";
-import type { Agent } from "../lib/transcript/entry.ts";
+import { candidatesFor, describeCandidate, listResumable } from "../lib/commands/resume/choose.ts";
+import {
+  planResume,
+  prepareResume,
+  resumeGrants,
+  type ResumePlan,
+} from "../lib/commands/resume/resume.ts";
+import { ambiguousName, sessionName } from "../lib/model/session/names.ts";
+import type { Session } from "../lib/model/session/session.ts";
+import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
+import { AGENTS } from "../lib/base/grants/table.ts";
+import { abbreviateHome } from "../lib/base/files/paths.ts";
+import { findPlaces, type Places } from "../lib/base/places.ts";
+import { handOver } from "../lib/base/process/hand_over.ts";
+import { shellCommand } from "../lib/base/text/escape.ts";
+import { excerpt } from "../lib/base/text/format.ts";
+import type { Agent } from "../lib/interfaces/entry.ts";
 import {
   type BulkFlags,
   type Command,
@@ -26,11 +31,11 @@ import {
   main,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, screenOf } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { canAsk, pickOne, requireConsent } from "../lib/ui/prompts.ts";
-import { truncate, wrap } from "../lib/ui/table.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, screenOf } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { canAsk, pickOne, requireConsent } from "../lib/base/terminal/prompts.ts";
+import { truncate, wrap } from "../lib/base/terminal/table.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   fresh?: boolean;

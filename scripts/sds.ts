@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward sds`: shuts a session down in one go.
  *
@@ -6,16 +6,20 @@
  */
 
 import { basename, dirname, join, relative, sep } from "node:path";
-import { currentClient } from "../lib/session/client.ts";
-import { eventLogPath } from "../lib/handoff/event_log.ts";
-import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/shutdown/drafts.ts";
-import { endClient, findClientToEnd } from "../lib/shutdown/exit.ts";
-import { type Answers, flagOf, QUESTIONS } from "../lib/shutdown/questions.ts";
-import { renderShutdown } from "../lib/shutdown/report.ts";
-import { planShutdown, runShutdown, type ShutdownResult } from "../lib/shutdown/sequence.ts";
-import { readInput } from "../lib/system/files.ts";
-import { realPath } from "../lib/system/paths.ts";
-import { findPlaces } from "../lib/system/places.ts";
+import { currentClient } from "../lib/model/session/client.ts";
+import { eventLogPath } from "../lib/model/handoff/event_log.ts";
+import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/commands/shutdown/drafts.ts";
+import { endClient, findClientToEnd } from "../lib/commands/shutdown/exit.ts";
+import { type Answers, flagOf, QUESTIONS } from "../lib/commands/shutdown/questions.ts";
+import { renderShutdown } from "../lib/commands/shutdown/report.ts";
+import {
+  planShutdown,
+  runShutdown,
+  type ShutdownResult,
+} from "../lib/commands/shutdown/sequence.ts";
+import { readInput } from "../lib/base/files/read.ts";
+import { realPath } from "../lib/base/files/paths.ts";
+import { findPlaces } from "../lib/base/places.ts";
 import {
   collect,
   type Command,
@@ -25,10 +29,10 @@ import {
   main,
   Option,
   show,
-} from "../lib/ui/command.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { findFolders } from "../lib/worktree/location.ts";
-import { readRepository } from "../lib/worktree/repository.ts";
+} from "../lib/base/terminal/command.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { findFolders } from "../lib/model/worktree/location.ts";
+import { readRepository } from "../lib/model/worktree/repository.ts";
 
 interface RunFlags extends JsonFlag, Omit<Answers, "noPush" | "noExit"> {
   message?: string;

@@ -1,14 +1,14 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks,claude,codex
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks,claude,codex
 /**
  * `steward setup`: adds the plugin to each agent that it finds, or takes it out again.
  *
  * @module
  */
 
-import { findStoreLocations } from "../lib/claude/desktop/locations.ts";
-import { runChecks } from "../lib/doctor/checks.ts";
-import { INSTALLERS } from "../lib/setup/agents.ts";
-import { applySetup } from "../lib/setup/apply.ts";
+import { findStoreLocations } from "../lib/adapters/desktop/locations.ts";
+import { runChecks } from "../lib/commands/doctor/checks.ts";
+import { INSTALLERS } from "../lib/commands/setup/agents.ts";
+import { applySetup } from "../lib/commands/setup/apply.ts";
 import {
   findAgents,
   parseOwners,
@@ -16,15 +16,15 @@ import {
   planRemoval,
   planSetup,
   type SetupPlan,
-} from "../lib/setup/plan.ts";
+} from "../lib/commands/setup/plan.ts";
 import {
   describeKept,
   describeSnapshots,
   renderParagraph,
   renderSetup,
-} from "../lib/setup/report.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { readSettings } from "../lib/system/settings.ts";
+} from "../lib/commands/setup/report.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { readSettings } from "../lib/base/settings.ts";
 import {
   type BulkFlags,
   type Command,
@@ -35,10 +35,10 @@ import {
   Option,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, screenOf } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { askText, askWhether, requireConsent } from "../lib/ui/prompts.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, screenOf } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { askText, askWhether, requireConsent } from "../lib/base/terminal/prompts.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   remove?: boolean;

@@ -1,20 +1,20 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-write=${HOME}/.claude/steward --allow-sys=statfs --allow-run=git
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-write=${HOME}/.local/share/steward --allow-sys=statfs --allow-run=git
 /** `steward snapshot`: takes, lists and forgets snapshots. */
 
-import { listRows, toRow } from "../lib/recover/listing.ts";
-import { renderSnapshots, renderTaken } from "../lib/recover/report.ts";
-import { findRoot, requireName, rootsAround } from "../lib/recover/source.ts";
-import { whyNoSnapshots } from "../lib/snapshot/auto/occasion.ts";
-import { readOpenLoss } from "../lib/snapshot/auto/records.ts";
-import { takeSnapshot } from "../lib/snapshot/auto/take.ts";
-import { deleteSnapshots, snapshotsHolding, thinIfDue } from "../lib/snapshot/auto/thin.ts";
-import { messageOf, StewardError, UsageError } from "../lib/system/errors.ts";
-import { exists } from "../lib/system/files.ts";
-import { realPath } from "../lib/system/paths.ts";
-import { findPlaces, type Places } from "../lib/system/places.ts";
-import { readSettings } from "../lib/system/settings.ts";
-import { harmless } from "../lib/text/escape.ts";
-import { plural } from "../lib/text/format.ts";
+import { listRows, toRow } from "../lib/commands/recover/listing.ts";
+import { renderSnapshots, renderTaken } from "../lib/commands/recover/report.ts";
+import { findRoot, requireName, rootsAround } from "../lib/commands/recover/source.ts";
+import { whyNoSnapshots } from "../lib/store/auto/occasion.ts";
+import { readOpenLoss } from "../lib/store/auto/records.ts";
+import { takeSnapshot } from "../lib/store/auto/take.ts";
+import { deleteSnapshots, snapshotsHolding, thinIfDue } from "../lib/store/auto/thin.ts";
+import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
+import { exists } from "../lib/base/files/read.ts";
+import { realPath } from "../lib/base/files/paths.ts";
+import { findPlaces, type Places } from "../lib/base/places.ts";
+import { readSettings } from "../lib/base/settings.ts";
+import { harmless } from "../lib/base/text/escape.ts";
+import { plural } from "../lib/base/text/format.ts";
 import {
   type BulkFlags,
   type Command,
@@ -24,10 +24,10 @@ import {
   Option,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { warn } from "../lib/ui/output.ts";
-import { requireConsent } from "../lib/ui/prompts.ts";
-import { findCheckout, requireCheckout } from "../lib/worktree/find_checkout.ts";
+} from "../lib/base/terminal/command.ts";
+import { warn } from "../lib/base/terminal/output.ts";
+import { requireConsent } from "../lib/base/terminal/prompts.ts";
+import { findCheckout, requireCheckout } from "../lib/model/worktree/find_checkout.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   list?: boolean;

@@ -1,16 +1,22 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward startup`: shows what a new session should know.
  *
  * @module
  */
 
-import { currentClient } from "../lib/session/client.ts";
-import { renderStartup } from "../lib/startup/report.ts";
-import { readStartup } from "../lib/startup/startup.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { type Command, defineCommand, type JsonFlag, main, show } from "../lib/ui/command.ts";
-import { findFolders } from "../lib/worktree/location.ts";
+import { currentClient } from "../lib/model/session/client.ts";
+import { renderStartup } from "../lib/commands/startup/report.ts";
+import { readStartup } from "../lib/commands/startup/startup.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import {
+  type Command,
+  defineCommand,
+  type JsonFlag,
+  main,
+  show,
+} from "../lib/base/terminal/command.ts";
+import { findFolders } from "../lib/model/worktree/location.ts";
 
 export function program(): Command {
   return defineCommand("startup", ["steward startup", "steward startup --json"]).action(

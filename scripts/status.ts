@@ -1,23 +1,23 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /**
  * `steward status`: what needs you, in every repository.
  *
  * @module
  */
 
-import { readStatusLine, renderStatusLine } from "../lib/status/line.ts";
-import { renderStatus } from "../lib/status/report.ts";
+import { readStatusLine, renderStatusLine } from "../lib/commands/status/line.ts";
+import { renderStatus } from "../lib/commands/status/report.ts";
 import {
   newCaches,
   readWorkStatus,
   type StatusOptions,
   type WorkStatus,
-} from "../lib/status/status.ts";
-import { MINUTE, SECOND } from "../lib/system/clock.ts";
-import { UsageError } from "../lib/system/errors.ts";
-import { exists } from "../lib/system/files.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { probeSync } from "../lib/system/probe.ts";
+} from "../lib/commands/status/status.ts";
+import { MINUTE, SECOND } from "../lib/base/clock.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { exists } from "../lib/base/files/read.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { probeSync } from "../lib/base/probe.ts";
 import {
   collect,
   type Command,
@@ -26,11 +26,11 @@ import {
   main,
   Option,
   show,
-} from "../lib/ui/command.ts";
-import { redraw, screenOf, warn } from "../lib/ui/output.ts";
-import { startProgress } from "../lib/ui/progress.ts";
-import type { Screen } from "../lib/ui/screen.ts";
-import { measureFolders } from "../lib/worktree/size.ts";
+} from "../lib/base/terminal/command.ts";
+import { redraw, screenOf, warn } from "../lib/base/terminal/output.ts";
+import { startProgress } from "../lib/base/terminal/progress.ts";
+import type { Screen } from "../lib/base/terminal/screen.ts";
+import { measureFolders } from "../lib/model/worktree/size.ts";
 
 interface Flags extends JsonFlag {
   repo?: string[];

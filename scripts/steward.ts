@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=deno,git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=deno,git,gh,ps,lsof,lslocks
 /**
  * The launcher: starts `scripts/COMMAND.ts` with the grants that the table gives it. It may run
  * Deno, and so could grant anything, which is why it loads no feature and no package while it can.
@@ -6,12 +6,12 @@
  * @module
  */
 
-import { UsageError } from "../lib/system/errors.ts";
-import { type CommandName, isCommandName } from "../lib/system/grants.ts";
-import { launch } from "../lib/system/launch.ts";
-import { exitWithChildren } from "../lib/system/process/children.ts";
-import { VERSION } from "../lib/system/version.ts";
-import { emit, fail, print } from "../lib/ui/output.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { type CommandName, isCommandName } from "../lib/base/grants/table.ts";
+import { launch } from "../lib/base/grants/launch.ts";
+import { exitWithChildren } from "../lib/base/process/children.ts";
+import { VERSION } from "../lib/base/version.ts";
+import { emit, fail, print } from "../lib/base/terminal/output.ts";
 
 async function run(command: CommandName, args: readonly string[]): Promise<never> {
   const { code, output } = await launch(command, args);
@@ -25,10 +25,10 @@ try {
   if (isCommandName(name)) await run(name, args);
   else if (name === "help" && isCommandName(topic)) await run(topic, ["--help"]);
   else if (["--help", "-h", "help"].includes(name)) {
-    print((await import("../lib/ui/help.ts")).renderHelp());
+    print((await import("../lib/base/terminal/help.ts")).renderHelp());
   } else if (["--version", "-V"].includes(name)) print(VERSION);
   else {
-    const meant = (await import("../lib/ui/help.ts")).suggestCommand(name);
+    const meant = (await import("../lib/base/terminal/help.ts")).suggestCommand(name);
     const also = name === "undo" ? ", or steward clean --undo" : "";
     const hint = meant ? `Did you mean steward ${meant}${also}? ` : "";
     throw new UsageError(

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
 /** `steward sweep`: which sessions can go, which hold work that exists nowhere else, and why. */
 
 import {
@@ -7,19 +7,19 @@ import {
   planActions,
   stubSteps,
   workspacesOf,
-} from "../lib/archive/actions.ts";
-import { applyArchiving, previewArchiving } from "../lib/archive/archive.ts";
-import { renderOutcome, renderRecords, renderStubs } from "../lib/archive/report.ts";
-import type { StubResult } from "../lib/handoff/stub.ts";
-import { renderExplanation } from "../lib/sweep/explain.ts";
-import { explainSelf, explainSession } from "../lib/sweep/lookup.ts";
-import { renderIds, renderReport, type Report } from "../lib/sweep/report.ts";
-import { addSizes } from "../lib/sweep/sizes.ts";
-import { type Sweep, sweep, type SweepOptions } from "../lib/sweep/sweep.ts";
-import { thresholdsOf } from "../lib/sweep/verdict.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { readSettings, type SettingKey, SETTINGS, type Settings } from "../lib/system/settings.ts";
-import { plural } from "../lib/text/format.ts";
+} from "../lib/commands/archive/actions.ts";
+import { applyArchiving, previewArchiving } from "../lib/commands/archive/archive.ts";
+import { renderOutcome, renderRecords, renderStubs } from "../lib/commands/archive/report.ts";
+import type { StubResult } from "../lib/model/handoff/stub.ts";
+import { renderExplanation } from "../lib/commands/sweep/explain.ts";
+import { explainSelf, explainSession } from "../lib/commands/sweep/lookup.ts";
+import { renderIds, renderReport, type Report } from "../lib/commands/sweep/report.ts";
+import { addSizes } from "../lib/commands/sweep/sizes.ts";
+import { type Sweep, sweep, type SweepOptions } from "../lib/safety/sweep.ts";
+import { thresholdsOf } from "../lib/safety/verdict.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { readSettings, type SettingKey, SETTINGS, type Settings } from "../lib/base/settings.ts";
+import { plural } from "../lib/base/text/format.ts";
 import {
   type BulkFlags,
   collect,
@@ -31,11 +31,11 @@ import {
   parseAmount,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, screenOf, warn } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { startProgress } from "../lib/ui/progress.ts";
-import { requireConsent } from "../lib/ui/prompts.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, screenOf, warn } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { startProgress } from "../lib/base/terminal/progress.ts";
+import { requireConsent } from "../lib/base/terminal/prompts.ts";
 
 interface Flags extends JsonFlag, BulkFlags, Partial<Settings> {
   repo?: string[];

@@ -1,13 +1,17 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEWARD_*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISABLE_* --ignore-env
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env
 /** `steward unarchive`: undoes `sweep --archive-orphaned`, from its journal. */
 
-import { workspacesOf } from "../lib/archive/actions.ts";
-import { type ArchiveOutcome, type Changed, previewArchiving } from "../lib/archive/archive.ts";
-import { renderOutcome, renderRecords } from "../lib/archive/report.ts";
-import { applyUnarchiving, planUnarchiving } from "../lib/archive/unarchive.ts";
-import { UsageError } from "../lib/system/errors.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { plural } from "../lib/text/format.ts";
+import { workspacesOf } from "../lib/commands/archive/actions.ts";
+import {
+  type ArchiveOutcome,
+  type Changed,
+  previewArchiving,
+} from "../lib/commands/archive/archive.ts";
+import { renderOutcome, renderRecords } from "../lib/commands/archive/report.ts";
+import { applyUnarchiving, planUnarchiving } from "../lib/commands/archive/unarchive.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { plural } from "../lib/base/text/format.ts";
 import {
   type BulkFlags,
   type Command,
@@ -16,10 +20,10 @@ import {
   main,
   show,
   withBulkFlags,
-} from "../lib/ui/command.ts";
-import { inform, screenOf } from "../lib/ui/output.ts";
-import { planThenApply } from "../lib/ui/plan.ts";
-import { requireConsent } from "../lib/ui/prompts.ts";
+} from "../lib/base/terminal/command.ts";
+import { inform, screenOf } from "../lib/base/terminal/output.ts";
+import { planThenApply } from "../lib/base/terminal/plan.ts";
+import { requireConsent } from "../lib/base/terminal/prompts.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   last?: boolean;

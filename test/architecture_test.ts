@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
-import { memoize } from "../lib/system/concurrency.ts";
-import { COMMANDS } from "../lib/system/grants.ts";
+import { memoize } from "../lib/base/concurrency.ts";
+import { COMMANDS } from "../lib/base/grants/table.ts";
 import { PROJECT, walk } from "./support/world.ts";
 
 const nameOf = (path) => relative(PROJECT, path).replaceAll("\\", "/");
@@ -51,62 +51,57 @@ const isPackage = (target) => !SOURCES.has(target) && !target.startsWith("node:"
 const filesWith = (pattern) =>
   [...SOURCES].filter(([, text]) => pattern.test(text)).map(([name]) => name);
 
-/** The folders below the features, lowest first. Those on one line do not know of each other. */
-const FLOOR = [
-  ["text"],
-  ["system"],
+/**
+ * The layers, lowest first, and the folders within those that have an order of their own. Folders
+ * on one line do not know of each other.
+ */
+const ORDER = [
+  ["base"],
   ["git"],
-  ["github"],
-  ["ui"],
-  ["transcript"],
-  ["claude", "codex"],
-  ["worktree"],
-  ["session"],
-  ["snapshot"],
-  ["handoff"],
-  ["context"],
-  ["learnings"],
+  ["interfaces"],
+  ["adapters"],
+  ["model/transcript"],
+  ["model/worktree"],
+  ["model/session"],
+  ["model/handoff"],
+  ["model/context", "model/learnings"],
+  ["store"],
+  ["safety"],
+  ["commands"],
 ];
 
-/** The features that are built on another. No other feature imports one. */
+/** The commands that are built on another. No other command imports one. */
 const BUILT_ON = {
   archive: ["sweep"],
-  clean: ["archive", "park", "sweep"],
-  guard: ["sweep"],
-  park: ["sweep"],
+  clean: ["archive", "park"],
   recover: ["park"],
   resume: ["recover"],
   setup: ["doctor"],
-  status: ["sweep"],
 };
 
 const LIBRARY = [...SOURCES.keys()].filter((name) => name.startsWith("lib/"));
-const folderOf = (name) => name.split("/")[1];
-const lineOf = (name) => {
-  const line = FLOOR.findIndex((folders) => folders.includes(folderOf(name)));
-  return line < 0 ? FLOOR.length : line;
-};
+const isIn = (name, folder) => name.startsWith(`lib/${folder}/`);
+const placeOf = (name) => ORDER.flat().find((folder) => isIn(name, folder));
+const lineOf = (name) => ORDER.findIndex((folders) => folders.includes(placeOf(name)));
+const commandOf = (name) => name.split("/")[2];
 
 function mayImport(name, target) {
   if (!target.startsWith("lib/")) return false;
-  return folderOf(name) === folderOf(target) || lineOf(target) < lineOf(name) ||
-    BUILT_ON[folderOf(name)]?.includes(folderOf(target));
+  if (placeOf(name) !== placeOf(target)) return lineOf(target) < lineOf(name);
+  return placeOf(name) !== "commands" ||
+    [commandOf(name), ...BUILT_ON[commandOf(name)] ?? []].includes(commandOf(target));
 }
 
-Deno.test("a folder imports only from lower ones, and a feature from those that it is built on", () => {
+Deno.test("every module of the library is in a layer", () => {
+  assert.deepEqual(LIBRARY.filter((name) => !placeOf(name)), []);
+});
+
+Deno.test("a layer imports only from lower ones, and a command from those that it is built on", () => {
   const forbidden = LIBRARY.flatMap((name) =>
     importsOf(name).filter(({ target }) => SOURCES.has(target) && !mayImport(name, target))
       .map(({ target }) => `${name} imports ${target}`)
   );
   assert.deepEqual(forbidden, []);
-});
-
-Deno.test("no feature is built on itself through others", () => {
-  for (const feature of Object.keys(BUILT_ON)) {
-    const below = new Set(BUILT_ON[feature]);
-    for (const each of below) for (const next of BUILT_ON[each] ?? []) below.add(next);
-    assert.ok(!below.has(feature), feature);
-  }
 });
 
 Deno.test("no module imports itself through others, not even for a type or lazily", () => {
@@ -136,15 +131,16 @@ Deno.test("the library has no barrel files", () => {
 
 Deno.test("snapshots cannot reach the git calls that write, so that a hook can take one", () => {
   const writers = LIBRARY.filter((name) =>
-    folderOf(name) === "snapshot" && reachedFrom(name, ["eager", "lazy"]).has("lib/git/write.ts")
+    isIn(name, "store") && reachedFrom(name, ["eager", "lazy"]).has("lib/git/write.ts")
   );
   assert.deepEqual(writers, []);
 });
 
-Deno.test("the library returns data, and only ui/ prints", () => {
+Deno.test("the library returns data, and only base/terminal/ prints", () => {
   assert.deepEqual(
     LIBRARY.filter((name) =>
-      folderOf(name) !== "ui" && reachedFrom(name, ["eager", "lazy"]).has("lib/ui/output.ts")
+      !isIn(name, "base/terminal") &&
+      reachedFrom(name, ["eager", "lazy"]).has("lib/base/terminal/output.ts")
     ),
     [],
   );
@@ -182,7 +178,7 @@ Deno.test("the launcher and the hooks of every prompt and turn load no package, 
 });
 
 Deno.test("no hook can load secretlint", () => {
-  const loads = (name) => reachedFrom(name, ["eager", "lazy"]).has("lib/text/secret_scan.ts");
+  const loads = (name) => reachedFrom(name, ["eager", "lazy"]).has("lib/base/text/secret_scan.ts");
   assert.ok(loads("scripts/sds.ts"));
   assert.deepEqual(
     [...SOURCES.keys()].filter((name) => name.startsWith("hooks/") && loads(name)),
@@ -192,13 +188,13 @@ Deno.test("no hook can load secretlint", () => {
 
 Deno.test("one module starts processes, and only the listed ones start git or gh", () => {
   assert.deepEqual(filesWith(/Deno\.Command\(|Deno\.spawn|node:child_process/), [
-    "lib/system/process/run.ts",
+    "lib/base/process/run.ts",
   ]);
   assert.deepEqual(filesWith(/\b(run|start)\(\s*"(git|gh)"/).sort(), [
+    "lib/adapters/forges/github/gh.ts",
+    "lib/adapters/forges/github/write.ts",
     "lib/git/read.ts",
     "lib/git/write.ts",
-    "lib/github/gh.ts",
-    "lib/github/write.ts",
   ]);
 });
 
@@ -206,7 +202,7 @@ Deno.test("only the commands that change a repository can reach the git and gh c
   const entries = [...SOURCES.keys()].filter((name) => /^(scripts\/|hooks\/|mod\.ts)/.test(name));
   const writers = entries.filter((name) => {
     const reached = reachedFrom(name, ["eager", "lazy"]);
-    return reached.has("lib/git/write.ts") || reached.has("lib/github/write.ts");
+    return reached.has("lib/git/write.ts") || reached.has("lib/adapters/forges/github/write.ts");
   });
   // Completions load every command to read its flags, and may run no program.
   assert.deepEqual(COMMANDS.completions.default.run, []);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { COMMANDS } from "../lib/system/grants.ts";
+import { COMMANDS } from "../lib/base/grants/table.ts";
 import { parseCommandLine } from "./support/programs.ts";
 import { FIXTURES, PROJECT, walk } from "./support/world.ts";
 
@@ -53,7 +53,7 @@ Deno.test("every flag that the manual names is some command's, or another progra
 Deno.test("every task in the manual exists, and Deno is pinned to one version", () => {
   const { tasks } = JSON.parse(Deno.readTextFileSync(join(PROJECT, "deno.json")));
   const texts = [...PAGES.values(), Deno.readTextFileSync(join(PROJECT, ".ci", "run"))];
-  const named = texts.flatMap((text) => captures(text, /deno(?:@[\d.]+)? task ([a-z:-]+)/g));
+  const named = texts.flatMap((text) => captures(text, /deno(?:@[\d.]+)? task ([a-z][a-z:-]*)/g));
   assert.deepEqual(named.filter((name) => !(name in tasks)), []);
   assert.equal(new Set(texts.flatMap((text) => captures(text, /deno@([\d.]+)/g))).size, 1);
 });

@@ -3,8 +3,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { HOUR } from "../lib/system/clock.ts";
-import { COMMANDS } from "../lib/system/grants.ts";
+import { HOUR } from "../lib/base/clock.ts";
+import { COMMANDS } from "../lib/base/grants/table.ts";
 import { Github, NO_GH } from "./support/github.ts";
 import { noteSaying } from "./support/hooks.ts";
 import { Desk, rowOf } from "./support/sessions.ts";

@@ -6,12 +6,17 @@
 
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { messageOf, UsageError } from "../lib/system/errors.ts";
-import { type CommandName, COMMANDS, type Grants, isCommandName } from "../lib/system/grants.ts";
-import { scriptPath } from "../lib/system/launch.ts";
-import { permissionFlags } from "../lib/system/permissions.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { fail, inform } from "../lib/ui/output.ts";
+import { messageOf, UsageError } from "../lib/base/errors.ts";
+import {
+  type CommandName,
+  COMMANDS,
+  type Grants,
+  isCommandName,
+} from "../lib/base/grants/table.ts";
+import { scriptPath } from "../lib/base/grants/launch.ts";
+import { permissionFlags } from "../lib/base/grants/permissions.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { fail, inform } from "../lib/base/terminal/output.ts";
 import { pathOf, runDeno } from "./project.ts";
 
 const USAGE = "Usage: deno task compile [COMMAND...] [--writers [--grant PATH]...] " +

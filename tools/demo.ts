@@ -6,16 +6,16 @@
 
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readEnv } from "../lib/system/env.ts";
-import { StewardError } from "../lib/system/errors.ts";
-import { exists } from "../lib/system/files.ts";
-import { randomToken } from "../lib/system/hash.ts";
-import { scriptPath } from "../lib/system/launch.ts";
-import { realPath } from "../lib/system/paths.ts";
-import { permissionFlags } from "../lib/system/permissions.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { run, start } from "../lib/system/process/run.ts";
-import { print } from "../lib/ui/output.ts";
+import { readEnv } from "../lib/base/env.ts";
+import { StewardError } from "../lib/base/errors.ts";
+import { exists } from "../lib/base/files/read.ts";
+import { randomToken } from "../lib/base/files/hash.ts";
+import { scriptPath } from "../lib/base/grants/launch.ts";
+import { realPath } from "../lib/base/files/paths.ts";
+import { permissionFlags } from "../lib/base/grants/permissions.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { run, start } from "../lib/base/process/run.ts";
+import { print } from "../lib/base/terminal/output.ts";
 
 const temp = readEnv("TMPDIR") ?? readEnv("TEMP") ?? "/tmp";
 const root = join(realPath(temp), `steward-demo-${randomToken(6)}`);

@@ -5,17 +5,17 @@
  */
 
 import { join } from "node:path";
-import { projectSlug } from "../lib/claude/transcript/files.ts";
-import { worktreesFolder } from "../lib/claude/worktrees.ts";
+import { projectSlug } from "../lib/adapters/agents/claude/transcript/files.ts";
+import { worktreesFolder } from "../lib/adapters/agents/claude/worktrees.ts";
 import { writeGit } from "../lib/git/write.ts";
-import { takeSnapshot } from "../lib/snapshot/auto/take.ts";
-import { DAY, HOUR, MINUTE } from "../lib/system/clock.ts";
-import { unlessAbsent } from "../lib/system/files.ts";
-import { sha256 } from "../lib/system/hash.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { readSettings } from "../lib/system/settings.ts";
-import { replaceFile } from "../lib/system/write.ts";
-import { requireCheckout } from "../lib/worktree/find_checkout.ts";
+import { takeSnapshot } from "../lib/store/auto/take.ts";
+import { DAY, HOUR, MINUTE } from "../lib/base/clock.ts";
+import { unlessAbsent } from "../lib/base/files/read.ts";
+import { sha256 } from "../lib/base/files/hash.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { readSettings } from "../lib/base/settings.ts";
+import { replaceFile } from "../lib/base/files/write.ts";
+import { requireCheckout } from "../lib/model/worktree/find_checkout.ts";
 
 const [action, root = "", ...pids] = Deno.args;
 

@@ -6,9 +6,9 @@
  */
 
 import manifest from "../deno.json" with { type: "json" };
-import { COMMANDS, type Grants, HOOKS, type Mode } from "../lib/system/grants.ts";
-import { permissionFlags } from "../lib/system/permissions.ts";
-import { codeSpan, shellWord } from "../lib/text/escape.ts";
+import { COMMANDS, type Grants, HOOKS, type Mode } from "../lib/base/grants/table.ts";
+import { permissionFlags } from "../lib/base/grants/permissions.ts";
+import { codeSpan, shellWord } from "../lib/base/text/escape.ts";
 import { launcherFlags, pathOf, placesIn } from "./project.ts";
 
 type Rewrite = (text: string) => string;
@@ -20,18 +20,23 @@ const SHORTENED: Readonly<Record<string, string>> = {
   "CODEX_HOME": "CODEX_H*",
   "CODEX_THREAD_ID": "CODEX_TH*",
   "SESSION_SWEEP_*": "SESSION_SW*",
-  "XDG_CONFIG_HOME": "XDG_*",
+  "STEWARD_*": "STEW*",
+  "DISABLE_*": "DISA*",
+  "XDG_CONFIG_HOME,XDG_DATA_HOME": "XDG_*",
 };
 
 function shebang(flags: readonly string[]): Rewrite {
-  const line = flags.join(" ").replace(/[A-Z_*]+/g, (name) => SHORTENED[name] ?? name);
+  const line = Object.entries(SHORTENED)
+    .reduce((text, [names, start]) => text.replace(names, start), flags.join(" "));
   return (text) => `#!/usr/bin/env -S deno run -q ${line}\n${text.replace(/^#!.*\n/, "")}`;
 }
 
 function directFlags(mode: Mode): string[] {
   // A plan is applied by the launcher, so run directly, such a script may only look.
-  const own = mode.planned ? { ...mode, write: [] } : mode;
-  return permissionFlags(own, placesIn("${HOME}/.claude"), { os: "linux" });
+  // Otherwise the line has room for its main folder alone.
+  const write = mode.planned ? [] : mode.write.slice(0, 1);
+  const places = placesIn("${HOME}/.claude", "${HOME}/.local/share/steward");
+  return permissionFlags({ ...mode, write }, places, { os: "linux" });
 }
 
 /** Replaces the lines between the two that hold `generated:start` and `generated:end`. */
@@ -53,7 +58,7 @@ function shellGrants(): string[] {
     ...arm("steward", (os) => launcherFlags(os).map((flag) => flag.replace("=deno,", "=$deno,"))),
     // Setup writes the status line's command, grants and all.
     ...Object.entries(HOOKS).filter(([name]) => name !== "status_line").flatMap(([name, grants]) =>
-      arm(name, (os) => permissionFlags(grants, placesIn("$config"), { os }))
+      arm(name, (os) => permissionFlags(grants, placesIn("$config", "$store"), { os }))
     ),
   ];
 }
@@ -83,7 +88,9 @@ function denoJson(text: string): string {
 
 function grantsTable(): string[] {
   const row = (what: string, { read, write, planned, run }: Grants): string => {
-    const folders = write.map((folder) => codeSpan(`<config>/${folder}`));
+    const folders = write.map((folder) =>
+      codeSpan(folder === "store" ? "<store>" : `<config>/${folder}`)
+    );
     const writes = [...folders, ...planned ? [`*planned:* ${planned}`] : []];
     const name = read ? `${what}, which reads only ${codeSpan("<config>")}` : what;
     return `| ${name} | ${writes.join(", ") || "nothing"} | ${run.join(", ") || "nothing"} |`;
@@ -121,7 +128,7 @@ const rewrites: Record<string, Rewrite> = {
   "docs/grants.md": section(grantsTable()),
   "deno.json": denoJson,
   ".claude-plugin/plugin.json": withVersion,
-  "lib/system/version.ts": withVersion,
+  "lib/base/version.ts": withVersion,
 };
 
 for (const [name, rewrite] of Object.entries(rewrites)) {

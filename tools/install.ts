@@ -7,11 +7,11 @@
 
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { readEnv } from "../lib/system/env.ts";
-import { MODULE_FLAGS, PACKED, ROOT, scriptPath } from "../lib/system/launch.ts";
-import { avoidCommas } from "../lib/system/permissions.ts";
-import { findPlaces } from "../lib/system/places.ts";
-import { fail, inform } from "../lib/ui/output.ts";
+import { readEnv } from "../lib/base/env.ts";
+import { MODULE_FLAGS, PACKED, ROOT, scriptPath } from "../lib/base/grants/launch.ts";
+import { avoidCommas } from "../lib/base/grants/permissions.ts";
+import { findPlaces } from "../lib/base/places.ts";
+import { fail, inform } from "../lib/base/terminal/output.ts";
 import { launcherFlags, pathOf, runDeno } from "./project.ts";
 
 /** The folder whose `bin` gets the command, by the rule of `deno install`. */

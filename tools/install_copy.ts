@@ -5,8 +5,8 @@
  */
 
 import { basename, join } from "node:path";
-import { exists, listNames } from "../lib/system/files.ts";
-import { copyTree, removeTree } from "../lib/system/write.ts";
+import { exists, listNames } from "../lib/base/files/read.ts";
+import { copyTree, removeTree } from "../lib/base/files/write.ts";
 import { pathOf } from "./project.ts";
 
 const PARTS = [

@@ -6,12 +6,12 @@
 
 import { join } from "node:path";
 import manifest from "../deno.json" with { type: "json" };
-import { MINUTE } from "../lib/system/clock.ts";
-import { listNames } from "../lib/system/files.ts";
-import { HOOKS } from "../lib/system/grants.ts";
-import { run } from "../lib/system/process/run.ts";
-import { copyTree, removeTree } from "../lib/system/write.ts";
-import { fail, inform, print } from "../lib/ui/output.ts";
+import { MINUTE } from "../lib/base/clock.ts";
+import { listNames } from "../lib/base/files/read.ts";
+import { HOOKS } from "../lib/base/grants/table.ts";
+import { run } from "../lib/base/process/run.ts";
+import { copyTree, removeTree } from "../lib/base/files/write.ts";
+import { fail, inform, print } from "../lib/base/terminal/output.ts";
 import { launcherFlags, pathOf } from "./project.ts";
 
 const readJson = (path: string) => JSON.parse(Deno.readTextFileSync(path));

@@ -1,8 +1,8 @@
 /** What a checkout is, and whether a given folder is the top of one. No process is started. */
 
-import { exists, lstat, readText, unlessAbsent } from "../system/files.ts";
-import { isWithin, realPath } from "../system/paths.ts";
-import { basename, dirname, join, resolve } from "../system/quick_path.ts";
+import { exists, lstat, readText, unlessAbsent } from "../base/files/read.ts";
+import { isWithin, realPath } from "../base/files/paths.ts";
+import { basename, dirname, join, resolve } from "../base/files/quick_path.ts";
 
 /** A working tree of a repository. All paths are real ones. */
 export interface Checkout {

@@ -1,8 +1,8 @@
 /** How every git process is started, whether it reads or writes. */
 
-import { dropEnv } from "../system/env.ts";
-import { StewardError } from "../system/errors.ts";
-import { dirname } from "../system/quick_path.ts";
+import { dropEnv } from "../base/env.ts";
+import { StewardError } from "../base/errors.ts";
+import { dirname } from "../base/files/quick_path.ts";
 import { isOwnGitDirectory } from "./checkout.ts";
 
 // Inherited from a git hook or an alias, these would point every call at some other repository,

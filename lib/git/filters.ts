@@ -1,7 +1,7 @@
 /** Telling whether a content filter gives back all that it takes, without running it. */
 
 import { join } from "node:path";
-import { lstat, MAX_TEXT_BYTES, readText } from "../system/files.ts";
+import { lstat, MAX_TEXT_BYTES, readText } from "../base/files/read.ts";
 import { type GitConfig, setting } from "./config.ts";
 import { readSmallBlobs } from "./objects.ts";
 import type { ChangedPath } from "./status.ts";

@@ -1,7 +1,7 @@
 /** Reading objects by id, many to a process. */
 
-import { StewardError } from "../system/errors.ts";
-import { failureOf } from "../system/process/run.ts";
+import { StewardError } from "../base/errors.ts";
+import { failureOf } from "../base/process/run.ts";
 import { isPartialClone, readConfig } from "./config.ts";
 import { FATAL, outputLines, readGit } from "./read.ts";
 

@@ -1,5 +1,5 @@
-import { exists, listNames, readText } from "../system/files.ts";
-import { join } from "../system/quick_path.ts";
+import { exists, listNames, readText } from "../base/files/read.ts";
+import { join } from "../base/files/quick_path.ts";
 import { lookUpObjects } from "./objects.ts";
 import { keepsRefsInFiles } from "./refs.ts";
 

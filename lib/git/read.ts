@@ -3,8 +3,8 @@
  * can reach git only through here, and only for the calls listed here.
  */
 
-import { StewardError } from "../system/errors.ts";
-import { type Finished, run, type RunOptions } from "../system/process/run.ts";
+import { StewardError } from "../base/errors.ts";
+import { type Finished, run, type RunOptions } from "../base/process/run.ts";
 import { type GitArguments, gitCommandLine, gitEnvironment } from "./environment.ts";
 
 const NO_HELPERS = ["--no-ext-diff", "--no-textconv", "--no-color"];

@@ -1,5 +1,5 @@
-import { readText } from "../system/files.ts";
-import { join } from "../system/quick_path.ts";
+import { readText } from "../base/files/read.ts";
+import { join } from "../base/files/quick_path.ts";
 import type { Checkout } from "./checkout.ts";
 import { type GitConfig, setting } from "./config.ts";
 import { outputLines, readGit } from "./read.ts";

@@ -1,6 +1,6 @@
-import { join } from "../system/quick_path.ts";
-import { StewardError } from "../system/errors.ts";
-import { exists, lstat } from "../system/files.ts";
+import { join } from "../base/files/quick_path.ts";
+import { StewardError } from "../base/errors.ts";
+import { exists, lstat } from "../base/files/read.ts";
 import { type GitConfig, withoutFilters } from "./config.ts";
 import { nulFields, readGit } from "./read.ts";
 

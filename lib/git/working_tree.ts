@@ -2,9 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { StewardError } from "../system/errors.ts";
-import { exists, listFolder, listNames, lstat, readBytes } from "../system/files.ts";
-import { sha256OfFile } from "../system/hash.ts";
+import { StewardError } from "../base/errors.ts";
+import { exists, listFolder, listNames, lstat, readBytes } from "../base/files/read.ts";
+import { sha256OfFile } from "../base/files/hash.ts";
 import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
 import { filterDirection, withoutEncoded } from "./filters.ts";

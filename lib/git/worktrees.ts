@@ -1,6 +1,6 @@
-import { listNames, readText } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
-import { basename, dirname, join, resolve } from "../system/quick_path.ts";
+import { listNames, readText } from "../base/files/read.ts";
+import { realPath } from "../base/files/paths.ts";
+import { basename, dirname, join, resolve } from "../base/files/quick_path.ts";
 
 /** A linked worktree as its repository has it on record. Its folder may be gone. */
 export interface RegisteredWorktree {

@@ -1,6 +1,6 @@
 /** Having git change things. No read-only command may import this, and a test sees to it. */
 
-import { type Finished, run, type RunOptions } from "../system/process/run.ts";
+import { type Finished, run, type RunOptions } from "../base/process/run.ts";
 import { type GitArguments, gitCommandLine, gitEnvironment } from "./environment.ts";
 
 /** Options for {@linkcode writeGit}. */

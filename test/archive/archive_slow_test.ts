@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { whyNotOrphaned } from "../../lib/archive/orphans.ts";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
+import { whyNotOrphaned } from "../../lib/commands/archive/orphans.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { Desk } from "../support/sessions.ts";
 import {
   findProgram,

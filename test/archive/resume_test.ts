@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk, rowOf } from "../support/sessions.ts";
 import { snapshot, WINDOWS, write } from "../support/world.ts";

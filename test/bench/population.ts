@@ -1,7 +1,7 @@
 // A heavy user's sessions: at scale 1, 480 records of 100 kB and 120 worktrees in 6 repositories.
 
 import { join } from "node:path";
-import { DAY, MINUTE } from "../../lib/system/clock.ts";
+import { DAY, MINUTE } from "../../lib/base/clock.ts";
 import { walk, write } from "../support/world.ts";
 
 const REPOSITORIES = 6;

@@ -1,8 +1,8 @@
 // Measures the search for secrets: deno run -A test/bench/secrets.ts [FOLDER...]
 // Misses are counted on planted secrets, and false alarms on the text files in the folders.
 
-import { scanForSecrets } from "../../lib/text/secret_scan.ts";
-import { secretByName } from "../../lib/text/secrets.ts";
+import { scanForSecrets } from "../../lib/base/text/secret_scan.ts";
+import { secretByName } from "../../lib/base/text/secrets.ts";
 import { walk } from "../support/world.ts";
 import { PLANTED } from "./planted_secrets.ts";
 

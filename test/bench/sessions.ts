@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { stageNote } from "../../lib/handoff/mailbox/store.ts";
-import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
-import { MINUTE } from "../../lib/system/clock.ts";
+import { stageNote } from "../../lib/model/handoff/mailbox/store.ts";
+import { writeShutdownHandoff } from "../../lib/model/handoff/shutdown_handoffs.ts";
+import { MINUTE } from "../../lib/base/clock.ts";
 import { writeFleet, writeLongTranscript } from "../support/fleet.ts";
 import { fireHook } from "../support/hooks.ts";
 import { PROJECT, World } from "../support/world.ts";

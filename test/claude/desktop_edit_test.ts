@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { withArchivedFlag } from "../../lib/claude/desktop/archived_flag.ts";
+import { withArchivedFlag } from "../../lib/adapters/desktop/archived_flag.ts";
 
 const edit = (text, archived = true) =>
   new TextDecoder("utf-8", { ignoreBOM: true })

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readCompactionSettings } from "../../lib/claude/compaction_settings.ts";
-import { chooseWindow } from "../../lib/claude/window.ts";
+import { readCompactionSettings } from "../../lib/adapters/agents/claude/compaction_settings.ts";
+import { chooseWindow } from "../../lib/adapters/agents/claude/window.ts";
 import { World, write } from "../support/world.ts";
 
 Deno.test("the window is the best evidence that the context has not proved wrong", () => {

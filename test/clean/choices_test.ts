@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY, HOUR, parseDuration } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
+import { DAY, HOUR, parseDuration } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { beforeGit } from "../park/support.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";
 import { snapshot, write } from "../support/world.ts";

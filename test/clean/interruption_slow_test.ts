@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { HOUR } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
+import { HOUR } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { assertTidy, beforeGit } from "../park/support.ts";
 import { Desk } from "../support/sessions.ts";
 import { lacks, PROJECT, snapshot, write } from "../support/world.ts";

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { activityFiles } from "../../lib/git/worktrees.ts";
-import { exists, listNames } from "../../lib/system/files.ts";
-import { DAY } from "../../lib/system/clock.ts";
+import { exists, listNames } from "../../lib/base/files/read.ts";
+import { DAY } from "../../lib/base/clock.ts";
 import { stateOf } from "../park/support.ts";
 
 export const CLEAN = ["clean", "--yes"];

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findTranscript } from "../../lib/claude/transcript/files.ts";
-import { exists } from "../../lib/system/files.ts";
+import { findTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { World, write } from "../support/world.ts";
 import { bash, call } from "./api.ts";
 import { Client } from "./client.ts";

@@ -169,7 +169,7 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
       env: { NPM_CONFIG_REGISTRY: npm.npm_config_registry ?? "", ...npm },
     });
     const root = join(prefix, "lib", "node_modules", "@steward", "steward");
-    for (const name of [".claude-plugin/plugin.json", "lib/system/version.js"]) {
+    for (const name of [".claude-plugin/plugin.json", "lib/base/version.js"]) {
       write(join(root, name), read(join(root, name)).replace(/"\d+\.\d+\.\d+"/, '"99.0.0"'));
     }
     const settings = join(world.places.codex, "config.toml");

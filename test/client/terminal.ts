@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { readRegistry } from "../../lib/claude/registry.ts";
-import { readProcessTable } from "../../lib/system/process/table.ts";
+import { readRegistry } from "../../lib/adapters/agents/claude/registry.ts";
+import { readProcessTable } from "../../lib/base/process/table.ts";
 
 const PATIENCE = 60_000;
 let started = 0;

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { measureBudget } from "../../lib/budget/budget.ts";
-import { codexTranscript } from "../../lib/codex/rollouts.ts";
-import { searchSessions } from "../../lib/find/find.ts";
-import { checkHealth } from "../../lib/health/health.ts";
-import { readActivity } from "../../lib/session/activity.ts";
-import { readHistory } from "../../lib/session/history.ts";
-import { listSessions } from "../../lib/session/list.ts";
-import { shortId } from "../../lib/session/names.ts";
-import { resolveTranscript, resolveTranscriptOrFile } from "../../lib/session/resolve.ts";
+import { measureBudget } from "../../lib/commands/budget/budget.ts";
+import { codexTranscript } from "../../lib/adapters/agents/codex/rollouts.ts";
+import { searchSessions } from "../../lib/commands/find/find.ts";
+import { checkHealth } from "../../lib/commands/health/health.ts";
+import { readActivity } from "../../lib/model/session/activity.ts";
+import { readHistory } from "../../lib/model/session/history.ts";
+import { listSessions } from "../../lib/model/session/list.ts";
+import { shortId } from "../../lib/model/session/names.ts";
+import { resolveTranscript, resolveTranscriptOrFile } from "../../lib/model/session/resolve.ts";
 import { placeRollout, SAMPLE, sampleName, SAMPLES } from "../support/rollout.ts";
 import { World, write } from "../support/world.ts";
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readRunningThreads } from "../../lib/codex/locks.ts";
-import { reinit } from "../../lib/handoff/mailbox/deliver.ts";
-import { stageNote } from "../../lib/handoff/mailbox/store.ts";
-import { DAY, MINUTE } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
+import { readRunningThreads } from "../../lib/adapters/agents/codex/locks.ts";
+import { reinit } from "../../lib/model/handoff/mailbox/deliver.ts";
+import { stageNote } from "../../lib/model/handoff/mailbox/store.ts";
+import { DAY, MINUTE } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { Session } from "../shutdown/session.ts";
 import { askGuard, fireHook } from "../support/hooks.ts";
 import { holdLock, leaveLock, placeRollout, SAMPLE } from "../support/rollout.ts";
@@ -114,7 +114,7 @@ Deno.test(
     using world = new World();
     leaveLock(world, SAMPLE.plain);
     const script = `import { readRunningThreads } from "${
-      import.meta.resolve("../../lib/codex/locks.ts")
+      import.meta.resolve("../../lib/adapters/agents/codex/locks.ts")
     }";
     const threads = await readRunningThreads(${JSON.stringify(world.places)}, { os: "windows" });
     console.log(threads.filter(({ doubt }) => doubt).length, threads.length);`;

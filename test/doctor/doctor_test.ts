@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { VERSION } from "../../lib/system/version.ts";
+import { VERSION } from "../../lib/base/version.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { snapshot, WINDOWS, World, write } from "../support/world.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { byteSearchFor } from "../../lib/find/byte_search.ts";
-import { patternOf } from "../../lib/find/spelling.ts";
-import { linesFound, MAX_LINE_BYTES } from "../../lib/system/lines.ts";
+import { byteSearchFor } from "../../lib/commands/find/byte_search.ts";
+import { patternOf } from "../../lib/commands/find/spelling.ts";
+import { linesFound, MAX_LINE_BYTES } from "../../lib/base/files/lines.ts";
 import { World, write } from "../support/world.ts";
 
 const encode = (text) => new TextEncoder().encode(text);

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY } from "../../lib/system/clock.ts";
+import { DAY } from "../../lib/base/clock.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
 import { hasGit, write } from "../support/world.ts";
 

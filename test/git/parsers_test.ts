@@ -7,7 +7,7 @@ import { parseStatus } from "../../lib/git/status.ts";
 import { plainIndexPaths } from "../../lib/git/index_file.ts";
 import { readIndex } from "../../lib/git/index.ts";
 import { readWorkingTree } from "../../lib/git/working_tree.ts";
-import { githubName } from "../../lib/github/gh.ts";
+import { githubName } from "../../lib/adapters/forges/github/gh.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 
 const SEEDED = { seed: 1, numRuns: 300 };

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { lfsPath } from "../../lib/git/lfs.ts";
-import { guard } from "../../lib/guard/guard.ts";
-import { searchCheckouts } from "../../lib/guard/search.ts";
+import { guard } from "../../lib/commands/guard/guard.ts";
+import { searchCheckouts } from "../../lib/commands/guard/search.ts";
 import { askGuard } from "../support/hooks.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 

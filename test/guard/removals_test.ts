@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
-import { findRemovals, readCalls } from "../../lib/guard/removals.ts";
+import { findRemovals, readCalls } from "../../lib/commands/guard/removals.ts";
 import { WINDOWS, World } from "../support/world.ts";
 import { LOOK_ALIKES, REMOVING, REMOVING_FROM, UNCLEAR, UNRELATED } from "./commands.ts";
 

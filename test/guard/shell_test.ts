@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { listCalls } from "../../lib/guard/calls.ts";
-import { powerShellAsBash } from "../../lib/guard/powershell.ts";
-import { parseShell, spell } from "../../lib/guard/shell.ts";
+import { listCalls } from "../../lib/commands/guard/calls.ts";
+import { powerShellAsBash } from "../../lib/commands/guard/powershell.ts";
+import { parseShell, spell } from "../../lib/commands/guard/shell.ts";
 import { WINDOWS, World } from "../support/world.ts";
 
 const calls = (source) =>

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { findLocation } from "../../lib/worktree/location.ts";
-import { checkRecord } from "../../lib/handoff/record/check.ts";
-import { certainSessionId, readSession } from "../../lib/handoff/record/author.ts";
-import { parseStatements } from "../../lib/handoff/record/statements.ts";
+import { findLocation } from "../../lib/model/worktree/location.ts";
+import { checkRecord } from "../../lib/model/handoff/record/check.ts";
+import { certainSessionId, readSession } from "../../lib/model/handoff/record/author.ts";
+import { parseStatements } from "../../lib/model/handoff/record/statements.ts";
 import { Transcript } from "../support/transcript.ts";
 import { World, write } from "../support/world.ts";
 

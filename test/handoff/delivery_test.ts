@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { denylistPath, readOwnership } from "../../lib/git/remote/ownership.ts";
-import { reinit } from "../../lib/handoff/mailbox/deliver.ts";
-import { parseNote } from "../../lib/handoff/mailbox/note.ts";
-import { stageNote } from "../../lib/handoff/mailbox/store.ts";
-import { pickUp } from "../../lib/handoff/pickup/pickup.ts";
+import { reinit } from "../../lib/model/handoff/mailbox/deliver.ts";
+import { parseNote } from "../../lib/model/handoff/mailbox/note.ts";
+import { stageNote } from "../../lib/model/handoff/mailbox/store.ts";
+import { pickUp } from "../../lib/model/handoff/pickup/pickup.ts";
 import { noteSaying } from "../support/hooks.ts";
 import { Transcript } from "../support/transcript.ts";
 import { World, write } from "../support/world.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { basename, dirname, join } from "node:path";
-import { HOUR } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
-import { repositoryHandoffs } from "../../lib/system/places.ts";
+import { HOUR } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
+import { repositoryHandoffs } from "../../lib/base/places.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Transcript } from "../support/transcript.ts";
 import { snapshot, WINDOWS, World, write } from "../support/world.ts";

@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findLocation } from "../../lib/worktree/location.ts";
-import { checkRecord } from "../../lib/handoff/record/check.ts";
-import { readSession } from "../../lib/handoff/record/author.ts";
-import { parseStatements } from "../../lib/handoff/record/statements.ts";
-import { listNames } from "../../lib/system/files.ts";
+import { findLocation } from "../../lib/model/worktree/location.ts";
+import { checkRecord } from "../../lib/model/handoff/record/check.ts";
+import { readSession } from "../../lib/model/handoff/record/author.ts";
+import { parseStatements } from "../../lib/model/handoff/record/statements.ts";
+import { listNames } from "../../lib/base/files/read.ts";
 import { FIXTURES, World } from "../support/world.ts";
 
 async function measure(set) {

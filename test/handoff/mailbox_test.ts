@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findLocation } from "../../lib/worktree/location.ts";
-import { consumeNote, listNotes, stageNote } from "../../lib/handoff/mailbox/store.ts";
-import { parseNote } from "../../lib/handoff/mailbox/note.ts";
-import { reinit } from "../../lib/handoff/mailbox/deliver.ts";
-import { DAY } from "../../lib/system/clock.ts";
+import { findLocation } from "../../lib/model/worktree/location.ts";
+import { consumeNote, listNotes, stageNote } from "../../lib/model/handoff/mailbox/store.ts";
+import { parseNote } from "../../lib/model/handoff/mailbox/note.ts";
+import { reinit } from "../../lib/model/handoff/mailbox/deliver.ts";
+import { DAY } from "../../lib/base/clock.ts";
 import { snapshot, WINDOWS, World, write } from "../support/world.ts";
 import { noteDraft } from "./drafts.ts";
 

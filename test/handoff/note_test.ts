@@ -1,11 +1,16 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { load } from "js-yaml";
-import { fence } from "../../lib/handoff/fence.ts";
-import { formatFrontmatter, parseFrontmatter } from "../../lib/handoff/frontmatter.ts";
-import { formatHeader, parseHeader } from "../../lib/handoff/header.ts";
-import { formatNote, isNearlyEmpty, parseNote, SECTIONS } from "../../lib/handoff/mailbox/note.ts";
-import { parseStamp, splitStamp, withStamp } from "../../lib/handoff/stamp.ts";
+import { fence } from "../../lib/model/handoff/fence.ts";
+import { formatFrontmatter, parseFrontmatter } from "../../lib/model/handoff/frontmatter.ts";
+import { formatHeader, parseHeader } from "../../lib/model/handoff/header.ts";
+import {
+  formatNote,
+  isNearlyEmpty,
+  parseNote,
+  SECTIONS,
+} from "../../lib/model/handoff/mailbox/note.ts";
+import { parseStamp, splitStamp, withStamp } from "../../lib/model/handoff/stamp.ts";
 import { noteDraft } from "./drafts.ts";
 
 const SEEDED = { seed: 4, numRuns: 300 };

@@ -2,12 +2,15 @@ import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { parseConfig } from "../../lib/git/config.ts";
 import { listRemotes } from "../../lib/git/remote/remotes.ts";
-import { readHandoff } from "../../lib/handoff/read.ts";
-import { listRecords, storeRecord } from "../../lib/handoff/record/store.ts";
-import { listShutdownHandoffs, writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
-import { writeStubs } from "../../lib/handoff/stub.ts";
-import { repositoryHandoffs } from "../../lib/system/places.ts";
-import { identifyRepository } from "../../lib/worktree/repository.ts";
+import { readHandoff } from "../../lib/model/handoff/read.ts";
+import { listRecords, storeRecord } from "../../lib/model/handoff/record/store.ts";
+import {
+  listShutdownHandoffs,
+  writeShutdownHandoff,
+} from "../../lib/model/handoff/shutdown_handoffs.ts";
+import { writeStubs } from "../../lib/model/handoff/stub.ts";
+import { repositoryHandoffs } from "../../lib/base/places.ts";
+import { identifyRepository } from "../../lib/model/worktree/repository.ts";
 import { FIXTURES, snapshot, WINDOWS, World, write } from "../support/world.ts";
 import { noteDraft } from "./drafts.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { measureBudget } from "../../lib/budget/budget.ts";
-import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
+import { measureBudget } from "../../lib/commands/budget/budget.ts";
+import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
 import { Transcript } from "../support/transcript.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { markPath, readMark, referenceNotice } from "../../lib/session/marks.ts";
+import { markPath, readMark, referenceNotice } from "../../lib/model/session/marks.ts";
 import { writeFleet } from "../support/fleet.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, snapshot, World, write } from "../support/world.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readObservation } from "../../lib/claude/observation.ts";
-import { readBandState } from "../../lib/context/band_watch.ts";
-import { HOOKS } from "../../lib/system/grants.ts";
-import { permissionFlags } from "../../lib/system/permissions.ts";
+import { readObservation } from "../../lib/adapters/agents/claude/observation.ts";
+import { readBandState } from "../../lib/model/context/band_watch.ts";
+import { HOOKS } from "../../lib/base/grants/table.ts";
+import { permissionFlags } from "../../lib/base/grants/permissions.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, PROJECT, WINDOWS, World, write } from "../support/world.ts";
 

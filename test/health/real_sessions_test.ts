@@ -2,13 +2,13 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { measureBudget } from "../../lib/budget/budget.ts";
-import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
-import { draftFromTranscript } from "../../lib/handoff/pickup/from_transcript.ts";
-import { checkHealth } from "../../lib/health/health.ts";
-import { readHistory } from "../../lib/session/history.ts";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
-import { readRecentLive } from "../../lib/transcript/live_chain.ts";
+import { measureBudget } from "../../lib/commands/budget/budget.ts";
+import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { draftFromTranscript } from "../../lib/model/handoff/pickup/from_transcript.ts";
+import { checkHealth } from "../../lib/commands/health/health.ts";
+import { readHistory } from "../../lib/model/session/history.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
+import { readRecentLive } from "../../lib/model/transcript/live_chain.ts";
 import { Desk } from "../support/sessions.ts";
 import { Transcript } from "../support/transcript.ts";
 import { World, write } from "../support/world.ts";

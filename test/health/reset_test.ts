@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { sideFolder } from "../../lib/claude/transcript/files.ts";
-import { listBackups } from "../../lib/reset/backup.ts";
-import { exists } from "../../lib/system/files.ts";
-import { makePrivateFolder } from "../../lib/system/write.ts";
+import { sideFolder } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { listBackups } from "../../lib/commands/reset/backup.ts";
+import { exists } from "../../lib/base/files/read.ts";
+import { makePrivateFolder } from "../../lib/base/files/write.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, snapshot, WINDOWS, World, write } from "../support/world.ts";
 

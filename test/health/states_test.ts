@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
-import { claudeTranscript, listTranscripts } from "../../lib/claude/transcript/files.ts";
-import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
-import { checkHealth } from "../../lib/health/health.ts";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
+import {
+  claudeTranscript,
+  listTranscripts,
+} from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { writeShutdownHandoff } from "../../lib/model/handoff/shutdown_handoffs.ts";
+import { checkHealth } from "../../lib/commands/health/health.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { Transcript } from "../support/transcript.ts";
 import { World } from "../support/world.ts";
 

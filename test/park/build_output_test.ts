@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY, SECOND } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
-import { OUTPUT_BUDGET, splitByBudget } from "../../lib/worktree/ignored/output_budget.ts";
+import { DAY, SECOND } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
+import { OUTPUT_BUDGET, splitByBudget } from "../../lib/model/worktree/ignored/output_budget.ts";
 import { assertSafe, Desk } from "../support/sessions.ts";
 import { write } from "../support/world.ts";
 import { park } from "./support.ts";

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { matchingPark, parkedCommits } from "../../lib/snapshot/parks/lookup.ts";
+import { matchingPark, parkedCommits } from "../../lib/store/parks/lookup.ts";
 import {
   allEntries,
   readDestination,
   readPark,
   readParkContents,
-} from "../../lib/snapshot/parks/store.ts";
-import { exists, listNames } from "../../lib/system/files.ts";
-import { findCheckout } from "../../lib/worktree/find_checkout.ts";
+} from "../../lib/store/parks/store.ts";
+import { exists, listNames } from "../../lib/base/files/read.ts";
+import { findCheckout } from "../../lib/model/worktree/find_checkout.ts";
 import { Desk } from "../support/sessions.ts";
 import { FIXTURES, snapshot, walk, write } from "../support/world.ts";
 import { assertTidy, park, sessionWith } from "./support.ts";

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { takeFingerprint } from "../../lib/park/restore/fingerprint.ts";
-import { matchesFingerprint } from "../../lib/snapshot/parks/fingerprint.ts";
-import { matchingPark } from "../../lib/snapshot/parks/lookup.ts";
-import { parkPath, readPark, readParkContents } from "../../lib/snapshot/parks/store.ts";
-import { listNames } from "../../lib/system/files.ts";
-import { findCheckout } from "../../lib/worktree/find_checkout.ts";
+import { takeFingerprint } from "../../lib/commands/park/restore/fingerprint.ts";
+import { matchesFingerprint } from "../../lib/store/parks/fingerprint.ts";
+import { matchingPark } from "../../lib/store/parks/lookup.ts";
+import { parkPath, readPark, readParkContents } from "../../lib/store/parks/store.ts";
+import { listNames } from "../../lib/base/files/read.ts";
+import { findCheckout } from "../../lib/model/worktree/find_checkout.ts";
 import { Desk } from "../support/sessions.ts";
 import { WINDOWS, write } from "../support/world.ts";
 import { park } from "./support.ts";

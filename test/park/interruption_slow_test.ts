@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { eraseSaved } from "../../lib/park/erase.ts";
-import { listEntries } from "../../lib/snapshot/manifest.ts";
-import { exists } from "../../lib/system/files.ts";
+import { eraseSaved } from "../../lib/commands/park/erase.ts";
+import { listEntries } from "../../lib/store/manifest.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { Desk } from "../support/sessions.ts";
 import { lacks, PROJECT, snapshot, write } from "../support/world.ts";
 import { assertTidy, park, sessionWith, stateOf } from "./support.ts";

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { planStubs } from "../../lib/archive/stub_text.ts";
-import { DAY } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
+import { planStubs } from "../../lib/commands/archive/stub_text.ts";
+import { DAY } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { Desk } from "../support/sessions.ts";
 import { write } from "../support/world.ts";
 import { park, pruneEverything } from "./support.ts";

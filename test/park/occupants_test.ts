@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { exists } from "../../lib/system/files.ts";
-import { parseLsof } from "../../lib/system/process/open_files.ts";
+import { exists } from "../../lib/base/files/read.ts";
+import { parseLsof } from "../../lib/base/process/open_files.ts";
 import { Desk } from "../support/sessions.ts";
 import { findProgram, lacks, PROJECT, WINDOWS, write } from "../support/world.ts";
 import { assertTidy, beforeGit } from "./support.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { exists } from "../../lib/system/files.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { Desk } from "../support/sessions.ts";
 import { snapshot, WINDOWS, write } from "../support/world.ts";
 import { assertTidy, beforeGit, sessionWith } from "./support.ts";

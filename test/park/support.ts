@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { basename, dirname, join, relative } from "node:path";
-import { exists, listNames } from "../../lib/system/files.ts";
+import { exists, listNames } from "../../lib/base/files/read.ts";
 import { applySteps } from "../support/worktree_states.ts";
 import { findProgram, snapshot, walk } from "../support/world.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { COMMANDS } from "../../lib/system/grants.ts";
+import { COMMANDS } from "../../lib/base/grants/table.ts";
 import { lacks, WINDOWS, World, write } from "../support/world.ts";
 
 /** What each shell offers for the last word of `$1`, given the script at `$2`. */

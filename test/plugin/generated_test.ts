@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { COMMANDS } from "../../lib/system/grants.ts";
+import { COMMANDS } from "../../lib/base/grants/table.ts";
 import { copyProject } from "../support/project.ts";
 import { PROJECT, WINDOWS, World } from "../support/world.ts";
 
@@ -10,7 +10,7 @@ Deno.test("what derives from the table of grants is up to date, and follows a ch
   const check = () => world.spawn("deno", ["task", "-q", "generate", "--check"], { cwd }).finished;
   assert.equal((await check()).stderr, "");
 
-  const table = join(cwd, "lib", "system", "grants.ts");
+  const table = join(cwd, "lib", "base", "grants", "table.ts");
   Deno.writeTextFileSync(table, Deno.readTextFileSync(table).replace('"gh", "ps"]', '"gh"]'));
   const { code, stderr } = await check();
   assert.equal(code, 1);

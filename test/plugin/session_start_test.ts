@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readObservation } from "../../lib/claude/observation.ts";
-import { markPath } from "../../lib/session/marks.ts";
-import { writeShutdownHandoff } from "../../lib/handoff/shutdown_handoffs.ts";
+import { readObservation } from "../../lib/adapters/agents/claude/observation.ts";
+import { markPath } from "../../lib/model/session/marks.ts";
+import { writeShutdownHandoff } from "../../lib/model/handoff/shutdown_handoffs.ts";
 import { askGuard, fireHook, noteSaying } from "../support/hooks.ts";
 import { snapshot, WINDOWS, World, write } from "../support/world.ts";
 

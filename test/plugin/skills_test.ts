@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { parseShell, spell } from "../../lib/guard/shell.ts";
-import { selectMode } from "../../lib/system/grants.ts";
+import { parseShell, spell } from "../../lib/commands/guard/shell.ts";
+import { selectMode } from "../../lib/base/grants/table.ts";
 import { parseCommandLine } from "../support/programs.ts";
 import { PROJECT, WINDOWS, World } from "../support/world.ts";
 

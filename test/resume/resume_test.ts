@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
-import { candidatesFor, listResumable } from "../../lib/resume/choose.ts";
-import { planResume, prepareResume } from "../../lib/resume/resume.ts";
-import { wrongFolderNotice } from "../../lib/session/wrong_folder.ts";
-import { DAY, MINUTE } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
+import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { candidatesFor, listResumable } from "../../lib/commands/resume/choose.ts";
+import { planResume, prepareResume } from "../../lib/commands/resume/resume.ts";
+import { wrongFolderNotice } from "../../lib/model/session/wrong_folder.ts";
+import { DAY, MINUTE } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { Transcript } from "../support/transcript.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { defaultTranscripts, resolveTranscript } from "../../lib/session/resolve.ts";
+import { defaultTranscripts, resolveTranscript } from "../../lib/model/session/resolve.ts";
 import { Desk } from "../support/sessions.ts";
 import { Transcript } from "../support/transcript.ts";
 import { snapshot } from "../support/world.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { observe } from "../../lib/claude/observation.ts";
-import { sideFolder } from "../../lib/claude/transcript/files.ts";
-import { guard } from "../../lib/guard/guard.ts";
-import { DAY, SECOND } from "../../lib/system/clock.ts";
-import { exists } from "../../lib/system/files.ts";
+import { observe } from "../../lib/adapters/agents/claude/observation.ts";
+import { sideFolder } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { guard } from "../../lib/commands/guard/guard.ts";
+import { DAY, SECOND } from "../../lib/base/clock.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { leaveLock, placeRollout, SAMPLE } from "../support/rollout.ts";
 import { Desk, rowOf } from "../support/sessions.ts";
 import { Transcript } from "../support/transcript.ts";

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { planSetup } from "../../lib/setup/plan.ts";
+import { planSetup } from "../../lib/commands/setup/plan.ts";
 import { findProgram, FIXTURES, snapshot, WINDOWS, World, write } from "../support/world.ts";
 
 const test = (name, fn) => Deno.test({ name, ignore: WINDOWS, fn });

@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readConfig } from "../../lib/git/config.ts";
-import { MAX_FILE_BYTES } from "../../lib/shutdown/tree/hazards.ts";
-import { readChanges } from "../../lib/worktree/changes.ts";
-import { readLocalFiles } from "../../lib/worktree/local_files.ts";
+import { MAX_FILE_BYTES } from "../../lib/commands/shutdown/tree/hazards.ts";
+import { readChanges } from "../../lib/model/worktree/changes.ts";
+import { readLocalFiles } from "../../lib/model/worktree/local_files.ts";
 import { findProgram, lacks, WINDOWS, World, write } from "../support/world.ts";
 import { Session, TOKEN } from "./session.ts";
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join, relative } from "node:path";
-import { openTransit } from "../../lib/park/transit.ts";
+import { openTransit } from "../../lib/commands/park/transit.ts";
 import { fireHook, noteSaying } from "../support/hooks.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 import { Session } from "./session.ts";

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findClientToEnd } from "../../lib/shutdown/exit.ts";
-import { HOUR } from "../../lib/system/clock.ts";
+import { findClientToEnd } from "../../lib/commands/shutdown/exit.ts";
+import { HOUR } from "../../lib/base/clock.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
 import { Session } from "./session.ts";
 

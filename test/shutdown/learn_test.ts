@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { logLearning, toDraft, verifyLearning } from "../../lib/learnings/add.ts";
-import { globalStore, readLearnings } from "../../lib/learnings/store.ts";
-import { DAY } from "../../lib/system/clock.ts";
+import { logLearning, toDraft, verifyLearning } from "../../lib/model/learnings/add.ts";
+import { globalStore, readLearnings } from "../../lib/model/learnings/store.ts";
+import { DAY } from "../../lib/base/clock.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
 import { clone, TOKEN } from "./session.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { MAX_FILE_BYTES, MAX_NEW_FILES } from "../../lib/shutdown/tree/hazards.ts";
+import { MAX_FILE_BYTES, MAX_NEW_FILES } from "../../lib/commands/shutdown/tree/hazards.ts";
 import { WINDOWS, World } from "../support/world.ts";
 import { HANDOFF, Session, TOKEN } from "./session.ts";
 

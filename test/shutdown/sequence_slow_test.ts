@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findFolders } from "../../lib/worktree/location.ts";
-import { readRepository } from "../../lib/worktree/repository.ts";
-import { projectStore, readLearnings } from "../../lib/learnings/store.ts";
-import { HOUR } from "../../lib/system/clock.ts";
-import { readText } from "../../lib/system/files.ts";
-import { withLock } from "../../lib/system/write.ts";
+import { findFolders } from "../../lib/model/worktree/location.ts";
+import { readRepository } from "../../lib/model/worktree/repository.ts";
+import { projectStore, readLearnings } from "../../lib/model/learnings/store.ts";
+import { HOUR } from "../../lib/base/clock.ts";
+import { readText } from "../../lib/base/files/read.ts";
+import { withLock } from "../../lib/base/files/write.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Issues } from "../support/issues.ts";
 import { Transcript } from "../support/transcript.ts";

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { listNames, readText } from "../../lib/system/files.ts";
+import { listNames, readText } from "../../lib/base/files/read.ts";
 import { newSessionId } from "../support/transcript.ts";
 import { write } from "../support/world.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { agentOf, parseAgentId } from "../../lib/worktree/agent_name.ts";
-import { findFolders } from "../../lib/worktree/location.ts";
-import { readRepository } from "../../lib/worktree/repository.ts";
+import { agentOf, parseAgentId } from "../../lib/model/worktree/agent_name.ts";
+import { findFolders } from "../../lib/model/worktree/location.ts";
+import { readRepository } from "../../lib/model/worktree/repository.ts";
 import { snapshot, World, write } from "../support/world.ts";
 import { clone } from "./session.ts";
 

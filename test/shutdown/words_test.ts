@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parseRawDiff } from "../../lib/git/history/commit_range.ts";
-import { renderComment } from "../../lib/shutdown/issues/comment.ts";
-import { findReferences, issueInBranch } from "../../lib/shutdown/issues/numbers.ts";
-import { parseDraft } from "../../lib/learnings/add.ts";
-import { LEARNING_TYPES } from "../../lib/learnings/store.ts";
-import { parseHandoff, toWords } from "../../lib/shutdown/drafts.ts";
+import { renderComment } from "../../lib/commands/shutdown/issues/comment.ts";
+import { findReferences, issueInBranch } from "../../lib/commands/shutdown/issues/numbers.ts";
+import { parseDraft } from "../../lib/model/learnings/add.ts";
+import { LEARNING_TYPES } from "../../lib/model/learnings/store.ts";
+import { parseHandoff, toWords } from "../../lib/commands/shutdown/drafts.ts";
 
 const SEEDED = { seed: 6, numRuns: 300 };
 const REPOSITORY = "github.com/me/app";

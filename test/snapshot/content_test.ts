@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { capture, extract, verify } from "../../lib/snapshot/capture.ts";
-import { hasContent, openStore } from "../../lib/snapshot/content/store.ts";
-import { pruneStore, writeToStore } from "../../lib/snapshot/content/writer.ts";
-import { isStored, listEntries } from "../../lib/snapshot/manifest.ts";
-import { exists, listNames } from "../../lib/system/files.ts";
+import { capture, extract, verify } from "../../lib/store/capture.ts";
+import { hasContent, openStore } from "../../lib/store/content/store.ts";
+import { pruneStore, writeToStore } from "../../lib/store/content/writer.ts";
+import { isStored, listEntries } from "../../lib/store/manifest.ts";
+import { exists, listNames } from "../../lib/base/files/read.ts";
 import { walk, WINDOWS, World, write } from "../support/world.ts";
 
 const FILES = { empty: "", a: "same", "b/c": "same", d: "other", large: "x".repeat(1_200_000) };

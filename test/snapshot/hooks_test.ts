@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { EDITORS } from "../../lib/claude/transcript/tools.ts";
-import { toolCallsOf } from "../../lib/session/hook_calls.ts";
-import { PutOff } from "../../lib/snapshot/auto/occasion.ts";
-import { listSnapshots, snapshotsPath } from "../../lib/snapshot/auto/records.ts";
-import { findTargets } from "../../lib/snapshot/hooks/targets.ts";
+import { EDITORS } from "../../lib/adapters/agents/claude/transcript/tools.ts";
+import { toolCallsOf } from "../../lib/model/session/hook_calls.ts";
+import { PutOff } from "../../lib/store/auto/occasion.ts";
+import { listSnapshots, snapshotsPath } from "../../lib/store/auto/records.ts";
+import { findTargets } from "../../lib/store/hooks/targets.ts";
 import { fireHooks } from "../support/hooks.ts";
 import { PROJECT, WINDOWS, World, write } from "../support/world.ts";
 import { read, recover, take } from "./support.ts";

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { whyNoSnapshots } from "../../lib/snapshot/auto/occasion.ts";
-import { listSnapshots } from "../../lib/snapshot/auto/records.ts";
-import { findTargets } from "../../lib/snapshot/hooks/targets.ts";
-import { inspectSettings, readSettings, settingsPath } from "../../lib/system/settings.ts";
-import { findCheckout } from "../../lib/worktree/find_checkout.ts";
+import { whyNoSnapshots } from "../../lib/store/auto/occasion.ts";
+import { listSnapshots } from "../../lib/store/auto/records.ts";
+import { findTargets } from "../../lib/store/hooks/targets.ts";
+import { inspectSettings, readSettings, settingsPath } from "../../lib/base/settings.ts";
+import { findCheckout } from "../../lib/model/worktree/find_checkout.ts";
 import { fireHooks } from "../support/hooks.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { applyRecovery } from "../../lib/recover/apply.ts";
-import { planWorktreeRecovery } from "../../lib/recover/choose.ts";
-import { listLosses } from "../../lib/snapshot/auto/losses.ts";
+import { applyRecovery } from "../../lib/commands/recover/apply.ts";
+import { planWorktreeRecovery } from "../../lib/commands/recover/choose.ts";
+import { listLosses } from "../../lib/store/auto/losses.ts";
 import { snapshot as tree, WINDOWS, World, write } from "../support/world.ts";
 import { collectGarbage, lossesOf, read, recover, take } from "./support.ts";
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listLosses } from "../../lib/snapshot/auto/losses.ts";
-import { listSnapshots, snapshotsPath } from "../../lib/snapshot/auto/records.ts";
-import { thinIfDue, thinSnapshots } from "../../lib/snapshot/auto/thin.ts";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
+import { listLosses } from "../../lib/store/auto/losses.ts";
+import { listSnapshots, snapshotsPath } from "../../lib/store/auto/records.ts";
+import { thinIfDue, thinSnapshots } from "../../lib/store/auto/thin.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { fireHooks } from "../support/hooks.ts";
 import {
   FIXTURES,

@@ -1,15 +1,15 @@
 // Taking snapshots and recovering in this process, for tests in which the command is not the point.
 
 import assert from "node:assert/strict";
-import { applyAction, planAction } from "../../lib/recover/action.ts";
-import { findSource } from "../../lib/recover/source.ts";
-import { readContents } from "../../lib/snapshot/auto/contents.ts";
-import { listLosses } from "../../lib/snapshot/auto/losses.ts";
-import { listSnapshots, snapshotsPath } from "../../lib/snapshot/auto/records.ts";
-import { takeSnapshot } from "../../lib/snapshot/auto/take.ts";
-import { findDamaged, openStore } from "../../lib/snapshot/content/store.ts";
-import { readSettings } from "../../lib/system/settings.ts";
-import { requireCheckout } from "../../lib/worktree/find_checkout.ts";
+import { applyAction, planAction } from "../../lib/commands/recover/action.ts";
+import { findSource } from "../../lib/commands/recover/source.ts";
+import { readContents } from "../../lib/store/auto/contents.ts";
+import { listLosses } from "../../lib/store/auto/losses.ts";
+import { listSnapshots, snapshotsPath } from "../../lib/store/auto/records.ts";
+import { takeSnapshot } from "../../lib/store/auto/take.ts";
+import { findDamaged, openStore } from "../../lib/store/content/store.ts";
+import { readSettings } from "../../lib/base/settings.ts";
+import { requireCheckout } from "../../lib/model/worktree/find_checkout.ts";
 
 export const read = (path) => Deno.readTextFileSync(path);
 

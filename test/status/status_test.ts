@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { resolveTranscript } from "../../lib/session/resolve.ts";
-import { renderStatus } from "../../lib/status/report.ts";
-import { readWorkStatus } from "../../lib/status/status.ts";
-import { DAY, HOUR, MINUTE, SECOND } from "../../lib/system/clock.ts";
-import { widthOf } from "../../lib/ui/table.ts";
+import { resolveTranscript } from "../../lib/model/session/resolve.ts";
+import { renderStatus } from "../../lib/commands/status/report.ts";
+import { readWorkStatus } from "../../lib/commands/status/status.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../lib/base/clock.ts";
+import { widthOf } from "../../lib/base/terminal/table.ts";
 import { recover, take } from "../snapshot/support.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";

@@ -1,9 +1,9 @@
 // Large inputs for benchmarks: a transcript of a given size, and a fleet of them. Seeded.
 
 import { dirname, join } from "node:path";
-import { projectSlug } from "../../lib/claude/transcript/files.ts";
-import { DAY } from "../../lib/system/clock.ts";
-import { writeAll } from "../../lib/system/write.ts";
+import { projectSlug } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { DAY } from "../../lib/base/clock.ts";
+import { writeAll } from "../../lib/base/files/write.ts";
 import { newSessionId, Transcript } from "./transcript.ts";
 
 const COMPACTS_AT = 360_000;

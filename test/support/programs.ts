@@ -1,6 +1,6 @@
 // The commands' own parsers, for checking a command line without running it.
 
-import { COMMANDS } from "../../lib/system/grants.ts";
+import { COMMANDS } from "../../lib/base/grants/table.ts";
 
 /** Parses the words after `steward`, and throws if they are wrong usage. No action runs. */
 export async function parseCommandLine([name, ...args]) {

@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { projectSlug } from "../../lib/claude/transcript/files.ts";
+import { projectSlug } from "../../lib/adapters/agents/claude/transcript/files.ts";
 import { readOwnership } from "../../lib/git/remote/ownership.ts";
-import { sweep } from "../../lib/sweep/sweep.ts";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
+import { sweep } from "../../lib/safety/sweep.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { World, write } from "./world.ts";
 
 /** A world with a desktop store. Its sessions are long stale unless told otherwise. */

@@ -1,8 +1,8 @@
 // Builds transcripts in the shapes that the real client writes (see test/fixtures/transcripts).
 
 import { join } from "node:path";
-import { projectSlug } from "../../lib/claude/transcript/files.ts";
-import { HOUR, SECOND } from "../../lib/system/clock.ts";
+import { projectSlug } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { HOUR, SECOND } from "../../lib/base/clock.ts";
 import { write } from "./world.ts";
 
 let sessions = 0;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { delimiter, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isGitDirectory } from "../../lib/git/checkout.ts";
-import { findPlaces } from "../../lib/system/places.ts";
+import { findPlaces } from "../../lib/base/places.ts";
 import { BASE_ENV } from "./isolate.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { listChecks } from "../../lib/sweep/explain.ts";
+import { listChecks } from "../../lib/commands/sweep/explain.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
 import { WINDOWS, write } from "../support/world.ts";
 

@@ -3,8 +3,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY } from "../../lib/system/clock.ts";
-import { unlessAbsent } from "../../lib/system/files.ts";
+import { DAY } from "../../lib/base/clock.ts";
+import { unlessAbsent } from "../../lib/base/files/read.ts";
 import { Desk, rowOf } from "../support/sessions.ts";
 import { hasGit, walk } from "../support/world.ts";
 import { buildState, MARK, seededRandom, TRACKED_FILES } from "./random_states.ts";

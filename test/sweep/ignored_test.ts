@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readConfig } from "../../lib/git/config.ts";
-import { exists } from "../../lib/system/files.ts";
-import { readRebuildable } from "../../lib/worktree/ignored/user_list.ts";
-import { readLocalFiles } from "../../lib/worktree/local_files.ts";
+import { exists } from "../../lib/base/files/read.ts";
+import { readRebuildable } from "../../lib/model/worktree/ignored/user_list.ts";
+import { readLocalFiles } from "../../lib/model/worktree/local_files.ts";
 import { assertBlocked, assertSafe, Desk } from "../support/sessions.ts";
 import { write } from "../support/world.ts";
 import { STACKS } from "./stacks.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { LIST_LIMIT } from "../../lib/sweep/commits/pull_request_cache.ts";
-import { judge } from "../../lib/sweep/verdict.ts";
-import { DAY, MINUTE } from "../../lib/system/clock.ts";
+import { LIST_LIMIT } from "../../lib/safety/commits/pull_request_cache.ts";
+import { judge } from "../../lib/safety/verdict.ts";
+import { DAY, MINUTE } from "../../lib/base/clock.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
 import { write } from "../support/world.ts";

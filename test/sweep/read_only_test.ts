@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readGit } from "../../lib/git/read.ts";
-import { readGh } from "../../lib/github/gh.ts";
+import { readGh } from "../../lib/adapters/forges/github/gh.ts";
 import { launcherFlags } from "../../tools/project.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";

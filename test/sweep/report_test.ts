@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { renderReport } from "../../lib/sweep/report.ts";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
-import { settingsPath } from "../../lib/system/settings.ts";
-import { widthOf } from "../../lib/ui/table.ts";
+import { renderReport } from "../../lib/commands/sweep/report.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
+import { settingsPath } from "../../lib/base/settings.ts";
+import { widthOf } from "../../lib/base/terminal/table.ts";
 import { Desk } from "../support/sessions.ts";
 import { WINDOWS, write } from "../support/world.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findStoreLocations } from "../../lib/claude/desktop/locations.ts";
-import { readDesktopRecord } from "../../lib/claude/desktop/record.ts";
-import { readDesktopStores } from "../../lib/claude/desktop/store.ts";
-import { DAY, HOUR } from "../../lib/system/clock.ts";
+import { findStoreLocations } from "../../lib/adapters/desktop/locations.ts";
+import { readDesktopRecord } from "../../lib/adapters/desktop/record.ts";
+import { readDesktopStores } from "../../lib/adapters/desktop/store.ts";
+import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
 import { FIXTURES, WINDOWS, World, write } from "../support/world.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY, HOUR, MINUTE } from "../../lib/system/clock.ts";
+import { DAY, HOUR, MINUTE } from "../../lib/base/clock.ts";
 import { assertBlocked, assertSafe, Desk, rowOf } from "../support/sessions.ts";
 import { WINDOWS, write } from "../support/world.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { observe } from "../../lib/claude/observation.ts";
-import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
-import { readBackgroundTasks } from "../../lib/session/open_work.ts";
+import { observe } from "../../lib/adapters/agents/claude/observation.ts";
+import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { readBackgroundTasks } from "../../lib/model/session/open_work.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, World, write } from "../support/world.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { purposesOf } from "../../lib/transcript/commands.ts";
+import { purposesOf } from "../../lib/model/transcript/commands.ts";
 
 Deno.test("a command's purposes come from what it runs, not from what it mentions", () => {
   const expected = {

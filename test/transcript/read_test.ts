@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
-import { finderOf, MAX_LINE_BYTES } from "../../lib/system/lines.ts";
-import { readContextSize } from "../../lib/transcript/context_size.ts";
-import { readEntries, readEntriesBackwards } from "../../lib/transcript/read.ts";
+import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { finderOf, MAX_LINE_BYTES } from "../../lib/base/files/lines.ts";
+import { readContextSize } from "../../lib/model/transcript/context_size.ts";
+import { readEntries, readEntriesBackwards } from "../../lib/model/transcript/read.ts";
 import { Transcript } from "../support/transcript.ts";
 import { FIXTURES, World, write } from "../support/world.ts";
 

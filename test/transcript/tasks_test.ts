@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { claudeTranscript } from "../../lib/claude/transcript/files.ts";
-import { readHistory } from "../../lib/session/history.ts";
-import { tasksOf } from "../../lib/session/open_work.ts";
+import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
+import { readHistory } from "../../lib/model/session/history.ts";
+import { tasksOf } from "../../lib/model/session/open_work.ts";
 import { FIXTURES, World, write } from "../support/world.ts";
 
 Deno.test("tasks come from the stored list, or else from the transcript's calls", () => {

@@ -1,6 +1,6 @@
 /** The commits that lead to one commit and to none of some others. */
 
-import { StewardError } from "../../system/errors.ts";
+import { StewardError } from "../../base/errors.ts";
 import type { GitArguments } from "../environment.ts";
 import { nulFields, readGit } from "../read.ts";
 

@@ -1,7 +1,7 @@
 /** Questions about many commits at once, each put to one process. */
 
-import { inSeconds, SECOND } from "../../system/clock.ts";
-import { StewardError } from "../../system/errors.ts";
+import { inSeconds, SECOND } from "../../base/clock.ts";
+import { StewardError } from "../../base/errors.ts";
 import { lookUpObjects } from "../objects.ts";
 import { outputLines, readGit } from "../read.ts";
 import { stashBranchIn } from "../stash.ts";

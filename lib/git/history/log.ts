@@ -1,6 +1,6 @@
 /** What has happened in a checkout, told for people: commits with their files, and diff stats. */
 
-import { inSeconds, SECOND } from "../../system/clock.ts";
+import { inSeconds, SECOND } from "../../base/clock.ts";
 import { type GitConfig, withoutFilters } from "../config.ts";
 import { nulFields, readGit } from "../read.ts";
 

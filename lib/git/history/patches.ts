@@ -1,6 +1,6 @@
 /** Telling whether two commits make the same change, as a rebased or squashed one does. */
 
-import { StewardError } from "../../system/errors.ts";
+import { StewardError } from "../../base/errors.ts";
 import { readGit } from "../read.ts";
 
 /** The difference from one commit to another. */

@@ -1,8 +1,8 @@
 /** The lines of the list of third-party repositories: what each matches, and which cannot. */
 
-import { exists } from "../../system/files.ts";
-import { realPathOrSame } from "../../system/paths.ts";
-import { probeSync } from "../../system/probe.ts";
+import { exists } from "../../base/files/read.ts";
+import { realPathOrSame } from "../../base/files/paths.ts";
+import { probeSync } from "../../base/probe.ts";
 import type { Remote } from "./remotes.ts";
 
 /** One line of the denylist. */

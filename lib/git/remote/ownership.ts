@@ -1,10 +1,10 @@
 /** Telling the user's repositories from other people's. */
 
 import { join } from "node:path";
-import { type Env, readEnv } from "../../system/env.ts";
-import { readList } from "../../system/files.ts";
-import type { Places } from "../../system/places.ts";
-import { inspectSettings, readSettings } from "../../system/settings.ts";
+import { type Env, readEnv } from "../../base/env.ts";
+import { readList } from "../../base/files/read.ts";
+import type { Places } from "../../base/places.ts";
+import { inspectSettings, readSettings } from "../../base/settings.ts";
 import { type DenylistEntry, listSpellings, parseDenylistLine } from "./denylist.ts";
 import type { Remote } from "./remotes.ts";
 

@@ -1,6 +1,6 @@
 /** What a remote has now, which its tracking refs tell only as of the last fetch. */
 
-import { probe } from "../../system/probe.ts";
+import { probe } from "../../base/probe.ts";
 import type { GitConfig } from "../config.ts";
 import { findCommits } from "../history/commits.ts";
 import { readRefs, type Refs } from "../refs.ts";

@@ -1,4 +1,4 @@
-import { readEnv } from "../../system/env.ts";
+import { readEnv } from "../../base/env.ts";
 import { type GitConfig, setting, subsections } from "../config.ts";
 import { outputLines, readGit } from "../read.ts";
 import { type HostedRepository, parseRemoteUrl } from "./url.ts";

@@ -1,10 +1,10 @@
 /** Host aliases in ssh's settings. `ssh -G` would know more, but it runs `Match exec` commands. */
 
-import { readEnv } from "../../system/env.ts";
-import { listNames, readText } from "../../system/files.ts";
-import { expandHome } from "../../system/paths.ts";
-import { probeSync } from "../../system/probe.ts";
-import { basename, dirname, join, resolve } from "../../system/quick_path.ts";
+import { readEnv } from "../../base/env.ts";
+import { listNames, readText } from "../../base/files/read.ts";
+import { expandHome } from "../../base/files/paths.ts";
+import { probeSync } from "../../base/probe.ts";
+import { basename, dirname, join, resolve } from "../../base/files/quick_path.ts";
 
 const MAX_INCLUDE_DEPTH = 8;
 

@@ -1,6 +1,6 @@
 /** Where a branch comes from, and where it goes. */
 
-import { redactUrls } from "../../text/escape.ts";
+import { redactUrls } from "../../base/text/escape.ts";
 import { type GitConfig, setting } from "../config.ts";
 import { readGit } from "../read.ts";
 import { parseRemoteUrl } from "./url.ts";

@@ -1,0 +1,35 @@
+/**
+ * Telling from a line's bytes that it need not be parsed. Within a JSON string every quote is
+ * escaped, so a quoted name that is found here is part of the line's own structure.
+ */
+
+import type { JsonObject } from "../../../../base/json.ts";
+import { finderOf } from "../../../../base/files/lines.ts";
+
+/** Below this a line is parsed sooner than it is skimmed. */
+const LONG_LINE_BYTES = 2000;
+const HEAD_BYTES = 400;
+const CLOSING_BRACE = 0x7d;
+
+const saysFailed = finderOf('"is_error":true');
+const decoder = new TextDecoder();
+
+/**
+ * A stand-in for a long line that records a request, or the output of a call that went well. Such
+ * lines are most of a transcript. Gives undefined for any other, and for one that looks torn.
+ */
+export function skim(bytes: Uint8Array): JsonObject | undefined {
+  if (bytes.length < LONG_LINE_BYTES || bytes.at(-1) !== CLOSING_BRACE) return undefined;
+  const head = decoder.decode(bytes.subarray(0, HEAD_BYTES));
+  // A crash leaves NULs in the place of a line's end, and the next line follows them.
+  if (bytes.includes(0)) return undefined;
+  if (head.startsWith('{"type":"api-request')) return {};
+  const callId = /"role":"user","content":\[\{(?:"type":"tool_result",)?"tool_use_id":"([^"]+)"/
+    .exec(head)?.[1];
+  if (!callId || saysFailed(bytes)) return undefined;
+  return {
+    type: "user",
+    isSidechain: head.includes('"isSidechain":true'),
+    message: { content: [{ type: "tool_result", tool_use_id: callId }] },
+  };
+}

@@ -1,0 +1,19 @@
+/** How Codex is started, and what it tells the commands that it runs. */
+
+import { DAY } from "../../../base/clock.ts";
+import { type Env, readEnv } from "../../../base/env.ts";
+import type { AgentCli } from "../../../interfaces/entry.ts";
+
+export const CODEX_CLI: AgentCli = {
+  // Without `-C` it asks which folder is meant, if the session last ran in another.
+  resume: (sessionId, cwd, args) => ["codex", "resume", sessionId, "-C", cwd, ...args],
+  // Some of its flags take any number of values, so the prompt comes before them.
+  start: (prompt, _cwd, args) => ["codex", ...prompt === undefined ? [] : [prompt], ...args],
+  cacheLife: DAY,
+  uncachedCost: 10,
+};
+
+/** The Codex session that this process runs under, if any. Its hooks are not told this way. */
+export function codexSessionId(env: Env = readEnv): string | undefined {
+  return /^\w[\w-]{0,127}$/.exec(env("CODEX_THREAD_ID") ?? "")?.[0];
+}

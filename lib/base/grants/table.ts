@@ -1,0 +1,247 @@
+/**
+ * What each command may do. The launcher, the shebangs, the tasks, `hooks.json` and the docs all
+ * come from this table.
+ */
+
+import type { Places } from "../places.ts";
+
+/** A program that Steward may run. `ps` stands for all that tell what is running. */
+export type Program = "git" | "gh" | "ps" | "kill" | "claude" | "codex" | "env";
+
+/** A folder of Steward's own, whose path is known before anything is read. */
+export type OwnFolder = keyof Pick<Places, "steward" | "handoffs" | "store">;
+
+/** What one process may do. Reading is not limited unless `read` says so. */
+export interface Grants {
+  read?: "config";
+  write: readonly OwnFolder[];
+  run: readonly Program[];
+  /** Whether it may ask how much room a disk has. */
+  statfs?: boolean;
+  /** Paths known only after a look: a read-only run names them, and a second is granted them. */
+  planned?: string;
+}
+
+/** The grants of a command when it is called in a certain way. */
+export interface Mode extends Grants {
+  /** Subcommands or flags, any of which selects this mode. The default mode has none. */
+  when?: readonly string[];
+}
+
+/** One file in `scripts/`. Of its `modes` the first that matches wins, else the default. */
+export interface CommandGrants {
+  summary: string;
+  default: Mode;
+  modes?: readonly Mode[];
+}
+
+/** Only `resume` and `setup` may run these. */
+export const AGENTS = ["claude", "codex"] as const;
+/** The programs that are asked questions. */
+export const LOOKS = ["git", "gh", "ps"] as const;
+
+const TABLE = {
+  status: {
+    summary: "Show what needs you, in every repository",
+    default: { write: [], run: LOOKS },
+  },
+  find: {
+    summary: "Find the session in which something was said, or a file changed",
+    default: { write: [], run: ["git", "ps"] },
+  },
+  resume: {
+    summary: "Go on with a session, in the right folder",
+    default: {
+      write: ["store", "steward"],
+      planned: "its worktree and transcript, if they must be brought back",
+      run: [...LOOKS, ...AGENTS],
+      statfs: true,
+    },
+  },
+  clean: {
+    summary: "Clear away finished worktrees and their branches, undoably",
+    default: {
+      write: ["store", "steward"],
+      planned: "those worktrees, and the orphaned workspaces of the store",
+      run: LOOKS,
+    },
+  },
+  sweep: {
+    summary: "Tell which sessions can go without losing work",
+    default: { write: [], run: LOOKS },
+    modes: [
+      {
+        when: ["--archive-orphaned"],
+        write: ["store", "steward"],
+        planned: "the orphaned workspaces of the store",
+        run: LOOKS,
+      },
+      { when: ["--write-resume"], write: [], planned: "nothing: the mailbox writes", run: LOOKS },
+    ],
+  },
+  unarchive: {
+    summary: "Undo sweep --archive-orphaned",
+    default: { write: ["store", "steward"], planned: "the workspaces of those records", run: [] },
+  },
+  park: {
+    summary: "Save a worktree whole, then remove it",
+    default: { write: ["store", "steward"], planned: "the named worktrees", run: LOOKS },
+    modes: [{ when: ["--list"], write: [], run: ["git"] }],
+  },
+  restore: {
+    summary: "Bring a parked worktree back",
+    default: { write: ["store", "steward"], planned: "the restored worktree", run: LOOKS },
+  },
+  snapshot: {
+    summary: "Copy the work that exists only in this checkout",
+    default: { write: ["store", "steward"], run: ["git"], statfs: true },
+    modes: [{ when: ["--list"], write: [], run: ["git"] }],
+  },
+  recover: {
+    summary: "Bring back lost work from a snapshot or a park",
+    default: {
+      write: ["store", "steward"],
+      planned: "that worktree or folder",
+      run: LOOKS,
+      statfs: true,
+    },
+    modes: [{ when: ["--diff"], write: [], run: LOOKS }],
+  },
+  mailbox: {
+    summary: "Carry a note across /clear and /compact",
+    default: { write: ["handoffs"], run: ["git"] },
+    modes: [
+      { when: ["list", "show"], write: [], run: ["git"] },
+      { when: ["stubs"], write: [], planned: "the rows' handoff directories", run: [] },
+    ],
+  },
+  end: {
+    summary: "Write a checked record of this session for the next one",
+    default: { write: [], run: LOOKS },
+    modes: [
+      { when: ["write", "amend"], write: [], planned: "the handoff directory", run: ["git"] },
+    ],
+  },
+  pickup: {
+    summary: "Go on from this branch's handoff, checked against the repository",
+    default: { write: [], run: ["git"] },
+  },
+  health: {
+    summary: "Measure how healthy sessions are",
+    default: { write: [], run: ["git", "ps"] },
+    modes: [
+      { when: ["mark"], write: ["steward"], run: ["git"] },
+      {
+        when: ["reset"],
+        write: ["steward", "handoffs"],
+        planned: "that session's files",
+        run: ["git", "ps"],
+      },
+    ],
+  },
+  budget: {
+    summary: "Tell whether to compact or clear a session",
+    default: { write: [], run: ["git"] },
+  },
+  sds: {
+    summary: "Shut down session (sds): commit, push, leave a handoff and exit",
+    default: { write: [], run: LOOKS },
+    modes: [
+      {
+        when: ["run"],
+        write: ["steward", "handoffs"],
+        planned: "the repository's event log",
+        run: LOOKS,
+      },
+      { when: ["exit"], write: [], run: ["git", "ps", "kill"] },
+    ],
+  },
+  siblings: {
+    summary: "List the other clones and worktrees of this repository",
+    default: { write: [], run: ["git"] },
+  },
+  learn: {
+    summary: "Log and search what sessions have learnt",
+    default: { write: ["steward"], run: ["git"] },
+    modes: [{ when: ["list", "search"], write: [], run: ["git"] }],
+  },
+  startup: {
+    summary: "Show what a new session should know",
+    default: { write: [], run: LOOKS },
+  },
+  setup: {
+    summary: "Add the plugin to your agents, or take it out again",
+    default: {
+      write: ["store", "steward"],
+      planned: "the plugin's folder, and the settings that you agree to change",
+      run: [...LOOKS, ...AGENTS],
+    },
+  },
+  doctor: {
+    summary: "Show what Steward found on this machine, and what to mend",
+    default: { write: [], run: LOOKS },
+  },
+  completions: {
+    summary: "Print shell completions",
+    default: { read: "config", write: [], run: [] },
+  },
+} as const satisfies Record<string, CommandGrants>;
+
+/** The name of a file in `scripts/`, the launcher aside. */
+export type CommandName = keyof typeof TABLE;
+
+export const COMMANDS: Readonly<Record<CommandName, CommandGrants>> = TABLE;
+
+/** The grants of each file in `hooks/`. */
+export const HOOKS: Readonly<
+  Record<"session_start" | "budget" | "observe" | "guard" | "snapshot" | "status_line", Grants>
+> = {
+  session_start: { write: ["handoffs"], run: ["git"] },
+  budget: { write: ["steward"], run: [] },
+  observe: { read: "config", write: ["steward"], run: [] },
+  guard: { write: [], run: LOOKS },
+  snapshot: { write: ["store", "steward"], run: ["git"], statfs: true },
+  status_line: { write: [], run: ["git", "ps"] },
+};
+
+/** The variables that Steward can see. To it and to its packages, any other is unset. */
+export const VISIBLE_ENV: readonly string[] = [
+  "HOME",
+  "CLAUDE_*",
+  "CODEX_HOME",
+  "CODEX_THREAD_ID",
+  "STEWARD_*",
+  "SESSION_SWEEP_*",
+  "XDG_CONFIG_HOME",
+  "XDG_DATA_HOME",
+  "GIT_*",
+  "GH_HOST",
+  "LD_*",
+  "DYLD_*",
+  "TERM",
+  "DISABLE_*",
+];
+
+/** Further variables on Windows, which has no shebangs to keep short. */
+export const VISIBLE_ENV_ON_WINDOWS: readonly string[] = ["USERPROFILE", "APPDATA", "LOCALAPPDATA"];
+
+export function isCommandName(name: string): name is CommandName {
+  return Object.hasOwn(COMMANDS, name);
+}
+
+/** The mode that these arguments select. Help and dry runs lose every write grant. */
+export function selectMode(command: CommandName, args: readonly string[]): Mode {
+  const end = args.indexOf("--");
+  const words = end < 0 ? args : args.slice(0, end);
+  const subcommand = words.find((word) => !word.startsWith("-"));
+  const given = (word: string): boolean =>
+    word.startsWith("-") ? words.includes(word) : word === subcommand;
+  const { modes = [], default: usual } = COMMANDS[command];
+  const mode = modes.find(({ when = [] }) => when.some(given)) ?? usual;
+  if (!["--dry-run", "--help", "-h"].some(given)) return mode;
+  return {
+    read: mode.read,
+    write: [],
+    run: mode.run.filter((program) => LOOKS.some((one) => one === program)),
+  };
+}

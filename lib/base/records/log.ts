@@ -1,0 +1,25 @@
+/** Shutdown's logs: a versioned JSON object a line, which many sessions append to. */
+
+import { harmlessJson } from "../text/escape.ts";
+import { decodeText, exists } from "../files/read.ts";
+import { type JsonObject, parseObject } from "../json.ts";
+import { linesBackwards } from "../files/lines.ts";
+import { appendLine } from "../files/write.ts";
+import { refuseNewer } from "./versioned.ts";
+
+const VERSION = 1;
+
+export function appendToLog(path: string, record: JsonObject): void {
+  appendLine(path, harmlessJson({ ...record, version: VERSION }));
+}
+
+/** The records in a log's last `maxBytes`, newest first. A torn line is passed over. */
+export function* readLogBackwards(path: string, maxBytes?: number): Generator<JsonObject> {
+  if (!exists(path)) return;
+  for (const { bytes } of linesBackwards(path, maxBytes)) {
+    const record = bytes && parseObject(decodeText(bytes));
+    if (!record) continue;
+    refuseNewer(path, record, VERSION);
+    yield record;
+  }
+}

@@ -1,0 +1,67 @@
+/** Everything that Steward prints goes through here: data to stdout, the rest to stderr. */
+
+import { readEnv } from "../env.ts";
+import { messageOf, StewardError } from "../errors.ts";
+import { exitWithChildren } from "../process/children.ts";
+import { harmlessJson, harmlessLines, redactUrls } from "../text/escape.ts";
+import { writeAll } from "../files/write.ts";
+import type { Screen } from "./screen.ts";
+
+type Stream = typeof Deno.stdout;
+
+/** Writes text to a stream as it is. */
+export function emit(stream: Stream, text: string): void {
+  const writeSync = (bytes: Uint8Array): number => {
+    try {
+      return stream.writeSync(bytes);
+    } catch (error) {
+      if (error instanceof Deno.errors.WouldBlock) return 0;
+      if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+      // The reader has all that it wanted, as with `| head`. The work still runs to its end.
+      return bytes.length;
+    }
+  };
+  writeAll({ writeSync }, text);
+}
+
+/** Prints a line of data. The caller has made other people's text in it harmless. */
+export function print(text: string): void {
+  emit(Deno.stdout, `${redactUrls(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(harmlessJson(value, 2));
+}
+
+/** Prints a line that is not data, such as the list before a question. */
+export function inform(text: string): void {
+  emit(Deno.stderr, `${redactUrls(text)}\n`);
+}
+
+export function warn(text: string): void {
+  inform(`warning: ${harmlessLines(text)}`);
+}
+
+/** Prints a failure, with no stack trace unless `STEWARD_DEBUG` is set, and exits. */
+export function fail(error: unknown): never {
+  const known = error instanceof StewardError ? error : undefined;
+  const debug = readEnv("STEWARD_DEBUG") && error instanceof Error ? error.stack : undefined;
+  inform(`error: ${harmlessLines(debug ?? messageOf(error))}`);
+  if (known?.fix) inform(harmlessLines(known.fix));
+  exitWithChildren(known?.exitCode ?? 1);
+}
+
+/** What a stream can show. Output that is not for a terminal is never cut to fit. */
+export function screenOf(stream: Stream = Deno.stdout): Screen {
+  if (!stream.isTerminal()) return { width: Infinity, colour: false };
+  return {
+    width: Deno.consoleSize().columns || 80,
+    colour: !Deno.noColor && readEnv("TERM") !== "dumb",
+  };
+}
+
+/** Replaces what a terminal shows with as much of the text as fits its height. */
+export function redraw(text: string): void {
+  const lines = text.split("\n").slice(0, Math.max(1, (Deno.consoleSize().rows || Infinity) - 1));
+  print(`\x1b[H${lines.join("\x1b[K\n")}\x1b[J`);
+}

@@ -1,0 +1,141 @@
+/** Finding the most recent loss in a checkout. Read-only. */
+
+import { compareWithPresent, hasSameContent } from "../../store/auto/compare.ts";
+import { isGone, isUnnoticedRemoval } from "../../store/auto/gone.ts";
+import { toLossRecord } from "../../store/auto/loss_record.ts";
+import type { FoundLoss } from "../../store/auto/open_losses.ts";
+import {
+  LAST_LOOK,
+  lastLookPath,
+  latestIn,
+  listSnapshots,
+  type LossRecord,
+  readLoss,
+  readOpenLoss,
+  seriesFolder,
+  type Snapshot,
+} from "../../store/auto/records.ts";
+import { readRemoval } from "../../store/auto/removal.ts";
+import { surveyCheckout } from "../../store/auto/survey.ts";
+import { readEntry } from "../../store/manifest.ts";
+import type { Places } from "../../base/places.ts";
+import { requireCheckout } from "../../model/worktree/find_checkout.ts";
+import { isValuable } from "../../model/worktree/ignored/valuable.ts";
+import { contentsOf, hasWork, planRecovery, type RecoveryPlan } from "./plan.ts";
+import { fileFilter, rootsAround } from "./source.ts";
+
+/** What has gone since a checkout's latest snapshot, if no hook has put that on record yet. */
+export async function findUnrecordedLoss(
+  places: Places,
+  latest: Snapshot,
+  now: number,
+): Promise<LossRecord | undefined> {
+  const { root } = latest.checkout;
+  if (readLoss(places, latest)) return undefined;
+  if (isGone(latest)) {
+    const lastSeenAt = LAST_LOOK.read(lastLookPath(seriesFolder(places, root)))?.at ?? now;
+    return isUnnoticedRemoval(places, latest) ? readRemoval(places, latest, lastSeenAt) : undefined;
+  }
+  const survey = await surveyCheckout(places, requireCheckout(root, "Cannot recover"));
+  const missing = await compareWithPresent(latest, contentsOf(places, latest), survey);
+  return toLossRecord(missing, { now, reason: "before-recover" });
+}
+
+/** The open losses of some checkouts, the latest first, and routine ones after all the others. */
+async function listOpenLosses(
+  places: Places,
+  roots: readonly string[],
+  now: number,
+): Promise<FoundLoss[]> {
+  const found: FoundLoss[] = [];
+  for (const root of roots) {
+    for (const [index, snapshot] of listSnapshots(places, root).entries()) {
+      const loss = readOpenLoss(places, snapshot) ??
+        (index === 0 ? await findUnrecordedLoss(places, snapshot, now) : undefined);
+      // In a worktree that has gone, its last state comes back first.
+      const isReachable = index === 0 || !isGone(snapshot);
+      if (isReachable && loss && loss.files.length + loss.tips.length > 0) {
+        found.push({ snapshot, loss });
+      }
+    }
+  }
+  const matters = ({ loss }: FoundLoss): number =>
+    Number(loss.removed ? loss.summary !== undefined : !loss.isRoutine);
+  return found.sort((a, b) => matters(b) - matters(a) || b.loss.noticedAt - a.loss.noticedAt);
+}
+
+/**
+ * Plans to make a removed worktree again as it last was, whether or not work was lost with it.
+ * Gives undefined if it is still there, or has no snapshot. Apply the plan with `applyRecovery`.
+ */
+export async function planWorktreeRecovery(
+  places: Places,
+  root: string,
+): Promise<RecoveryPlan | undefined> {
+  const latest = latestIn(seriesFolder(places, root));
+  return latest && isGone(latest) ? await planRecovery(places, latest) : undefined;
+}
+
+/** Plans to undo the latest loss that can be undone, or else tells what is left of the latest. */
+export async function planLatestRecovery(
+  places: Places,
+  root: string,
+  now: number,
+): Promise<RecoveryPlan | undefined> {
+  const whole = await planWorktreeRecovery(places, root);
+  if (whole) return whole;
+  let blocked: RecoveryPlan | undefined;
+  for (const { snapshot, loss } of await listOpenLosses(places, rootsAround(places, root), now)) {
+    // A worktree that went with nothing of its own is no loss of the checkout around it.
+    if (loss.removed && !loss.summary) continue;
+    const plan = await planRecovery(places, snapshot, { loss });
+    if (hasWork(plan)) return plan;
+    if (plan.left.length > 0) blocked ??= plan;
+  }
+  return blocked;
+}
+
+/**
+ * The snapshot to look at or copy from, where only a checkout was named: the latest with another
+ * version of the named files, or else the one before the latest loss, or else the latest with files.
+ */
+export async function chooseSnapshot(
+  places: Places,
+  root: string,
+  names: readonly string[],
+  now: number,
+): Promise<Snapshot | undefined> {
+  const snapshots = listSnapshots(places, root).filter(({ files }) => files > 0);
+  if (names.length > 0) {
+    const isNamed = fileFilter(root, names);
+    return snapshots.find((snapshot) =>
+      contentsOf(places, snapshot).files.some((file) =>
+        isNamed(file.path) && !hasSameContent(root, file, readEntry(root, file.path))
+      )
+    );
+  }
+  const [latest] = await listOpenLosses(places, rootsAround(places, root), now);
+  return latest?.snapshot ?? snapshots[0];
+}
+
+/**
+ * The ignored files that were last overwritten in a checkout, and the snapshot from before that.
+ * Tools rewrite their own files all the time, so a key or a note comes before any later one of those.
+ */
+export async function findOverwritten(
+  places: Places,
+  root: string,
+  now: number,
+): Promise<FoundLoss | undefined> {
+  let latest: FoundLoss | undefined;
+  for (const [index, snapshot] of listSnapshots(places, root).entries()) {
+    const loss = readLoss(places, snapshot) ??
+      (index === 0 ? await findUnrecordedLoss(places, snapshot, now) : undefined);
+    if (!loss?.overwritten.length) continue;
+    if (loss.overwritten.some((path) => isValuable(path, { databases: false }))) {
+      return { snapshot, loss };
+    }
+    latest ??= { snapshot, loss };
+  }
+  return latest;
+}

@@ -1,0 +1,112 @@
+/** Writing a snapshot's files into an empty folder, and showing how they differ from today's. */
+
+import { readGit } from "../../git/read.ts";
+import { hasSameContent } from "../../store/auto/compare.ts";
+import { readWhole, type SnapshotFile } from "../../store/auto/contents.ts";
+import { type Snapshot, snapshotsPath } from "../../store/auto/records.ts";
+import { openStore } from "../../store/content/store.ts";
+import { writeToStore } from "../../store/content/writer.ts";
+import { pathIn, readEntry } from "../../store/manifest.ts";
+import { StewardError } from "../../base/errors.ts";
+import { listNames, lstat } from "../../base/files/read.ts";
+import { realPath } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { makePrivateFolder } from "../../base/files/write.ts";
+import { listSome } from "../../base/text/format.ts";
+import { chooseVersions, selectFiles } from "./files.ts";
+import { emptyOutcome, type RecoveryOutcome } from "./outcome.ts";
+import { contentsOf } from "./plan.ts";
+import { fileFilter, requireName } from "./source.ts";
+import { writeFiles } from "./write_files.ts";
+
+/** Which files go into which folder. */
+export interface CopyPlan {
+  snapshot: Snapshot;
+  folder: string;
+  files: SnapshotFile[];
+}
+
+/** The saved files that `--file` names, or all. Throws if it names none of them. */
+export function namedFiles(
+  places: Places,
+  snapshot: Snapshot,
+  names: readonly string[],
+): SnapshotFile[] {
+  const isNamed = fileFilter(snapshot.checkout.root, names);
+  const files = selectFiles(contentsOf(places, snapshot).files, isNamed);
+  if (files.length > 0 || names.length === 0) return files;
+  throw new StewardError(
+    `Cannot find ${listSome(names)}: the snapshot ${snapshot.id} has no such file`,
+    {
+      fix: "A snapshot has only files that were uncommitted. See steward snapshot --list.",
+    },
+  );
+}
+
+/** A staged version that differs from its file is written beside it, as `NAME.staged`. */
+export function planCopy(
+  places: Places,
+  snapshot: Snapshot,
+  to: string,
+  names: readonly string[],
+): CopyPlan {
+  requireName(to);
+  const folder = realPath(to);
+  requireEmpty(folder);
+  const { files, onlyStaged } = chooseVersions(namedFiles(places, snapshot, names));
+  const staged = onlyStaged.map((file) => ({ ...file, path: `${file.path}.staged` }));
+  return { snapshot, folder, files: [...files, ...staged] };
+}
+
+function requireEmpty(folder: string): void {
+  if (lstat(folder)?.isDirectory !== false && listNames(folder).length === 0) return;
+  throw new StewardError(`Cannot write to "${folder}": it is not an empty folder`, {
+    fix: "Nothing is ever overwritten. Name a new folder.",
+  });
+}
+
+export function previewCopy({ snapshot, folder, files }: CopyPlan): RecoveryOutcome {
+  return { ...emptyOutcome(folder, snapshot), restored: files.map(({ path }) => path) };
+}
+
+export function applyCopy(places: Places, plan: CopyPlan): Promise<RecoveryOutcome> {
+  return writeToStore(snapshotsPath(places, "content"), async ({ store }) => {
+    requireEmpty(plan.folder);
+    makePrivateFolder(plan.folder);
+    const writes = plan.files.map((file) => ({ file, replaces: undefined }));
+    const { restored, failed: skipped } = await writeFiles(plan.folder, store, writes);
+    return { ...previewCopy(plan), dryRun: false, restored, skipped, isComplete: !skipped.length };
+  });
+}
+
+/** How a saved file differs from what is at its path now. Lines with `+` are the snapshot's. */
+export interface FileDiff {
+  path: string;
+  diff: string;
+}
+
+export async function diffSnapshot(
+  places: Places,
+  snapshot: Snapshot,
+  names: readonly string[],
+): Promise<FileDiff[]> {
+  const { root } = snapshot.checkout;
+  const store = openStore(snapshotsPath(places, "content"));
+  const diffs: FileDiff[] = [];
+  for (const file of namedFiles(places, snapshot, names)) {
+    const { path, status, target, sha256 = "" } = file;
+    const now = readEntry(root, path);
+    if (hasSameContent(root, file, now)) continue;
+    // Run in the store, which is in no repository, so that no filter of one is run.
+    const { stdout } = await readGit(store.folder, "diff", {
+      flags: ["--no-index"],
+      paths: [now.kind === "file" ? pathIn(root, path) : "/dev/null", "-"],
+      input: target ?? readWhole(store, sha256, `"${path}"`),
+      accept: [1],
+    });
+    const hunks = /^@@ .*/ms.exec(stdout)?.[0] ?? (file.size > 0 ? "Binary files differ\n" : "");
+    const version = status === "staged" ? `${snapshot.id}, staged` : snapshot.id;
+    diffs.push({ path, diff: `--- ${path} (now)\n+++ ${path} (${version})\n${hunks}` });
+  }
+  return diffs;
+}

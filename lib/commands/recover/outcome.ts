@@ -1,0 +1,60 @@
+/** What `steward recover --json` prints. */
+
+import type { Skipped, Snapshot } from "../../store/auto/records.ts";
+import type { RecoveryPlan } from "./plan.ts";
+
+/** What a recovery did, or with `dryRun` would do. */
+export interface RecoveryOutcome {
+  dryRun: boolean;
+  /** The snapshot or park. Null if nothing was lost. */
+  id: string | null;
+  takenAt: string | null;
+  /** The folder that was written to. */
+  path: string;
+  /** Set if the worktree was made again. Its branch is null on a detached HEAD. */
+  worktree: { branch: string | null } | null;
+  restored: string[];
+  /** What was left as it is, and why. */
+  skipped: Skipped[];
+  /** The branches that were created. */
+  branches: string[];
+  /** The messages of the stashes that were put back. */
+  stashes: string[];
+  /** What the snapshot never had, because of a limit. */
+  neverSaved: Skipped[];
+  /** False if something that should have come back could not. */
+  isComplete: boolean;
+  /** Ignored files that were overwritten since, and the snapshot with their old form. */
+  overwritten?: { id: string; paths: string[] };
+}
+
+/** An outcome in which nothing has happened yet. */
+export function emptyOutcome(path: string, snapshot?: Snapshot): RecoveryOutcome {
+  return {
+    dryRun: true,
+    id: snapshot?.id ?? null,
+    takenAt: snapshot ? new Date(snapshot.takenAt).toISOString() : null,
+    path,
+    worktree: null,
+    restored: [],
+    skipped: [],
+    branches: [],
+    stashes: [],
+    neverSaved: snapshot?.skipped ?? [],
+    isComplete: true,
+  };
+}
+
+/** The outcome of a recovery, as far as its plan tells. */
+export function previewRecovery(plan: RecoveryPlan): RecoveryOutcome {
+  const { snapshot, remake, files, left, tips } = plan;
+  const own = remake?.isNewBranch && remake.branch ? [remake.branch] : [];
+  return {
+    ...emptyOutcome(snapshot.checkout.root, snapshot),
+    worktree: remake ? { branch: remake.branch ?? null } : null,
+    restored: files,
+    skipped: left,
+    branches: [...own, ...tips.flatMap(({ branch }) => branch ?? [])],
+    stashes: tips.filter(({ branch }) => !branch).map(({ tip }) => tip.name),
+  };
+}

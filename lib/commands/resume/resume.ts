@@ -1,0 +1,225 @@
+/** `steward resume`: what must be brought back for a session, and the command that goes on with it. */
+
+import { dirname } from "node:path";
+import { CLAUDE_CLI } from "../../adapters/agents/claude/cli.ts";
+import {
+  attachCommand,
+  describeClient,
+  type LiveSession,
+} from "../../adapters/agents/claude/registry.ts";
+import { CODEX_CLI } from "../../adapters/agents/codex/cli.ts";
+import { isArchivedRollout } from "../../adapters/agents/codex/rollouts.ts";
+import { fence } from "../../model/handoff/fence.ts";
+import { handoffFromTranscript } from "../../model/handoff/pickup/from_transcript.ts";
+import { readClients } from "../../model/session/live.ts";
+import { sessionName, shortId } from "../../model/session/names.ts";
+import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
+import { placeOfKept } from "../../store/parks/transcripts.ts";
+import { formatDuration } from "../../base/clock.ts";
+import { StewardError } from "../../base/errors.ts";
+import { exists } from "../../base/files/read.ts";
+import { realPath } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { createFile } from "../../base/files/write.ts";
+import { shellCommand } from "../../base/text/escape.ts";
+import { formatTokens } from "../../base/text/format.ts";
+import { readContextSize } from "../../model/transcript/context_size.ts";
+import type { Agent, AgentCli, TranscriptFile } from "../../interfaces/entry.ts";
+import { RECENT_BYTES } from "../../model/transcript/read.ts";
+import { isInCheckout } from "../../model/worktree/find_checkout.ts";
+import { describeRevival, planRevival, type Revival, revive } from "./worktree.ts";
+
+const CLIS: Readonly<Record<Agent, AgentCli>> = { claude: CLAUDE_CLI, codex: CODEX_CLI };
+
+/** Reading fewer tokens than this afresh is not worth a word. */
+const LARGE_CONTEXT = 100_000;
+/** A handoff goes in as an argument, and Windows allows a command line little more than this. */
+const HANDOFF_CHARACTERS = 7000;
+
+/** It must survive JSON, and be small. */
+export interface ResumePlan {
+  /** The id of the transcript. Null if there is none, and a new session is started. */
+  sessionId: string | null;
+  name: string;
+  /** The session's own, which the command need not start. */
+  agent: Agent;
+  cwd: string;
+  command: string[];
+  /** What is done before the command, each as a sentence less its stop. */
+  steps: string[];
+  /** What the user should know first. */
+  notes: string[];
+  /** Going on would be costly, and a handoff is worth offering. */
+  costly: boolean;
+  /** Its client is still open, but has stopped on an error, and the other agent takes over. */
+  takesOver?: boolean;
+  revival?: Revival;
+  transcript?: { copy: string; place: string };
+}
+
+export interface ResumeOptions {
+  /** Start a new session from a handoff, in place of loading the history. */
+  fresh?: boolean;
+  /** The agent to go on in. One that is not the session's own starts from a handoff. */
+  agent?: Agent;
+  /** For the agent. */
+  args: readonly string[];
+  now: number;
+}
+
+/** Read-only. Throws if the session is running, or its folder cannot be had. */
+export async function planResume(
+  places: Places,
+  session: Session,
+  options: ResumeOptions,
+): Promise<ResumePlan> {
+  const { agent = session.agent, fresh = false, args, now } = options;
+  const cli = CLIS[agent];
+  const changesAgent = agent !== session.agent;
+  const takesOver = changesAgent && hasStoppedOnError(session);
+  if (session.client && !takesOver) refuseRunning(session.client);
+  refuseUnfit(session);
+  const worktree = worktreeOf(session);
+  const revival = worktree?.state === "gone"
+    ? await planRevival(places, session, worktree.root)
+    : undefined;
+  const cwd = folderOf(session);
+  const steps = revival ? [describeRevival(revival, places.home)] : [];
+  const plan = {
+    name: sessionName(session),
+    agent: session.agent,
+    cwd,
+    steps,
+    revival,
+    costly: false,
+  };
+
+  const [file] = session.transcripts;
+  if (!file) {
+    const notes = ["There is no transcript to go on from, so this starts a new session there."];
+    return { ...plan, sessionId: null, notes, command: cli.start(undefined, cwd, args) };
+  }
+  const { sessionId } = file;
+  if (fresh || changesAgent) {
+    const notes = takesOver
+      ? ["Its own client is still open. Quit that, so that two agents do not edit the same files."]
+      : [];
+    const command = cli.start(await handoffPrompt(file), cwd, args);
+    return { ...plan, sessionId, notes, takesOver, command };
+  }
+  if (isArchivedRollout(places, file)) {
+    throw new StewardError("Codex has archived it", {
+      fix: `Add --fresh, or first run: ${shellCommand("codex", "unarchive", sessionId)}`,
+    });
+  }
+
+  const place = placeOfKept(places, file);
+  const cost = describeCost(file, now - (session.lastActiveAt ?? now), cli);
+  return {
+    ...plan,
+    sessionId,
+    command: cli.resume(sessionId, cwd, args),
+    steps: [...steps, ...place ? ["Put back its transcript, which the client has deleted"] : []],
+    notes: cost ? [cost] : [],
+    costly: cost !== undefined,
+    transcript: place === undefined ? undefined : { copy: file.path, place },
+  };
+}
+
+/** As when its limit has run out. It does nothing more until the user types there. */
+function hasStoppedOnError({ client, transcripts: [latest] }: Session): boolean {
+  return client?.status === "idle" && latest?.lastWord?.failed === true;
+}
+
+function refuseUnfit({ site, records: [record] }: Session): void {
+  if (record?.machine) {
+    throw new StewardError(`its files are on another machine (${record.machine})`);
+  }
+  if (!site.ok) throw new StewardError(site.reason);
+  const { worktree } = site.value;
+  if (worktree?.state !== "leftover") return;
+  throw new StewardError(
+    `git no longer knows its worktree "${worktree.root}": ${worktree.reason}`,
+    {
+      fix: `In its repository, try: ${shellCommand("git", "worktree", "repair", worktree.root)}`,
+    },
+  );
+}
+
+function refuseRunning(client: LiveSession): never {
+  const attach = attachCommand(client);
+  const delay = client.agent === "codex" ? " Codex lets go of a session a minute after that." : "";
+  const doubt = client.doubt ?? (client.sessionId ? undefined : "that client names no session");
+  const state = doubt ? `may be running (${doubt})` : "is already running";
+  throw new StewardError(
+    `it ${state} in ${describeClient(client)}${client.cwd ? `, at ${client.cwd}` : ""}`,
+    { fix: attach ? `To go there: ${attach}` : `Go to that window, or quit it first.${delay}` },
+  );
+}
+
+/** The folder that it was started in, if that is part of where its work is. A shell's `cd` moves `cwd`. */
+function folderOf(session: Session): string {
+  const worktree = worktreeOf(session);
+  const top = worktree?.root ?? repositoryOf(session)?.primary;
+  const candidates = [session.summary?.originalCwd, session.cwd].flatMap((path) =>
+    path && exists(path) ? realPath(path) : []
+  );
+  const isInTop = (path: string): boolean => top === undefined || isInCheckout(top, path);
+  const folder = candidates.find(isInTop) ?? top;
+  if (folder !== undefined) return folder;
+  throw new StewardError(`its folder${session.cwd ? ` "${session.cwd}"` : ""} is gone`, {
+    fix: `Make that folder again, or read what it did: ${
+      shellCommand("steward", "pickup", "--from-session", shortId(session.id))
+    }`,
+  });
+}
+
+function describeCost(
+  file: TranscriptFile,
+  idle: number,
+  { cacheLife, uncachedCost }: AgentCli,
+): string | undefined {
+  const tokens = idle > cacheLife ? readContextSize(file, RECENT_BYTES)?.tokens ?? 0 : 0;
+  if (tokens < LARGE_CONTEXT) return undefined;
+  return `After ${formatDuration(idle)} its cache has expired, so the first prompt reads all ${
+    formatTokens(tokens)
+  } tokens ` +
+    `again, at about ${uncachedCost} times the cached price. With --fresh, a new session starts from a short handoff.`;
+}
+
+async function handoffPrompt(file: TranscriptFile): Promise<string> {
+  const { text } = await handoffFromTranscript(file);
+  return "Go on with the work of an earlier session in this folder. Check these notes against the " +
+    `repository, then tell me where the work stands and what you would do next.\n\n${
+      fence(text, { budget: HANDOFF_CHARACTERS })
+    }`;
+}
+
+/** What preparing may write, besides Steward's own folder. */
+export function resumeGrants({ revival, transcript }: ResumePlan): string[] {
+  // Git makes a worktree by itself, and needs no grant.
+  return [
+    ...revival && revival.how !== "branch" ? revival.grants : [],
+    ...transcript ? [dirname(transcript.place)] : [],
+  ];
+}
+
+/** A client that names no session may be running this one, unless it stands elsewhere. */
+function mayRun({ agent = "claude", sessionId, cwd }: LiveSession, plan: ResumePlan): boolean {
+  if (sessionId !== undefined) return sessionId === plan.sessionId;
+  return plan.sessionId !== null && agent === plan.agent && (cwd === undefined || cwd === plan.cwd);
+}
+
+/** Takes the plan's steps, and gives what the user should know of them. */
+export async function prepareResume(
+  places: Places,
+  plan: ResumePlan,
+): Promise<string[]> {
+  const { takesOver, revival, transcript } = plan;
+  // A question may have been open for a long time.
+  const client = (await readClients(places)).find((one) => mayRun(one, plan));
+  if (client && !(takesOver && client.status === "idle")) refuseRunning(client);
+  const notes = revival ? await revive(places, revival) : [];
+  if (transcript) createFile(transcript.place, Deno.readFileSync(transcript.copy));
+  return notes;
+}

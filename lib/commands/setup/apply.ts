@@ -1,0 +1,167 @@
+/** Carries out a plan of `steward setup`, step by step. A step that fails stops no other. */
+
+import { messageOf, StewardError } from "../../base/errors.ts";
+import { exists } from "../../base/files/read.ts";
+import { AGENTS } from "../../base/grants/table.ts";
+import { abbreviateHome } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { makePrivateFolder, removeTree } from "../../base/files/write.ts";
+import { type AgentProgram, INSTALLERS, PLUGIN_ID } from "./agents.ts";
+import type { SetupPlan } from "./plan.ts";
+import { writePluginFolder } from "./plugin_folder.ts";
+import { editSettingsFile, keepingLinks } from "./settings_file.ts";
+import { findStatusLine, setStatusLine, unsetStatusLine } from "./status_line.ts";
+
+export type SetupSubject = AgentProgram | "owners" | "statusLine" | "files";
+
+/** What became of one part of the setup. `planned` is a dry run's word for what it would do. */
+export interface SetupStep {
+  subject: SetupSubject;
+  status: "done" | "skipped" | "failed" | "planned";
+  detail: string;
+}
+
+type Outcome = Omit<SetupStep, "subject">;
+
+/** A step that is settled already, or what it would do and how. */
+type Action = Outcome | { would: string; act(before: SetupStep[]): Outcome | Promise<Outcome> };
+
+const done = (detail: string): Outcome => ({ status: "done", detail });
+const skipped = (detail: string): Outcome => ({ status: "skipped", detail });
+
+export async function applySetup(
+  places: Places,
+  plan: SetupPlan,
+  { dryRun = false } = {},
+): Promise<SetupStep[]> {
+  const steps: SetupStep[] = [];
+  for (const [subject, action] of (plan.remove ? removing : adding)(places, plan)) {
+    try {
+      if (!("act" in action)) steps.push({ subject, ...action });
+      else if (dryRun) steps.push({ subject, status: "planned", detail: action.would });
+      else steps.push({ subject, ...await action.act(steps) });
+    } catch (error) {
+      const fix = error instanceof StewardError && error.fix ? `. ${error.fix}` : "";
+      steps.push({ subject, status: "failed", detail: messageOf(error) + fix });
+    }
+  }
+  return steps;
+}
+
+function forEachAgent(
+  { agents, chain }: SetupPlan,
+  verb: string,
+  act: (agent: AgentProgram) => Promise<Outcome>,
+): [SetupSubject, Action][] {
+  return AGENTS.map((agent) => [
+    agent,
+    agents.includes(agent)
+      ? {
+        would: `${verb} the plugin, if ${agent} is on PATH.`,
+        act: () => keepingLinks(agent === "claude" ? chain : undefined, () => act(agent)),
+      }
+      : skipped(`There is no ${agent} on PATH.`),
+  ]);
+}
+
+const fromElsewhere = (agent: AgentProgram, id: string): string =>
+  `${INSTALLERS[agent].title} has Steward as ${id}, which is left as it is.`;
+
+function adding(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
+  const add = async (agent: AgentProgram): Promise<Outcome> => {
+    const installer = INSTALLERS[agent];
+    const id = await installer.find(places);
+    // A second copy would run every hook twice.
+    if (id && id !== PLUGIN_ID) return skipped(fromElsewhere(agent, id));
+    writePluginFolder(places.plugin);
+    await installer.add(places, places.plugin);
+    return done(`${id ? "Updated" : "Added"} the plugin. ${installer.lastStep ?? ""}`.trim());
+  };
+  return [
+    ...forEachAgent(plan, "Add", add),
+    ["owners", settingOwners(places, plan)],
+    ["statusLine", settingStatusLine(places, plan)],
+  ];
+}
+
+function settingOwners(places: Places, { owners: { names, edit } }: SetupPlan): Action {
+  const listed = names.join(", ");
+  if (!edit) {
+    return skipped(
+      listed ? `Kept as ${listed}. To change: steward setup --owner NAMES` : "None named.",
+    );
+  }
+  return {
+    would: `Set to ${listed}.`,
+    act() {
+      makePrivateFolder(places.steward);
+      editSettingsFile(edit, (settings) => {
+        const key = Object.keys(settings).find((key) => key.toLowerCase() === "owners");
+        return { ...settings, [key ?? "owners"]: names };
+      });
+      return done(`Set to ${listed}.`);
+    },
+  };
+}
+
+function settingStatusLine(places: Places, { statusLine: planned }: SetupPlan): Action {
+  const { whose, command, edit } = planned;
+  if (!edit) {
+    const state = { nobody: "Not set.", steward: "Left as it is.", user: "Yours is kept." }[whose];
+    return skipped(`${state} To use Steward's: steward setup --status-line`);
+  }
+  return {
+    would: whose === "user" ? "Replace yours, and keep it for --remove." : "Set it.",
+    act() {
+      const now = findStatusLine(places);
+      if (now.whose === "user" && now.command !== command) {
+        return skipped("Yours changed in the meantime, and is kept.");
+      }
+      makePrivateFolder(places.steward);
+      setStatusLine(places, edit);
+      const undo = whose === "user" ? " steward setup --remove puts yours back." : "";
+      return done(`It shows context, unsaved work and sessions that wait.${undo}`);
+    },
+  };
+}
+
+function removing(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
+  const remove = async (agent: AgentProgram): Promise<Outcome> => {
+    if (await INSTALLERS[agent].remove(places)) return done("Removed the plugin.");
+    const other = await INSTALLERS[agent].find(places);
+    return skipped(other ? fromElsewhere(agent, other) : "It does not have the plugin.");
+  };
+  return [
+    ...forEachAgent(plan, "Remove", remove),
+    ["statusLine", unsettingStatusLine(places, plan)],
+    ["files", deletingPluginFolder(places)],
+  ];
+}
+
+function unsettingStatusLine(places: Places, { statusLine: { edit } }: SetupPlan): Action {
+  const notOurs = skipped("Steward's is not in use.");
+  if (!edit) return notOurs;
+  return {
+    would: "Remove it, and put back any that it replaced.",
+    act() {
+      if (findStatusLine(places).whose !== "steward") return notOurs;
+      return done(unsetStatusLine(places, edit) ? "Put yours back." : "Removed it.");
+    },
+  };
+}
+
+function deletingPluginFolder(places: Places): Action {
+  const folder = places.plugin;
+  const shown = abbreviateHome(folder, places.home);
+  if (!exists(folder)) return skipped(`There is no ${shown}.`);
+  return {
+    would: `Delete ${shown}.`,
+    act(before) {
+      if (before.some(({ status }) => status === "failed")) {
+        return skipped(`Kept ${shown}, since an agent may still use it.`);
+      }
+      removeTree(folder);
+      return done(`Deleted ${shown}.`);
+    },
+  };
+}

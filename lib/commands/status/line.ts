@@ -1,0 +1,79 @@
+/** `steward status --line`: a status line for Claude Code. It runs often, so it loads no package. */
+
+import {
+  type LiveSession,
+  readLiveSessions,
+  readRegistry,
+} from "../../adapters/agents/claude/registry.ts";
+import { parseStatusLineInput } from "../../adapters/agents/claude/status_line.ts";
+import { readGit } from "../../git/read.ts";
+import { readRefs } from "../../git/refs.ts";
+import { exists, MAX_TEXT_BYTES, readInput } from "../../base/files/read.ts";
+import type { Places } from "../../base/places.ts";
+import { probe, probeSync } from "../../base/probe.ts";
+import { plural } from "../../base/text/format.ts";
+import { readChanges } from "../../model/worktree/changes.ts";
+import { findCheckout } from "../../model/worktree/find_checkout.ts";
+
+/** A part that could not be read is null. */
+export interface StatusLine {
+  contextPercent: number | null;
+  uncommittedFiles: number | null;
+  unpushedCommits: number | null;
+  othersWaiting: number | null;
+}
+
+/** The client gives its status line some JSON on standard input. */
+export async function readStatusLine(places: Places): Promise<StatusLine> {
+  const input = Deno.stdin.isTerminal() ? "" : readInput("-", MAX_TEXT_BYTES);
+  const { sessionId, cwd, contextPercent = null } = parseStatusLineInput(input);
+  const checkout = probeSync(() => cwd && exists(cwd) ? findCheckout(cwd) : undefined);
+  const ask = async (count: (root: string) => Promise<number>): Promise<number | null> => {
+    const counted = checkout.ok &&
+      await probe(async () => checkout.value ? await count(checkout.value.root) : 0);
+    return counted && counted.ok ? counted.value : null;
+  };
+  const [uncommittedFiles, unpushedCommits, waiting] = await Promise.all([
+    ask(async (root) => (await readChanges({ root })).files.length),
+    ask(countUnpushed),
+    probe(() => countWaiting(places, sessionId)),
+  ]);
+  return {
+    contextPercent,
+    uncommittedFiles,
+    unpushedCommits,
+    othersWaiting: waiting.ok ? waiting.value : null,
+  };
+}
+
+/** The commits that no remote had when last fetched. With no remote, nothing is to be pushed. */
+async function countUnpushed(root: string): Promise<number> {
+  const flags = ["--count", "--ignore-missing", "HEAD", "--not", "--remotes"];
+  const count = Number((await readGit(root, "rev-list", { flags })).stdout);
+  return count > 0 && (await readRefs(root, ["refs/remotes"])).size > 0 ? count : 0;
+}
+
+async function countWaiting(places: Places, ownId: string | undefined): Promise<number> {
+  const waits = ({ status, sessionId }: LiveSession): boolean =>
+    status === "waiting" && sessionId !== ownId;
+  // Usually nobody does, and then no process need be listed.
+  return readRegistry(places).some(waits)
+    ? (await readLiveSessions(places)).filter(waits).length
+    : 0;
+}
+
+export function renderStatusLine(line: StatusLine): string {
+  const { contextPercent, uncommittedFiles: files, unpushedCommits: commits, othersWaiting } = line;
+  const unsaved = [
+    files && plural(files, "uncommitted file"),
+    commits && plural(commits, "unpushed commit"),
+  ];
+  return [
+    contextPercent !== null && `context ${contextPercent}%`,
+    files === null || commits === null
+      ? "cannot read git"
+      : unsaved.filter(Boolean).join(", ") || "nothing unsaved",
+    othersWaiting &&
+    `${plural(othersWaiting, "other session waits", "other sessions wait")} for you`,
+  ].filter(Boolean).join(" · ");
+}

@@ -1,0 +1,139 @@
+/** The files that exist only in one checkout. */
+
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { LOCAL_SETTINGS } from "../../adapters/agents/claude/local_settings.ts";
+import { isGitDirectory } from "../../git/checkout.ts";
+import type { GitConfig } from "../../git/config.ts";
+import { readIndex } from "../../git/index.ts";
+import { findFilteredFiles, readWorkingTree } from "../../git/working_tree.ts";
+import { listFolder, lstat } from "../../base/files/read.ts";
+import { sha256OfFile } from "../../base/files/hash.ts";
+import { isWithin, realPath } from "../../base/files/paths.ts";
+import { probe } from "../../base/probe.ts";
+import { findCheckout } from "./find_checkout.ts";
+import { classifyIgnored } from "./ignored/classify.ts";
+import type { RebuildableList } from "./ignored/user_list.ts";
+import { isLinkToPackages, isSandboxPlaceholder } from "./placeholders.ts";
+
+/** A checkout's files, sorted by what removing it would mean. Paths are from its root. */
+export interface LocalFiles {
+  /** Modified, staged or untracked. */
+  dirty: string[];
+  /** Ignored, and neither rebuildable, litter nor a copy. */
+  localOnly: string[];
+  /** Not committed as they are, and the same as in the primary checkout. */
+  copies: string[];
+  /** Logs, reports and editors' state: no reason to keep a worktree, though a park saves them. */
+  litter: string[];
+  rebuildable: string[];
+  /** Submodules, worktrees and repositories, which have to be looked at in their turn. */
+  repositories: string[];
+}
+
+/** Where a checkout's ignored files may have a copy. */
+export interface PrimaryCopy {
+  root: string;
+  /** The folder that would be removed. A copy that leads back into it is none. */
+  doomed: string;
+}
+
+/** Enough to block a row. The files beyond this many are not counted. */
+const MAX_LOCAL_ONLY = 10_000;
+
+/** Sorts a checkout's files. Also gives the commit that it was on when they were read. */
+export async function readLocalFiles(
+  root: string,
+  config: GitConfig,
+  list: RebuildableList | undefined,
+  twin: PrimaryCopy | undefined,
+): Promise<{ head: string | undefined; contents: LocalFiles }> {
+  const tree = await readWorkingTree(root, config);
+  const contents: LocalFiles = {
+    dirty: tree.changed.map(({ path }) => path),
+    localOnly: [],
+    copies: [],
+    litter: [],
+    rebuildable: [],
+    repositories: tree.repositories,
+  };
+  for (const path of tree.untracked) {
+    if (path.endsWith("/")) contents.repositories.push(path.slice(0, -1));
+    else if (isSandboxPlaceholder(root, path)) contents.litter.push(path);
+    else if (isLinkToPackages(root, path)) contents.rebuildable.push(path);
+    // The client copies this file into a new worktree, whether or not git ignores it.
+    else if (path === LOCAL_SETTINGS && twin && await hasCopy(root, path, twin)) {
+      contents.copies.push(path);
+    } else contents.dirty.push(path);
+  }
+  for (const path of await findFilteredFiles(root, config)) {
+    (twin && await hasCopy(root, path, twin) ? contents.copies : contents.dirty).push(path);
+  }
+  const foundInOutput: string[] = [];
+  for (const { kind, path, inOutput } of classifyIgnored(root, tree.ignored, list)) {
+    if (kind === "repository") contents.repositories.push(path);
+    else if (kind === "litter") contents.litter.push(path);
+    // A link holds no content of its own.
+    else if (kind !== "file") contents.rebuildable.push(path);
+    else if (isSandboxPlaceholder(root, path)) contents.litter.push(path);
+    else if (twin && await hasCopy(root, path, twin)) contents.copies.push(path);
+    else if (inOutput) foundInOutput.push(path);
+    else if (contents.localOnly.push(path) >= MAX_LOCAL_ONLY) break;
+  }
+  for await (const [path, isCopy] of findBuildCopies(root, foundInOutput, contents.copies)) {
+    if (isCopy) contents.rebuildable.push(path);
+    else if (contents.localOnly.push(path) >= MAX_LOCAL_ONLY) break;
+  }
+  contents.dirty = [...new Set(contents.dirty)];
+  contents.repositories = [...new Set(contents.repositories)];
+  return { head: tree.head, contents };
+}
+
+/**
+ * Tells of each path whether a build copied it, as builds do with a test's key or a seed database:
+ * whether a tracked file, or one of `kept`, has its name and its bytes.
+ */
+async function* findBuildCopies(
+  root: string,
+  paths: readonly string[],
+  kept: readonly string[],
+): AsyncGenerator<[path: string, isCopy: boolean]> {
+  if (paths.length === 0) return;
+  const tracked = (await readIndex(root, { sparse: true })).map(({ path }) => path);
+  const sources = Map.groupBy([...tracked, ...kept], (path) => posix.basename(path));
+  for (const path of paths) {
+    let isCopy = false;
+    for (const source of sources.get(posix.basename(path)) ?? []) {
+      const same = await probe(() => haveSameBytes(join(root, path), join(root, source)));
+      if ((isCopy = same.ok && same.value)) break;
+    }
+    yield [path, isCopy];
+  }
+}
+
+async function hasCopy(root: string, path: string, twin: PrimaryCopy): Promise<boolean> {
+  const same = await probe(async () => {
+    if (!existsSync(join(twin.root, path))) return false;
+    const other = realPath(join(twin.root, path));
+    // The primary checkout's file may be a link, and lead into a worktree.
+    return !isWithin(twin.doomed, other) && !findCheckout(other)?.linked &&
+      await haveSameBytes(join(root, path), other);
+  });
+  return same.ok && same.value;
+}
+
+async function haveSameBytes(own: string, other: string): Promise<boolean> {
+  const info = lstat(other);
+  return info?.isFile === true && info.size === lstat(own)?.size &&
+    await sha256OfFile(own) === await sha256OfFile(other);
+}
+
+/** The git directories of a checkout's submodules, which stay when a submodule is taken out. */
+export function listModuleDirectories(gitDir: string): string[] {
+  const search = (folder: string): string[] =>
+    listFolder(folder).filter(({ isDirectory }) => isDirectory).flatMap(({ name }) => {
+      const path = join(folder, name);
+      return isGitDirectory(path) ? [path] : search(path);
+    });
+  return search(join(gitDir, "modules"));
+}

@@ -1,0 +1,85 @@
+/** The losses that have not been undone, across all repositories. */
+
+import { DAY } from "../../base/clock.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { Places } from "../../base/places.ts";
+import { shellCommand } from "../../base/text/escape.ts";
+import { isUnnoticedRemoval } from "./gone.ts";
+import { readNotableLosses } from "./open_losses.ts";
+import {
+  LAST_LOOK,
+  lastLookPath,
+  latestIn,
+  listSeriesFolders,
+  type LossRecord,
+  type Snapshot,
+} from "./records.ts";
+
+/** Work that was lost, and that a snapshot can bring back. */
+export interface Loss {
+  /** The snapshot that has it. */
+  snapshot: Snapshot;
+  path: string;
+  branch: string | undefined;
+  /** The sessions that have worked there, the latest last. */
+  sessionIds: string[];
+  /** Whether the whole worktree went. Otherwise some work in it was discarded. */
+  removed: boolean;
+  /** In a few words, such as `.env, 2 commits`. It holds file names as they are. */
+  what: string;
+  /** When it was noticed or, until a hook has noticed it, when the work was last seen. */
+  at: number;
+  /** The command that undoes it. */
+  next: string;
+}
+
+/**
+ * The losses that are worth a word, newest first, and the reasons that any could not be read. Work
+ * that was discarded counts for a day, since it is often meant to go. It only reads, and runs git
+ * only for a worktree that has gone since a hook last ran.
+ */
+export async function listLosses(
+  places: Places,
+  now: number,
+  folders: readonly string[] = listSeriesFolders(places),
+): Promise<{ losses: Loss[]; unreadable: string[] }> {
+  const unreadable: string[] = [];
+  const found = await Promise.all(
+    folders.map((folder) =>
+      lossesIn(places, folder).catch((error) => {
+        unreadable.push(messageOf(error));
+        return [];
+      })
+    ),
+  );
+  // Every worktree of a repository sees the loss of a stash or of a branch that none has out.
+  const seen = new Set<string>();
+  const losses = found.flat().sort((a, b) => a.loss.at - b.loss.at).filter(({ record }) => {
+    const isNews = record.files.length > 0 || record.tips.some((id) => !seen.has(id));
+    for (const id of record.tips) seen.add(id);
+    return isNews && (record.removed || now - record.noticedAt < DAY);
+  });
+  return { losses: losses.map(({ loss }) => loss).reverse(), unreadable };
+}
+
+async function lossesIn(
+  places: Places,
+  folder: string,
+): Promise<{ loss: Loss; record: LossRecord }[]> {
+  const records = readNotableLosses(folder);
+  const latest = latestIn(folder);
+  if (latest && isUnnoticedRemoval(places, latest)) {
+    const { readRemoval } = await import("./removal.ts");
+    const lastSeenAt = LAST_LOOK.read(lastLookPath(folder))?.at ?? latest.takenAt;
+    records.push({ snapshot: latest, loss: await readRemoval(places, latest, lastSeenAt) });
+  }
+  if (records.length === 0) return [];
+  const sessionIds = LAST_LOOK.read(lastLookPath(folder))?.sessionIds ?? [];
+  return records.flatMap(({ snapshot, loss: record }) => {
+    const { summary: what, removed, noticedAt: at } = record;
+    if (!what) return [];
+    const { checkout: { root: path }, branch, id } = snapshot;
+    const next = shellCommand("steward", "recover", id);
+    return [{ record, loss: { snapshot, path, branch, sessionIds, removed, what, at, next } }];
+  });
+}

@@ -1,0 +1,185 @@
+/** Finding what exists only in a checkout, without reading a file. Read-only. */
+
+import type { Checkout } from "../../git/checkout.ts";
+import { type GitConfig, readConfig, setting, subsections } from "../../git/config.ts";
+import { readIndex } from "../../git/index.ts";
+import { readStatus, type Status } from "../../git/status.ts";
+import { SECOND } from "../../base/clock.ts";
+import { lstat } from "../../base/files/read.ts";
+import { quickHash } from "../../base/files/hash.ts";
+import type { Places } from "../../base/places.ts";
+import { classifyIgnored } from "../../model/worktree/ignored/classify.ts";
+import { readRebuildable } from "../../model/worktree/ignored/user_list.ts";
+import { databaseOf, isLogIndex } from "../databases.ts";
+import { isMissing, readEntry, unreadable } from "../manifest.ts";
+import type { LocalRef, SnapshotFile, TrackedRemoval } from "./contents.ts";
+import type { LastLook, Snapshot } from "./records.ts";
+import { readWatchedRefs } from "./refs.ts";
+
+/** A checkout as it is now. */
+export interface CheckoutSurvey
+  extends Pick<Snapshot, "checkout" | "head" | "branch" | "upstream"> {
+  /** Not yet read, and not yet held to any limit. */
+  files: SnapshotFile[];
+  /** The blobs that are staged, and differ from their files. */
+  staged: { path: string; id: string; mode?: string }[];
+  removals: TrackedRemoval[];
+  /** Repositories within it, which a snapshot does not enter. */
+  repositories: string[];
+  refs: LocalRef[];
+  refsDigest: string;
+  hashAlgorithm: "sha1" | "sha256";
+  hidden: NonNullable<LastLook["hidden"]>;
+  /** The same for as long as nothing changes. Absent if a change might not show in it. */
+  fingerprint: string | undefined;
+  /** Whether it has so many files that looking at it is work. */
+  isLarge: boolean;
+}
+
+/** About 10,000 tracked files. */
+const LARGE_INDEX_BYTES = 1_000_000;
+const MANY_FILES = 5000;
+
+/**
+ * Surveys a checkout. `hidden` is from the survey before. `limits` go into the digests, since what
+ * was left out under one may fit under another.
+ */
+export async function surveyCheckout(
+  places: Places,
+  checkout: Checkout,
+  { hidden, limits }: { hidden?: LastLook["hidden"]; limits?: readonly number[] } = {},
+): Promise<CheckoutSurvey> {
+  const { root, gitDir } = checkout;
+  const startedAt = Date.now();
+  const index = lstat(`${gitDir}/index`);
+  const stamp = [index?.ino, index?.size, index?.mtime?.getTime()].join();
+  // A folder such as a container's volume must not keep all other work out of the snapshot.
+  const obstacles = new Map<string, SnapshotFile>();
+  const onUnreadable = (path: string, reason: string): void => {
+    if (hasJustGone(root, path)) return;
+    obstacles.set(path, {
+      ...unreadable(path, reason.replace(/ \(os .*/s, "")),
+      status: "ignored",
+    });
+  };
+  const asked = readConfig(root);
+  const [config, status, watched, hiddenPaths, rebuildable] = await Promise.all([
+    asked,
+    asked.then((config) => readStatus(root, config, onUnreadable)),
+    readWatchedRefs(root),
+    hidden?.stamp === stamp ? hidden.paths : listHidden(root, asked),
+    readRebuildable(places),
+  ]);
+  const { head, branch } = status;
+  const statuses = new Map<string, SnapshotFile["status"]>();
+  const repositories = status.untracked.filter((path) => path.endsWith("/"));
+  for (const path of status.untracked) if (!path.endsWith("/")) statuses.set(path, "untracked");
+  for (const { kind, path } of classifyIgnored(root, status.ignored, rebuildable, onUnreadable)) {
+    if (kind === "repository") repositories.push(`${path}/`);
+    else if (kind !== "rebuildable") statuses.set(path, kind === "litter" ? kind : "ignored");
+  }
+  for (const path of hiddenPaths) statuses.set(path, "changed");
+  for (const { path, code } of status.changed) {
+    if (!statuses.has(path) && (!code.includes("D") || isFileOrLink(root, path))) {
+      statuses.set(path, "changed");
+    }
+  }
+  completeDatabases(root, statuses);
+  const files = [...readFiles(root, statuses, status), ...obstacles.values()];
+  const refs = watched.local;
+  if (head && !branch) refs.unshift({ kind: "head", name: "HEAD", id: head });
+  const refsDigest = quickHash(
+    JSON.stringify([refs.filter(({ isElsewhere }) => !isElsewhere), watched.remotesDigest, limits]),
+  );
+  const looks = JSON.stringify([head, branch, status.changed, files, refsDigest]);
+  const [remote, merge] = ["remote", "merge"].map((key) =>
+    setting(config, `branch.${branch}.${key}`)
+  );
+  const justChanged = files.filter((file) => mayChangeUnseen(file, startedAt));
+  for (const file of justChanged) file.ctime = undefined;
+  return {
+    checkout,
+    head,
+    branch,
+    upstream: remote && merge ? [remote, merge] : undefined,
+    files,
+    staged: status.changed.flatMap(({ path, code, indexed, indexedMode: mode }) =>
+      indexed && /^[AMT][^.]$/.test(code) ? [{ path, id: indexed, mode }] : []
+    ),
+    removals: status.changed.filter(({ code, indexed }) => indexed && code.includes("D"))
+      .map(({ path, code }) => ({ path, inFolder: !statuses.has(path), inIndex: code[0] === "D" })),
+    repositories,
+    refs,
+    refsDigest,
+    hashAlgorithm: setting(config, "extensions.objectformat") === "sha256" ? "sha256" : "sha1",
+    hidden: { stamp, paths: hiddenPaths },
+    fingerprint: justChanged.length === 0 ? quickHash(looks) : undefined,
+    isLarge: (index?.size ?? 0) > LARGE_INDEX_BYTES || files.length > MANY_FILES,
+  };
+}
+
+function readFiles(
+  root: string,
+  statuses: ReadonlyMap<string, SnapshotFile["status"]>,
+  { changed }: Status,
+): SnapshotFile[] {
+  const staged = new Set(
+    changed.filter(({ code }) => /^[AMT]\.$/.test(code)).map(({ path }) => path),
+  );
+  const unmerged = new Set(changed.filter(({ indexed }) => !indexed).map(({ path }) => path));
+  return Array.from(
+    statuses,
+    ([path, status]) => ({
+      ...readEntry(root, path),
+      status,
+      isStaged: staged.has(path) || undefined,
+      isMerging: unmerged.has(path) || (unmerged.size > 0 && staged.has(path)) || undefined,
+    }),
+  )
+    .filter(({ kind, path }) => kind === "obstacle" ? !hasJustGone(root, path) : kind !== "folder")
+    .sort((a, b) => a.path < b.path ? -1 : 1);
+}
+
+/** A second write within the same tick of the file system's clock leaves the same times. */
+function mayChangeUnseen({ ctime, mtime }: SnapshotFile, now: number): boolean {
+  const changedAt = ctime ?? mtime;
+  const tick = changedAt % SECOND === 0 ? 2 * SECOND : 20;
+  return changedAt > now - tick && changedAt < Date.now() + tick;
+}
+
+/**
+ * The files that may differ from their commit though git calls them unchanged: those marked
+ * assume-unchanged or skip-worktree, and those that a filter changed on their way into git.
+ */
+async function listHidden(root: string, config: Promise<GitConfig>): Promise<string[]> {
+  const flagged = (await readIndex(root, { sparse: true }))
+    .filter(({ assumeUnchanged, skipWorktree }) => assumeUnchanged || skipWorktree)
+    .map(({ path }) => path);
+  return [...flagged, ...await listFiltered(root, await config)]
+    .filter((path) => isFileOrLink(root, path));
+}
+
+async function listFiltered(root: string, config: GitConfig): Promise<string[]> {
+  if (subsections(config, "filter").length === 0) return [];
+  const { findFilteredFiles } = await import("../../git/working_tree.ts");
+  return await findFilteredFiles(root, config, { encoded: true });
+}
+
+/** Adds each side file's database, which git may call unchanged, and drops SQLite's log index. */
+function completeDatabases(root: string, statuses: Map<string, SnapshotFile["status"]>): void {
+  const isFile = (path: string): boolean => readEntry(root, path).kind === "file";
+  for (const path of statuses.keys()) {
+    const database = databaseOf(path, isFile);
+    if (isLogIndex(path, isFile)) statuses.delete(path);
+    else if (database && !statuses.has(database)) statuses.set(database, "changed");
+  }
+}
+
+function isFileOrLink(root: string, path: string): boolean {
+  return !isMissing(root, path) && readEntry(root, path).kind !== "folder";
+}
+
+/** Whether a listed path was deleted meanwhile. One that is not UTF-8 only seems to be missing. */
+function hasJustGone(root: string, path: string): boolean {
+  return !path.includes("\ufffd") && isMissing(root, path);
+}

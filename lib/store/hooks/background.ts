@@ -1,0 +1,96 @@
+/** A snapshot that nobody waits for. At most one is taken, and one waits, for each checkout. */
+
+import type { HookPayload } from "../../adapters/agents/claude/hook.ts";
+import { toolCallsOf } from "../../model/session/hook_calls.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { MINUTE, SECOND } from "../../base/clock.ts";
+import { exists } from "../../base/files/read.ts";
+import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { probe } from "../../base/probe.ts";
+import { join, resolve } from "../../base/files/quick_path.ts";
+import { makePrivateFolder } from "../../base/files/write.ts";
+import type { SnapshotOccasion } from "../auto/occasion.ts";
+import {
+  LAST_LOOK,
+  lastLookPath,
+  seriesFolder,
+  type SnapshotReason,
+  snapshotsPath,
+  withSeriesLock,
+} from "../auto/records.ts";
+import { thinIfDue } from "../auto/thin.ts";
+import { prepare, takeOrWarn } from "./before.ts";
+import { addDue, clearOldMarks, hasBeenWarned, readDue } from "./due.ts";
+import { listUntold } from "./tell.ts";
+
+const REASONS: Readonly<Record<string, SnapshotReason>> = {
+  SessionStart: "session-start",
+  UserPromptSubmit: "prompt",
+  Stop: "stop",
+  StopFailure: "stop",
+};
+
+const LONGEST_REST = 10 * MINUTE;
+
+/** For this long, a call that can discard work is taken to be under way. */
+const CALL_TIME = 10 * SECOND;
+
+/** Takes the snapshots, and leaves what there is to say for the session's next hook. */
+export async function snapshotInBackground(places: Places, payload: HookPayload): Promise<void> {
+  const { event, sessionId, cwd = "" } = payload;
+  const reason = REASONS[event] ?? "tools";
+  const { occasion, checkouts, warnings, hasProblems } = prepare(places, payload, reason);
+  const calls = toolCallsOf(payload);
+  const commands = calls.flatMap(({ command }) => command ?? []);
+  // Once the call is over, a first copy of another repository could save nothing from it.
+  const workedIn = [cwd, ...calls.flatMap(({ path }) => path ?? [])]
+    .map((path) => realPathOrSame(resolve(cwd, path)));
+  const wanted = checkouts.filter(({ root, commonDir }) =>
+    workedIn.some((path) => isWithin(root, path)) || commonDir === checkouts[0]?.commonDir ||
+    exists(seriesFolder(places, root))
+  );
+  const results = await Promise.all(
+    wanted.map((one) => takeInTurn(one, { ...occasion, commands })),
+  );
+  const at = Date.now();
+  const untold = await listUntold(places, wanted.map(({ root }) => root), at);
+  if (untold.length > 0) addDue(places, sessionId, { at, roots: untold.map(({ path }) => path) });
+  for (const warning of [...warnings, ...results.flat()]) {
+    if (!hasBeenWarned(places, sessionId, warning)) {
+      addDue(places, sessionId, { at, roots: [], warning });
+    }
+  }
+  if (!exists(snapshotsPath(places, "checkouts"))) return;
+  clearOldMarks(places, at);
+  // A default may keep less than the setting that could not be read.
+  if (!hasProblems) await thinIfDue({ ...occasion, now: at });
+}
+
+async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promise<string[]> {
+  const { places, reason } = occasion;
+  const { root } = checkout;
+  const turn = await probe(() => waitForTurn(places, root));
+  if (turn.ok && !turn.value) return [];
+  // Half of a call's effects would make two losses of one. The hook after the call sees them all.
+  const isStillWanted = (): boolean =>
+    reason === "stop" ||
+    ![...readDue(places).values()].some((check) =>
+      check?.call && check.roots.includes(root) && Date.now() - check.at < CALL_TIME
+    );
+  const mayPutOff = !occasion.commands?.length;
+  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted, mayPutOff });
+}
+
+/** Waits out a snapshot under way, and the rest after it. False if another waits, and will do. */
+async function waitForTurn(places: Places, root: string): Promise<boolean> {
+  const folder = seriesFolder(places, root);
+  makePrivateFolder(folder);
+  const options = { write: true, create: true, mode: 0o600 };
+  using place = Deno.openSync(join(folder, "waiting.lock"), options);
+  if (!place.tryLockSync(true)) return false;
+  const last = await withSeriesLock(places, root, () => LAST_LOOK.read(lastLookPath(folder)));
+  const rest = Math.min(LONGEST_REST, (last?.restUntil ?? 0) - Date.now());
+  if (rest > 0) await new Promise((resolve) => setTimeout(resolve, rest));
+  return true;
+}

@@ -1,0 +1,104 @@
+/** Looking at what a call did, or at a worktree that has gone, and telling of a loss once. */
+
+import type { HookPayload } from "../../adapters/agents/claude/hook.ts";
+import { toolCallsOf } from "../../model/session/hook_calls.ts";
+import { locateAt } from "../../git/checkout.ts";
+import { exists, readText, unlessAbsent } from "../../base/files/read.ts";
+import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { inspectSettings } from "../../base/settings.ts";
+import { worktreeName } from "../../model/worktree/name.ts";
+import { isUnnoticedRemoval } from "../auto/gone.ts";
+import { listLosses, type Loss } from "../auto/losses.ts";
+import { type SnapshotOccasion, whyNoSnapshots } from "../auto/occasion.ts";
+import {
+  latestIn,
+  listSeriesFolders,
+  markLoss,
+  recordPath,
+  seriesFolder,
+  watchPath,
+} from "../auto/records.ts";
+import { type HookNews, takeOrWarn } from "./before.ts";
+import { readDue, removeDue } from "./due.ts";
+
+export async function tellOfLosses(places: Places, payload: HookPayload): Promise<HookNews> {
+  const { sessionId, cwd } = payload;
+  const due = readDue(places, sessionId);
+  const checks = [...due.values()].flatMap((check) => check ?? []);
+  const called = new Set(checks.filter(({ call }) => call).flatMap(({ roots }) => roots));
+  const commands = [...checks.map(({ call }) => call), ...toolCallsOf(payload)]
+    .flatMap((call) => call?.command ?? []);
+  const settings = inspectSettings(places).values;
+  const occasion: SnapshotOccasion = {
+    ...{ places, settings, sessionId, commands },
+    now: Date.now(),
+    reason: "after-command",
+  };
+  const gone = cwd ? stopWatchingGone(places, realPathOrSame(cwd)) : [];
+  const roots = new Set([...checks.flatMap(({ roots }) => roots), ...gone]);
+  const warnings = checks.flatMap(({ warning }) => warning ?? []);
+  try {
+    for (const root of roots) warnings.push(...await lookAt(root, called.has(root), occasion));
+  } finally {
+    removeDue(due.keys());
+  }
+  const untold = await listUntold(places, [...roots], occasion.now);
+  const losses = untold.filter(({ snapshot }) => markLoss(places, snapshot, "told")).map(describe);
+  return { losses, warnings };
+}
+
+/** `wasCalled` is whether a call of this session's may just have changed it. */
+async function lookAt(
+  root: string,
+  wasCalled: boolean,
+  occasion: SnapshotOccasion,
+): Promise<string[]> {
+  const { places, now } = occasion;
+  const found = locateAt(root);
+  if (found.kind === "checkout") {
+    const isWanted = wasCalled && !whyNoSnapshots(occasion, found.checkout);
+    return isWanted ? await takeOrWarn(found.checkout, occasion) : [];
+  }
+  const latest = latestIn(seriesFolder(places, root));
+  if (
+    latest &&
+    (isUnnoticedRemoval(places, latest) ||
+      (wasCalled && isDeleted(latest.checkout.commonDir, occasion)))
+  ) {
+    await (await import("../auto/removal.ts")).noteRemoval(places, root, now);
+  }
+  return [];
+}
+
+/** Whether a whole repository has gone, and was not just moved. */
+function isDeleted(commonDir: string, { commands = [] }: SnapshotOccasion): boolean {
+  return !exists(commonDir) && !commands.some((command) => /\b(mv|Move-Item)\b/i.test(command));
+}
+
+/** The checkouts around `cwd` that were watched, and have gone. Each is given only once. */
+function stopWatchingGone(places: Places, cwd: string): string[] {
+  return listSeriesFolders(places).flatMap((folder) => {
+    const [root, primary] = readText(watchPath(folder))?.split("\n") ?? [];
+    if (!root || !primary || !isWithin(primary, cwd) || exists(`${root}/.git`)) return [];
+    unlessAbsent(() => Deno.removeSync(watchPath(folder)));
+    return [root];
+  });
+}
+
+/** The losses in some checkouts of which nobody has been told. */
+export async function listUntold(
+  places: Places,
+  roots: readonly string[],
+  now: number,
+): Promise<Loss[]> {
+  const { losses } = await listLosses(places, now, roots.map((root) => seriesFolder(places, root)));
+  return losses.filter(({ snapshot }) => !exists(recordPath(places, snapshot, "told")));
+}
+
+function describe({ path, removed, what, next }: Loss): string {
+  const event = removed
+    ? `The worktree ${worktreeName(path)} was removed with unsaved work`
+    : `Unsaved work in ${worktreeName(path)} was discarded`;
+  return `${event} (${what}). To get it back: ${next}`;
+}
