@@ -7,7 +7,7 @@ import { parseCommandLine } from "./support/programs.ts";
 import { FIXTURES, PROJECT, walk } from "./support/world.ts";
 
 const PAGES = new Map(
-  [join(PROJECT, "README.md"), ...walk(join(PROJECT, "docs"))].map((
+  [join(PROJECT, "README.md"), join(PROJECT, "CHANGELOG.md"), ...walk(join(PROJECT, "docs"))].map((
     path,
   ) => [path, Deno.readTextFileSync(path)]),
 );
@@ -42,8 +42,7 @@ Deno.test("every flag that the manual names is some command's, or another progra
       for (const { long } of options) flags.add(long);
     }
   }
-  const ofGit = ["--delete", "--prune", "--mirror", "--show-toplevel"];
-  const ofTools = ["--help", "--root", "--writers", "--grant", ...ofGit];
+  const ofTools = ["--help", "--root", "--writers", "--grant"];
   const named = [...PAGES.values()].flatMap((text) =>
     captures(withoutBlocks(text), /`(--[a-z-]+)/g)
   );
@@ -74,13 +73,21 @@ Deno.test("every link leads to a file, and to a heading if it names one", () => 
 Deno.test("no command, page or stored format is left out of its list", () => {
   const missing = (names, text) => names.filter((name) => !text.includes(name));
   const namesIn = (folder) => [...Deno.readDirSync(folder)].map(({ name }) => name);
-  assert.deepEqual(
-    missing(Object.keys(COMMANDS).map((name) => `\`steward ${name}`), page("docs", "commands.md")),
-    [],
-  );
+  // The generated reference has every command, so only the other pages count.
+  const typed = [...PAGES.values()].filter((text) => text !== page("docs", "reference.md")).join();
+  assert.deepEqual(missing(Object.keys(COMMANDS).map((name) => `steward ${name}`), typed), []);
   assert.deepEqual(
     missing(namesIn(join(PROJECT, "docs")).map((name) => `(docs/${name})`), page("README.md")),
     [],
   );
-  assert.deepEqual(missing(namesIn(join(FIXTURES, "formats")), page("docs", "formats.md")), []);
+  assert.deepEqual(missing(namesIn(join(FIXTURES, "formats")), page("docs", "storage.md")), []);
+});
+
+Deno.test("every page that the source, a skill or a hook names exists", () => {
+  const named = ["lib", "scripts", "hooks", "skills", "tools"]
+    .flatMap((folder) => [...walk(join(PROJECT, folder))])
+    .filter((path) => Deno.statSync(path).isFile)
+    .flatMap((path) => captures(Deno.readTextFileSync(path), /\bdocs\/([a-z_]+\.md)/g));
+  assert.ok(named.length > 0);
+  assert.deepEqual(named.filter((name) => !page("docs", name)), []);
 });

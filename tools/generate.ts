@@ -1,14 +1,15 @@
 /**
- * Rewrites what derives from the table of grants, and from the version in `deno.json`. With
+ * Rewrites what derives from the grants, the commands, the settings and the version. With
  * `--check` it only says what is out of date.
  *
  * @module
  */
 
 import manifest from "../deno.json" with { type: "json" };
-import { COMMANDS, type Grants, HOOKS, type Mode } from "../lib/base/grants/table.ts";
+import { COMMANDS, HOOKS, type Mode } from "../lib/base/grants/table.ts";
 import { permissionFlags } from "../lib/base/grants/permissions.ts";
-import { codeSpan, shellWord } from "../lib/base/text/escape.ts";
+import { shellWord } from "../lib/base/text/escape.ts";
+import { commandsTable, grantsTable, settingsTable } from "./reference.ts";
 import { launcherFlags, pathOf, placesIn } from "./project.ts";
 
 type Rewrite = (text: string) => string;
@@ -39,11 +40,11 @@ function directFlags(mode: Mode): string[] {
   return permissionFlags({ ...mode, write }, places, { os: "linux" });
 }
 
-/** Replaces the lines between the two that hold `generated:start` and `generated:end`. */
-function section(lines: readonly string[]): Rewrite {
+/** Replaces the lines between the two that hold `generated:start NAME` and `generated:end`. */
+function section(lines: readonly string[], name = ""): Rewrite {
   return (text) =>
     text.replace(
-      /(generated:start.*\n)[^]*?(^.*generated:end)/m,
+      new RegExp(`(generated:start ?${name}.*\\n)[^]*?(^.*generated:end)`, "m"),
       (_, before: string, after: string) => `${before}${lines.join("\n")}\n${after}`,
     );
 }
@@ -86,37 +87,14 @@ function denoJson(text: string): string {
   return `${JSON.stringify(config, null, 2)}\n`;
 }
 
-function grantsTable(): string[] {
-  const row = (what: string, { read, write, planned, run }: Grants): string => {
-    const folders = write.map((folder) =>
-      codeSpan(folder === "store" ? "<store>" : `<config>/${folder}`)
-    );
-    const writes = [...folders, ...planned ? [`*planned:* ${planned}`] : []];
-    const name = read ? `${what}, which reads only ${codeSpan("<config>")}` : what;
-    return `| ${name} | ${writes.join(", ") || "nothing"} | ${run.join(", ") || "nothing"} |`;
-  };
-  const commands = Object.entries(COMMANDS).flatMap(([name, command]) => [
-    row(codeSpan(name), command.default),
-    ...(command.modes ?? []).map((mode) =>
-      row((mode.when ?? []).map((word) => codeSpan(`${name} ${word}`)).join(", "), mode)
-    ),
-  ]);
-  const hooks = Object.entries(HOOKS).map(([name, grants]) =>
-    row(`hook ${codeSpan(name)}`, grants)
-  );
-  return [
-    "",
-    "<!-- deno-fmt-ignore -->",
-    "| Command | Deno may write | May run |",
-    "| --- | --- | --- |",
-    ...commands,
-    ...hooks,
-    "",
-  ];
-}
-
 const withVersion: Rewrite = (text) =>
   text.replace(/"\d+\.\d+\.\d+[^"]*"/, `"${manifest.version}"`);
+
+const tables = {
+  commands: await commandsTable(),
+  settings: settingsTable(),
+  grants: grantsTable(),
+};
 
 const rewrites: Record<string, Rewrite> = {
   "scripts/steward.ts": shebang(launcherFlags("linux")),
@@ -125,7 +103,8 @@ const rewrites: Record<string, Rewrite> = {
       .map(([name, command]) => [`scripts/${name}.ts`, shebang(directFlags(command.default))]),
   ),
   "hooks/grants.sh": section(shellGrants()),
-  "docs/grants.md": section(grantsTable()),
+  "docs/reference.md": (page) =>
+    Object.entries(tables).reduce((text, [name, lines]) => section(lines, name)(text), page),
   "deno.json": denoJson,
   ".claude-plugin/plugin.json": withVersion,
   "lib/base/version.ts": withVersion,

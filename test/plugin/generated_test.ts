@@ -14,7 +14,7 @@ Deno.test("what derives from the table of grants is up to date, and follows a ch
   Deno.writeTextFileSync(table, Deno.readTextFileSync(table).replace('"gh", "ps"]', '"gh"]'));
   const { code, stderr } = await check();
   assert.equal(code, 1);
-  for (const name of ["scripts/sweep.ts", "hooks/grants.sh", "docs/grants.md"]) {
+  for (const name of ["scripts/sweep.ts", "hooks/grants.sh", "docs/reference.md"]) {
     assert.ok(stderr.includes(`${name} is out of date`), name);
   }
 });

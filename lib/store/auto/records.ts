@@ -1,4 +1,4 @@
-/** The records under `<config>/steward/snapshots/`. docs/snapshots.md describes the format. */
+/** The records under `<config>/steward/snapshots/`. docs/storage.md describes the format. */
 
 import type { Checkout } from "../../git/checkout.ts";
 import { StewardError } from "../../base/errors.ts";

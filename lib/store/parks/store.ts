@@ -1,4 +1,4 @@
-/** Reading the parks under `<config>/steward/parks/`. docs/park.md lists their files. */
+/** Reading the parks under `<config>/steward/parks/`. docs/storage.md lists their files. */
 
 import { join } from "node:path";
 import { StewardError } from "../../base/errors.ts";
