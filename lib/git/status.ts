@@ -30,7 +30,7 @@ export interface Status {
 
 /**
  * Reads a checkout's status, whatever its settings would hide. A submodule shows only if it is on
- * another commit. For what index flags hide, see `readWorkingTree`. A path that git cannot read
+ * another commit. For what index flags hide, see `completeStatus`. A path that git cannot read
  * is an error, unless `onUnreadable` is there to hear of it.
  */
 export async function readStatus(

@@ -13,10 +13,10 @@ import { plainIndexPaths } from "./index_file.ts";
 import { readLfsPointers } from "./lfs.ts";
 import { readSmallBlobs } from "./objects.ts";
 import { outputLines, readGit } from "./read.ts";
-import { type ChangedPath, readStatus, type Status } from "./status.ts";
+import type { ChangedPath, Status } from "./status.ts";
 
 /** A {@linkcode Status} that hides nothing. */
-export interface WorkingTree extends Status {
+export interface CompleteStatus extends Status {
   /** Folders with a `.git` that the status omits: submodules, stray `git init`s, damaged ones. */
   repositories: string[];
 }
@@ -24,13 +24,13 @@ export interface WorkingTree extends Status {
 const SUBMODULE = "160000";
 const LINK = "120000";
 
-/** Reads everything by which a checkout differs from its commit. */
-export async function readWorkingTree(
+/** Adds to a status what index flags hide and git passes over, and drops what was only touched. */
+export async function completeStatus(
   root: string,
   config: GitConfig,
-): Promise<WorkingTree> {
-  const status = await readStatus(root, config);
-  const index = await lookBehindIndex(root, config, status);
+  status: Status,
+): Promise<CompleteStatus> {
+  const index = await findUnreported(root, config, status);
   const shown = new Set(status.changed.map(({ path }) => path));
   const flagged = index.flagged.filter(({ path }) => !shown.has(path));
   const changed = [...status.changed, ...await findHiddenEdits(root, config, flagged)];
@@ -53,7 +53,7 @@ function readPlainIndex(root: string, config: GitConfig): string[] | undefined {
   return index && plainIndexPaths(index);
 }
 
-async function lookBehindIndex(
+async function findUnreported(
   root: string,
   config: GitConfig,
   status: Status,

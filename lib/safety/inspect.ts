@@ -47,14 +47,14 @@ export async function inspectTargets(
   targets: readonly Target[],
   within?: PrimaryCopy,
 ): Promise<Probe<Work>[]> {
-  const doomed = await listRefsAtRisk(repository, targets);
+  const refsAtRisk = await listRefsAtRisk(repository, targets);
   const evidence = probe(() =>
     proveRefsKept(inspection, repository, {
-      refs: doomed.flatMap((one) => one.ok ? [...one.value.refs] : []),
+      refs: refsAtRisk.flatMap((one) => one.ok ? [...one.value.refs] : []),
       branches: targets.flatMap(({ branches }) => branches),
-      bases: new Map(doomed.flatMap((one) => one.ok ? listBases(one.value) : [])),
+      bases: new Map(refsAtRisk.flatMap((one) => one.ok ? listBases(one.value) : [])),
       survives: targets.every(({ whole }) => !whole),
-      doomed: within?.doomed,
+      removedFolder: within?.removedFolder,
     })
   );
   const stashes = probe(async () =>
@@ -62,9 +62,9 @@ export async function inspectTargets(
   );
   return await Promise.all(targets.map((target, index) =>
     probe(async (): Promise<Work> => {
-      const own = valueOf(doomed[index]);
-      const twin = within ?? twinOf(repository, target);
-      const contents = await inspectFiles(inspection, repository, target, own, twin);
+      const own = valueOf(refsAtRisk[index]);
+      const primaryCopy = within ?? primaryCopyOf(repository, target);
+      const contents = await inspectFiles(inspection, repository, target, own, primaryCopy);
       const { root, gitDir } = target;
       if (root !== undefined && !within) inspection.onRead(root);
       return {
@@ -76,7 +76,7 @@ export async function inspectTargets(
         head: own.head,
         contents,
         parkedAs: within ? undefined : await findPark(inspection, root, contents),
-        nested: await inspectNested(inspection, target, contents, twin),
+        nested: await inspectNested(inspection, target, contents, primaryCopy),
         tips: await probe(async () => {
           const known = valueOf(await evidence);
           return [...own.refs].map((ref) => describeTip(repository, known, ref));
@@ -84,7 +84,7 @@ export async function inspectTargets(
         pullRequests: await evidence.then((known) =>
           known.ok ? findPullRequests(repository, known.value, target, own) : []
         ),
-        largeFiles: target.whole ? await findLargeFilesOnlyHere(repository, own, twin) : [],
+        largeFiles: target.whole ? await findLargeFilesOnlyHere(repository, own, primaryCopy) : [],
         stashes: ownStashes(valueOf(await stashes), target, own, repository.refs),
         operation: gitDir ? await operationUnderWay(gitDir) : undefined,
         lock: gitDir ? readText(join(gitDir, "locked"))?.trim() : undefined,
@@ -98,8 +98,8 @@ function valueOf<T>(answer: Probe<T> | undefined): T {
   throw new StewardError(answer?.reason ?? "there was no answer");
 }
 
-function twinOf(repository: Repository, { root }: Target): PrimaryCopy | undefined {
-  return root === undefined ? undefined : { root: repository.root, doomed: root };
+function primaryCopyOf(repository: Repository, { root }: Target): PrimaryCopy | undefined {
+  return root === undefined ? undefined : { root: repository.root, removedFolder: root };
 }
 
 async function findPark(
@@ -140,7 +140,7 @@ async function inspectFiles(
   repository: Repository,
   { root, gitDir }: Target,
   { head }: RefsAtRisk,
-  twin: PrimaryCopy | undefined,
+  primaryCopy: PrimaryCopy | undefined,
 ): Promise<Probe<LocalFiles> | undefined> {
   if (gitDir === undefined) return undefined;
   if (root === undefined) {
@@ -150,7 +150,7 @@ async function inspectFiles(
   return await probe(async () => {
     const hasOwnConfig = exists(join(gitDir, "config.worktree"));
     const config = hasOwnConfig ? await readConfig(root) : repository.config;
-    const read = await readLocalFiles(root, config, inspection.rebuildable, twin);
+    const read = await readLocalFiles(root, config, inspection.rebuildable, primaryCopy);
     if (read.head !== head) throw new StewardError("its HEAD moved while it was being read");
     return read.contents;
   });
@@ -177,7 +177,7 @@ async function inspectNested(
   inspection: Inspection,
   { root, gitDir }: Target,
   contents: Probe<LocalFiles> | undefined,
-  twin: PrimaryCopy | undefined,
+  primaryCopy: PrimaryCopy | undefined,
 ): Promise<Nested[]> {
   const paths = root && contents?.ok ? contents.value.repositories : [];
   const inner = paths.map((path) => ({ path, found: locateAt(join(root ?? "", path)) }));
@@ -191,14 +191,14 @@ async function inspectNested(
     work: await probe(async () => {
       if (found.kind !== "checkout") throw new StewardError("its .git leads to no repository");
       const { checkout } = found;
-      const doomed = twin?.doomed ?? gitDir ?? checkout.root;
+      const removedFolder = primaryCopy?.removedFolder ?? gitDir ?? checkout.root;
       const target = {
         root: checkout.root === checkout.gitDir ? undefined : checkout.root,
         gitDir: checkout.gitDir,
         branches: [],
-        whole: !checkout.linked || isWithin(doomed, checkout.commonDir),
+        whole: !checkout.linked || isWithin(removedFolder, checkout.commonDir),
       };
-      const within = { root: join(twin?.root ?? doomed, path), doomed };
+      const within = { root: join(primaryCopy?.root ?? removedFolder, path), removedFolder };
       const repository = await openRepository(checkout);
       return valueOf((await inspectTargets(inspection, repository, [target], within))[0]);
     }),

@@ -2,10 +2,8 @@
 
 import { join, resolve } from "node:path";
 import { type Checkout, locateAt } from "../git/checkout.ts";
-import { readConfig } from "../git/config.ts";
-import { readStatus } from "../git/status.ts";
 import { type IndexEntry, readIndex } from "../git/index.ts";
-import { classifyForRemoval, type Ignored } from "../model/worktree/ignored/classify.ts";
+import { listDifferences } from "../model/worktree/differences.ts";
 import { splitByBudget } from "../model/worktree/ignored/output_budget.ts";
 import { readRebuildable, type RebuildableList } from "../model/worktree/ignored/user_list.ts";
 import { StewardError } from "../base/errors.ts";
@@ -134,14 +132,14 @@ async function look(
   rules: RebuildableList | undefined,
 ): Promise<Look> {
   const { root } = checkout;
-  const [status, index] = await Promise.all([
-    readConfig(root).then((config) => readStatus(root, config)),
-    readIndex(root),
-  ]);
-  const ignored = [...classifyForRemoval(root, status.ignored, rules)];
-  const fromFolder = (inner: string): string => childPath(path, inner.replace(/\/$/, ""));
-  const ofKind = (...kinds: Ignored["kind"][]): string[] =>
-    ignored.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => path);
+  const [status, index] = await Promise.all([listDifferences(root), readIndex(root)]);
+  const listed = [...status.ignored({ list: rules, listsBuilt: true }), ...status.untracked];
+  const { rebuildable = [], built = [], precious = [] } = Object.groupBy(
+    listed,
+    ({ kind }) => kind === "rebuildable" || kind === "built" ? kind : "precious",
+  );
+  const fromFolder = (inner: { path: string }): string =>
+    childPath(path, inner.path.replace(/\/$/, ""));
   return {
     path,
     checkout,
@@ -149,13 +147,9 @@ async function look(
     branch: status.branch,
     index,
     indexDigest: await sha256(JSON.stringify(index)),
-    rebuildable: ofKind("rebuildable").map(fromFolder),
-    built: ofKind("built").map(fromFolder),
-    precious: [
-      ...index.map(({ path }) => path),
-      ...ofKind("litter", "file", "link", "repository"),
-      ...status.untracked,
-    ].map(fromFolder),
+    rebuildable: rebuildable.map(fromFolder),
+    built: built.map(fromFolder),
+    precious: [...index, ...precious].map(fromFolder),
   };
 }
 

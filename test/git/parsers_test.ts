@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { parseConfig, readConfig } from "../../lib/git/config.ts";
+import { parseConfig } from "../../lib/git/config.ts";
 import { isLocalUrl, parseRemoteUrl } from "../../lib/git/remote/url.ts";
 import { parseStatus } from "../../lib/git/status.ts";
 import { plainIndexPaths } from "../../lib/git/index_file.ts";
 import { readIndex } from "../../lib/git/index.ts";
-import { readWorkingTree } from "../../lib/git/working_tree.ts";
+import { listDifferences } from "../../lib/model/worktree/differences.ts";
 import { githubName } from "../../lib/adapters/forges/github/gh.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 
@@ -42,12 +42,13 @@ Deno.test(
       );
     }
 
-    const tree = await readWorkingTree(path, await readConfig(path));
+    const tree = await listDifferences(path, { hidden: "compare" });
     assert.deepEqual(tree.changed.map((one) => one.path).sort(), [
       ...inFolder("edited"),
       ...inFolder("hidden"),
     ]);
-    assert.deepEqual([tree.untracked.sort(), tree.ignored.sort()], [
+    const pathsOf = (list) => Array.from(list, (one) => one.path).sort();
+    assert.deepEqual([pathsOf(tree.untracked), pathsOf(tree.ignored())], [
       inFolder("new"),
       inFolder("ignored"),
     ]);

@@ -2,9 +2,8 @@
 
 import { join, relative } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
-import { readConfig } from "../../git/config.ts";
 import { nulFields, outputLines, readGit } from "../../git/read.ts";
-import { findFilteredFiles, readWorkingTree } from "../../git/working_tree.ts";
+import { listDifferences } from "../../model/worktree/differences.ts";
 import type { SnapshotFile } from "../../store/auto/contents.ts";
 import { areKnownToFit, type LeftOut, listUnsaved, pastLimits } from "../../store/auto/left_out.ts";
 import { whyNoSnapshots } from "../../store/auto/occasion.ts";
@@ -82,13 +81,11 @@ async function findLost(
 /** Of files that look changed, those that were only touched, renamed or made executable. */
 async function findHeldByGit(root: string, files: readonly SnapshotFile[]): Promise<Set<string>> {
   if (files.length === 0) return new Set();
-  const config = await readConfig(root);
-  const [{ changed }, filtered, committed] = await Promise.all([
-    readWorkingTree(root, config),
-    findFilteredFiles(root, config),
+  const [{ changed, hidden }, committed] = await Promise.all([
+    listDifferences(root, { hidden: "compare" }),
     listBlobs(root, "HEAD"),
   ]);
-  const differing = new Set([...changed.map(({ path }) => path), ...filtered]);
+  const differing = new Set([...changed.map(({ path }) => path), ...hidden]);
   const ids = new Set(committed.map(({ blobId }) => blobId));
   const sizes = new Set(committed.map(({ size }) => size));
   const onDisk = await hashFiles(root, files.filter(({ size }) => sizes.has(size)));

@@ -36,7 +36,10 @@ export async function describeRepositoryLosses(
   const filesGo = root !== gitDir && isWithin(folder, root);
   const target = { root: filesGo ? root : undefined, gitDir, branches: [], whole: true };
   const repository = await openRepository(checkout);
-  const works = await inspectTargets(inspection, repository, [target], { root, doomed: folder });
+  const works = await inspectTargets(inspection, repository, [target], {
+    root,
+    removedFolder: folder,
+  });
   const linked = registeredAround(root).map((path) => relative(root, path).replaceAll("\\", "/"));
   const lines = works.flatMap((work) => {
     if (work.ok) work.value.nested = work.value.nested.filter(({ path }) => !linked.includes(path));

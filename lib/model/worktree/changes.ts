@@ -1,10 +1,10 @@
-/** The one rule for what is uncommitted in a checkout. */
+/** What is uncommitted in a checkout, for the cost of one `git status`. */
 
 import { isSessionFile } from "../../adapters/agents/claude/worktrees.ts";
 import type { Checkout } from "../../git/checkout.ts";
-import { type GitConfig, readConfig } from "../../git/config.ts";
-import { type ChangedPath, readStatus } from "../../git/status.ts";
-import { isLinkToPackages, isSandboxPlaceholder } from "./placeholders.ts";
+import type { GitConfig } from "../../git/config.ts";
+import type { ChangedPath } from "../../git/status.ts";
+import { gitPathOf, listDifferences } from "./differences.ts";
 
 /** What a checkout is on, and what differs from that. */
 export interface Changes {
@@ -20,11 +20,8 @@ export async function readChanges(
   { root }: Pick<Checkout, "root">,
   config?: GitConfig,
 ): Promise<Changes> {
-  const status = await readStatus(root, config ?? await readConfig(root));
-  const untracked = status.untracked
-    .filter((path) =>
-      !isSessionFile(path) && !isSandboxPlaceholder(root, path) && !isLinkToPackages(root, path)
-    )
-    .map((path) => ({ path, code: "??" }));
-  return { head: status.head, branch: status.branch, files: [...status.changed, ...untracked] };
+  const { head, branch, changed, untracked } = await listDifferences(root, { config });
+  const added = untracked.filter(({ kind }) => kind === "file" || kind === "repository")
+    .map(gitPathOf).filter((path) => !isSessionFile(path));
+  return { head, branch, files: [...changed, ...added.map((path) => ({ path, code: "??" }))] };
 }

@@ -6,15 +6,13 @@ import { LOCAL_SETTINGS } from "../../adapters/agents/claude/local_settings.ts";
 import { isGitDirectory } from "../../git/checkout.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { readIndex } from "../../git/index.ts";
-import { findFilteredFiles, readWorkingTree } from "../../git/working_tree.ts";
 import { listFolder, lstat } from "../../base/files/read.ts";
 import { sha256OfFile } from "../../base/files/hash.ts";
 import { isWithin, realPath } from "../../base/files/paths.ts";
 import { probe } from "../../base/probe.ts";
+import { listDifferences } from "./differences.ts";
 import { findCheckout } from "./find_checkout.ts";
-import { classifyIgnored } from "./ignored/classify.ts";
 import type { RebuildableList } from "./ignored/user_list.ts";
-import { isLinkToPackages, isSandboxPlaceholder } from "./placeholders.ts";
 
 /** A checkout's files, sorted by what removing it would mean. Paths are from its root. */
 export interface LocalFiles {
@@ -34,11 +32,11 @@ export interface LocalFiles {
 /** Where a checkout's ignored files may have a copy. */
 export interface PrimaryCopy {
   root: string;
-  /** The folder that would be removed. A copy that leads back into it is none. */
-  doomed: string;
+  /** The folder that would be removed. A link into it does not count as a copy. */
+  removedFolder: string;
 }
 
-/** Enough to block a row. The files beyond this many are not counted. */
+/** Counting stops here, since one such file already keeps the worktree. */
 const MAX_LOCAL_ONLY = 10_000;
 
 /** Sorts a checkout's files. Also gives the commit that it was on when they were read. */
@@ -46,38 +44,39 @@ export async function readLocalFiles(
   root: string,
   config: GitConfig,
   list: RebuildableList | undefined,
-  twin: PrimaryCopy | undefined,
+  primaryCopy: PrimaryCopy | undefined,
 ): Promise<{ head: string | undefined; contents: LocalFiles }> {
-  const tree = await readWorkingTree(root, config);
+  const differences = await listDifferences(root, { config, hidden: "compare" });
   const contents: LocalFiles = {
-    dirty: tree.changed.map(({ path }) => path),
+    dirty: differences.changed.map(({ path }) => path),
     localOnly: [],
     copies: [],
     litter: [],
     rebuildable: [],
-    repositories: tree.repositories,
+    repositories: differences.unlistedRepositories,
   };
-  for (const path of tree.untracked) {
-    if (path.endsWith("/")) contents.repositories.push(path.slice(0, -1));
-    else if (isSandboxPlaceholder(root, path)) contents.litter.push(path);
-    else if (isLinkToPackages(root, path)) contents.rebuildable.push(path);
+  const isCopied = async (path: string): Promise<boolean> =>
+    primaryCopy !== undefined && await hasCopy(root, path, primaryCopy);
+  for (const { kind, path } of differences.untracked) {
+    if (kind === "repository") contents.repositories.push(path);
+    else if (kind === "placeholder") contents.litter.push(path);
+    else if (kind === "link-to-packages") contents.rebuildable.push(path);
     // The client copies this file into a new worktree, whether or not git ignores it.
-    else if (path === LOCAL_SETTINGS && twin && await hasCopy(root, path, twin)) {
-      contents.copies.push(path);
-    } else contents.dirty.push(path);
+    else if (path === LOCAL_SETTINGS && await isCopied(path)) contents.copies.push(path);
+    else contents.dirty.push(path);
   }
-  for (const path of await findFilteredFiles(root, config)) {
-    (twin && await hasCopy(root, path, twin) ? contents.copies : contents.dirty).push(path);
+  for (const path of differences.hidden) {
+    (await isCopied(path) ? contents.copies : contents.dirty).push(path);
   }
   const foundInOutput: string[] = [];
-  for (const { kind, path, inOutput } of classifyIgnored(root, tree.ignored, list)) {
+  for (const entry of differences.ignored({ list })) {
+    const { kind, path } = entry;
     if (kind === "repository") contents.repositories.push(path);
-    else if (kind === "litter") contents.litter.push(path);
+    else if (kind === "litter" || kind === "placeholder") contents.litter.push(path);
     // A link holds no content of its own.
     else if (kind !== "file") contents.rebuildable.push(path);
-    else if (isSandboxPlaceholder(root, path)) contents.litter.push(path);
-    else if (twin && await hasCopy(root, path, twin)) contents.copies.push(path);
-    else if (inOutput) foundInOutput.push(path);
+    else if (await isCopied(path)) contents.copies.push(path);
+    else if (entry.inOutput) foundInOutput.push(path);
     else if (contents.localOnly.push(path) >= MAX_LOCAL_ONLY) break;
   }
   for await (const [path, isCopy] of findBuildCopies(root, foundInOutput, contents.copies)) {
@@ -86,7 +85,7 @@ export async function readLocalFiles(
   }
   contents.dirty = [...new Set(contents.dirty)];
   contents.repositories = [...new Set(contents.repositories)];
-  return { head: tree.head, contents };
+  return { head: differences.head, contents };
 }
 
 /**
@@ -111,12 +110,12 @@ async function* findBuildCopies(
   }
 }
 
-async function hasCopy(root: string, path: string, twin: PrimaryCopy): Promise<boolean> {
+async function hasCopy(root: string, path: string, primaryCopy: PrimaryCopy): Promise<boolean> {
   const same = await probe(async () => {
-    if (!existsSync(join(twin.root, path))) return false;
-    const other = realPath(join(twin.root, path));
+    if (!existsSync(join(primaryCopy.root, path))) return false;
+    const other = realPath(join(primaryCopy.root, path));
     // The primary checkout's file may be a link, and lead into a worktree.
-    return !isWithin(twin.doomed, other) && !findCheckout(other)?.linked &&
+    return !isWithin(primaryCopy.removedFolder, other) && !findCheckout(other)?.linked &&
       await haveSameBytes(join(root, path), other);
   });
   return same.ok && same.value;

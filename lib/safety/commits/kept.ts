@@ -79,8 +79,8 @@ export async function proveKept(
   const ahead = [...new Set(commitsOf(tips))].map(unproven);
   // A partial clone may lack what the comparison needs. That leaves just those commits unproven.
   const rewrites = await probe(() => findRewrites(root, graph, ahead, held));
-  for (const [commit, { how, twin }] of rewrites.ok ? rewrites.value : []) {
-    proofs.set(commit, { how, commit: twin });
+  for (const [commit, { how, equivalent }] of rewrites.ok ? rewrites.value : []) {
+    proofs.set(commit, { how, commit: equivalent });
   }
 
   const reaches = (tip: string, id: string): boolean =>

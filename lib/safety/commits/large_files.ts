@@ -20,7 +20,7 @@ import type { RefsAtRisk } from "./tips.ts";
 export async function findLargeFilesOnlyHere(
   { root, commonDir, remotes }: Repository,
   { reflogs }: RefsAtRisk,
-  twin: PrimaryCopy | undefined,
+  primaryCopy: PrimaryCopy | undefined,
 ): Promise<string[]> {
   const own = lfsFolder(commonDir);
   if (!exists(own)) return [];
@@ -36,12 +36,14 @@ export async function findLargeFilesOnlyHere(
   const changes = parseRawDiff(stdout).filter(({ after }) => after.mode.startsWith("100"));
   const pointers = await readLfsPointers(root, changes.map(({ after }) => after.id));
 
-  const stores = [twin?.root, ...remotes.map((remote) => localPathOf(root, remote))]
+  const stores = [primaryCopy?.root, ...remotes.map((remote) => localPathOf(root, remote))]
     .flatMap((folder) => {
       const found = folder === undefined ? undefined : locateAt(realPath(folder));
       return found?.kind === "checkout" ? [lfsFolder(found.checkout.commonDir)] : [];
     })
-    .filter((store) => store !== own && !(twin && isWithin(twin.doomed, store)));
+    .filter((store) =>
+      store !== own && !(primaryCopy && isWithin(primaryCopy.removedFolder, store))
+    );
   const onlyHere = changes.filter(({ after }) => {
     const sha256 = pointers.get(after.id);
     const has = (store: string): boolean => !!sha256 && exists(join(store, lfsPath(sha256)));

@@ -1,4 +1,4 @@
-/** Asking the remotes, GitHub and the parks about a repository's doomed commits. */
+/** Asking the remotes, GitHub and the parks about the commits that a removal would put at risk. */
 
 import { githubName } from "../../adapters/forges/github/gh.ts";
 import type { PullRequest } from "../../adapters/forges/github/pull_requests.ts";
@@ -43,14 +43,14 @@ export interface RefsToProve {
   /** Whether the repository itself stays. */
   survives: boolean;
   /** The folder that would be removed, if the repository is within one. */
-  doomed: string | undefined;
+  removedFolder: string | undefined;
 }
 
 /** Gathers the evidence, with one question to each remote and one to GitHub. */
 export async function proveRefsKept(
   sources: ProofSources,
   repository: Repository,
-  { refs, branches, bases, survives, doomed }: RefsToProve,
+  { refs, branches, bases, survives, removedFolder }: RefsToProve,
 ): Promise<RemoteProofs> {
   const local = refs.flatMap(([ref]) => branchOf(ref) ?? []);
   const names = [
@@ -58,7 +58,7 @@ export async function proveRefsKept(
   ];
   const hosts = new Set(repository.remotes.flatMap(({ hosted }) => githubName(hosted) ?? []));
   const [views, ...lists] = await Promise.all([
-    refs.length > 0 ? sources.remotes.view(repository, doomed) : [],
+    refs.length > 0 ? sources.remotes.view(repository, removedFolder) : [],
     ...(survives && refs.length + names.length > 0 ? [...hosts] : []).map((host) =>
       sources.pullRequests.listFor(host, names, (one) => isFromOurRemote(repository, one))
     ),

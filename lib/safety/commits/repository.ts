@@ -74,11 +74,11 @@ export class RemoteCache {
     this.#trustFetched = trustFetched;
   }
 
-  /** The remotes that are a copy apart from the repository, and from the `doomed` folder. */
-  view(repository: Repository, doomed?: string): Promise<RemoteView[]> {
+  /** The remotes that are a copy apart from the repository, and from `removedFolder`. */
+  view(repository: Repository, removedFolder?: string): Promise<RemoteView[]> {
     const { refs, config } = repository;
     const apart = [...repository.remotes, ...listPushRemotes(config)].filter((remote) =>
-      isApart(repository, remote, doomed)
+      isApart(repository, remote, removedFolder)
     );
     return Promise.all(apart.map(async (remote) => {
       const name = findDefaultBranch(refs, config, remote.name);
@@ -134,12 +134,16 @@ export function localPathOf(root: string, { effectiveUrl: url }: Remote): string
 }
 
 /** A remote that is the repository itself, or lies in one of its worktrees, is no second copy. */
-function isApart(repository: Repository, remote: Remote, doomed: string | undefined): boolean {
+function isApart(
+  repository: Repository,
+  remote: Remote,
+  removedFolder: string | undefined,
+): boolean {
   const named = localPathOf(repository.root, remote);
   if (named === undefined) return true;
   const path = realPath(named);
   const worktrees = listLinkedWorktrees(repository.commonDir).map(({ root }) => root);
   return path !== repository.root &&
-    ![repository.commonDir, ...worktrees, ...doomed ? [doomed] : []]
+    ![repository.commonDir, ...worktrees, ...removedFolder ? [removedFolder] : []]
       .some((folder) => isWithin(folder, path));
 }

@@ -6,7 +6,7 @@ import { type Commit, listRecentCommits, reachedIn } from "../../git/history/com
 /** A commit on a remote that holds the work of a local one. */
 export interface Rewrite {
   how: "rebased" | "squashed";
-  twin: string;
+  equivalent: string;
 }
 
 /** A change made here: one commit's, or that of a commit and all before it back to a base. */
@@ -62,16 +62,16 @@ export async function findRewrites(
   const patches = await describeEach(placelessPatches, root, [...compared]);
 
   const byTree = new Map(recent.map((commit) => [commit.tree, commit]));
-  const accept = ({ covers }: Attempt, twin: string): void => {
+  const accept = ({ covers }: Attempt, equivalent: string): void => {
     const how = covers.length > 1 ? "squashed" : "rebased";
-    for (const commit of covers) rewrites.set(commit, { how, twin });
+    for (const commit of covers) rewrites.set(commit, { how, equivalent });
   };
   for (const { attempt, candidate } of pairs) {
     if (patches.get(attempt) === patches.get(candidate)) accept(attempt, candidate.to);
   }
   for (const attempt of real) {
-    const twin = byTree.get(attempt.commit.tree);
-    if (twin && isLater(twin, attempt)) accept(attempt, twin.id);
+    const equivalent = byTree.get(attempt.commit.tree);
+    if (equivalent && isLater(equivalent, attempt)) accept(attempt, equivalent.id);
   }
   return rewrites;
 }

@@ -150,7 +150,7 @@ export interface RemoteProofs {
   proofs: Proofs;
 }
 
-/** Puts together what is known of one doomed ref. */
+/** Puts together what is known of one ref that is at risk. */
 export function describeTip(
   repository: Repository,
   { views, proofs }: RemoteProofs,

@@ -1,14 +1,13 @@
 /** Finding what exists only in a checkout, without reading a file. Read-only. */
 
 import type { Checkout } from "../../git/checkout.ts";
-import { type GitConfig, readConfig, setting, subsections } from "../../git/config.ts";
-import { readIndex } from "../../git/index.ts";
-import { readStatus, type Status } from "../../git/status.ts";
+import { readConfig, setting } from "../../git/config.ts";
+import type { ChangedPath } from "../../git/status.ts";
 import { SECOND } from "../../base/clock.ts";
 import { lstat } from "../../base/files/read.ts";
 import { quickHash } from "../../base/files/hash.ts";
 import type { Places } from "../../base/places.ts";
-import { classifyIgnored } from "../../model/worktree/ignored/classify.ts";
+import { listDifferences } from "../../model/worktree/differences.ts";
 import { readRebuildable } from "../../model/worktree/ignored/user_list.ts";
 import { databaseOf, isLogIndex } from "../databases.ts";
 import { isMissing, readEntry, unreadable } from "../manifest.ts";
@@ -63,18 +62,24 @@ export async function surveyCheckout(
     });
   };
   const asked = readConfig(root);
-  const [config, status, watched, hiddenPaths, rebuildable] = await Promise.all([
+  const cachedHidden = hidden?.stamp === stamp ? hidden.paths : undefined;
+  const [config, status, watched, list] = await Promise.all([
     asked,
-    asked.then((config) => readStatus(root, config, onUnreadable)),
+    asked.then((config) =>
+      listDifferences(root, { config, hidden: cachedHidden ? "skip" : "suspect", onUnreadable })
+    ),
     readWatchedRefs(root),
-    hidden?.stamp === stamp ? hidden.paths : listHidden(root, asked),
     readRebuildable(places),
   ]);
   const { head, branch } = status;
+  const hiddenPaths = cachedHidden ?? status.hidden.filter((path) => isFileOrLink(root, path));
   const statuses = new Map<string, SnapshotFile["status"]>();
-  const repositories = status.untracked.filter((path) => path.endsWith("/"));
-  for (const path of status.untracked) if (!path.endsWith("/")) statuses.set(path, "untracked");
-  for (const { kind, path } of classifyIgnored(root, status.ignored, rebuildable, onUnreadable)) {
+  const repositories: string[] = [];
+  for (const { kind, path } of status.untracked) {
+    if (kind === "repository") repositories.push(`${path}/`);
+    else statuses.set(path, "untracked");
+  }
+  for (const { kind, path } of status.ignored({ list })) {
     if (kind === "repository") repositories.push(`${path}/`);
     else if (kind !== "rebuildable") statuses.set(path, kind === "litter" ? kind : "ignored");
   }
@@ -85,7 +90,7 @@ export async function surveyCheckout(
     }
   }
   completeDatabases(root, statuses);
-  const files = [...readFiles(root, statuses, status), ...obstacles.values()];
+  const files = [...readFiles(root, statuses, status.changed), ...obstacles.values()];
   const refs = watched.local;
   if (head && !branch) refs.unshift({ kind: "head", name: "HEAD", id: head });
   const refsDigest = quickHash(
@@ -121,7 +126,7 @@ export async function surveyCheckout(
 function readFiles(
   root: string,
   statuses: ReadonlyMap<string, SnapshotFile["status"]>,
-  { changed }: Status,
+  changed: readonly ChangedPath[],
 ): SnapshotFile[] {
   const staged = new Set(
     changed.filter(({ code }) => /^[AMT]\.$/.test(code)).map(({ path }) => path),
@@ -145,24 +150,6 @@ function mayChangeUnseen({ ctime, mtime }: SnapshotFile, now: number): boolean {
   const changedAt = ctime ?? mtime;
   const tick = changedAt % SECOND === 0 ? 2 * SECOND : 20;
   return changedAt > now - tick && changedAt < Date.now() + tick;
-}
-
-/**
- * The files that may differ from their commit though git calls them unchanged: those marked
- * assume-unchanged or skip-worktree, and those that a filter changed on their way into git.
- */
-async function listHidden(root: string, config: Promise<GitConfig>): Promise<string[]> {
-  const flagged = (await readIndex(root, { sparse: true }))
-    .filter(({ assumeUnchanged, skipWorktree }) => assumeUnchanged || skipWorktree)
-    .map(({ path }) => path);
-  return [...flagged, ...await listFiltered(root, await config)]
-    .filter((path) => isFileOrLink(root, path));
-}
-
-async function listFiltered(root: string, config: GitConfig): Promise<string[]> {
-  if (subsections(config, "filter").length === 0) return [];
-  const { findFilteredFiles } = await import("../../git/working_tree.ts");
-  return await findFilteredFiles(root, config, { encoded: true });
 }
 
 /** Adds each side file's database, which git may call unchanged, and drops SQLite's log index. */

@@ -6,13 +6,17 @@ import { type GitConfig, setting, withoutFilters } from "../../../git/config.ts"
 import { nulFields, readGit } from "../../../git/read.ts";
 import type { ChangedPath } from "../../../git/status.ts";
 import { type IndexEntry, readIndex } from "../../../git/index.ts";
-import type { WorkingTree } from "../../../git/working_tree.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { decodeText, lstat, readBytes } from "../../../base/files/read.ts";
 import { isWithin, pathKey } from "../../../base/files/paths.ts";
 import { probe } from "../../../base/probe.ts";
 import { plural, splitLines } from "../../../base/text/format.ts";
 import { readChanges } from "../../../model/worktree/changes.ts";
+import {
+  type Differences,
+  gitPathOf,
+  type Untracked,
+} from "../../../model/worktree/differences.ts";
 import { findCheckout } from "../../../model/worktree/find_checkout.ts";
 import { isLinkToPackages, isSandboxPlaceholder } from "../../../model/worktree/placeholders.ts";
 import { MAX_WORDS_BYTES } from "../drafts.ts";
@@ -59,17 +63,15 @@ export function hidesUntracked(config: GitConfig): boolean {
 export async function selectChanges(
   root: string,
   config: GitConfig,
-  tree: WorkingTree,
+  tree: Differences,
   instructions: Instructions,
 ): Promise<CommitSelection> {
-  const untracked = tree.untracked
-    .filter((path) => !hidesUntracked(config) || instructions.include.includes(path))
-    .map((path) => ({ path, code: UNTRACKED }));
+  const isAskedFor = (one: Untracked): boolean => instructions.include.includes(gitPathOf(one));
+  const untracked = tree.untracked.filter((one) => !hidesUntracked(config) || isAskedFor(one));
   const changes: ChangedPath[] = [
     ...tree.changed,
-    ...untracked.filter(({ path }) =>
-      instructions.include.includes(path) || !isSandboxPlaceholder(root, path)
-    ),
+    ...untracked.filter((one) => one.kind !== "placeholder" || isAskedFor(one))
+      .map((one) => ({ path: gitPathOf(one), code: UNTRACKED })),
   ];
   const entries = changes.length > 0 ? await readIndex(root) : [];
   const index = new Map(entries.map((entry) => [entry.path, entry]));
@@ -113,7 +115,7 @@ export async function selectChanges(
     reasons.set(from, `deleted, but it seems renamed to ${to}`);
     withheld.push(from);
   }
-  for (const path of tree.repositories) {
+  for (const path of tree.unlistedRepositories) {
     if (await hasChanges(join(root, path))) {
       reasons.set(path, `${NESTED}, with uncommitted changes`);
     }

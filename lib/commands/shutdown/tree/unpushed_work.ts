@@ -10,10 +10,10 @@ import {
 } from "../../../git/remote/published.ts";
 import { listRemotes } from "../../../git/remote/remotes.ts";
 import { findDestination, type PushDestination } from "../../../git/remote/upstream.ts";
-import { readWorkingTree, type WorkingTree } from "../../../git/working_tree.ts";
 import { StewardError } from "../../../base/errors.ts";
 import { probe } from "../../../base/probe.ts";
 import { listSome } from "../../../base/text/format.ts";
+import { type Differences, listDifferences } from "../../../model/worktree/differences.ts";
 import type { ConfiguredCheckout } from "../../../model/worktree/repository.ts";
 import type { Shutdown } from "../phase.ts";
 import { ownDataFinder } from "./own_data.ts";
@@ -54,14 +54,14 @@ export async function readWork(
 }
 
 /** Refuses a tree that git is in the middle of. */
-async function readSettledTree({ checkout, config }: ConfiguredCheckout): Promise<WorkingTree> {
+async function readSettledTree({ checkout, config }: ConfiguredCheckout): Promise<Differences> {
   const operation = await operationUnderWay(checkout.gitDir);
   if (operation) {
     throw new StewardError(`Cannot wrap up the tree: git ${operation} is under way`, {
       fix: "Finish it or abort it.",
     });
   }
-  const tree = await readWorkingTree(checkout.root, config);
+  const tree = await listDifferences(checkout.root, { config, hidden: "compare" });
   const conflicted = tree.changed.filter(({ indexed }) => !indexed).map(({ path }) => path);
   if (conflicted.length === 0) return tree;
   const state = `there are conflicts in ${listSome(conflicted)}`;

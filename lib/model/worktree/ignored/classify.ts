@@ -19,8 +19,8 @@ import { isValuable } from "./valuable.ts";
 export interface Ignored {
   /**
    * - `rebuildable`: a file or a whole folder that may be deleted, less what is listed within it.
-   * - `built`: a file or link that is rebuildable only by a guess from its folder's name. Only
-   *   {@linkcode classifyForRemoval} lists these.
+   * - `built`: a file or link that is rebuildable only by a guess from its folder's name. These
+   *   are listed only with `listsBuilt`.
    * - `litter`: a file that nobody would miss, but that nothing writes again.
    * - `file`: any other file. It may be somebody's work.
    * - `link`, `repository`: neither is looked into.
@@ -31,16 +31,23 @@ export interface Ignored {
   inOutput?: boolean;
 }
 
-interface Search {
+/** Options for {@linkcode classifyIgnored}. */
+export interface IgnoredOptions {
+  /** The user's own rules. */
+  list?: RebuildableList;
+  /** Lists each `built` file too, for a caller that is going to delete. */
+  listsBuilt?: boolean;
+  /** Told of each path that cannot be read. Without it, such a path is an error. */
+  onUnreadable?: (path: string, reason: string) => void;
+}
+
+interface Search extends IgnoredOptions {
   root: string;
-  list: RebuildableList | undefined;
   folderRule: RuleFinder<FolderRule>;
   innerRule: RuleFinder<FolderRule>;
   fileRule: RuleFinder<FileRule>;
   /** Whether the project leaves its programs among its sources. */
   buildsInPlace: boolean;
-  listsBuilt?: boolean;
-  onUnreadable?: (path: string, reason: string) => void;
 }
 
 /** How what lies in a folder is judged. */
@@ -63,31 +70,12 @@ const PLACEHOLDER = /^\.(gitkeep|keep|gitignore)$/;
 
 /**
  * Classes the `ignored` paths of a status. It starts no process, loads no package, follows no link,
- * and does not walk installed packages. It throws if it cannot see everything else, unless
- * `onUnreadable` is there to hear of it.
+ * and does not walk installed packages.
  */
-export function classifyIgnored(
+export function* classifyIgnored(
   root: string,
   ignored: readonly string[],
-  list?: RebuildableList,
-  onUnreadable?: Search["onUnreadable"],
-): Generator<Ignored> {
-  return classify(root, ignored, { list, onUnreadable });
-}
-
-/** {@linkcode classifyIgnored}, with each `built` file too, for a caller that is going to delete. */
-export function classifyForRemoval(
-  root: string,
-  ignored: readonly string[],
-  list: RebuildableList | undefined,
-): Generator<Ignored> {
-  return classify(root, ignored, { list, listsBuilt: true });
-}
-
-function* classify(
-  root: string,
-  ignored: readonly string[],
-  options: Pick<Search, "list" | "listsBuilt" | "onUnreadable">,
+  options: IgnoredOptions,
 ): Generator<Ignored> {
   if (ignored.length === 0) return;
   const search: Search = {
