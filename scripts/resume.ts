@@ -16,7 +16,7 @@ import {
 import { ambiguousName, sessionName } from "../lib/model/session/names.ts";
 import type { Session } from "../lib/model/session/session.ts";
 import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
-import { AGENTS } from "../lib/base/grants/table.ts";
+import { AGENT_PROGRAMS } from "../lib/base/grants/table.ts";
 import { abbreviateHome } from "../lib/base/files/paths.ts";
 import { findPlaces, type Places } from "../lib/base/places.ts";
 import { handOver } from "../lib/base/process/hand_over.ts";
@@ -75,9 +75,9 @@ export function program(): Command {
 }
 
 function parseAgent(text: string): Agent {
-  const agent = AGENTS.find((known) => known === text.trim().toLowerCase());
+  const agent = AGENT_PROGRAMS.find((known) => known === text.trim().toLowerCase());
   if (agent) return agent;
-  throw new UsageError(`Cannot resume in "${text}"`, `Give one of: ${AGENTS.join(", ")}.`);
+  throw new UsageError(`Cannot resume in "${text}"`, `Give one of: ${AGENT_PROGRAMS.join(", ")}.`);
 }
 
 function resume(name: string | undefined, args: string[], flags: Flags): Promise<void> {

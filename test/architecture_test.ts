@@ -235,3 +235,15 @@ Deno.test("every function and constant that the library exports is used outside 
   );
   assert.deepEqual(unused, []);
 });
+
+const importersOf = (pattern) =>
+  [...SOURCES.keys()].filter((name) =>
+    !pattern.test(name) && importsOf(name).some(({ target }) => pattern.test(target))
+  ).sort();
+
+Deno.test("a particular forge is known only to the modules that choose it", () => {
+  assert.deepEqual(importersOf(/^lib\/adapters\/forges\/\w+\//), [
+    "lib/adapters/forges/forge.ts",
+    "lib/adapters/forges/write.ts",
+  ]);
+});

@@ -1,7 +1,7 @@
 /** What the tools that generate, install and compile Steward share. */
 
 import { fileURLToPath } from "node:url";
-import { LOOKS } from "../lib/base/grants/table.ts";
+import { QUERY_PROGRAMS } from "../lib/base/grants/table.ts";
 import { type GrantedPlaces, permissionFlags } from "../lib/base/grants/permissions.ts";
 import { start } from "../lib/base/process/run.ts";
 
@@ -17,7 +17,7 @@ export function placesIn(config: string, store: string): GrantedPlaces {
 
 /** The launcher's own grants. It names no folder, so they are the same for every user. */
 export function launcherFlags(os: string): string[] {
-  return permissionFlags({ write: [], run: ["deno", ...LOOKS] }, placesIn("", ""), { os });
+  return permissionFlags({ write: [], run: ["deno", ...QUERY_PROGRAMS] }, placesIn("", ""), { os });
 }
 
 /** Runs Deno on this terminal. If it fails, having said why, this process ends with its code. */

@@ -2,12 +2,12 @@
 
 import { join } from "node:path";
 import type { CachedPullRequest } from "../adapters/desktop/record.ts";
+import { FORGE } from "../adapters/forges/forge.ts";
 import { locateAt } from "../git/checkout.ts";
 import { currentBranch } from "../git/refs.ts";
 import { type Ownership, whyThirdParty } from "../git/remote/ownership.ts";
 import { parseRemoteUrl } from "../git/remote/url.ts";
 import { listLinkedWorktrees } from "../git/worktrees.ts";
-import { githubName } from "../adapters/forges/github/gh.ts";
 import { repositoryOf, type Session, worktreeOf } from "../model/session/session.ts";
 import { memoize } from "../base/concurrency.ts";
 import { StewardError } from "../base/errors.ts";
@@ -190,6 +190,8 @@ function githubRepositoryOf(
   repository: Repository | undefined,
 ): string | undefined {
   const main = repository?.remotes[0]?.hosted;
-  if (url) return githubName(parseRemoteUrl(url.replace(/\/pull\/\d+.*$/, "")));
-  return githubName(name ? parseRemoteUrl(`https://${main?.host ?? "github.com"}/${name}`) : main);
+  if (url) return FORGE.repositoryName(parseRemoteUrl(url.replace(/\/pull\/\d+.*$/, "")));
+  return FORGE.repositoryName(
+    name ? parseRemoteUrl(`https://${main?.host ?? FORGE.defaultHost}/${name}`) : main,
+  );
 }

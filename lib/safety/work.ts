@@ -2,8 +2,8 @@
 
 import type { Stash } from "../git/history/commits.ts";
 import type { Operation } from "../git/operation.ts";
-import type { PullRequest } from "../adapters/forges/github/pull_requests.ts";
 import type { Probe } from "../base/probe.ts";
+import type { PullRequest } from "../interfaces/forge.ts";
 import type { LocalFiles } from "../model/worktree/local_files.ts";
 import type { Fate } from "./commits/kept.ts";
 

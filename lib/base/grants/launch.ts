@@ -8,7 +8,7 @@
 
 import { dropEnv, readEnv } from "../env.ts";
 import { StewardError } from "../errors.ts";
-import { AGENTS, type CommandName, HOOKS, type Mode, selectMode } from "./table.ts";
+import { AGENT_PROGRAMS, type CommandName, HOOKS, type Mode, selectMode } from "./table.ts";
 import { avoidCommas, narrowLauncher, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "../places.ts";
 import { probeSync } from "../probe.ts";
@@ -133,7 +133,7 @@ async function runScript(
   // Passed on, not acted on: the script has its own children to stop, and is waited for.
   for (const [signal] of ENDING_SIGNALS) Deno.addSignalListener(signal, () => stop(child, signal));
   const input = options.input && JSON.stringify(options.input);
-  const startsAgent = mode.run.some((program) => AGENTS.some((agent) => agent === program));
+  const startsAgent = mode.run.some((program) => AGENT_PROGRAMS.some((agent) => agent === program));
   // Deno starts nothing while the loader's variables are set, so the agent gets them back from `env`.
   const run = startsAgent && input && LOADER_ENV.length > 0
     ? [...mode.run, "env" as const]

@@ -3,9 +3,9 @@
 import { StewardError } from "../errors.ts";
 import {
   type Grants,
-  LOOKS,
   type OwnFolder,
   type Program,
+  QUERY_PROGRAMS,
   VISIBLE_ENV,
   VISIBLE_ENV_ON_WINDOWS,
 } from "./table.ts";
@@ -82,12 +82,16 @@ export function narrowLauncher(grants: Grants, deno: string): boolean {
     Deno.permissions.querySync(descriptor).state === "granted";
   const onlyReads = grants.write.length === 0 && !grants.planned && !grants.read &&
     !grants.statfs &&
-    grants.run.every((program) => LOOKS.some((one) => one === program));
+    grants.run.every((program) => QUERY_PROGRAMS.some((one) => one === program));
   const isUsual = has({ name: "run", command: "git" }) && !has({ name: "run" }) &&
     !has({ name: "env" });
   if (!onlyReads || !isUsual) return false;
 
-  const unwanted = ["deno", deno, ...LOOKS.filter((program) => !grants.run.includes(program))];
+  const unwanted = [
+    "deno",
+    deno,
+    ...QUERY_PROGRAMS.filter((program) => !grants.run.includes(program)),
+  ];
   for (const command of programNames(unwanted, Deno.build.os === "windows")) {
     Deno.permissions.revokeSync({ name: "run", command });
   }

@@ -36,14 +36,14 @@ export interface CommandGrants {
 }
 
 /** Only `resume` and `setup` may run these. */
-export const AGENTS = ["claude", "codex"] as const;
+export const AGENT_PROGRAMS = ["claude", "codex"] as const;
 /** The programs that are asked questions. */
-export const LOOKS = ["git", "gh", "ps"] as const;
+export const QUERY_PROGRAMS = ["git", "gh", "ps"] as const;
 
 const TABLE = {
   status: {
     summary: "Show what needs you, in every repository",
-    default: { write: [], run: LOOKS },
+    default: { write: [], run: QUERY_PROGRAMS },
   },
   find: {
     summary: "Find the session in which something was said, or a file changed",
@@ -54,7 +54,7 @@ const TABLE = {
     default: {
       write: ["store", "steward"],
       planned: "its worktree and transcript, if they must be brought back",
-      run: [...LOOKS, ...AGENTS],
+      run: [...QUERY_PROGRAMS, ...AGENT_PROGRAMS],
       statfs: true,
     },
   },
@@ -63,20 +63,25 @@ const TABLE = {
     default: {
       write: ["store", "steward"],
       planned: "those worktrees, and the orphaned workspaces of the store",
-      run: LOOKS,
+      run: QUERY_PROGRAMS,
     },
   },
   sweep: {
     summary: "Tell which sessions can go without losing work",
-    default: { write: [], run: LOOKS },
+    default: { write: [], run: QUERY_PROGRAMS },
     modes: [
       {
         when: ["--archive-orphaned"],
         write: ["store", "steward"],
         planned: "the orphaned workspaces of the store",
-        run: LOOKS,
+        run: QUERY_PROGRAMS,
       },
-      { when: ["--write-resume"], write: [], planned: "nothing: the mailbox writes", run: LOOKS },
+      {
+        when: ["--write-resume"],
+        write: [],
+        planned: "nothing: the mailbox writes",
+        run: QUERY_PROGRAMS,
+      },
     ],
   },
   unarchive: {
@@ -85,12 +90,12 @@ const TABLE = {
   },
   park: {
     summary: "Save a worktree whole, then remove it",
-    default: { write: ["store", "steward"], planned: "the named worktrees", run: LOOKS },
+    default: { write: ["store", "steward"], planned: "the named worktrees", run: QUERY_PROGRAMS },
     modes: [{ when: ["--list"], write: [], run: ["git"] }],
   },
   restore: {
     summary: "Bring a parked worktree back",
-    default: { write: ["store", "steward"], planned: "the restored worktree", run: LOOKS },
+    default: { write: ["store", "steward"], planned: "the restored worktree", run: QUERY_PROGRAMS },
   },
   snapshot: {
     summary: "Copy the work that exists only in this checkout",
@@ -102,10 +107,10 @@ const TABLE = {
     default: {
       write: ["store", "steward"],
       planned: "that worktree or folder",
-      run: LOOKS,
+      run: QUERY_PROGRAMS,
       statfs: true,
     },
-    modes: [{ when: ["--diff"], write: [], run: LOOKS }],
+    modes: [{ when: ["--diff"], write: [], run: QUERY_PROGRAMS }],
   },
   mailbox: {
     summary: "Carry a note across /clear and /compact",
@@ -117,7 +122,7 @@ const TABLE = {
   },
   end: {
     summary: "Write a checked record of this session for the next one",
-    default: { write: [], run: LOOKS },
+    default: { write: [], run: QUERY_PROGRAMS },
     modes: [
       { when: ["write", "amend"], write: [], planned: "the handoff directory", run: ["git"] },
     ],
@@ -145,13 +150,13 @@ const TABLE = {
   },
   sds: {
     summary: "Shut down session (sds): commit, push, leave a handoff and exit",
-    default: { write: [], run: LOOKS },
+    default: { write: [], run: QUERY_PROGRAMS },
     modes: [
       {
         when: ["run"],
         write: ["steward", "handoffs"],
         planned: "the repository's event log",
-        run: LOOKS,
+        run: QUERY_PROGRAMS,
       },
       { when: ["exit"], write: [], run: ["git", "ps", "kill"] },
     ],
@@ -167,19 +172,19 @@ const TABLE = {
   },
   startup: {
     summary: "Show what a new session should know",
-    default: { write: [], run: LOOKS },
+    default: { write: [], run: QUERY_PROGRAMS },
   },
   setup: {
     summary: "Add the plugin to your agents, or take it out again",
     default: {
       write: ["store", "steward"],
       planned: "the plugin's folder, and the settings that you agree to change",
-      run: [...LOOKS, ...AGENTS],
+      run: [...QUERY_PROGRAMS, ...AGENT_PROGRAMS],
     },
   },
   doctor: {
     summary: "Show what Steward found on this machine, and what to mend",
-    default: { write: [], run: LOOKS },
+    default: { write: [], run: QUERY_PROGRAMS },
   },
   completions: {
     summary: "Print shell completions",
@@ -199,7 +204,7 @@ export const HOOKS: Readonly<
   session_start: { write: ["handoffs"], run: ["git"] },
   budget: { write: ["steward"], run: [] },
   observe: { read: "config", write: ["steward"], run: [] },
-  guard: { write: [], run: LOOKS },
+  guard: { write: [], run: QUERY_PROGRAMS },
   snapshot: { write: ["store", "steward"], run: ["git"], statfs: true },
   status_line: { write: [], run: ["git", "ps"] },
 };
@@ -242,6 +247,6 @@ export function selectMode(command: CommandName, args: readonly string[]): Mode 
   return {
     read: mode.read,
     write: [],
-    run: mode.run.filter((program) => LOOKS.some((one) => one === program)),
+    run: mode.run.filter((program) => QUERY_PROGRAMS.some((one) => one === program)),
   };
 }

@@ -7,13 +7,12 @@ import { findInstalledPlugin } from "../../adapters/agents/claude/plugins.ts";
 import { listTranscripts } from "../../adapters/agents/claude/transcript/files.ts";
 import { findCodexPlugin } from "../../adapters/agents/codex/plugins.ts";
 import { listRollouts } from "../../adapters/agents/codex/rollouts.ts";
+import { FORGE } from "../../adapters/forges/forge.ts";
 import { readGit } from "../../git/read.ts";
 import { denylistPath, describeFlaws, readDenylist } from "../../git/remote/ownership.ts";
-import { readGh } from "../../adapters/forges/github/gh.ts";
 import { readClients } from "../../model/session/live.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
-import { asText, parseObject } from "../../base/json.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { listOpenFiles } from "../../base/process/open_files.ts";
@@ -88,15 +87,15 @@ async function checkGit(): Promise<Outcome> {
 
 async function checkGh(): Promise<Outcome> {
   const [version, user] = await Promise.all([
-    probe(() => readGh("--version")),
-    probe(() => readGh("api user")),
+    probe(() => FORGE.readClientVersion()),
+    probe(() => FORGE.readAccount()),
   ]);
   const loss = "pull requests and issues go unchecked";
   if (!version.ok) {
     return limited(version.reason, `Install it from https://cli.github.com. Until then ${loss}.`);
   }
   const found = versionIn(version.value) ?? "an unknown version";
-  const login = user.ok ? asText(parseObject(user.value)?.login) : undefined;
+  const login = user.ok ? user.value : undefined;
   if (login) return ok(`${found}, signed in as ${login}`);
   return limited(
     `${found}, but not signed in, or GitHub cannot be reached`,

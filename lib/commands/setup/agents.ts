@@ -2,13 +2,13 @@
 
 import { findCodexPlugin, hasCodexMarketplace } from "../../adapters/agents/codex/plugins.ts";
 import { StewardError } from "../../base/errors.ts";
-import type { AGENTS } from "../../base/grants/table.ts";
+import type { AGENT_PROGRAMS } from "../../base/grants/table.ts";
 import { asList, asObject, asText } from "../../base/json.ts";
 import type { Places } from "../../base/places.ts";
 import { MissingProgramError, run } from "../../base/process/run.ts";
 import { splitLines } from "../../base/text/format.ts";
 
-export type AgentProgram = typeof AGENTS[number];
+export type AgentProgram = typeof AGENT_PROGRAMS[number];
 
 const MARKETPLACE = "steward";
 export const PLUGIN_ID = `steward@${MARKETPLACE}`;

@@ -2,7 +2,7 @@
 
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
-import { AGENTS } from "../../base/grants/table.ts";
+import { AGENT_PROGRAMS } from "../../base/grants/table.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { makePrivateFolder, removeTree } from "../../base/files/write.ts";
@@ -53,7 +53,7 @@ function forEachAgent(
   verb: string,
   act: (agent: AgentProgram) => Promise<Outcome>,
 ): [SetupSubject, Action][] {
-  return AGENTS.map((agent) => [
+  return AGENT_PROGRAMS.map((agent) => [
     agent,
     agents.includes(agent)
       ? {

@@ -2,9 +2,8 @@
 
 import { findInstalledPlugin, userSettingsPath } from "../../adapters/agents/claude/plugins.ts";
 import { findCodexPlugin } from "../../adapters/agents/codex/plugins.ts";
-import { readGh } from "../../adapters/forges/github/gh.ts";
-import { AGENTS } from "../../base/grants/table.ts";
-import { asText, parseObject } from "../../base/json.ts";
+import { FORGE } from "../../adapters/forges/forge.ts";
+import { AGENT_PROGRAMS } from "../../base/grants/table.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { readSettings, settingsPath } from "../../base/settings.ts";
@@ -39,8 +38,10 @@ export interface SetupQuestions {
 }
 
 export async function findAgents({ dryRun }: SetupChoices): Promise<AgentProgram[]> {
-  const found = await Promise.all(AGENTS.map(async (agent) => dryRun || await isInstalled(agent)));
-  return AGENTS.filter((_, index) => found[index]);
+  const found = await Promise.all(
+    AGENT_PROGRAMS.map(async (agent) => dryRun || await isInstalled(agent)),
+  );
+  return AGENT_PROGRAMS.filter((_, index) => found[index]);
 }
 
 /** The names of accounts in a list, or undefined if it holds anything else. */
@@ -74,7 +75,9 @@ export function planRemoval(places: Places, agents: AgentProgram[]): SetupPlan {
   };
   return {
     remove: true,
-    agents: AGENTS.filter((agent) => agents.includes(agent) || plugins[agent]?.id === PLUGIN_ID),
+    agents: AGENT_PROGRAMS.filter((agent) =>
+      agents.includes(agent) || plugins[agent]?.id === PLUGIN_ID
+    ),
     owners: { names: [] },
     statusLine: { ...line, edit },
     chain: planChain(userSettingsPath(places)),
@@ -97,8 +100,8 @@ async function chooseOwners(
   const { owners } = readSettings(places);
   let names = choices.owners ?? [];
   if (names.length === 0 && owners.length === 0 && ask) {
-    const user = await probe(() => readGh("api user"));
-    const login = user.ok ? asText(parseObject(user.value)?.login) : undefined;
+    const user = await probe(() => FORGE.readAccount());
+    const login = user.ok ? user.value : undefined;
     const question = "Your GitHub accounts and organisations, with commas. Steward never cleans " +
       "other people's repositories. You may leave it empty:";
     let given = parseOwners(await ask.text(question, login ?? ""));

@@ -1,11 +1,11 @@
 /** The questions to the network that more than one phase has. Each is put once. */
 
+import { FORGE } from "../../adapters/forges/forge.ts";
 import { findDefaultBranch, readRefs } from "../../git/refs.ts";
 import { askDefaultBranch, findDestination } from "../../git/remote/upstream.ts";
-import { findForge, findPullRequest } from "../../adapters/forges/github/forge.ts";
-import type { DetailedPullRequest } from "../../adapters/forges/github/pull_request_details.ts";
 import { memoize } from "../../base/concurrency.ts";
 import { probe } from "../../base/probe.ts";
+import type { DetailedPullRequest } from "../../interfaces/forge.ts";
 import type { LocalRepository } from "../../model/worktree/repository.ts";
 
 export interface Lookups {
@@ -20,7 +20,7 @@ export interface Lookups {
 
 export function createLookups(root: string, { git }: LocalRepository): Lookups {
   const config = git?.config ?? new Map();
-  const forge = findForge(config);
+  const forge = FORGE.findRepository(config);
   return {
     defaultBranches: memoize(async (remote) => {
       const [refs, asked] = await Promise.all([
@@ -40,7 +40,7 @@ export function createLookups(root: string, { git }: LocalRepository): Lookups {
       const destination = findDestination(config, branch);
       if (!forge || !destination?.branch) return undefined;
       const owner = destination.targets[0]?.hosted?.owner;
-      return await findPullRequest(forge, destination.branch, owner);
+      return await FORGE.findPullRequest(forge, destination.branch, owner);
     }),
   };
 }

@@ -1,13 +1,13 @@
 /** What a new session should know. A part that cannot be read is named, and the rest is shown. */
 
 import type { Client } from "../../adapters/agents/claude/hook.ts";
+import { FORGE } from "../../adapters/forges/forge.ts";
+import type { PullRequest } from "../../interfaces/forge.ts";
 import { readClients } from "../../model/session/live.ts";
 import { listCommits } from "../../git/history/commits.ts";
 import { type Operation, operationUnderWay } from "../../git/operation.ts";
 import { readRefs } from "../../git/refs.ts";
 import { upstreamOf } from "../../git/remote/upstream.ts";
-import { findForge, whyNoGh } from "../../adapters/forges/github/forge.ts";
-import { listPullRequests, type PullRequest } from "../../adapters/forges/github/pull_requests.ts";
 import { type Ending, readEndings } from "../../model/handoff/event_log.ts";
 import { type Learning, readLearnings, storesOf } from "../../model/learnings/store.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -61,14 +61,16 @@ export async function readStartup(
     try {
       return await read();
     } catch (error) {
-      unread.push(whyNoGh(error) ?? messageOf(error));
+      unread.push(FORGE.whyUnavailable(error) ?? messageOf(error));
       return null;
     }
   }
-  const forge = repository.git && findForge(repository.git.config)?.repository;
+  const forge = repository.git && FORGE.findRepository(repository.git.config)?.repository;
   const [git, pullRequests, listing, ended, live, learnings] = await Promise.all([
     part(() => readGitState(repository)),
-    part(() => forge ? listPullRequests(forge, { state: "open", limit: MAX_PULL_REQUESTS }) : null),
+    part(() =>
+      forge ? FORGE.listPullRequests(forge, { state: "open", limit: MAX_PULL_REQUESTS }) : null
+    ),
     part(() => listLatestHandoffs(places, repository, root, now)),
     part(() => latestEndings(readEndings(places, repository), now)),
     part(() => readLive(places, repository, root, client)),

@@ -1,8 +1,8 @@
 /** Proving that commits would outlive their branch. All of a repository's are proven at once. */
 
 import { type Commit, findCommits, listCommits, reachedIn } from "../../git/history/commits.ts";
-import type { PullRequest } from "../../adapters/forges/github/pull_requests.ts";
 import { probe } from "../../base/probe.ts";
+import type { PullRequest } from "../../interfaces/forge.ts";
 import type { RemoteView } from "./repository.ts";
 import { findRewrites } from "./rewritten.ts";
 
@@ -64,9 +64,9 @@ export async function proveKept(
   for (const commit of reachedIn(graph, commitsOf(parked))) {
     proofs.set(commit, { how: "parked", commit: commit.id });
   }
-  for (const { name: remote, github } of remotes) {
+  for (const { name: remote, forgeName } of remotes) {
     const landed = pullRequests.filter((one) =>
-      one.repository === github && hasLanded(one, holders)
+      one.repository === forgeName && hasLanded(one, holders)
     );
     for (const { number: pullRequest, headCommit } of landed) {
       for (const commit of reachedIn(graph, [headCommit])) {
@@ -114,8 +114,8 @@ function heldBy({ refs, defaultBranch }: RemoteView): string[] {
 function hasLanded(pullRequest: PullRequest, holders: Holders, depth = 0): boolean {
   const { state, baseBranch, repository, closedAt = Infinity } = pullRequest;
   if (state !== "MERGED" || depth > 10) return false;
-  const baseStands = holders.remotes.some(({ github, refs, defaultBranch }) =>
-    github === repository &&
+  const baseStands = holders.remotes.some(({ forgeName, refs, defaultBranch }) =>
+    forgeName === repository &&
     (defaultBranch?.name === baseBranch || (refs.ok && refs.value.has(`refs/heads/${baseBranch}`)))
   );
   return baseStands ||

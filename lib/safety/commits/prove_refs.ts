@@ -1,7 +1,7 @@
 /** Asking the remotes, GitHub and the parks about the commits that a removal would put at risk. */
 
-import { githubName } from "../../adapters/forges/github/gh.ts";
-import type { PullRequest } from "../../adapters/forges/github/pull_requests.ts";
+import { FORGE } from "../../adapters/forges/forge.ts";
+import type { PullRequest } from "../../interfaces/forge.ts";
 import { parkedCommits } from "../../store/parks/lookup.ts";
 import type { Places } from "../../base/places.ts";
 import { type Fate, type Holders, type Proofs, proveKept } from "./kept.ts";
@@ -56,7 +56,9 @@ export async function proveRefsKept(
   const names = [
     ...new Set([...branches, ...local.flatMap((one) => remoteNamesOf(repository, one, []))]),
   ];
-  const hosts = new Set(repository.remotes.flatMap(({ hosted }) => githubName(hosted) ?? []));
+  const hosts = new Set(
+    repository.remotes.flatMap(({ hosted }) => FORGE.repositoryName(hosted) ?? []),
+  );
   const [views, ...lists] = await Promise.all([
     refs.length > 0 ? sources.remotes.view(repository, removedFolder) : [],
     ...(survives && refs.length + names.length > 0 ? [...hosts] : []).map((host) =>

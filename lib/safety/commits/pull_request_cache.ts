@@ -1,13 +1,8 @@
+import { FORGE } from "../../adapters/forges/forge.ts";
 import type { Remote } from "../../git/remote/remotes.ts";
-import { githubName } from "../../adapters/forges/github/gh.ts";
-import {
-  listPullRequestCommits,
-  listPullRequests,
-  type PullRequest,
-  viewPullRequest,
-} from "../../adapters/forges/github/pull_requests.ts";
 import { memoize } from "../../base/concurrency.ts";
 import { type Probe, probe } from "../../base/probe.ts";
+import type { PullRequest } from "../../interfaces/forge.ts";
 
 /** Three pages of GitHub's. What a longer list would have held is asked for by name. */
 export const LIST_LIMIT = 300;
@@ -19,7 +14,10 @@ export class PullRequestCache {
   readonly #offline: boolean;
   readonly #asked = new Set<string>();
   readonly #list = memoize((repository: string) =>
-    this.#ask(repository, () => listPullRequests(repository, { state: "all", limit: LIST_LIMIT }))
+    this.#ask(
+      repository,
+      () => FORGE.listPullRequests(repository, { state: "all", limit: LIST_LIMIT }),
+    )
   );
 
   constructor(offline: boolean) {
@@ -40,7 +38,7 @@ export class PullRequestCache {
       branches.filter((head) => !covered.has(head)).map((head) =>
         this.#ask(
           repository,
-          () => listPullRequests(repository, { state: "all", limit: 100, head }),
+          () => FORGE.listPullRequests(repository, { state: "all", limit: 100, head }),
         )
       ),
     );
@@ -53,20 +51,20 @@ export class PullRequestCache {
     if (!recent.ok) return undefined;
     const listed = recent.value.find((one) => one.number === number);
     if (listed) return listed;
-    const viewed = await this.#ask(repository, () => viewPullRequest(repository, number));
+    const viewed = await this.#ask(repository, () => FORGE.viewPullRequest(repository, number));
     return viewed.ok ? viewed.value : undefined;
   }
 
   /** The ids of a pull request's first hundred commits. Not knowing them only ever blocks. */
   async commitsOf(pullRequest: PullRequest): Promise<string[]> {
-    const commits = await probe(() => listPullRequestCommits(pullRequest));
+    const commits = await probe(() => FORGE.listPullRequestCommits(pullRequest));
     return commits.ok ? commits.value : [];
   }
 
   /** Why nothing is known of the pull requests at these remotes, once all else has been asked. */
   whyUnasked(remotes: readonly Remote[]): string | undefined {
     const hosted = remotes.flatMap(({ hosted }) => hosted ?? []);
-    const names = hosted.flatMap((one) => githubName(one) ?? []);
+    const names = hosted.flatMap((one) => FORGE.repositoryName(one) ?? []);
     if (names.length === 0) {
       return hosted[0] ? `${hosted[0].host} is not known to be GitHub` : "no remote is on a forge";
     }

@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { FORGE } from "../../adapters/forges/forge.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import { type GitConfig, readConfig } from "../../git/config.ts";
 import { findCommits } from "../../git/history/commits.ts";
@@ -15,8 +16,6 @@ import {
 } from "../../git/remote/remotes.ts";
 import { isLocalUrl } from "../../git/remote/url.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
-import { askMergeBase } from "../../adapters/forges/github/compare.ts";
-import { githubName } from "../../adapters/forges/github/gh.ts";
 import { StewardError } from "../../base/errors.ts";
 import { isWithin, realPath } from "../../base/files/paths.ts";
 import { type Probe, probe } from "../../base/probe.ts";
@@ -37,7 +36,7 @@ export interface Repository {
 export interface RemoteView {
   name: string;
   /** As gh names it, if it is on GitHub. */
-  github: string | undefined;
+  forgeName: string | undefined;
   refs: Probe<ReadonlyMap<string, string>>;
   defaultBranch: DefaultBranch | undefined;
 }
@@ -83,12 +82,12 @@ export class RemoteCache {
     return Promise.all(apart.map(async (remote) => {
       const name = findDefaultBranch(refs, config, remote.name);
       const lastFetched = refs.get(`refs/remotes/${remote.name}/${name}`)?.id;
-      const github = githubName(remote.hosted);
+      const forgeName = FORGE.repositoryName(remote.hosted);
       const answer = await this.#ask(repository, remote);
       const asked = answer.ok || !this.#trustFetched
         ? answer
         : { ok: true, value: fetchedBranches(refs, remote.name) } as const;
-      const view = { name: remote.name, github, refs: asked, defaultBranch: undefined };
+      const view = { name: remote.name, forgeName, refs: asked, defaultBranch: undefined };
       if (!name || !lastFetched) return view;
       const current = asked.ok ? asked.value.get(`refs/heads/${name}`) : undefined;
       const isUnfetched = current !== undefined && current !== lastFetched &&
@@ -106,8 +105,8 @@ export class RemoteCache {
     const answer = this.#mergeBases.get(key) ?? probe(async () => {
       const path = localPathOf(root, remote);
       if (path !== undefined) return await findMergeBases(path, a, b);
-      const github = githubName(remote.hosted);
-      if (github !== undefined) return [await askMergeBase(github, a, b)];
+      const forgeName = FORGE.repositoryName(remote.hosted);
+      if (forgeName !== undefined) return [await FORGE.mergeBase(forgeName, a, b)];
       throw new StewardError("its host cannot be asked to compare commits");
     });
     this.#mergeBases.set(key, answer);

@@ -11,10 +11,10 @@ import {
   type Reflog,
 } from "../../git/history/reflog.ts";
 import { keepsRefsInFiles, readHead, readRefs } from "../../git/refs.ts";
-import type { PullRequest } from "../../adapters/forges/github/pull_requests.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists, lstat } from "../../base/files/read.ts";
 import { type Probe, probe } from "../../base/probe.ts";
+import type { PullRequest } from "../../interfaces/forge.ts";
 import type { Target, Tip } from "../work.ts";
 import type { Proofs } from "./kept.ts";
 import type { RemoteView, Repository } from "./repository.ts";

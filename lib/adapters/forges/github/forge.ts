@@ -1,40 +1,52 @@
-/** Where a repository's issues and pull requests are. */
+/** GitHub, asked through gh. */
 
+import { askMergeBase } from "./compare.ts";
+import { viewIssue } from "./issues.ts";
+import { listMergedSince } from "./merged.ts";
+import { asText, parseObject } from "../../../base/json.ts";
 import { type GitConfig, setting } from "../../../git/config.ts";
-import { listRemotes, type Remote } from "../../../git/remote/remotes.ts";
-import { githubName, NotLoggedInError } from "./gh.ts";
-import { addDetails, type DetailedPullRequest } from "./pull_request_details.ts";
-import { listPullRequests } from "./pull_requests.ts";
+import { listRemotes } from "../../../git/remote/remotes.ts";
+import { GITHUB_HOST, githubName, NotLoggedInError, readGh } from "./gh.ts";
+import { addDetails } from "./pull_request_details.ts";
+import { listPullRequestCommits, listPullRequests, viewPullRequest } from "./pull_requests.ts";
 import { MissingProgramError } from "../../../base/process/run.ts";
+import type { DetailedPullRequest, Forge, ForgeRepository } from "../../../interfaces/forge.ts";
 
-/** A repository on GitHub. */
-export interface Forge {
-  remote: Remote;
-  /** As `githubName` spells it. */
-  repository: string;
-}
+export const GITHUB: Forge = {
+  defaultHost: GITHUB_HOST,
+  repositoryName: githubName,
+  findRepository,
+  listPullRequests,
+  viewPullRequest,
+  findPullRequest,
+  listPullRequestCommits,
+  listMergedSince,
+  mergeBase: askMergeBase,
+  viewIssue,
+  readAccount: async () => asText(parseObject(await readGh("api user"))?.login),
+  readClientVersion: () => readGh("--version"),
+  whyUnavailable,
+};
 
 /** The repository that gh would choose: the one set as its default, `upstream`, or the main one. */
-export function findForge(config: GitConfig): Forge | undefined {
-  const forges = listRemotes(config).flatMap((remote) => {
+function findRepository(config: GitConfig): ForgeRepository | undefined {
+  const hosted = listRemotes(config).flatMap((remote) => {
     const repository = githubName(remote.hosted);
     return repository ? { remote, repository } : [];
   });
-  return forges.find(({ remote }) =>
+  return hosted.find(({ remote }) =>
     setting(config, `remote.${remote.name}.gh-resolved`) === "base"
   ) ??
-    forges.find(({ remote }) => remote.name === "upstream") ?? forges[0];
+    hosted.find(({ remote }) => remote.name === "upstream") ?? hosted[0];
 }
 
-/** Why there is no gh to ask, if that is what an error says. Any other is a failure. */
-export function whyNoGh(error: unknown): string | undefined {
+function whyUnavailable(error: unknown): string | undefined {
   if (error instanceof MissingProgramError) return "gh is not installed";
   return error instanceof NotLoggedInError ? error.message : undefined;
 }
 
-/** The open pull request from `owner`'s branch of that name, else the latest. */
-export async function findPullRequest(
-  { repository }: Forge,
+async function findPullRequest(
+  { repository }: ForgeRepository,
   branch: string,
   owner: string | undefined,
 ): Promise<DetailedPullRequest | undefined> {
@@ -42,9 +54,4 @@ export async function findPullRequest(
   const own = listed.filter(({ headOwner }) => !owner || headOwner === owner.toLowerCase());
   const found = own.find(({ state }) => state === "OPEN") ?? own[0];
   return found && await addDetails(found);
-}
-
-/** `open`, `merged`, `closed`, or `set to merge itself`. */
-export function describeState({ state, mergesItself }: DetailedPullRequest): string {
-  return state === "OPEN" && mergesItself ? "set to merge itself" : state.toLowerCase();
 }

@@ -6,7 +6,7 @@ import { readEnv } from "../../../base/env.ts";
 import { StewardError } from "../../../base/errors.ts";
 import { run, type RunOptions } from "../../../base/process/run.ts";
 
-const GITHUB = "github.com";
+export const GITHUB_HOST = "github.com";
 
 const READ_ONLY_CALLS = [
   "pr list",
@@ -86,8 +86,8 @@ export function githubName(hosted: HostedRepository | undefined): string | undef
   if (!hosted) return undefined;
   const name = `${hosted.owner}/${hosted.name}`.toLowerCase();
   if (!/^\w[\w.-]*\/[\w.-]+$/.test(name)) return undefined;
-  const host = hosted.host === GITHUB
-    ? GITHUB
+  const host = hosted.host === GITHUB_HOST
+    ? GITHUB_HOST
     : githubHost(resolveSshAlias(hosted.host) ?? "") ?? githubHost(hosted.host);
   return host && `${host}/${name}`;
 }
@@ -96,6 +96,6 @@ export function githubName(hosted: HostedRepository | undefined): string | undef
 function githubHost(host: string): string | undefined {
   if (host === readEnv("GH_HOST")?.toLowerCase()) return host;
   // People with several accounts make up aliases such as `github-work` and `github.com.work`.
-  if (/^((ssh|www)\.)?github(\.com([-_.][\w.-]+)?|[-_][\w-]+)?$/.test(host)) return GITHUB;
+  if (/^((ssh|www)\.)?github(\.com([-_.][\w.-]+)?|[-_][\w-]+)?$/.test(host)) return GITHUB_HOST;
   return /^github\.|\.ghe\.com$/.test(host) ? host : undefined;
 }

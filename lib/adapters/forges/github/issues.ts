@@ -1,12 +1,6 @@
 import { parseJsonAs, v } from "../../../base/records/schema.ts";
 import { readGh } from "./gh.ts";
-
-/** What a number stands for. Issues and pull requests share one series. */
-export interface Issue {
-  state: "open" | "reopened" | "closed" | "pull request";
-  /** The text of each comment. */
-  comments: string[];
-}
+import type { Issue } from "../../../interfaces/forge.ts";
 
 const Viewed = v.object({
   url: v.string(),

@@ -2,15 +2,7 @@ import { parseTime } from "../../../base/clock.ts";
 import { StewardError } from "../../../base/errors.ts";
 import { parseJsonAs, v } from "../../../base/records/schema.ts";
 import { readGh } from "./gh.ts";
-
-/** A pull request that has been merged. */
-export interface MergedPullRequest {
-  number: number;
-  title: string;
-  url: string;
-  headBranch: string;
-  mergedAt: number;
-}
+import type { MergedPullRequest } from "../../../interfaces/forge.ts";
 
 const Listed = v.object({
   number: v.number(),

@@ -1,15 +1,6 @@
 import { parseJsonAs, v } from "../../../base/records/schema.ts";
 import { readGh } from "./gh.ts";
-import type { PullRequest } from "./pull_requests.ts";
-
-/** A pull request, with what is too costly to ask of a whole list. */
-export interface DetailedPullRequest extends PullRequest {
-  body: string;
-  /** Whether it is set to merge itself once its checks pass. */
-  mergesItself: boolean;
-  /** The messages of its first 100 commits. */
-  messages: string[];
-}
+import type { DetailedPullRequest, PullRequest } from "../../../interfaces/forge.ts";
 
 const Details = v.object({
   body: v.string(),

@@ -1,22 +1,7 @@
 import { parseTime } from "../../../base/clock.ts";
 import { parseJsonAs, v } from "../../../base/records/schema.ts";
 import { readGh } from "./gh.ts";
-
-/** A pull request as GitHub has it now. */
-export interface PullRequest {
-  /** As `githubName` spells it. */
-  repository: string;
-  number: number;
-  state: "OPEN" | "MERGED" | "CLOSED";
-  title: string;
-  url: string;
-  headBranch: string;
-  headCommit: string;
-  /** Whose repository the head branch is in, in lower case. Unknown once a fork is deleted. */
-  headOwner: string | undefined;
-  baseBranch: string;
-  closedAt: number | undefined;
-}
+import type { PullRequest, PullRequestFilter } from "../../../interfaces/forge.ts";
 
 const Listed = v.object({
   number: v.number(),
@@ -45,15 +30,6 @@ function toPullRequest(repository: string, listed: v.InferOutput<typeof Listed>)
     baseBranch: listed.baseRefName,
     closedAt: listed.state === "OPEN" ? undefined : parseTime(listed.closedAt),
   };
-}
-
-/** Which pull requests to list. */
-export interface PullRequestFilter {
-  state: "open" | "merged" | "all";
-  /** gh stops here without saying so: a list of this length may be incomplete. */
-  limit: number;
-  /** The name of the head branch, in whoever's repository. */
-  head?: string;
 }
 
 /** Lists a repository's pull requests, newest first. */

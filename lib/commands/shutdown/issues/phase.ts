@@ -1,16 +1,15 @@
 /** Phase 3: each open issue that the work is about gets one comment. */
 
+import { FORGE } from "../../../adapters/forges/forge.ts";
+import { FORGE_WRITER } from "../../../adapters/forges/write.ts";
 import { currentBranch } from "../../../git/refs.ts";
 import { whyThirdParty } from "../../../git/remote/ownership.ts";
 import { listRemotes } from "../../../git/remote/remotes.ts";
 import { addressOf, findDestination } from "../../../git/remote/upstream.ts";
-import { findForge, type Forge, whyNoGh } from "../../../adapters/forges/github/forge.ts";
-import { type Issue, viewIssue } from "../../../adapters/forges/github/issues.ts";
-import type { DetailedPullRequest } from "../../../adapters/forges/github/pull_request_details.ts";
-import { closeIssue, commentOnIssue } from "../../../adapters/forges/github/write.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { probe } from "../../../base/probe.ts";
 import { listSome, splitLines } from "../../../base/text/format.ts";
+import type { DetailedPullRequest, ForgeRepository, Issue } from "../../../interfaces/forge.ts";
 import type { ConfiguredCheckout } from "../../../model/worktree/repository.ts";
 import { answerTo } from "../consent.ts";
 import type { PhaseOutcome, Proposal, Shutdown } from "../phase.ts";
@@ -32,14 +31,14 @@ interface Update {
 
 export async function proposeIssues(shutdown: Shutdown): Promise<Proposal> {
   const { repository: { git }, lookups, journal } = shutdown;
-  const forge = git && findForge(git.config);
+  const forge = git && FORGE.findRepository(git.config);
   if (!forge) return { status: "skipped", summary: "no remote is on GitHub" };
   const branch = await currentBranch(git.checkout);
   let found: DetailedPullRequest | undefined;
   try {
     found = await lookups.pullRequest(branch);
   } catch (error) {
-    return { status: "skipped", summary: whyNoGh(error) ?? messageOf(error) };
+    return { status: "skipped", summary: FORGE.whyUnavailable(error) ?? messageOf(error) };
   }
   const subject = await readSubject(shutdown, git, forge, { branch, found });
   journal.pullRequest = subject.progress.pullRequest?.number ?? null;
@@ -82,11 +81,11 @@ function isDue({ comment, close }: Update): boolean {
 
 async function planUpdate(
   { journal }: Shutdown,
-  { repository }: Forge,
+  { repository }: ForgeRepository,
   { progress, settled }: Subject,
   number: number,
 ): Promise<Update> {
-  const viewed = await probe(() => viewIssue(repository, number));
+  const viewed = await probe(() => FORGE.viewIssue(repository, number));
   if (!viewed.ok) return { number, open: false, note: viewed.reason };
   const issue = viewed.value;
   if (issue?.state !== "open" && issue?.state !== "reopened") {
@@ -117,7 +116,7 @@ function whyNotOpen(issue: Issue | undefined): string {
 function whyNotOurs(
   { ownership, location: { root, primary } }: Shutdown,
   { config }: ConfiguredCheckout,
-  { remote, repository }: Forge,
+  { remote, repository }: ForgeRepository,
   branch: string | undefined,
 ): string | undefined {
   const destination = findDestination(config, branch);
@@ -134,7 +133,7 @@ function whyNotOurs(
 /** One at a time, as GitHub asks of writers. A failure is reported, and the rest go on. */
 async function sendUpdates(
   { journal, save }: Shutdown,
-  { repository }: Forge,
+  { repository }: ForgeRepository,
   updates: readonly Update[],
   notes: readonly string[],
 ): Promise<PhaseOutcome> {
@@ -143,12 +142,12 @@ async function sendUpdates(
   for (const { number, comment, close } of updates) {
     const sent = await probe(async () => {
       if (comment !== undefined) {
-        await commentOnIssue(repository, number, comment);
+        await FORGE_WRITER.commentOnIssue(repository, number, comment);
         done.push(`commented on #${number}`);
         journal.commented.push(number);
       }
       if (!close) return;
-      await closeIssue(repository, number);
+      await FORGE_WRITER.closeIssue(repository, number);
       done.push(`closed #${number}`);
     });
     if (!sent.ok) failures.push(`#${number}: ${sent.reason}`);

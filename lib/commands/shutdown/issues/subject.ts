@@ -7,9 +7,12 @@ import { isAncestor, readRefs, resolveCommit } from "../../../git/refs.ts";
 import { readPublishedToAll } from "../../../git/remote/published.ts";
 import { listRemotes } from "../../../git/remote/remotes.ts";
 import { findDestination } from "../../../git/remote/upstream.ts";
-import { describeState, type Forge } from "../../../adapters/forges/github/forge.ts";
-import type { DetailedPullRequest } from "../../../adapters/forges/github/pull_request_details.ts";
 import { splitLines } from "../../../base/text/format.ts";
+import {
+  describeState,
+  type DetailedPullRequest,
+  type ForgeRepository,
+} from "../../../interfaces/forge.ts";
 import type { ConfiguredCheckout } from "../../../model/worktree/repository.ts";
 import type { Shutdown } from "../phase.ts";
 import type { IssueProgress } from "./comment.ts";
@@ -29,7 +32,7 @@ export interface Subject {
 export async function readSubject(
   { location: { root }, agent, lookups, journal }: Shutdown,
   { config }: ConfiguredCheckout,
-  forge: Forge,
+  forge: ForgeRepository,
   { branch, found }: { branch: string | undefined; found: DetailedPullRequest | undefined },
 ): Promise<Subject> {
   const [defaults, refs, tip] = await Promise.all([

@@ -2,11 +2,12 @@
 
 import { posix } from "node:path";
 import type { LiveSession } from "../../../adapters/agents/claude/registry.ts";
+import { FORGE } from "../../../adapters/forges/forge.ts";
 import { setting } from "../../../git/config.ts";
 import { resolveCommit } from "../../../git/refs.ts";
 import { whyThirdParty } from "../../../git/remote/ownership.ts";
 import { addressOf, type PushDestination, upstreamOf } from "../../../git/remote/upstream.ts";
-import { describeState, whyNoGh } from "../../../adapters/forges/github/forge.ts";
+import { describeState } from "../../../interfaces/forge.ts";
 import { readTranscriptsAndClients } from "../../../model/session/activity.ts";
 import { findWorkers, readPresence } from "../../../model/session/presence.ts";
 import { HOUR } from "../../../base/clock.ts";
@@ -144,7 +145,7 @@ async function checkPullRequest(
     const everPushed = published.tips.has(`refs/heads/${destination.branch}`) ||
       upstreamOf(config, branch) === there ||
       (destination.configured && await resolveCommit(root, `refs/remotes/${there}`));
-    if (whyNoGh(error) || !everPushed) return undefined;
+    if (FORGE.whyUnavailable(error) || !everPushed) return undefined;
     const why = "The pull request may be merged or set to merge itself";
     return { why: `${why}: ${messageOf(error)}`, about: [why] };
   }

@@ -1,6 +1,7 @@
 /** The facts of a session, gathered so that nobody writes its record from memory. */
 
 import { relative, sep } from "node:path";
+import { FORGE } from "../../../adapters/forges/forge.ts";
 import { type GitConfig, readConfig } from "../../../git/config.ts";
 import {
   type FileStat,
@@ -12,8 +13,7 @@ import {
 import { type Operation, operationUnderWay } from "../../../git/operation.ts";
 import { findDefaultBranch, readRefs, resolveCommit } from "../../../git/refs.ts";
 import { listRemotes } from "../../../git/remote/remotes.ts";
-import { githubName } from "../../../adapters/forges/github/gh.ts";
-import { listMergedSince, type MergedPullRequest } from "../../../adapters/forges/github/merged.ts";
+import type { MergedPullRequest } from "../../../interfaces/forge.ts";
 import { editsAfter, type SessionHistory } from "../../session/history.ts";
 import { tasksOf } from "../../session/open_work.ts";
 import { HOUR, SECOND } from "../../../base/clock.ts";
@@ -243,10 +243,12 @@ async function findMerged(
   history: SessionHistory | undefined,
 ): Promise<SessionEvidence["merged"]> {
   const repositories = new Set(
-    listRemotes(config).flatMap(({ hosted }) => githubName(hosted) ?? []),
+    listRemotes(config).flatMap(({ hosted }) => FORGE.repositoryName(hosted) ?? []),
   );
   if (repositories.size === 0) throw new StewardError("no remote is on GitHub");
-  const merged = await Promise.all([...repositories].map((name) => listMergedSince(name, since)));
+  const merged = await Promise.all(
+    [...repositories].map((name) => FORGE.listMergedSince(name, since)),
+  );
   return merged.flat().map((one) => {
     const own = history?.summary.pullRequests.some(({ url }) => url === one.url) ||
       history?.summary.branch === one.headBranch;
