@@ -85,18 +85,34 @@ const TABLE = {
     variable: "STEWARD_SNAPSHOTS",
     description: "whether snapshots are taken",
   },
-  snapshotsExclude: { type: FOLDERS, default: [], description: "folders of which none is taken" },
-  snapshotFileMegabytes: { type: AMOUNT, default: 50, description: "the largest file in one" },
-  snapshotFiles: { type: AMOUNT, default: 10_000, description: "the most files in one" },
-  snapshotMegabytes: { type: AMOUNT, default: 250, description: "the most that one holds" },
-  snapshotStoreMegabytes: { type: AMOUNT, default: 2000, description: "the most that all hold" },
+  snapshotsExclude: {
+    type: FOLDERS,
+    default: [],
+    description: "repositories to take no snapshots of",
+  },
+  snapshotFileMegabytes: {
+    type: AMOUNT,
+    default: 50,
+    description: "the largest file in a snapshot",
+  },
+  snapshotFiles: { type: AMOUNT, default: 10_000, description: "the most files in a snapshot" },
+  snapshotMegabytes: { type: AMOUNT, default: 250, description: "the size limit of a snapshot" },
+  snapshotStoreMegabytes: {
+    type: AMOUNT,
+    default: 2000,
+    description: "the size limit of all snapshots",
+  },
   snapshotDiskReserveMegabytes: {
     type: AMOUNT,
     default: 1000,
-    description: "the room that they leave on the disk",
+    description: "the disk space that snapshots leave free",
   },
-  snapshotDays: { type: AMOUNT, default: 14, description: "how long one is kept" },
-  snapshotLossDays: { type: AMOUNT, default: 30, description: "and the last one before a loss" },
+  snapshotDays: { type: AMOUNT, default: 14, description: "how long a snapshot is kept" },
+  snapshotLossDays: {
+    type: AMOUNT,
+    default: 30,
+    description: "how long the last snapshot before a loss is kept",
+  },
 } satisfies Record<string, Definition<unknown>>;
 
 export type SettingKey = keyof typeof TABLE;
