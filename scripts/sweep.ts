@@ -11,6 +11,7 @@ import {
 import { applyArchiving, previewArchiving } from "../lib/commands/archive/archive.ts";
 import { renderOutcome, renderRecords, renderStubs } from "../lib/commands/archive/report.ts";
 import type { StubResult } from "../lib/model/handoff/stub.ts";
+import { withJournal } from "../lib/store/journal/journal.ts";
 import { renderExplanation } from "../lib/commands/sweep/explain.ts";
 import { explainSelf, explainSession } from "../lib/commands/sweep/lookup.ts";
 import { renderIds, renderReport, type Report } from "../lib/commands/sweep/report.ts";
@@ -179,10 +180,9 @@ function act(flags: Flags): Promise<void> {
       const stubs: StubResult[] | undefined = flags.writeResume ? JSON.parse(previous) : undefined;
       if (stubs?.some(({ outcome }) => outcome === "failed")) Deno.exitCode = 1;
       if (archive) {
-        const outcome = await applyArchiving(
+        const outcome = await withJournal(
           places,
-          afterStubs(archive, stubs ?? []),
-          () => look(flags),
+          () => applyArchiving(places, afterStubs(archive, stubs ?? []), () => look(flags)),
         );
         if (outcome.failed.length > 0) Deno.exitCode = 1;
         report.notes.forEach(warn);

@@ -2,13 +2,11 @@
 /** `steward unarchive`: undoes `sweep --archive-orphaned`, from its journal. */
 
 import { workspacesOf } from "../lib/commands/archive/actions.ts";
-import {
-  type ArchiveOutcome,
-  type Changed,
-  previewArchiving,
-} from "../lib/commands/archive/archive.ts";
+import { type ArchiveOutcome, previewArchiving } from "../lib/commands/archive/archive.ts";
 import { renderOutcome, renderRecords } from "../lib/commands/archive/report.ts";
 import { applyUnarchiving, planUnarchiving } from "../lib/commands/archive/unarchive.ts";
+import { withJournal } from "../lib/store/journal/journal.ts";
+import type { NamedRecord } from "../lib/store/journal/run.ts";
 import { UsageError } from "../lib/base/errors.ts";
 import { findPlaces } from "../lib/base/places.ts";
 import { plural } from "../lib/base/text/format.ts";
@@ -49,7 +47,7 @@ function unarchive(ids: string[], flags: Flags): Promise<void> {
     show(flags, outcome, (_, screen) => renderOutcome("unarchive", outcome, screen));
     if (outcome.failed.length > 0) Deno.exitCode = 1;
   };
-  return planThenApply<Changed[]>("unarchive", {
+  return planThenApply<NamedRecord[]>("unarchive", {
     async plan() {
       const records = await planUnarchiving(places, flags.last ? "last" : ids);
       if (flags.dryRun) return showOutcome(previewArchiving({ records, skipped: [] }));
@@ -61,7 +59,8 @@ function unarchive(ids: string[], flags: Flags): Promise<void> {
       return records;
     },
     paths: workspacesOf,
-    apply: async (records) => showOutcome(await applyUnarchiving(places, records)),
+    apply: async (records) =>
+      showOutcome(await withJournal(places, () => applyUnarchiving(places, records))),
   });
 }
 

@@ -1,17 +1,9 @@
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { whyNotOrphaned } from "../../lib/commands/archive/orphans.ts";
 import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { Desk } from "../support/sessions.ts";
-import {
-  findProgram,
-  FIXTURES,
-  lacks,
-  PROJECT,
-  snapshot,
-  WINDOWS,
-  write,
-} from "../support/world.ts";
+import { findProgram, lacks, PROJECT, snapshot, WINDOWS, write } from "../support/world.ts";
 
 const ARCHIVE = ["sweep", "--archive-orphaned", "--yes"];
 const UNDO = ["unarchive", "--last", "--yes"];
@@ -183,25 +175,6 @@ for (const [fault, injected] of [["killed", "signal=KILL"], ["out of disk", "err
     }
   });
 }
-
-Deno.test("a journal of version 1 still undoes its run", async () => {
-  using desk = new Desk();
-  desk.record({ idle: HOUR });
-  const { file, id } = desk.record({
-    workspace: "old",
-    sessionId: "local_fixture",
-    isArchived: true,
-  });
-  const asJson = (path) => JSON.stringify(path).slice(1, -1);
-  const journal = Deno.readTextFileSync(join(FIXTURES, "formats", "archive-journal-v1.json"))
-    .replace("/store/account/org/", asJson(join(dirname(file), "/"))).replace(
-      '"/store"',
-      `"${asJson(desk.store)}"`,
-    );
-  write(join(desk.places.steward, "archive", "000001", "journal.json"), journal);
-  assert.deepEqual(ids((await desk.json(UNDO)).changed), [id]);
-  assert.equal(isArchived({ file }), false);
-});
 
 Deno.test("run directly, the script prints the command that has the grant", async () => {
   using desk = new Desk();

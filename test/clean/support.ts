@@ -51,5 +51,5 @@ export function assertNothingDone({ parked, branches, archived, recovered, bytes
 }
 
 export function journalsOf(desk) {
-  return listNames(join(desk.places.steward, "cleans")).filter((name) => name !== "lock");
+  return listNames(join(desk.places.store, "journal", "clean"));
 }

@@ -7,38 +7,25 @@
  * 4. Mark the journal finished, if no write failed. The next run takes over one that is not.
  */
 
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { withArchivedFlag } from "../../adapters/desktop/archived_flag.ts";
 import { readDesktopRecord } from "../../adapters/desktop/record.ts";
 import type { Sweep } from "../../safety/sweep.ts";
-import { StewardError } from "../../base/errors.ts";
+import { messageOf, StewardError } from "../../base/errors.ts";
 import { sha256 } from "../../base/files/hash.ts";
 import type { Places } from "../../base/places.ts";
-import { probe, probeSync } from "../../base/probe.ts";
+import { probe } from "../../base/probe.ts";
 import { removeTemporaries, replaceFile } from "../../base/files/write.ts";
-import {
-  archiveFolder,
-  type ArchiveRun,
-  backupPath,
-  type JournalEntry,
-  readRuns,
-  saveRun,
-  withArchiveLock,
-} from "./journal.ts";
+import { backupPath, beginRun, saveRun } from "../../store/journal/journal.ts";
+import type { NamedRecord, RecordEdit } from "../../store/journal/run.ts";
 import { findOrphans, type SkippedRecord } from "./orphans.ts";
-import { CHANGED, readRecordBytes, replaceRecord } from "./record_file.ts";
-
-/** A record that was changed, or in a dry run would be. */
-export interface Changed {
-  sessionId: string;
-  title: string | null;
-  path: string;
-}
+import { readRecordBytes, RecordChangedError, replaceRecord } from "./record_file.ts";
 
 /** What archiving or unarchiving did. */
 export interface ArchiveOutcome {
   dryRun: boolean;
-  changed: Changed[];
+  /** In a dry run, those that would be changed. */
+  changed: NamedRecord[];
   skipped: SkippedRecord[];
   /** Records that could not be written. */
   failed: SkippedRecord[];
@@ -46,7 +33,7 @@ export interface ArchiveOutcome {
 
 /** What is to be archived. */
 export interface ArchivePlan {
-  records: (Changed & { store: string; before: string })[];
+  records: (NamedRecord & { store: string; before: string })[];
   skipped: SkippedRecord[];
 }
 
@@ -61,7 +48,7 @@ export async function planArchiving(sweep: Sweep, now: number): Promise<ArchiveP
       if (JSON.stringify(readDesktopRecord(path, workspace)) === JSON.stringify(record)) {
         return hash;
       }
-      throw new StewardError(CHANGED);
+      throw new RecordChangedError();
     });
     if (before.ok) records.push({ sessionId, title, path, store, before: before.value });
     else skipped.push({ sessionId, title, path, reason: before.reason });
@@ -71,66 +58,64 @@ export async function planArchiving(sweep: Sweep, now: number): Promise<ArchiveP
 
 /** The outcome that a plan would have. */
 export function previewArchiving(
-  { records, skipped }: { records: Changed[]; skipped: SkippedRecord[] },
+  { records, skipped }: { records: NamedRecord[]; skipped: SkippedRecord[] },
 ): ArchiveOutcome {
   return { dryRun: true, changed: records.map(named), skipped, failed: [] };
 }
 
 /** Just the fields that name a record. */
-export function named({ sessionId, title, path }: Changed): Changed {
+export function named({ sessionId, title, path }: NamedRecord): NamedRecord {
   return { sessionId, title, path };
 }
 
-/** Archives the records of a plan that a fresh sweep still agrees with. */
-export function applyArchiving(
+/** Archives the records of a plan that a fresh sweep still agrees with. Call it in `withJournal`. */
+export async function applyArchiving(
   places: Places,
   plan: ArchivePlan,
   sweepAgain: () => Promise<Sweep>,
 ): Promise<ArchiveOutcome> {
-  return withArchiveLock(places, async () => {
-    const outcome: ArchiveOutcome = {
-      dryRun: false,
-      changed: [],
-      skipped: [...plan.skipped],
-      failed: [],
-    };
-    const skip = (record: Changed, reason: string): void => {
-      outcome.skipped.push({ ...named(record), reason });
-    };
-    const { orphans } = findOrphans(await sweepAgain(), Date.now());
-    const agreed = new Set(orphans.map(({ record }) => record.path));
-    const run = openRun(places);
+  const outcome: ArchiveOutcome = {
+    dryRun: false,
+    changed: [],
+    skipped: [...plan.skipped],
+    failed: [],
+  };
+  const { orphans } = findOrphans(await sweepAgain(), Date.now());
+  const agreed = new Set(orphans.map(({ record }) => record.path));
+  const run = beginRun(places, "archive", Date.now());
 
-    const pending: JournalEntry[] = [];
-    for (const record of plan.records) {
-      const edit = await probe(() => prepareEdit(record, agreed));
-      if (!edit.ok) skip(record, edit.reason);
-      else {
-        replaceFile(backupPath(run, record), edit.value.bytes);
-        pending.push({ ...record, after: edit.value.after, undone: false });
-      }
+  const pending: RecordEdit[] = [];
+  for (const record of plan.records) {
+    const edit = await probe(() => prepareEdit(record, agreed));
+    if (!edit.ok) outcome.skipped.push({ ...named(record), reason: edit.reason });
+    else {
+      replaceFile(backupPath(places, record), edit.value.bytes);
+      pending.push({ ...record, after: edit.value.after, undone: false });
     }
-    const paths = new Set(pending.map(({ path }) => path));
-    const earlier = run.entries.filter(({ path }) => !paths.has(path));
-    if (earlier.length + pending.length === 0) return outcome;
-    saveRun({ ...run, entries: [...earlier, ...pending] });
+  }
+  const paths = new Set(pending.map(({ path }) => path));
+  const earlier = run.edits.filter(({ path }) => !paths.has(path));
+  if (earlier.length + pending.length === 0) return outcome;
+  saveRun(places, { ...run, edits: [...earlier, ...pending] });
 
-    for (const folder of new Set([...paths].map((path) => dirname(path)))) {
-      removeTemporaries(folder);
+  for (const folder of new Set([...paths].map((path) => dirname(path)))) {
+    removeTemporaries(folder);
+  }
+  const applied = pending.filter((edit) => {
+    try {
+      const bytes = readRecordBytes(backupPath(places, edit));
+      replaceRecord(edit.path, bytes, withArchivedFlag(bytes, true));
+      outcome.changed.push(named(edit));
+      return true;
+    } catch (error) {
+      const list = error instanceof RecordChangedError ? outcome.skipped : outcome.failed;
+      list.push({ ...named(edit), reason: messageOf(error) });
+      return false;
     }
-    const applied = pending.filter((entry) => {
-      const written = probeSync(() => {
-        const bytes = readRecordBytes(backupPath(run, entry));
-        replaceRecord(entry.path, bytes, withArchivedFlag(bytes, true));
-      });
-      if (written.ok) outcome.changed.push(named(entry));
-      else if (written.reason === CHANGED) skip(entry, CHANGED);
-      else outcome.failed.push({ ...named(entry), reason: written.reason });
-      return written.ok;
-    });
-    saveRun({ ...run, finished: outcome.failed.length === 0, entries: [...earlier, ...applied] });
-    return outcome;
   });
+  const state = outcome.failed.length === 0 ? "finished" : "running";
+  saveRun(places, { ...run, state, edits: [...earlier, ...applied] });
+  return outcome;
 }
 
 async function prepareEdit(
@@ -138,18 +123,7 @@ async function prepareEdit(
   agreed: ReadonlySet<string>,
 ): Promise<{ bytes: Uint8Array; after: string }> {
   const bytes = readRecordBytes(path);
-  if (await sha256(bytes) !== before) throw new StewardError(CHANGED);
+  if (await sha256(bytes) !== before) throw new RecordChangedError();
   if (!agreed.has(path)) throw new StewardError("it is no longer SAFE in an orphaned workspace");
   return { bytes, after: await sha256(withArchivedFlag(bytes, true)) };
-}
-
-/** The run that was interrupted, so that one undo covers both halves, or else a new one. */
-function openRun(places: Places): ArchiveRun {
-  const runs = readRuns(places);
-  const last = runs.at(-1);
-  if (last && !last.finished) return last;
-  // Numbered, not dated: the last run must sort last whatever the clock has done.
-  const number = Number(last?.folder.match(/\d+$/)?.[0] ?? 0) + 1;
-  const folder = join(archiveFolder(places), String(number).padStart(6, "0"));
-  return { version: 1, finished: false, entries: [], folder };
 }

@@ -5,7 +5,12 @@ import { StewardError } from "../../base/errors.ts";
 import { lstat, readBytes } from "../../base/files/read.ts";
 import { replaceFile } from "../../base/files/write.ts";
 
-export const CHANGED = "it changed since it was read";
+/** The app wrote the record after Steward had read it. */
+export class RecordChangedError extends StewardError {
+  constructor() {
+    super("it changed since it was read");
+  }
+}
 
 /** A record's bytes. */
 export function readRecordBytes(path: string): Uint8Array {
@@ -23,7 +28,7 @@ export function replaceRecord(path: string, expected: Uint8Array, bytes: Uint8Ar
       const current = readRecordBytes(path);
       const same = current.length === expected.length &&
         current.every((byte, at) => byte === expected[at]);
-      if (!same) throw new StewardError(CHANGED);
+      if (!same) throw new RecordChangedError();
     },
   });
 }

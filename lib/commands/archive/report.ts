@@ -4,11 +4,12 @@ import { shortId } from "../../model/session/names.ts";
 import { plural } from "../../base/text/format.ts";
 import type { Screen } from "../../base/terminal/screen.ts";
 import { renderTable, wrap } from "../../base/terminal/table.ts";
-import type { ArchiveOutcome, Changed } from "./archive.ts";
+import type { NamedRecord } from "../../store/journal/run.ts";
+import type { ArchiveOutcome } from "./archive.ts";
 import type { SkippedRecord } from "./orphans.ts";
 
 /** The records, one a line. */
-export function renderRecords(records: readonly Changed[], screen: Screen): string {
+export function renderRecords(records: readonly NamedRecord[], screen: Screen): string {
   const rows = records.map(({ sessionId, title }) => [shortId(sessionId), title ?? "(no title)"]);
   return renderTable(screen, [{}, { shrinkTo: 12 }], rows, "  ").join("\n");
 }

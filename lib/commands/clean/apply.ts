@@ -28,13 +28,12 @@ import { deleteBranch, deleteBranchPins, forgetSettings, unpinIfPresent } from "
 import { judgeBranches } from "./branches.ts";
 import {
   beginRun,
-  type CleanRun,
-  deleteCleanRun,
-  type DeletedBranch,
-  readCleanRuns,
-  saveCleanRun,
-  withCleanLock,
-} from "./journal.ts";
+  deleteRun,
+  readRuns,
+  saveRun,
+  withJournal,
+} from "../../store/journal/journal.ts";
+import type { DeletedBranch, JournalRun } from "../../store/journal/run.ts";
 import { branchLeftAlone, type CleanOutcome, leftAlone, outcomeWith } from "./outcome.ts";
 import { cleanedAt, type CleanPlan } from "./plan.ts";
 import { type Judging, judgingFor } from "./survey.ts";
@@ -47,7 +46,7 @@ interface Cleaning {
   places: Places;
   plan: CleanPlan;
   judging: Judging;
-  run: CleanRun;
+  run: JournalRun;
   outcome: CleanOutcome;
 }
 
@@ -63,13 +62,13 @@ export function applyClean(
   plan: CleanPlan,
   options: ApplyCleanOptions,
 ): Promise<CleanOutcome> {
-  return withCleanLock(places, async () => {
+  return withJournal(places, async () => {
     const { skipped, staying, notes } = plan;
     const cleaning: Cleaning = {
       places,
       plan,
       judging: judgingFor(places, plan.request),
-      run: beginRun(places, options.now()),
+      run: beginRun(places, "clean", options.now()),
       outcome: outcomeWith({ skipped: [...skipped], staying, notes: [...notes] }),
     };
     await parkWorktrees(cleaning, options);
@@ -105,7 +104,7 @@ async function parkWorktrees(
   };
   const onBegin = (id: string, path: string): void => {
     run.parks.push({ id, path });
-    saveCleanRun(places, run);
+    saveRun(places, run);
   };
   const { parked, skipped, recovered, bytesWon } = await applyPlan(
     places,
@@ -142,7 +141,7 @@ async function deleteBranches(
       if (!now) continue;
       if (now.id !== commit) throw new StewardError("it has moved since the plan was made");
       if (now.staysBecause) throw new StewardError(now.staysBecause);
-      await deleteOnRecord(places, run, {
+      await journalAndDelete(places, run, {
         primary: repository,
         name,
         id: commit,
@@ -156,11 +155,15 @@ async function deleteBranches(
 }
 
 /** A branch that turns out to stay is taken off the journal again, since undo has no work there. */
-async function deleteOnRecord(places: Places, run: CleanRun, branch: DeletedBranch): Promise<void> {
+async function journalAndDelete(
+  places: Places,
+  run: JournalRun,
+  branch: DeletedBranch,
+): Promise<void> {
   const { primary, name } = branch;
   const others = run.branches.filter((one) => one.primary !== primary || one.name !== name);
   run.branches = [...others, branch];
-  saveCleanRun(places, run);
+  saveRun(places, run);
   try {
     await deleteBranch(run, branch);
   } catch (error) {
@@ -177,7 +180,7 @@ async function archiveSessions({ places, plan, judging, run, outcome }: Cleaning
   const records = plan.records.filter(({ sessionId }) => ids.includes(sessionId));
   if (records.length > 0) {
     run.archived.push(...records.map(named));
-    saveCleanRun(places, run);
+    saveRun(places, run);
     const done = await applyArchiving(places, { records, skipped: [] }, sweepAgain);
     outcome.archived = done.changed;
     for (const record of [...done.skipped, ...done.failed]) {
@@ -194,17 +197,17 @@ async function archiveSessions({ places, plan, judging, run, outcome }: Cleaning
 }
 
 /** A run that changed nothing leaves no journal, so that undo reaches the one before. */
-function closeRun(places: Places, run: CleanRun): void {
+function closeRun(places: Places, run: JournalRun): void {
   const parks = run.parks.filter(({ id }) => listIds(places).includes(id));
   if (parks.length + run.branches.length + run.archived.length > 0) {
-    saveCleanRun(places, { ...run, parks, state: "finished" });
-  } else deleteCleanRun(places, run);
+    saveRun(places, { ...run, parks, state: "finished" });
+  } else deleteRun(places, run);
 }
 
 /** The parks stay. A run whose refs cannot be deleted now is tried again by the next. */
-async function expireRuns(places: Places, current: CleanRun, now: number): Promise<void> {
-  for (const run of readCleanRuns(places)) {
+async function expireRuns(places: Places, current: JournalRun, now: number): Promise<void> {
+  for (const run of readRuns(places, "clean")) {
     if (run.id === current.id || now - run.startedAt < UNDOABLE_FOR) continue;
-    if ((await probe(() => deleteBranchPins(run))).ok) deleteCleanRun(places, run);
+    if ((await probe(() => deleteBranchPins(run))).ok) deleteRun(places, run);
   }
 }

@@ -6,7 +6,7 @@ import { writeGit } from "../../git/write.ts";
 import { updateRefs } from "../park/pins.ts";
 import { findClash, recreateBranch } from "../park/restore/branches.ts";
 import { StewardError } from "../../base/errors.ts";
-import type { CleanRun, DeletedBranch } from "./journal.ts";
+import type { DeletedBranch, JournalRun as CleanRun } from "../../store/journal/run.ts";
 
 function pinPrefixOf(run: CleanRun): string {
   return `refs/steward/cleaned/${run.id}/`;

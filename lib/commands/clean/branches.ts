@@ -15,7 +15,7 @@ import { isWithin } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import type { Probe } from "../../base/probe.ts";
 import { plural } from "../../base/text/format.ts";
-import type { DeletedBranch } from "./journal.ts";
+import type { DeletedBranch } from "../../store/journal/run.ts";
 import type { Judging } from "./survey.ts";
 
 /** A branch as it is now. */

@@ -1,6 +1,6 @@
 /** What `steward clean --json` prints, in each of its modes. */
 
-import type { Changed } from "../archive/archive.ts";
+import type { NamedRecord } from "../../store/journal/run.ts";
 import type { ParkedWorktree, RestoreOutcome } from "../park/actions.ts";
 import type { SettledRun } from "../park/interrupted.ts";
 import type { SkippedWorktree } from "../park/plan.ts";
@@ -46,9 +46,9 @@ export interface CleanOutcome {
   parked: (ParkedWorktree & Cleaned)[];
   branches: CleanedBranch[];
   /** Desktop sessions of accounts that are no longer used. */
-  archived: Changed[];
+  archived: NamedRecord[];
   /** Desktop sessions that may go, and that only the app can archive. */
-  archiveInApp: Omit<Changed, "path">[];
+  archiveInApp: Omit<NamedRecord, "path">[];
   /** With `--deps`. */
   emptied: Emptied[];
   /** With `--undo`. */

@@ -17,7 +17,7 @@ import { probe } from "../../base/probe.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 import { plural } from "../../base/text/format.ts";
 import { type BranchTarget, planBranches } from "./branch_plan.ts";
-import { findOpenRun } from "./journal.ts";
+import { findOpenRun } from "../../store/journal/journal.ts";
 import {
   type Cleaned,
   type CleanOutcome,
@@ -55,7 +55,7 @@ export async function planClean(
 ): Promise<CleanPlan> {
   const judging = judgingFor(places, request);
   const survey = await surveyForClean(places, request, judging, onStep);
-  const begun = findOpenRun(places)?.parks.map(({ id }) => id) ?? [];
+  const begun = findOpenRun(places, "clean")?.parks.map(({ id }) => id) ?? [];
   // Half moved aside, such a worktree cannot be judged until it has been put back.
   const halfParked = findInterrupted(places)
     .flatMap(({ id, was, path }) => was === "removal" && begun.includes(id) && path || []);
@@ -216,7 +216,7 @@ export function notChosen(
 /** Whether applying the plan would change anything. */
 export function hasWork(places: Places, { worktrees, branches, records }: CleanPlan): boolean {
   return worktrees.length + branches.length + records.length + findInterrupted(places).length > 0 ||
-    findOpenRun(places) !== undefined;
+    findOpenRun(places, "clean") !== undefined;
 }
 
 /** What applying may write, besides Steward's own folder. */

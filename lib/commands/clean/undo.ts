@@ -12,19 +12,20 @@ import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { deleteBranchPins, returnBranch } from "./branch_refs.ts";
-import { type CleanRun, readCleanRuns, saveCleanRun, withCleanLock } from "./journal.ts";
+import { readRuns, saveRun, withJournal } from "../../store/journal/journal.ts";
+import type { JournalRun } from "../../store/journal/run.ts";
 import { type CleanOutcome, type LeftAlone, leftAlone, outcomeWith } from "./outcome.ts";
 
 /** What undoing a run is to do. */
 export interface UndoPlan {
-  run: CleanRun;
+  run: JournalRun;
   restores: RestorePlan[];
   skipped: LeftAlone[];
 }
 
 /** Plans to undo the last run that has not been undone. Read-only. */
 export function planUndo(places: Places): UndoPlan {
-  const run = readCleanRuns(places).findLast(({ state }) => state !== "undone");
+  const run = readRuns(places, "clean").findLast(({ state }) => state !== "undone");
   if (!run) {
     throw new StewardError("Cannot undo: there is no clean-up left to undo", {
       fix: "Parked worktrees stay in steward park --list, and steward restore brings one back.",
@@ -69,15 +70,15 @@ export function applyUndo(
   { run, restores, skipped }: UndoPlan,
   onProgress?: (path: string, step: string) => void,
 ): Promise<CleanOutcome> {
-  return withCleanLock(places, async () => {
-    const now = readCleanRuns(places).find(({ id }) => id === run.id);
+  return withJournal(places, async () => {
+    const now = readRuns(places, "clean").find(({ id }) => id === run.id);
     if (JSON.stringify(now) !== JSON.stringify(run)) {
       throw new StewardError("Cannot undo: another steward clean has run meanwhile", {
         fix: "Nothing was changed. Run the command again.",
       });
     }
     // So that the next clean-up does not take over a run that is half undone.
-    saveCleanRun(places, { ...run, state: "finished" });
+    saveRun(places, { ...run, state: "finished" });
     const outcome = outcomeWith({ skipped: [...skipped] });
 
     const notBack: string[] = [];
@@ -105,7 +106,7 @@ export function applyUndo(
     }
     await deleteBranchPins(run, notBack);
     if (failed.length + sessions.failed.length === 0) {
-      saveCleanRun(places, { ...run, state: "undone" });
+      saveRun(places, { ...run, state: "undone" });
     }
     return { ...outcome, restored, recovered, archived: sessions.changed };
   });
