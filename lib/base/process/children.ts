@@ -1,4 +1,4 @@
-/** Seeing to it that no child outlives this process. */
+/** Ensures that no child outlives this process. */
 
 /** The signals that ask a process to end, with the exit code that reports each. */
 export const ENDING_SIGNALS: readonly (readonly [Deno.Signal, number])[] =
@@ -18,7 +18,7 @@ export function stop(child: Deno.ChildProcess, signal: Deno.Signal = "SIGTERM"):
   try {
     child.kill(signal);
   } catch {
-    // It had.
+    // It has already exited.
   }
 }
 

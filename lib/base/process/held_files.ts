@@ -10,12 +10,12 @@ import { MissingProgramError, run } from "./run.ts";
 const timeout = 15 * SECOND;
 
 /**
- * Those of some lock files that a process holds. Their names must be plain and unique, since both
- * programs spell folders in their own ways. Needs `lsof` or else `lslocks`, and so not Windows.
+ * Which of these lock files a process holds. Their names must be plain and unique, since both
+ * programs print folders in their own ways. Needs `lsof` or else `lslocks`, and so not Windows.
  */
 export async function findHeldFiles(paths: readonly string[]): Promise<string[]> {
   const lines = await askLsof(paths).catch(async (error: unknown) => {
-    // Many a Linux lacks lsof, and nearly every one has this.
+    // Many Linux systems lack lsof, but nearly all have lslocks.
     const listed = await run("lslocks", ["-nru", "-o", "PATH"], { timeout }).catch(() => {
       throw error instanceof MissingProgramError
         ? new StewardError("lsof is not installed")

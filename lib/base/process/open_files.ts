@@ -34,7 +34,7 @@ export async function listOpenFiles(): Promise<ProcessFiles[]> {
   throw new StewardError("lsof does not list even this process", { fix: CHECK_LSOF });
 }
 
-/** The folders that the programs whose names begin so are running in. */
+/** The working folders of the programs whose names have this prefix. */
 export async function findProgramFolders(name: string): Promise<string[]> {
   const processes = await askLsof("-a", "-c", name, "-d", "cwd");
   return [...new Set(processes.flatMap(({ files }) => files.flatMap(({ path }) => path ?? [])))];

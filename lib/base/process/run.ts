@@ -14,7 +14,7 @@ export interface RunOptions {
   /** Added to this process's environment. */
   env?: Record<string, string>;
   input?: string | Uint8Array;
-  /** Exit codes that are answers, besides 0. Any other throws. */
+  /** Exit codes that are not failures, besides 0. Any other throws. */
   accept?: readonly number[] | "any";
   /** Waits on a network, not on this machine: more run side by side, with a shorter limit. */
   network?: boolean;
@@ -24,7 +24,7 @@ export interface RunOptions {
   label?: string;
 }
 
-/** What a program left behind. `stderr` has had any credentials in URLs removed. */
+/** A finished program's result. `stderr` has had any credentials in URLs removed. */
 export interface Finished {
   code: number;
   stdout: string;
@@ -76,7 +76,7 @@ export function run(
   });
 }
 
-/** The error for a program that failed, with the gist of why on one line. */
+/** The error for a program that failed, with a one-line summary of its stderr. */
 export function failureOf(label: string, { code, stderr }: Finished): StewardError {
   const lines = stderr.split(/[\r\n]+/).map((line) => line.trim()).filter(Boolean);
   const gist = lines.slice(0, 2).join(" ").slice(0, 400) || `exit code ${code}`;
@@ -114,7 +114,7 @@ export function feed(child: Deno.ChildProcess, input: string | Uint8Array): void
 
 /** Waits for a promise, and gives undefined if it takes longer than the limit. */
 async function within<T>(limit: number, promise: Promise<T>): Promise<T | undefined> {
-  // The first `setTimeout` of a process loads Node's timers, which a hook has no time for.
+  // The first `setTimeout` of a process loads Node's timers, which is too slow for a hook.
   const signal = AbortSignal.timeout(Math.ceil(limit));
   const expiry = Promise.withResolvers<undefined>();
   const expire = (): void => expiry.resolve(undefined);

@@ -13,7 +13,7 @@ export interface RunningProcess {
 /** Running processes by id. */
 export type ProcessTable = ReadonlyMap<number, RunningProcess>;
 
-/** The doubt about every session, once the one that Steward runs in looks dead. */
+/** Why no session counts as dead when Steward's own session looks dead. */
 export const IN_SANDBOX = "a sandbox hides other processes";
 
 /** Lists every running process. Needs the grant to run `ps`, or `tasklist` on Windows. */
@@ -32,13 +32,13 @@ export async function readProcessTable(): Promise<ProcessTable> {
   return table;
 }
 
-/** The number of this process's pid namespace, which a container has its own of. Linux only. */
+/** The number of this process's pid namespace, which differs in a container. Linux only. */
 export async function readPidNamespace(): Promise<string | undefined> {
   const { stdout } = await run("ps", ["-o", "pidns=", "-p", `${Deno.pid}`], { accept: "any" });
   return /^\s*(\d+)\s*$/.exec(stdout)?.[1];
 }
 
-/** Whether a program whose name begins so is running. Windows only. */
+/** Whether a program whose name has this prefix is running. Windows only. */
 export async function isProgramRunning(name: string): Promise<boolean> {
   const flags = ["/fo", "csv", "/nh", "/fi", `IMAGENAME eq ${name}*`];
   return parseTasklist((await run("tasklist", flags)).stdout).length > 0;

@@ -13,7 +13,7 @@ export function appendToLog(path: string, record: JsonObject): void {
   appendLine(path, harmlessJson({ ...record, version: VERSION }));
 }
 
-/** The records in a log's last `maxBytes`, newest first. A torn line is passed over. */
+/** The records in a log's last `maxBytes`, newest first. A partly written line is skipped. */
 export function* readLogBackwards(path: string, maxBytes?: number): Generator<JsonObject> {
   if (!exists(path)) return;
   for (const { bytes } of linesBackwards(path, maxBytes)) {

@@ -1,6 +1,6 @@
 /**
- * The folders that hold Steward's data, which a repository of dotfiles must not take in. A
- * repository's `.claude/handoffs` is none of them: its records may be committed.
+ * The folders that hold Steward's data, which a repository of dotfiles must not track. A
+ * repository's `.claude/handoffs` is not one of them: its records may be committed.
  */
 
 import { exists, listNames, lstat } from "../files/read.ts";
@@ -15,14 +15,14 @@ export const EVENT_LOG = "events.jsonl";
 /** The files at the top of such a folder that the user edits, and may commit. */
 const USER_FILES = [".gitignore", "settings.json"];
 
-/** Those that exist. `ignore_own_folders` in hooks/run.sh lists those in `<config>`. */
+/** The data folders that exist. `ignore_own_folders` in hooks/run.sh lists those in `<config>`. */
 export function listOwnFolders({ steward, handoffs, plugin, store, sessions }: Places): string[] {
   const logs = listNames(sessions).map((name) => join(sessions, name))
     .filter((folder) => exists(join(folder, EVENT_LOG)));
   return [...[steward, handoffs, plugin, store].filter(exists), ...logs];
 }
 
-/** The one that is, or holds, a folder. `<config>/sessions` itself is the client's. */
+/** The data folder that is or contains a folder. `<config>/sessions` itself is the client's. */
 export function ownFolderOf(places: Places, folder: string): string | undefined {
   return [places.steward, places.handoffs, places.plugin, places.store].find((own) =>
     isWithin(own, folder)
@@ -37,7 +37,7 @@ export function isStoredIn(folder: string, path: string): boolean {
 }
 
 /**
- * Has git pass over a folder. Rules that the user put there stay. It never throws, since a full
+ * Makes git ignore a folder. Rules that the user put there stay. It never throws, since a full
  * disk must not stop the commands that make room.
  */
 export function hideFromGit(folder: string): void {

@@ -17,7 +17,7 @@ export function emit(stream: Stream, text: string): void {
     } catch (error) {
       if (error instanceof Deno.errors.WouldBlock) return 0;
       if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
-      // The reader has all that it wanted, as with `| head`. The work still runs to its end.
+      // The reader closed the pipe, as with `| head`. The work still runs to its end.
       return bytes.length;
     }
   };

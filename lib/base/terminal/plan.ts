@@ -15,7 +15,7 @@ const MAX_PLAN_BYTES = 256_000_000;
 /** A change in two halves, which the launcher runs as two processes. */
 export interface PlannedChange<Plan> {
   /**
-   * Looks, shows and asks, with no write grant. It prints only to stderr, unless it has nothing to
+   * Plans and asks, with no write grant. It prints only to stderr, unless it has nothing to
    * do and gives undefined. The plan must survive JSON.
    */
   plan(): Promise<Plan | undefined> | Plan | undefined;

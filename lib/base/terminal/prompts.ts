@@ -29,7 +29,7 @@ export async function requireConsent(question: string, yes: boolean | undefined)
   if (!await askWhether(question, false)) throw cancelled();
 }
 
-/** Asks a question to which no is an answer too. Needs a terminal: see {@linkcode canAsk}. */
+/** Asks for yes or no, and does not throw on no. Needs a terminal: see {@linkcode canAsk}. */
 export async function askWhether(question: string, usual: boolean): Promise<boolean> {
   const { clack, output } = await loadPrompts();
   const answer = await clack.confirm({ message: harmless(question), initialValue: usual, output });

@@ -10,11 +10,11 @@ export interface Column {
   align?: "right";
   /** The width that it may be cut to on a narrow screen. Without this it is never cut. */
   shrinkTo?: number;
-  /** On a screen that is too narrow even so, such columns are left out, the lowest rank first. */
+  /** If the table still does not fit, columns with a rank are dropped, the lowest first. */
   dropRank?: number;
 }
 
-/** Plain text. The table makes it harmless. */
+/** Plain text. The table escapes its control characters. */
 export type Cell = string | { text: string; style?: Style };
 
 const GAP = "  ";
@@ -97,7 +97,7 @@ export function renderTable(
 
 type SizedColumn = Column & { index: number; width: number };
 
-/** Drops the columns that cannot fit, then takes from the widest that can give until all do. */
+/** Drops the columns that cannot fit, then narrows the widest until the rest do. */
 function fitColumns(columns: readonly SizedColumn[], room: number): SizedColumn[] {
   const excess = (widths: number[]): number =>
     widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - room;

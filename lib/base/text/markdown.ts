@@ -1,4 +1,4 @@
-/** As much of Markdown as handoffs need: which lines are headings, and which are code. */
+/** The Markdown parsing that handoffs need: which lines are headings, and which are code. */
 
 import { splitLines } from "./format.ts";
 

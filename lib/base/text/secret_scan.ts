@@ -10,7 +10,7 @@ import {
 } from "./secrets.ts";
 
 /**
- * Our own rules for these take in more forms and raise fewer false alarms. The last obeys comments
+ * Our own rules for these match more forms with fewer false positives. The last obeys comments
  * that turn the search off, which only the user may do here, with `--include`.
  */
 const UNUSED_RULES = /-(basicauth|database-connection-string|privatekey|filter-comments)$/;
@@ -22,7 +22,7 @@ const KINDS: Record<string, string> = {
   slack: "a Slack token",
 };
 
-/** As much of secretlint's interface for rules as these use. */
+/** The part of secretlint's rule interface that these rules use. */
 interface RuleContext {
   createTranslator(): () => string;
   report(finding: { range: [start: number, end: number] }): void;

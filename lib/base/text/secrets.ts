@@ -19,7 +19,7 @@ const SECRET_NAMES: readonly (readonly [RegExp, string])[] = [
 const MEANT_TO_BE_SHARED = /[._-](example|sample|template|dist|defaults|pub|public)(\.[^/.]+)?$/;
 /** Such as `.env.d.ts`. Its content is searched like that of any other source. */
 const SOURCE_CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/;
-/** What editors and people add to the name of a copy. */
+/** Suffixes of backup copies. */
 const BACKUP_ENDING = /(~|\.(bak|backup|old|orig|save|sw[op]|tmp)| copy| \(?\d\)?)+$/;
 const EMACS_AUTOSAVE = /(?<=^|\/)#([^/]+)#$/;
 
@@ -45,7 +45,7 @@ const USUAL_PASSWORD =
 const SAMPLE_PASSWORD = /^([a-z]{1,6}|\d{1,6}|([a-z_-]|%20)*(pass|secret)[a-z_-]*)$/;
 const WORD_OF_CODE = /Key|Token|Secret|Pass(word|phrase)|Credential|String|Hash|Auth/;
 
-/** Whether a value is a stand-in such as `<your key>`. Only its start counts, as it may be huge. */
+/** Whether a value is a placeholder like `<your key>`. It may be huge, so only its start counts. */
 export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value.slice(0, 200));
 }
@@ -55,7 +55,7 @@ function looksGenerated(value: string): boolean {
   if ((value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0) >= 5) return true;
   return (value.match(/[a-z\d]{10,}/gi) ?? []).some((run) => {
     const words = run.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
-    // A short name can be made of short words, and a long one hardly is.
+    // A short identifier may consist of short words, but a long one rarely does.
     return run.length / words.length < (run.length < 24 ? 3 : 4);
   });
 }
@@ -66,7 +66,7 @@ function looksLikeKey(value: string): boolean {
     !WORD_OF_CODE.test(value);
 }
 
-/** People make passwords of words, with a capital or a sign and a number. */
+/** Whether it looks like a password that a person chose: words, a capital or symbol, a number. */
 function looksLikePassword(value: string): boolean {
   if (/pass|secret|test|hash|key|string|base64|utf-?\d|sha-?\d|:\/\/|^\^/i.test(value)) {
     return false;
@@ -76,7 +76,7 @@ function looksLikePassword(value: string): boolean {
 
 const { raw } = String;
 
-// A name may go on after its telling word, unless the rest says that the value is no secret.
+// A name may continue after its keyword, unless the suffix shows that the value is no secret.
 const NAME_ENDING = raw`(?:[_-](?!id|name|file|path|url|hash|sha|type|arn|ref)[a-z\d]{1,20}){0,3}`;
 const PASSWORD_NAME = raw`(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pass|pwd?))${NAME_ENDING}`;
 const KEY_NAME = raw`(?:secret|(?<!page_?|next_?|key)token|credentials?|(?<![a-z])auth|` +
@@ -123,7 +123,7 @@ const URL_PASSWORD: Shape = {
 // Counts such as `{10,}` have an upper bound, or a run of megabytes would overflow the stack.
 const SHAPES: readonly Shape[] = [
   {
-    // The header alone is only talk about a key. A key has its data next, or an encryption header.
+    // A header alone only mentions a key. In a real one, data or an encryption header follows.
     kind: PRIVATE_KEY,
     pattern:
       /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\s"'+,]{0,60}(?:Proc-Type|Version|[\w+/]{16})[^-]*(?:-(?!----)[^-]*){0,20}/dg,
@@ -140,7 +140,7 @@ const SHAPES: readonly Shape[] = [
     kind: "a signed token",
     pattern: /(?<![\w-])eyJ[\w-]{10,9000}\.eyJ[\w-]{10,9000}\.[\w-]{16,2000}/dg,
   },
-  // Secrets of any shape, known by where they stand.
+  // Secrets of any shape, recognised by their context.
   // Documentation is full of URLs whose password is a short word.
   {
     ...URL_PASSWORD,
@@ -189,7 +189,7 @@ export interface SecretFinding {
   kind: string;
 }
 
-/** Puts spaces for the escapes of a quoted string, as in a notebook. Every offset stays the same. */
+/** Replaces a quoted string's escapes with spaces, as in a notebook. Offsets stay the same. */
 export function blankEscapes(text: string): string {
   return text.replace(
     /\\{1,8}(?:[nrt]|(?=")|u001b\[[\d;]{0,20}m)/g,
@@ -226,7 +226,7 @@ function matchProse(text: string): SecretSpan[] {
   return matchShapes(blankEscapes(text), [...SHAPES, URL_PASSWORD, ANY_TOKEN]);
 }
 
-/** The lines of a note or a message that hold a likely secret. Placeholders are none. */
+/** The lines of a note or a message that hold a likely secret. Placeholders do not count. */
 export function findSecrets(text: string): SecretFinding[] {
   return toFindings(text, matchProse(text));
 }

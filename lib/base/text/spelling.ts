@@ -1,6 +1,6 @@
 /** Guessing what a mistyped word was meant to be. */
 
-/** A longer word is no slip of the finger, and would be slow to compare. */
+/** A longer word is unlikely to be a typo, and would be slow to compare. */
 const LONGEST_WORD = 60;
 
 /** The name that is nearest to the word in any letter case, if any is near. */
@@ -17,7 +17,7 @@ export function didYouMean(typed: string, names: readonly string[]): string {
   return name === undefined ? "" : `Did you mean "${name}"? `;
 }
 
-/** How many letters must be added, dropped or changed to make one word of another. */
+/** The edit distance between two words. */
 function editDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (const letter of a) {

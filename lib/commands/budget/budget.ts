@@ -1,4 +1,4 @@
-/** `steward budget`: a session's context, weighed against what its checkout shows. */
+/** `steward budget`: assesses a session's context together with its checkout. */
 
 import { join } from "node:path";
 import { readFill } from "../../model/context/fill.ts";
@@ -46,7 +46,7 @@ export async function measureBudget(
     compaction: compactions.lastAutomatic,
     given: window,
   });
-  // Where the folder has gone, the transcript is all that there is to go by.
+  // If the folder is gone, only the transcript can be used.
   const uncommitted = cwd && exists(cwd)
     ? await probe(() => uncommittedFiles(cwd, reading))
     : undefined;
@@ -61,7 +61,7 @@ export async function measureBudget(
   };
 }
 
-/** The checkout's uncommitted files, less untracked ones that were lying there long before. */
+/** The checkout's uncommitted files, except untracked ones from long before the session. */
 async function uncommittedFiles(cwd: string, { summary }: ContextReading): Promise<string[]> {
   const checkout = findCheckout(cwd);
   if (!checkout) return [];

@@ -46,7 +46,7 @@ export function breakDownContext(
   firstPrefix: number,
   total: number,
 ): ContextBreakdown {
-  // The prefix may have shrunk since. It gives way to the items, down to a tenth of the whole.
+  // The prefix may have shrunk since. It is reduced to fit the items, to a tenth at least.
   const prefix = Math.min(
     firstPrefix,
     Math.max(total - sumTokens(estimated), Math.round(total / 10)),

@@ -6,7 +6,7 @@ import { contextAt } from "../../model/transcript/context_size.ts";
 import type { Entry, ToolCall } from "../../interfaces/entry.ts";
 import type { FinishedCall } from "../../model/transcript/tool_calls.ts";
 
-/** Why an item is stale. An item has only the first reason that it earns. */
+/** Why an item is stale. Only the first reason that applies is kept. */
 export const STALE_REASONS = {
   superseded: "reads since superseded or edited",
   repeated: "repeated output",
@@ -29,16 +29,16 @@ const IMAGE_TOKENS = 1500;
 const NAME_CHARACTERS = 200;
 const REPEAT_TOKENS = 50;
 const DUMP_TOKENS = 2000;
-/** A dump is given so many requests to be referred to. */
+/** A large result is stale if nothing refers to it within this many requests. */
 const DUMP_GRACE_REQUESTS = 10;
-/** Words that prose does not have by chance: `parse_header`, `readFile`, `config.ts`, `E1042`. */
+/** Identifiers, which are rare in prose: `parse_header`, `readFile`, `config.ts`, `E1042`. */
 const DISTINCTIVE = /\b[A-Za-z][A-Za-z]{0,40}(?:_\w|\.[A-Za-z]\w|[a-z][A-Z]|\d\d)\w{0,40}/g;
 const MAX_TERMS = 200;
 
 /** Lists the items of one context. Feed it the live entries since the last compaction, oldest first. */
 export class Ledger {
   #items: Item[] = [];
-  /** How many items the last request held: the usage figure knows nothing of later ones. */
+  /** How many items the last request held: the usage figure excludes later ones. */
   #sent = 0;
   #reply: { id: string | undefined; item: Item; written: number } | undefined;
 
@@ -63,7 +63,7 @@ export class Ledger {
     for (const one of finished) this.#addResult(one);
   }
 
-  /** Notes that a piece of work has been finished, so that the steps to it are history. */
+  /** Notes that a piece of work has been finished, so that its steps become stale. */
   finish(): void {
     for (const item of this.#items) {
       if (item.kind === "reply" || item.kind === "result") item.stale ??= "finished";
@@ -90,7 +90,7 @@ export class Ledger {
     this.#items.push({ kind, name, tokens: estimateTokens(text) });
   }
 
-  /** A request of `size` tokens held so many of the items. */
+  /** Records how many items a request of `size` tokens held. */
   #noteRequest(size: number, sent: number): void {
     this.requests++;
     this.#sent = sent;

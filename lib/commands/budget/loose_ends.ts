@@ -10,7 +10,7 @@ import { redactSecrets } from "../../base/text/secrets.ts";
 import type { WorkProgress } from "../../model/transcript/progress.ts";
 import { isOpen } from "../../model/transcript/tasks.ts";
 
-/** What ties a session to its context, each with what would end that. The most pressing first. */
+/** Each kind of unfinished work, with what would finish it. The most urgent comes first. */
 export const TIES = {
   calls: "the tool calls return",
   tests: "the failing run passes",
@@ -27,10 +27,10 @@ export interface LooseEnd {
 }
 
 const MAX_NAME_CHARACTERS = 80;
-/** The call that asks the question is itself unanswered while Steward runs. */
+/** The tool call that runs Steward has no result yet, and must not count. */
 const ASKS_STEWARD = /\b(steward(\.ts)?["']?\s+(budget|health)|(budget|health)\.ts)\b/;
 
-/** The loose ends of a session, given its uncommitted files. What cannot be read is one. */
+/** The loose ends of a session, given its uncommitted files. A failed read counts as one. */
 export function findLooseEnds(
   places: Places,
   sessionId: string,

@@ -32,7 +32,7 @@ export function budgetNotice(
   prompt: string | undefined,
 ): string {
   const reading = readContext(file, TAIL_BYTES);
-  // The prompt answers any call that was cut off, and the client's own turns are no next work.
+  // The prompt answers any call that was cut off, and the client's own turns are not new work.
   const looseEnds = findLooseEnds(places, file.sessionId, reading.progress).filter(({ kind }) =>
     kind !== "calls"
   );

@@ -83,7 +83,7 @@ export interface Budget extends Fill, ContextBreakdown, Advice {
   damagedLines: number;
 }
 
-/** Weighs a context. `next` is the work that comes next, if that is known. Pure. */
+/** Assesses a context. `next` is the work that comes next, if that is known. Pure. */
 export function weigh(
   { ledger, said, damage }: ContextReading,
   fill: Fill,

@@ -6,17 +6,17 @@ import { topicsOf } from "../../base/text/similarity.ts";
 import type { ContextBreakdown } from "./composition.ts";
 import { type LooseEnd, TIES } from "./loose_ends.ts";
 
-/** What a token costs, against one of plain input. The same for every model. */
+/** Token prices, relative to plain input. The same for every model. */
 const PRICE = { cacheRead: 0.1, cacheWrite: 1.25, output: 5 };
 const SUMMARY_TOKENS = 4000;
 /** The share of the results still in use that a fresh context is taken to fetch again. */
 const FETCHED_AGAIN = 0.25;
 
-/** Below this, neither compacting nor clearing frees enough to be worth the upset. */
+/** Below this, neither compacting nor clearing frees enough to be worth the disruption. */
 const WORTH_FREEING = 20_000;
 const STALE_ENOUGH = { usually: 0.35, nearTheEdge: 0.15 };
 
-/** What going on costs, against starting afresh. */
+/** The cost of continuing, compared with a fresh start. */
 export interface Cost {
   /** Every request reads the whole context, and a turn makes several. */
   requestsPerTurn: number;
@@ -49,7 +49,7 @@ export function estimateCost(
 const REFERS_BACK =
   /\b(it|its|this|that|these|those|them|same|again|above|earlier|previous|continue|rest|too|also)\b|이거|그거|이것|그것|방금|아까|계속|다시|위의|이어서/i;
 
-/** Whether some work is shown to need nothing of a context: it names things, and they are new. */
+/** Whether the next work is unrelated: it names topics, and they are new to the context. */
 export function isUnrelated(next: string, known: ReadonlySet<string>): boolean {
   const topics = topicsOf(next);
   return topics.size >= 3 && !REFERS_BACK.test(next) &&

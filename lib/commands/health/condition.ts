@@ -1,4 +1,4 @@
-/** How a session is in itself, apart from who owns it and what it is related to. Pure. */
+/** A session's own condition, regardless of its owner and related sessions. Pure. */
 
 import { type Fill, reaches } from "../../model/context/fill.ts";
 import {
@@ -47,8 +47,8 @@ function repeatedReply(steps: readonly ModelRequest[]): Repeat {
   return repeat;
 }
 
-/** Whether a glance shows anything but plain work: a fork, a failure, an echo, or little action. */
-export function needsCloseLook({ steps, apiFailures, isFork, recentSince }: RecentTurns): boolean {
+/** Whether a quick scan shows a symptom: a fork, a failure, a repeated reply, or few actions. */
+export function needsFullScan({ steps, apiFailures, isFork, recentSince }: RecentTurns): boolean {
   if (recentSince === undefined) return false;
   const calls = steps.flatMap((step) => step.calls);
   const lastActions = steps.slice(-3).flatMap((step) => step.calls);
@@ -74,15 +74,15 @@ function ownStates({ band, windowAssumed }: Fill, repeats: number, wordy: boolea
   const repeating = repeats >= REPEATS.starting;
   const degraded = repeats >= REPEATS.loop || (repeating && wordy);
   const decaying = repeating || wordy;
-  // On an assumed window, only plain degradation at the very edge is called bloat.
+  // On an assumed window, only clear degradation near the limit counts as bloated.
   const bloated = windowAssumed
     ? degraded && reaches(band, "prepare")
     : (degraded && reaches(band, "watch")) || (repeating && reaches(band, "prepare")) ||
       (wordy && reaches(band, "move"));
   if (bloated) return ["bloated"];
-  const nearTheEdge = reaches(band, repeating ? "watch" : "prepare");
+  const nearLimit = reaches(band, repeating ? "watch" : "prepare");
   return [
-    ...nearTheEdge ? ["handoff_ready" as const] : [],
+    ...nearLimit ? ["handoff_ready" as const] : [],
     ...decaying ? ["early_warning" as const] : [],
   ];
 }

@@ -1,4 +1,4 @@
-/** What has been put on record about sessions: handoffs, and archiving in the desktop app. */
+/** Evidence that sessions have ended: handoffs, and archiving in the desktop app. */
 
 import { join } from "node:path";
 import { findStoreLocations } from "../../adapters/desktop/locations.ts";
@@ -11,7 +11,7 @@ import { findCheckout } from "../../model/worktree/find_checkout.ts";
 
 /** The records of sessions, by the transcript's id. */
 export interface Endings {
-  /** The latest that each has left. */
+  /** Each session's latest handoff. */
   handoffs: Map<string, Pick<Handoff, "kind" | "path" | "writtenAt">>;
   archived: Set<string>;
   /** The sessions that the desktop app has a record of. */

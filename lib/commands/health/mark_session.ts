@@ -67,8 +67,8 @@ function decideMarks(
     ];
   }
   if (role === "orphan") return [own];
-  const heir = relatives.find(({ mark }) => !mark || mark.role === "canonical");
-  return [{ ...own, canonical: choice.canonical ?? heir?.sessionId }];
+  const successor = relatives.find(({ mark }) => !mark || mark.role === "canonical");
+  return [{ ...own, canonical: choice.canonical ?? successor?.sessionId }];
 }
 
 const ROLE_WORDS: Readonly<Record<Role, string>> = {

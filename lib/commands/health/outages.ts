@@ -14,12 +14,12 @@ const UNREACHABLE = new RegExp(
   "i",
 );
 
-/** The provider refusing a context for its size is the session's own doing. */
+/** A request refused as too long is the session's fault, not an outage. */
 const TOO_LONG = /prompt is too long|context (?:limit|window|length)/i;
 
-/** So many steps in a row that go well end an outage. */
+/** This many successful steps in a row end an outage. */
 const STEPS_TO_RECOVER = 3;
-/** Failures dominate if they are at least half of what happened in so many steps. */
+/** Failures dominate if they are at least half of the events in this many steps. */
 const LAST_STEPS = 10;
 
 export interface Outages {
@@ -28,7 +28,7 @@ export interface Outages {
   failedCalls: number;
   /** The latest failure, in its own words. */
   last?: string;
-  /** They are what is stopping the session now. */
+  /** Whether outside failures are what blocks the session now. */
   dominate: boolean;
   /** The last request was refused for its size. */
   tooLong: boolean;
@@ -49,7 +49,7 @@ export function findOutages({ steps, apiFailures }: RecentTurns): Outages {
   const latest = [...ofTools, ...ofProvider].sort((a, b) => a.step - b.step).at(-1);
   const isRecent = ({ step }: { step: number }): boolean => step > steps.length - LAST_STEPS;
 
-  // Retries that came through count once, however many they were.
+  // A series of retries that finally succeeded counts as one failure.
   const retried = new Set(ofProvider.filter(isRecent).map(({ step }) => step)).size;
   const failed = Math.max(retried, finals.filter(isRecent).length) +
     ofTools.filter(isRecent).length;

@@ -14,10 +14,10 @@ import { type Damage, RECENT_BYTES } from "../../model/transcript/read.ts";
 import { readHead, Summary } from "../../model/transcript/summary.ts";
 import type { FinishedCall } from "../../model/transcript/tool_calls.ts";
 
-/** How many of the last requests are read: for a glance, and for a close look. */
-export const REQUESTS = { glance: 12, close: 40 };
+/** How many of the last requests are read: in a quick scan, and in a full one. */
+export const REQUESTS = { quick: 12, full: 40 };
 const MAX_RECENT_ENTRIES = 2000;
-/** Past this, the look goes on only until it has found the size of the context. */
+/** Past this limit, the scan continues only until it finds the size of the context. */
 const ENOUGH_BYTES = 8_000_000;
 
 /** One request to the model, and what came of it. */

@@ -6,15 +6,15 @@ import { groupByTask } from "./same_task.ts";
 
 /** Related sessions. One with no relative is a group of its own. */
 export interface Group {
-  /** The likeliest to be the one first. */
+  /** The best candidate for canonical comes first. */
   members: [HealthFacts, ...HealthFacts[]];
   /** Why the first is proposed as canonical. */
   reason: string;
-  /** Those that could be the one, if there are several and nothing decides between them. */
+  /** The candidates for canonical, if there are several and nothing decides between them. */
   rivals: HealthFacts[];
 }
 
-/** Groups forks with their origins, references with their canonical session, and tries at a task. */
+/** Groups forks with their origins, references with their canonical session, and retries. */
 export function groupSessions(sessions: readonly HealthFacts[]): Map<HealthFacts, Group> {
   const tasks = Map.groupBy(
     groupByTask(sessions).flatMap((tries, task) => tries.map((session) => ({ session, task }))),
@@ -55,19 +55,22 @@ function isSound(session: HealthFacts): boolean {
   return session.condition.states.length === 0 && !isCutOff(session);
 }
 
-/** Whether the work has plainly left `old` and gone on in `heir`. */
-export function supersedes(heir: HealthFacts, old: HealthFacts): boolean {
-  if (heir === old || old.live || old.mark?.role === "canonical" || isSetAside(heir)) return false;
-  if (heir.mark?.role === "canonical") return true;
+/** Whether the work has clearly moved from `old` to `successor`. */
+export function supersedes(successor: HealthFacts, old: HealthFacts): boolean {
+  if (successor === old || old.live || old.mark?.role === "canonical" || isSetAside(successor)) {
+    return false;
+  }
+  if (successor.mark?.role === "canonical") return true;
   const { lastActiveAt: stopped = 0 } = old.summary;
-  const { summary: { lastActiveAt = 0, startedAt = 0 }, recentSince = 0 } = heir;
+  const { summary: { lastActiveAt = 0, startedAt = 0 }, recentSince = 0 } = successor;
   if (lastActiveAt === stopped) {
-    return heir.isFork && !old.isFork && !heir.lineage.isDisjointFrom(old.lineage);
+    return successor.isFork && !old.isFork && !successor.lineage.isDisjointFrom(old.lineage);
   }
   if (lastActiveAt < stopped) return false;
   const lastReply = old.steps.at(-1)?.id;
-  const holdsAllOfIt = lastReply !== undefined && heir.steps.some(({ id }) => id === lastReply);
-  const beganAfresh = startedAt > stopped && isSound(heir);
+  const holdsAllOfIt = lastReply !== undefined &&
+    successor.steps.some(({ id }) => id === lastReply);
+  const beganAfresh = startedAt > stopped && isSound(successor);
   return holdsAllOfIt || beganAfresh || recentSince > stopped || lastActiveAt - stopped > DAY;
 }
 
@@ -77,7 +80,7 @@ function isSetAside({ mark }: HealthFacts): boolean {
 
 function rank(any: HealthFacts, members: readonly HealthFacts[]): Group {
   const passedOver = new Set(
-    members.filter((old) => members.some((heir) => supersedes(heir, old))),
+    members.filter((old) => members.some((successor) => supersedes(successor, old))),
   );
   const merits: [string, (session: HealthFacts) => number][] = [
     ["you chose it", ({ mark }) => mark?.role === "canonical" ? mark.markedAt + 1 : 0],

@@ -11,12 +11,12 @@ export const REPEATS = { starting: 3, loop: 5 };
 const STEPS_TO_FORGET = 10;
 const SAME_REPLY = 0.7;
 const FEWEST_WORDS = 3;
-/** A shorter reply, such as `That is done.`, may well come a few times. Bytes suit any script. */
+/** A shorter reply, such as `That is done.`, may repeat harmlessly. In bytes, for any script. */
 const STOCK_PHRASE_BYTES = 25;
 const COMPARED_CHARACTERS = 2000;
 const STRETCH = { count: 6, characters: 24 };
 
-/** The thing that has come most often. */
+/** The most repeated item. */
 export interface Repeat {
   times: number;
   text: string;
@@ -58,9 +58,9 @@ export function findRepeatedReply(steps: readonly ModelRequest[]): Repeat {
   }));
 }
 
-/** How many of the texts say what this one does. It is among them. */
+/** How many of the texts are similar to this one, itself included. */
 function countAlike(text: string, texts: readonly string[]): number {
-  // Texts that are alike have whole stretches in common, and those are quick to look for.
+  // Similar texts share long substrings, which are cheap to search for.
   const length = Math.min(STRETCH.characters, Math.ceil(text.length / STRETCH.count));
   const stretches = Array.from({ length: STRETCH.count }, (_, index) => {
     const start = Math.floor(index * text.length / STRETCH.count);
@@ -106,7 +106,7 @@ export interface Manner {
   actions: number;
 }
 
-/** The earlier of the recent turns against the later. */
+/** The earlier recent turns, compared with the later ones. */
 export interface Drift {
   earlier: Manner;
   later: Manner;
@@ -115,7 +115,7 @@ export interface Drift {
 
 const FEWEST_LATER_TURNS = 3;
 const LONG_REPLY_CHARACTERS = 500;
-/** A long answer with no action is just what these ask for. */
+/** Prompts that ask for a long answer and no action. */
 const ASKS_FOR_WORDS =
   /\b(explain|describe|summari[sz]e|walk me through|compare|review)\b|설명|요약|비교/i;
 

@@ -23,7 +23,7 @@ function styleOf({ states }: HealthReport): Style {
     : "yellow";
 }
 
-/** The rise and fall of some sizes. A change of under a tenth of the window stays low. */
+/** A sparkline of sizes. A change of under a tenth of the window is drawn low. */
 function sparkline(sizes: readonly number[], window: number): string {
   const width = Math.min(SPARK_WIDTH, sizes.length);
   const points = Array.from(

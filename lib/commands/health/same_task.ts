@@ -23,7 +23,7 @@ function namesOf(
     .map((name) => `${cwd}\0${branch}\0${name}`);
 }
 
-/** A session whose recent turns edit nothing may have edited anything before them. */
+/** If its recent turns edit nothing, we cannot tell which files a longer session worked on. */
 function showsItsWork({ progress, recentSince }: RecentTurns): boolean {
   return progress.edited.size > 0 || recentSince === undefined;
 }
@@ -52,13 +52,13 @@ export function groupByTask<Session extends RecentTurns>(
     namesOf(session).map((name) => ({ name, session }))
   );
   return [...Map.groupBy(named, ({ name }) => name).values()]
-    .filter((namesakes) => namesakes.length > 1)
-    .flatMap((namesakes) => splitByWork(namesakes.map(({ session }) => session)));
+    .filter((sameName) => sameName.length > 1)
+    .flatMap((sameName) => splitByWork(sameName.map(({ session }) => session)));
 }
 
 /**
- * Two go together only if they differ from just the same others. So one that could belong to
- * either of two pieces of work joins neither, and cannot make one of them.
+ * Two sessions are grouped only if they differ from exactly the same others. So one that fits
+ * two separate pieces of work joins neither, and cannot merge them.
  */
 function splitByWork<Session extends RecentTurns>(sessions: readonly Session[]): Session[][] {
   const works = new Map(sessions.map((session) => [session, workOf(session)]));

@@ -27,7 +27,7 @@ import type { Task, TranscriptFile } from "../../interfaces/entry.ts";
 import { isOpen } from "../../model/transcript/tasks.ts";
 import { readChanges } from "../../model/worktree/changes.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
-import { assessCondition, type Condition, needsCloseLook } from "./condition.ts";
+import { assessCondition, type Condition, needsFullScan } from "./condition.ts";
 import { type Endings, readRecordedEndings } from "./endings.ts";
 import { readRecentTurns, type RecentTurns, REQUESTS } from "./recent_turns.ts";
 
@@ -36,7 +36,7 @@ const WINDING_DOWN = HOUR;
 
 export interface HealthFacts extends RecentTurns {
   condition: Condition;
-  /** A client runs it, or could not be shown to have ended. */
+  /** Its client is running, or may be. */
   live: boolean;
   mark: Mark | undefined;
   tasks: Task[];
@@ -45,7 +45,7 @@ export interface HealthFacts extends RecentTurns {
   uncommitted: string[] | undefined;
   /** The id of the park that holds the worktree which it ran in. */
   parkedAs: string | undefined;
-  /** The record of its end, in words. */
+  /** How it is known to have ended, as a phrase. */
   ended: string | undefined;
   /** What it has left to be done next, in words. */
   nextStep: string | undefined;
@@ -53,13 +53,13 @@ export interface HealthFacts extends RecentTurns {
   doubts: string[];
 }
 
-/** What a look at sessions takes. */
+/** Options for a scan of sessions. */
 export interface LookOptions {
   /** The tokens that count as 100%. */
   window?: number;
   /** The session that is asking, which is live whatever the registry says. */
   currentId?: string;
-  /** These get a close look, and a search for compactions. Others do on showing a symptom. */
+  /** These always get a full scan and a search for compactions. Others only with a symptom. */
   closely?: readonly TranscriptFile[];
 }
 
@@ -73,7 +73,7 @@ export async function gatherHealthFacts(
   const unreadable: Unreadable[] = [];
   for (const file of files) {
     try {
-      allTurns.push(lookAt(file, closely.some(({ path }) => path === file.path)));
+      allTurns.push(scanTranscript(file, closely.some(({ path }) => path === file.path)));
     } catch (error) {
       unreadable.push({
         path: file.path,
@@ -150,10 +150,10 @@ async function readParked(places: Places): Promise<Park[]> {
   return [...(await import("../../store/parks/lookup.ts")).parkedWorktrees(places).values()];
 }
 
-function lookAt(file: TranscriptFile, closely: boolean): RecentTurns {
-  const glance = closely ? undefined : readRecentTurns(file, REQUESTS.glance);
-  if (glance && !needsCloseLook(glance)) return glance;
-  const turns = readRecentTurns(file, REQUESTS.close);
+function scanTranscript(file: TranscriptFile, closely: boolean): RecentTurns {
+  const quick = closely ? undefined : readRecentTurns(file, REQUESTS.quick);
+  if (quick && !needsFullScan(quick)) return quick;
+  const turns = readRecentTurns(file, REQUESTS.full);
   if (closely) turns.compaction ??= readCompactions(file).lastAutomatic;
   return turns;
 }
@@ -172,7 +172,7 @@ function whatItLeft(
   };
 }
 
-/** The uncommitted files of the checkout around `cwd`, spelt from `cwd` as its tool calls spell them. */
+/** The uncommitted files of the checkout around `cwd`, with paths as its tool calls write them. */
 async function readUncommitted(cwd: string): Promise<string[] | undefined> {
   const found = await probe(async () => {
     const checkout = exists(cwd) ? findCheckout(cwd) : undefined;
@@ -183,7 +183,7 @@ async function readUncommitted(cwd: string): Promise<string[] | undefined> {
   return found.ok ? found.value : undefined;
 }
 
-/** The transcripts, each once, and after them those among which they may have relatives. */
+/** The transcripts without duplicates, followed by those that may be related to them. */
 export function withRelatives(places: Places, files: readonly TranscriptFile[]): TranscriptFile[] {
   const ids = new Set(files.map(({ sessionId }) => sessionId));
   const related = listRelatedTranscripts(places, files.map(({ path }) => dirname(path)));

@@ -11,7 +11,7 @@ import { QUOTED } from "./signals.ts";
 export interface SessionHandoff {
   task: string | null;
   canonical: string;
-  /** Why that one. Unless it is marked, it is a proposal. */
+  /** Why that session is canonical. Unless it is marked, it is a proposal. */
   canonicalReason: string;
   secondary: string[];
   owner: string | null;

@@ -10,7 +10,7 @@ import type { HealthFacts } from "./session_facts.ts";
 
 export interface Signal {
   name: "size" | "cost" | "activity" | "recovery" | "quality" | "repetition" | "external_errors";
-  /** Whether it speaks against the session's health. */
+  /** Whether it indicates a problem. */
   warns: boolean;
   text: string;
   figures: Record<string, number | null>;

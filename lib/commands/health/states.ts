@@ -1,4 +1,4 @@
-/** From a session's facts to its states. Pure. In doubt it takes the milder. */
+/** From a session's facts to its states. Pure. When unsure, it picks the milder state. */
 
 import { DAY, formatDuration } from "../../base/clock.ts";
 import { plural } from "../../base/text/format.ts";
@@ -6,16 +6,16 @@ import { type Action, type HealthState, STATES } from "./condition.ts";
 import { type Group, isCutOff, supersedes } from "./relations.ts";
 import type { HealthFacts } from "./session_facts.ts";
 
-/** How long a session must lie before it counts as left: in mid-turn, in mid-work, or finished. */
-const LEFT_AFTER = { cutOff: DAY, unfinished: 3 * DAY, finished: 7 * DAY };
+/** Idle time before a session counts as abandoned: in mid-turn, in mid-work, or finished. */
+const ABANDONED_AFTER = { cutOff: DAY, unfinished: 3 * DAY, finished: 7 * DAY };
 
-/** A state, and the sentence that argues for it. */
+/** A state, and the sentence that explains it. */
 export interface StateFinding {
   state: HealthState;
   why: string;
 }
 
-/** Whether work was begun and not brought to an end. Where git was asked, it has the last word. */
+/** Whether the session left work unfinished. Git's status decides, if it was read. */
 export function isUnfinished(session: HealthFacts): boolean {
   const { progress, nextStep, ended, uncommitted } = session;
   if (ended) return false;
@@ -44,16 +44,16 @@ function standingOf(session: HealthFacts, group: Group, now: number): StateFindi
       `${group.rivals.length} forks or retries of this work exist, and none is clearly the one.`;
     return { state: "recovery_abandoned", why };
   }
-  const heir = group.members.find((other) => supersedes(other, session));
-  if (heir) return over(`the work went on in ${heir.sessionId}`);
+  const successor = group.members.find((other) => supersedes(other, session));
+  if (successor) return over(`the work went on in ${successor.sessionId}`);
 
   const idle = now - (lastActiveAt ?? now);
   if (!isUnfinished(session)) {
-    return idle >= LEFT_AFTER.finished
+    return idle >= ABANDONED_AFTER.finished
       ? over(`it left nothing open, ${formatDuration(idle)} ago`)
       : undefined;
   }
-  const left = idle >= LEFT_AFTER[isCutOff(session) ? "cutOff" : "unfinished"];
+  const left = idle >= ABANDONED_AFTER[isCutOff(session) ? "cutOff" : "unfinished"];
   // A record that could not be read may be this session's.
   if (!left || nextStep || doubts.length > 0) return undefined;
   return {
@@ -66,7 +66,10 @@ function standingOf(session: HealthFacts, group: Group, now: number): StateFindi
   };
 }
 
-function argue(state: HealthState, { condition: { fill, outages, drift } }: HealthFacts): string {
+function explainState(
+  state: HealthState,
+  { condition: { fill, outages, drift } }: HealthFacts,
+): string {
   const decay = drift?.wordy
     ? "its replies lengthen while its actions shrink"
     : "it repeats itself";
@@ -88,13 +91,13 @@ export function judgeStates(
   now: number,
 ): [StateFinding, ...StateFinding[]] {
   const standing = standingOf(session, group, now);
-  // Advice on how to go on is of no use to a session that nobody is going on with.
+  // An ended or abandoned session needs no advice on how to continue.
   const stillMatters = (state: HealthState): boolean =>
     !standing || state === "bloated" ||
     (state === "external_error" && standing.state !== "stale_reference");
   const own = session.condition.states.filter(stillMatters).map((state) => ({
     state,
-    why: argue(state, session),
+    why: explainState(state, session),
   }));
   const [first, ...others] = standing ? [standing, ...own] : own;
   return first
@@ -107,7 +110,7 @@ export function actionsFor({ mark }: HealthFacts, findings: readonly StateFindin
   const states = findings.map(({ state }) => state);
   const taken: Action[] = [
     ...mark?.role === "orphan" ? ["mark_orphan" as const] : [],
-    // What is over needs no restart.
+    // A finished session needs no restart.
     ...states.includes("stale_reference") ? STATES.bloated : [],
   ];
   return states.flatMap((state) => STATES[state]).filter((action) => !taken.includes(action));
