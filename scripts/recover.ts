@@ -15,7 +15,7 @@ import { emptyOutcome, type RecoveryOutcome } from "../lib/commands/recover/outc
 import { hasWork } from "../lib/commands/recover/plan.ts";
 import { renderNoLoss, renderRecovery } from "../lib/commands/recover/report.ts";
 import { describeOpenLosses, findSource } from "../lib/commands/recover/source.ts";
-import { listSnapshots } from "../lib/store/auto/records.ts";
+import { listSnapshots } from "../lib/store/snapshots/records.ts";
 import { findPlaces, type Places } from "../lib/base/places.ts";
 import { harmlessLines } from "../lib/base/text/escape.ts";
 import {

@@ -4,10 +4,10 @@
 import { listRows, toRow } from "../lib/commands/recover/listing.ts";
 import { renderSnapshots, renderTaken } from "../lib/commands/recover/report.ts";
 import { findRoot, requireName, rootsAround } from "../lib/commands/recover/source.ts";
-import { whyNoSnapshots } from "../lib/store/auto/occasion.ts";
-import { readOpenLoss } from "../lib/store/auto/records.ts";
-import { takeSnapshot } from "../lib/store/auto/take.ts";
-import { deleteSnapshots, snapshotsHolding, thinIfDue } from "../lib/store/auto/thin.ts";
+import { whyNoSnapshots } from "../lib/store/snapshots/occasion.ts";
+import { readOpenLoss } from "../lib/store/snapshots/records.ts";
+import { takeSnapshot } from "../lib/store/snapshots/take.ts";
+import { deleteSnapshots, snapshotsHolding, thinIfDue } from "../lib/store/snapshots/thin.ts";
 import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
 import { exists } from "../lib/base/files/read.ts";
 import { realPath } from "../lib/base/files/paths.ts";

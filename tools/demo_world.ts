@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { projectSlug } from "../lib/adapters/agents/claude/transcript/files.ts";
 import { worktreesFolder } from "../lib/adapters/agents/claude/worktrees.ts";
 import { writeGit } from "../lib/git/write.ts";
-import { takeSnapshot } from "../lib/store/auto/take.ts";
+import { takeSnapshot } from "../lib/store/snapshots/take.ts";
 import { DAY, HOUR, MINUTE } from "../lib/base/clock.ts";
 import { unlessAbsent } from "../lib/base/files/read.ts";
 import { sha256 } from "../lib/base/files/hash.ts";

@@ -6,7 +6,7 @@ import { codexWorktreeName } from "../adapters/agents/codex/worktrees.ts";
 import { sessionName } from "../model/session/names.ts";
 import type { Presence } from "../model/session/presence.ts";
 import { type Session, worktreeOf } from "../model/session/session.ts";
-import { type Park, TRANSIT } from "../store/parks/store.ts";
+import { type Park, TRANSIT } from "../store/parks/records.ts";
 import { DAY } from "../base/clock.ts";
 import { pathKey } from "../base/files/paths.ts";
 import type { Probe } from "../base/probe.ts";

@@ -3,10 +3,16 @@
 import { StewardError } from "../base/errors.ts";
 import { concatBytes } from "../base/files/read.ts";
 import { writeAll } from "../base/files/write.ts";
-import { checksumOf, readPieces, startHash } from "./content/checksum.ts";
+import { checksumOf, readPieces, startHash } from "./files/checksum.ts";
 import { type ContentStore, findDamaged, hasContent, readContent } from "./content/store.ts";
 import type { StoreWriter } from "./content/writer.ts";
-import { type FileEntry, isStored, listEntries, type Manifest, unreadable } from "./manifest.ts";
+import {
+  type FileEntry,
+  isStored,
+  listEntries,
+  type Manifest,
+  unreadable,
+} from "./files/manifest.ts";
 
 /** A larger file is never held in memory, and so is stored even if git has it. */
 export const MAX_WHOLE_BYTES = 64_000_000;

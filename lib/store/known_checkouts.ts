@@ -1,8 +1,8 @@
 /** The checkouts that parks and losses name, for a listing of sessions to take in. */
 
 import type { KnownCheckout } from "../model/session/join.ts";
-import type { Loss } from "./auto/losses.ts";
-import type { Park } from "./parks/store.ts";
+import type { Loss } from "./losses/losses.ts";
+import type { Park } from "./parks/records.ts";
 
 export function knownCheckouts(parks: Iterable<Park>, losses: readonly Loss[]): KnownCheckout[] {
   return [

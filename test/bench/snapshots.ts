@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listSnapshots, snapshotsPath } from "../../lib/store/auto/records.ts";
+import { listSnapshots, snapshotsPath } from "../../lib/store/snapshots/records.ts";
 import { backgroundDone, fireHooks } from "../support/hooks.ts";
 import { walk, World, write } from "../support/world.ts";
 import { emptyScript, race, report, reportRatio } from "./measure.ts";

@@ -4,7 +4,7 @@ import { sideFolder } from "../../lib/adapters/agents/claude/transcript/files.ts
 import { searchSessions } from "../../lib/commands/find/find.ts";
 import { renderFind } from "../../lib/commands/find/report.ts";
 import { candidatesFor, listResumable } from "../../lib/commands/resume/choose.ts";
-import { listIds } from "../../lib/store/parks/store.ts";
+import { listIds } from "../../lib/store/parks/records.ts";
 import { keptTranscriptsFolder } from "../../lib/store/parks/transcripts.ts";
 import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { widthOf } from "../../lib/base/terminal/table.ts";

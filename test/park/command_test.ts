@@ -6,7 +6,7 @@ import {
   readDestination,
   readPark,
   readParkContents,
-} from "../../lib/store/parks/store.ts";
+} from "../../lib/store/parks/records.ts";
 import { exists, listNames } from "../../lib/base/files/read.ts";
 import { findCheckout } from "../../lib/model/worktree/find_checkout.ts";
 import { Desk } from "../support/sessions.ts";

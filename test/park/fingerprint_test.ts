@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { takeFingerprint } from "../../lib/commands/park/restore/fingerprint.ts";
 import { matchesFingerprint } from "../../lib/store/parks/fingerprint.ts";
 import { matchingPark } from "../../lib/store/parks/lookup.ts";
-import { parkPath, readPark, readParkContents } from "../../lib/store/parks/store.ts";
+import { parkPath, readPark, readParkContents } from "../../lib/store/parks/records.ts";
 import { listNames } from "../../lib/base/files/read.ts";
 import { findCheckout } from "../../lib/model/worktree/find_checkout.ts";
 import { Desk } from "../support/sessions.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { eraseSaved } from "../../lib/commands/park/erase.ts";
-import { listEntries } from "../../lib/store/manifest.ts";
+import { listEntries } from "../../lib/store/files/manifest.ts";
 import { exists } from "../../lib/base/files/read.ts";
 import { Desk } from "../support/sessions.ts";
 import { lacks, PROJECT, snapshot, write } from "../support/world.ts";

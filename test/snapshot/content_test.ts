@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { capture, extract, verify } from "../../lib/store/capture.ts";
 import { hasContent, openStore } from "../../lib/store/content/store.ts";
 import { pruneStore, writeToStore } from "../../lib/store/content/writer.ts";
-import { isStored, listEntries } from "../../lib/store/manifest.ts";
+import { isStored, listEntries } from "../../lib/store/files/manifest.ts";
 import { exists, listNames } from "../../lib/base/files/read.ts";
 import { walk, WINDOWS, World, write } from "../support/world.ts";
 

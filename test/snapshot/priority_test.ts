@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { prioritize } from "../../lib/store/auto/priority.ts";
+import { prioritize } from "../../lib/store/snapshots/priority.ts";
 import { World, write } from "../support/world.ts";
 import { read, recover, take } from "./support.ts";
 

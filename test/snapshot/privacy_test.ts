@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { whyNoSnapshots } from "../../lib/store/auto/occasion.ts";
-import { listSnapshots } from "../../lib/store/auto/records.ts";
+import { whyNoSnapshots } from "../../lib/store/snapshots/occasion.ts";
+import { listSnapshots } from "../../lib/store/snapshots/records.ts";
 import { findTargets } from "../../lib/store/hooks/targets.ts";
 import { inspectSettings, readSettings, settingsPath } from "../../lib/base/settings.ts";
 import { findCheckout } from "../../lib/model/worktree/find_checkout.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { applyRecovery } from "../../lib/commands/recover/apply.ts";
 import { planWorktreeRecovery } from "../../lib/commands/recover/choose.ts";
-import { listLosses } from "../../lib/store/auto/losses.ts";
+import { listLosses } from "../../lib/store/losses/losses.ts";
 import { snapshot as tree, WINDOWS, World, write } from "../support/world.ts";
 import { collectGarbage, lossesOf, read, recover, take } from "./support.ts";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listLosses } from "../../lib/store/auto/losses.ts";
-import { listSnapshots, snapshotsPath } from "../../lib/store/auto/records.ts";
-import { thinIfDue, thinSnapshots } from "../../lib/store/auto/thin.ts";
+import { listLosses } from "../../lib/store/losses/losses.ts";
+import { listSnapshots, snapshotsPath } from "../../lib/store/snapshots/records.ts";
+import { thinIfDue, thinSnapshots } from "../../lib/store/snapshots/thin.ts";
 import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { fireHooks } from "../support/hooks.ts";
 import {

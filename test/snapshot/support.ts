@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { applyAction, planAction } from "../../lib/commands/recover/action.ts";
 import { findSource } from "../../lib/commands/recover/source.ts";
-import { readContents } from "../../lib/store/auto/contents.ts";
-import { listLosses } from "../../lib/store/auto/losses.ts";
-import { listSnapshots, snapshotsPath } from "../../lib/store/auto/records.ts";
-import { takeSnapshot } from "../../lib/store/auto/take.ts";
+import { readContents } from "../../lib/store/snapshots/contents.ts";
+import { listLosses } from "../../lib/store/losses/losses.ts";
+import { listSnapshots, snapshotsPath } from "../../lib/store/snapshots/records.ts";
+import { takeSnapshot } from "../../lib/store/snapshots/take.ts";
 import { findDamaged, openStore } from "../../lib/store/content/store.ts";
 import { readSettings } from "../../lib/base/settings.ts";
 import { requireCheckout } from "../../lib/model/worktree/find_checkout.ts";

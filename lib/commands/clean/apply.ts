@@ -13,7 +13,7 @@ import { applyPlan } from "../park/actions.ts";
 import { findInterrupted } from "../park/interrupted.ts";
 import { withParksLock } from "../park/journal.ts";
 import type { ParkConditions } from "../park/removable.ts";
-import { listIds } from "../../store/parks/store.ts";
+import { listIds } from "../../store/parks/records.ts";
 import { openRepository } from "../../safety/commits/repository.ts";
 import { isClearable } from "../../safety/finished.ts";
 import { describeVerdict } from "../sweep/report.ts";

@@ -3,7 +3,7 @@
 import { allRecords } from "../../adapters/desktop/store.ts";
 import { isClientBranch, managingCheckout } from "../../adapters/agents/claude/worktrees.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
-import { listParks } from "../../store/parks/store.ts";
+import { listParks } from "../../store/parks/records.ts";
 import { openRepository } from "../../safety/commits/repository.ts";
 import { branchOf } from "../../safety/commits/tips.ts";
 import { isClearable } from "../../safety/finished.ts";

@@ -7,7 +7,7 @@ import { applyRestores, previewRestore, restoreGrants, type RestorePlan } from "
 import { grantsForInterrupted } from "../park/interrupted.ts";
 import { refusal } from "../park/plan.ts";
 import { chooseDestination } from "../park/restore/destination.ts";
-import { readDestination, readPark, readState } from "../../store/parks/store.ts";
+import { readDestination, readPark, readState } from "../../store/parks/records.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";

@@ -4,10 +4,15 @@ import { join, relative } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
 import { nulFields, outputLines, readGit } from "../../git/read.ts";
 import { listDifferences } from "../../model/worktree/differences.ts";
-import type { SnapshotFile } from "../../store/auto/contents.ts";
-import { areKnownToFit, type LeftOut, listUnsaved, pastLimits } from "../../store/auto/left_out.ts";
-import { whyNoSnapshots } from "../../store/auto/occasion.ts";
-import { totalSize } from "../../store/manifest.ts";
+import type { SnapshotFile } from "../../store/snapshots/contents.ts";
+import {
+  areKnownToFit,
+  type LeftOut,
+  listUnsaved,
+  pastLimits,
+} from "../../store/snapshots/left_out.ts";
+import { whyNoSnapshots } from "../../store/snapshots/occasion.ts";
+import { totalSize } from "../../store/files/manifest.ts";
 import { lstat } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { inspectSettings, type Settings } from "../../base/settings.ts";

@@ -2,7 +2,7 @@
 
 import { basename, dirname, join } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
-import type { SnapshotFile } from "../../store/auto/contents.ts";
+import type { SnapshotFile } from "../../store/snapshots/contents.ts";
 import { lstat } from "../../base/files/read.ts";
 import { ancestry, isWithin, pathKey, realPath } from "../../base/files/paths.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";

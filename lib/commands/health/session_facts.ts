@@ -14,7 +14,7 @@ import { measureFill } from "../../model/context/fill.ts";
 import { readClients } from "../../model/session/live.ts";
 import { type Mark, marksFolder, readMark } from "../../model/session/marks.ts";
 import { tasksOf } from "../../model/session/open_work.ts";
-import type { Park } from "../../store/parks/store.ts";
+import type { Park } from "../../store/parks/records.ts";
 import { HOUR } from "../../base/clock.ts";
 import { memoize } from "../../base/concurrency.ts";
 import { messageOf } from "../../base/errors.ts";

@@ -2,7 +2,12 @@
 
 import { lfsFolder } from "../../git/lfs.ts";
 import { currentBranch } from "../../git/refs.ts";
-import { listIds, type Park, readPark, type RestoreDestination } from "../../store/parks/store.ts";
+import {
+  listIds,
+  type Park,
+  readPark,
+  type RestoreDestination,
+} from "../../store/parks/records.ts";
 import { StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";

@@ -10,7 +10,7 @@ import {
   type Manifest,
   pathIn,
   readEntry,
-} from "../../store/manifest.ts";
+} from "../../store/files/manifest.ts";
 
 /**
  * Deletes from a folder what `tree` lists and has not changed, and what can be rebuilt. Anything

@@ -22,8 +22,8 @@
  */
 
 import { basename } from "node:path";
-import { takeInventory } from "../../store/inventory.ts";
-import { findChanges, type Manifest } from "../../store/manifest.ts";
+import { takeInventory } from "../../store/parks/inventory.ts";
+import { findChanges, type Manifest } from "../../store/files/manifest.ts";
 import {
   type Park,
   type ParkContents,
@@ -31,7 +31,7 @@ import {
   readPark,
   readParkContents,
   readState,
-} from "../../store/parks/store.ts";
+} from "../../store/parks/records.ts";
 import { verifyPark } from "../../store/parks/verify.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";

@@ -15,7 +15,7 @@ import {
   readPark,
   readParkContents,
   readState,
-} from "../../store/parks/store.ts";
+} from "../../store/parks/records.ts";
 import { foldersOf, grantsFor } from "./transit.ts";
 
 /** Work that a run began and did not finish. */

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Places } from "../../base/places.ts";
 import { makePrivateFolder, syncFolder, withLock } from "../../base/files/write.ts";
-import { parkPath, parksFolder, type ParkState, readState } from "../../store/parks/store.ts";
+import { parkPath, parksFolder, type ParkState, readState } from "../../store/parks/records.ts";
 
 /**
  * Runs `work` while no other run changes any park. So a park that is found unfinished under this

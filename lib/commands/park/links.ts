@@ -5,7 +5,7 @@ import { writeGit } from "../../git/write.ts";
 import { StewardError } from "../../base/errors.ts";
 import { randomToken } from "../../base/files/hash.ts";
 import { eraseAll } from "./erase.ts";
-import { type FileEntry, readEntry } from "../../store/manifest.ts";
+import { type FileEntry, readEntry } from "../../store/files/manifest.ts";
 
 /**
  * Creates the links among `entries` in a scratch folder within `folder`, and offers each to `take`.

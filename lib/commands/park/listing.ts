@@ -8,7 +8,7 @@ import {
   readDestination,
   readPark,
   readState,
-} from "../../store/parks/store.ts";
+} from "../../store/parks/records.ts";
 import { pinPrefix } from "../../store/parks/verify.ts";
 import { DAY } from "../../base/clock.ts";
 import { StewardError } from "../../base/errors.ts";

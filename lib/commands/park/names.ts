@@ -6,7 +6,7 @@ import { listSessions } from "../../model/session/list.ts";
 import { ambiguousName, matchSessions } from "../../model/session/names.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
-import { listIds, listParks } from "../../store/parks/store.ts";
+import { listIds, listParks } from "../../store/parks/records.ts";
 import { listKeptTranscripts } from "../../store/parks/transcripts.ts";
 import { UsageError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";

@@ -7,9 +7,9 @@ import { listOnlyInHeadReflog, readReflogs } from "../../git/history/reflog.ts";
 import { lfsFolder, lfsPath, readLfsPointers } from "../../git/lfs.ts";
 import { describeObjects, type GitObject, listObjects } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
-import type { InventoriedWorktree } from "../../store/inventory.ts";
-import { type FileEntry, readEntry } from "../../store/manifest.ts";
-import type { SavedBranch } from "../../store/parks/store.ts";
+import type { InventoriedWorktree } from "../../store/parks/inventory.ts";
+import { type FileEntry, readEntry } from "../../store/files/manifest.ts";
+import type { SavedBranch } from "../../store/parks/records.ts";
 import { exists, MAX_TEXT_BYTES, readText } from "../../base/files/read.ts";
 import { redactUrls } from "../../base/text/escape.ts";
 

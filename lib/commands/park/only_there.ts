@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { findTranscript, listTranscripts } from "../../adapters/agents/claude/transcript/files.ts";
 import { listCommits } from "../../git/history/commits.ts";
 import { readRefs } from "../../git/refs.ts";
-import { checksumOfFile } from "../../store/content/checksum.ts";
-import { type FileEntry, isStored, readEntry } from "../../store/manifest.ts";
+import { checksumOfFile } from "../../store/files/checksum.ts";
+import { type FileEntry, isStored, readEntry } from "../../store/files/manifest.ts";
 import {
   listIds,
   listParks,
@@ -14,7 +14,7 @@ import {
   readPark,
   readParkContents,
   readState,
-} from "../../store/parks/store.ts";
+} from "../../store/parks/records.ts";
 import { keptTranscriptsFolder } from "../../store/parks/transcripts.ts";
 import { isStagedPin, pinPrefix, verifyPark } from "../../store/parks/verify.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";

@@ -6,7 +6,7 @@ import { readRefs } from "../../git/refs.ts";
 import { writeGit } from "../../git/write.ts";
 import { SECOND } from "../../base/clock.ts";
 import type { Needs } from "./needed_objects.ts";
-import type { Park } from "../../store/parks/store.ts";
+import type { Park } from "../../store/parks/records.ts";
 import { pinPrefix } from "../../store/parks/verify.ts";
 
 /** By default git flushes neither loose objects nor refs. */

@@ -13,8 +13,8 @@ import {
 } from "./removable.ts";
 import { findInterrupted } from "./interrupted.ts";
 import { createOccupancyCheck } from "./occupants.ts";
-import { listParks, readState } from "../../store/parks/store.ts";
-import { type Inventory, takeInventory } from "../../store/inventory.ts";
+import { listParks, readState } from "../../store/parks/records.ts";
+import { type Inventory, takeInventory } from "../../store/parks/inventory.ts";
 import { grantsFor } from "./transit.ts";
 
 /** A worktree that is to be parked. */

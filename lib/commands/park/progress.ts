@@ -1,6 +1,6 @@
 /** Saying how far a long park or restore has come. */
 
-import type { Manifest } from "../../store/manifest.ts";
+import type { Manifest } from "../../store/files/manifest.ts";
 
 /** Told what is being done now, as a short phrase. */
 export type OnStep = (step: string) => void;

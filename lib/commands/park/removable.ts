@@ -1,7 +1,7 @@
 /** Whether a worktree may be parked at all. No flag overrides any of this. Read-only. */
 
 import type { Checkout } from "../../git/checkout.ts";
-import type { Inventory } from "../../store/inventory.ts";
+import type { Inventory } from "../../store/parks/inventory.ts";
 import type { Risk, RiskKind } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";
 import { type Sweep, sweep, type SweepOptions } from "../../safety/sweep.ts";

@@ -3,10 +3,10 @@
 import { dirname, join, relative } from "node:path";
 import { lfsFolder } from "../../git/lfs.ts";
 import { capture, type CaptureOptions } from "../../store/capture.ts";
-import { blobIdOf, checksumOf } from "../../store/content/checksum.ts";
+import { blobIdOf, checksumOf } from "../../store/files/checksum.ts";
 import { writeToStore } from "../../store/content/writer.ts";
-import { type Inventory, refuseObstacles } from "../../store/inventory.ts";
-import type { Manifest } from "../../store/manifest.ts";
+import { type Inventory, refuseObstacles } from "../../store/parks/inventory.ts";
+import type { Manifest } from "../../store/files/manifest.ts";
 import {
   allEntries,
   type Park,
@@ -16,7 +16,7 @@ import {
   parksFolder,
   parkStoreFolder,
   type SavedWorktree,
-} from "../../store/parks/store.ts";
+} from "../../store/parks/records.ts";
 import { keptTranscriptsFolder } from "../../store/parks/transcripts.ts";
 import { pinPrefix } from "../../store/parks/verify.ts";
 import { exists } from "../../base/files/read.ts";

@@ -4,13 +4,13 @@
  */
 
 import { basename, dirname, join } from "node:path";
-import type { Manifest } from "../../store/manifest.ts";
+import type { Manifest } from "../../store/files/manifest.ts";
 import {
   type Park,
   type ParkContents,
   type RestoreDestination,
   TRANSIT,
-} from "../../store/parks/store.ts";
+} from "../../store/parks/records.ts";
 import { StewardError } from "../../base/errors.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";

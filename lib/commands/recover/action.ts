@@ -9,7 +9,7 @@ import {
   type RestorePlan,
 } from "../park/actions.ts";
 import { grantsForInterrupted } from "../park/interrupted.ts";
-import { readOpenLoss, type Snapshot } from "../../store/auto/records.ts";
+import { readOpenLoss, type Snapshot } from "../../store/snapshots/records.ts";
 import { StewardError, UsageError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { listSome } from "../../base/text/format.ts";

@@ -5,18 +5,18 @@
 
 import { resolveCommit } from "../../git/refs.ts";
 import { writeGit } from "../../git/write.ts";
-import { readContents, type SnapshotContents } from "../../store/auto/contents.ts";
-import { isGone } from "../../store/auto/gone.ts";
-import { type SnapshotOccasion, whyNoSnapshots } from "../../store/auto/occasion.ts";
+import { readContents, type SnapshotContents } from "../../store/snapshots/contents.ts";
+import { isGone } from "../../store/losses/gone.ts";
+import { type SnapshotOccasion, whyNoSnapshots } from "../../store/snapshots/occasion.ts";
 import {
   markLoss,
   readLoss,
   type Skipped,
   snapshotsPath,
   withSeriesLock,
-} from "../../store/auto/records.ts";
-import { noteRemoval } from "../../store/auto/removal.ts";
-import { takeSnapshot } from "../../store/auto/take.ts";
+} from "../../store/snapshots/records.ts";
+import { noteRemoval } from "../../store/losses/removal.ts";
+import { takeSnapshot } from "../../store/snapshots/take.ts";
 import type { ContentStore } from "../../store/content/store.ts";
 import { writeToStore } from "../../store/content/writer.ts";
 import { StewardError } from "../../base/errors.ts";

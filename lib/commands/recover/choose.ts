@@ -1,9 +1,9 @@
 /** Finding the most recent loss in a checkout. Read-only. */
 
-import { compareWithPresent, hasSameContent } from "../../store/auto/compare.ts";
-import { isGone, isUnnoticedRemoval } from "../../store/auto/gone.ts";
-import { toLossRecord } from "../../store/auto/loss_record.ts";
-import type { FoundLoss } from "../../store/auto/open_losses.ts";
+import { compareWithPresent, hasSameContent } from "../../store/losses/compare.ts";
+import { isGone, isUnnoticedRemoval } from "../../store/losses/gone.ts";
+import { toLossRecord } from "../../store/losses/loss_record.ts";
+import type { FoundLoss } from "../../store/losses/open_losses.ts";
 import {
   LAST_LOOK,
   lastLookPath,
@@ -14,10 +14,10 @@ import {
   readOpenLoss,
   seriesFolder,
   type Snapshot,
-} from "../../store/auto/records.ts";
-import { readRemoval } from "../../store/auto/removal.ts";
-import { surveyCheckout } from "../../store/auto/survey.ts";
-import { readEntry } from "../../store/manifest.ts";
+} from "../../store/snapshots/records.ts";
+import { readRemoval } from "../../store/losses/removal.ts";
+import { surveyCheckout } from "../../store/snapshots/survey.ts";
+import { readEntry } from "../../store/files/manifest.ts";
 import type { Places } from "../../base/places.ts";
 import { requireCheckout } from "../../model/worktree/find_checkout.ts";
 import { isValuable } from "../../model/worktree/ignored/valuable.ts";

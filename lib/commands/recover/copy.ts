@@ -1,12 +1,12 @@
 /** Writing a snapshot's files into an empty folder, and showing how they differ from today's. */
 
 import { readGit } from "../../git/read.ts";
-import { hasSameContent } from "../../store/auto/compare.ts";
-import { readWhole, type SnapshotFile } from "../../store/auto/contents.ts";
-import { type Snapshot, snapshotsPath } from "../../store/auto/records.ts";
+import { hasSameContent } from "../../store/losses/compare.ts";
+import { readWhole, type SnapshotFile } from "../../store/snapshots/contents.ts";
+import { type Snapshot, snapshotsPath } from "../../store/snapshots/records.ts";
 import { openStore } from "../../store/content/store.ts";
 import { writeToStore } from "../../store/content/writer.ts";
-import { pathIn, readEntry } from "../../store/manifest.ts";
+import { pathIn, readEntry } from "../../store/files/manifest.ts";
 import { StewardError } from "../../base/errors.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
 import { realPath } from "../../base/files/paths.ts";

@@ -2,13 +2,17 @@
 
 import { readLfsPointers } from "../../git/lfs.ts";
 import { isAncestor, resolveCommit } from "../../git/refs.ts";
-import { hasSameContent, isBlob } from "../../store/auto/compare.ts";
-import { commitsOf, type SnapshotContents, type SnapshotFile } from "../../store/auto/contents.ts";
-import { blobsAt } from "../../store/auto/holders.ts";
-import type { Skipped, Snapshot } from "../../store/auto/records.ts";
-import { blobIdOf, checksumOfFile } from "../../store/content/checksum.ts";
-import { groupWithSideFiles, isLogIndex, sideFilesOf } from "../../store/databases.ts";
-import { type FileEntry, parentPath, pathIn, readEntry } from "../../store/manifest.ts";
+import { hasSameContent, isBlob } from "../../store/losses/compare.ts";
+import {
+  commitsOf,
+  type SnapshotContents,
+  type SnapshotFile,
+} from "../../store/snapshots/contents.ts";
+import { blobsAt } from "../../store/losses/holders.ts";
+import type { Skipped, Snapshot } from "../../store/snapshots/records.ts";
+import { blobIdOf, checksumOfFile } from "../../store/files/checksum.ts";
+import { groupWithSideFiles, isLogIndex, sideFilesOf } from "../../store/files/databases.ts";
+import { type FileEntry, parentPath, pathIn, readEntry } from "../../store/files/manifest.ts";
 import { exists, lstat, readBytes } from "../../base/files/read.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 

@@ -6,7 +6,7 @@ import {
   type Skipped,
   type Snapshot,
   type SnapshotReason,
-} from "../../store/auto/records.ts";
+} from "../../store/snapshots/records.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { listSome, plural } from "../../base/text/format.ts";

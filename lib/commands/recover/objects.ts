@@ -3,8 +3,8 @@
 import { deflateSync } from "node:zlib";
 import { findMissingObjects, listObjects } from "../../git/objects.ts";
 import { writeGit } from "../../git/write.ts";
-import { readWhole, type SavedObject } from "../../store/auto/contents.ts";
-import { startHash } from "../../store/content/checksum.ts";
+import { readWhole, type SavedObject } from "../../store/snapshots/contents.ts";
+import { startHash } from "../../store/files/checksum.ts";
 import type { ContentStore } from "../../store/content/store.ts";
 import { concatBytes } from "../../base/files/read.ts";
 import { probe } from "../../base/probe.ts";

@@ -1,6 +1,6 @@
 /** What `steward recover --json` prints. */
 
-import type { Skipped, Snapshot } from "../../store/auto/records.ts";
+import type { Skipped, Snapshot } from "../../store/snapshots/records.ts";
 import type { RecoveryPlan } from "./plan.ts";
 
 /** What a recovery did, or with `dryRun` would do. */

@@ -3,26 +3,26 @@
 import { findMissingObjects } from "../../git/objects.ts";
 import { isAncestor, readHead } from "../../git/refs.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
-import { compareWithPresent } from "../../store/auto/compare.ts";
+import { compareWithPresent } from "../../store/losses/compare.ts";
 import {
   commitsOf,
   type LocalRef,
   readContents,
   savedTips,
   type SnapshotContents,
-} from "../../store/auto/contents.ts";
-import { isGone } from "../../store/auto/gone.ts";
-import { findUnreachable } from "../../store/auto/holders.ts";
+} from "../../store/snapshots/contents.ts";
+import { isGone } from "../../store/losses/gone.ts";
+import { findUnreachable } from "../../store/losses/holders.ts";
 import {
   type LossRecord,
   type Skipped,
   type Snapshot,
   snapshotsPath,
-} from "../../store/auto/records.ts";
-import { readWatchedRefs } from "../../store/auto/refs.ts";
-import { surveyCheckout } from "../../store/auto/survey.ts";
+} from "../../store/snapshots/records.ts";
+import { readWatchedRefs } from "../../store/snapshots/refs.ts";
+import { surveyCheckout } from "../../store/snapshots/survey.ts";
 import { openStore } from "../../store/content/store.ts";
-import { groupWithSideFiles } from "../../store/databases.ts";
+import { groupWithSideFiles } from "../../store/files/databases.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists, listNames, lstat } from "../../base/files/read.ts";
 import { pathKey } from "../../base/files/paths.ts";

@@ -1,6 +1,6 @@
 /** The screens of `snapshot` and `recover`. Pure. */
 
-import type { Skipped, SnapshotReason } from "../../store/auto/records.ts";
+import type { Skipped, SnapshotReason } from "../../store/snapshots/records.ts";
 import { formatDuration } from "../../base/clock.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
 import { basename } from "../../base/files/quick_path.ts";

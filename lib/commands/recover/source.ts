@@ -4,8 +4,8 @@ import { basename, relative, resolve } from "node:path";
 import { matchIds, rootNamed } from "../../model/session/names.ts";
 import { findSessions } from "../../model/session/resolve.ts";
 import { worktreeOf } from "../../model/session/session.ts";
-import { isGone } from "../../store/auto/gone.ts";
-import { listLosses } from "../../store/auto/losses.ts";
+import { isGone } from "../../store/losses/gone.ts";
+import { listLosses } from "../../store/losses/losses.ts";
 import {
   LAST_LOOK,
   lastLookPath,
@@ -14,9 +14,9 @@ import {
   listSnapshots,
   seriesFolder,
   type Snapshot,
-} from "../../store/auto/records.ts";
-import { findParkOf } from "../../store/auto/removal.ts";
-import { listParks, type Park } from "../../store/parks/store.ts";
+} from "../../store/snapshots/records.ts";
+import { findParkOf } from "../../store/losses/removal.ts";
+import { listParks, type Park } from "../../store/parks/records.ts";
 import { UsageError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { isWithin, pathKey, realPathOrSame } from "../../base/files/paths.ts";

@@ -3,10 +3,14 @@
 import { join } from "node:path";
 import { resolveCommit } from "../../git/refs.ts";
 import { writeGit } from "../../git/write.ts";
-import { readWhole, type SnapshotContents, type SnapshotFile } from "../../store/auto/contents.ts";
-import type { Snapshot } from "../../store/auto/records.ts";
+import {
+  readWhole,
+  type SnapshotContents,
+  type SnapshotFile,
+} from "../../store/snapshots/contents.ts";
+import type { Snapshot } from "../../store/snapshots/records.ts";
 import type { ContentStore } from "../../store/content/store.ts";
-import { parentPath, pathIn } from "../../store/manifest.ts";
+import { parentPath, pathIn } from "../../store/files/manifest.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
 import { hasFoldersOnly } from "./files.ts";
 import type { Remaking } from "./plan.ts";

@@ -2,11 +2,11 @@
 
 import { dirname, join } from "node:path";
 import { makeLinks } from "../park/links.ts";
-import type { Skipped } from "../../store/auto/records.ts";
+import type { Skipped } from "../../store/snapshots/records.ts";
 import { extract } from "../../store/capture.ts";
 import type { ContentStore } from "../../store/content/store.ts";
-import { groupWithSideFiles } from "../../store/databases.ts";
-import { looksSame, parentPath, pathIn, readEntry } from "../../store/manifest.ts";
+import { groupWithSideFiles } from "../../store/files/databases.ts";
+import { looksSame, parentPath, pathIn, readEntry } from "../../store/files/manifest.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { removeTree } from "../../base/files/write.ts";

@@ -10,7 +10,7 @@ import {
 import { groupByWork } from "../../model/session/pieces_of_work.ts";
 import { checkoutsAt } from "../../model/session/repositories.ts";
 import type { Session } from "../../model/session/session.ts";
-import { listLosses } from "../../store/auto/losses.ts";
+import { listLosses } from "../../store/losses/losses.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import { listKeptTranscripts } from "../../store/parks/transcripts.ts";

@@ -9,7 +9,7 @@ import { applyAction, grantsOf, planAction, type RecoverAction } from "../recove
 import { findSource } from "../recover/source.ts";
 import { shortId } from "../../model/session/names.ts";
 import { repositoryOf, type Session } from "../../model/session/session.ts";
-import { listSnapshots } from "../../store/auto/records.ts";
+import { listSnapshots } from "../../store/snapshots/records.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import { StewardError } from "../../base/errors.ts";
 import { abbreviateHome, pathKey } from "../../base/files/paths.ts";

@@ -8,7 +8,7 @@ import {
 import type { Fill } from "../../model/context/fill.ts";
 import { closingQuestion, quote } from "../../model/session/history.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
-import type { Loss } from "../../store/auto/losses.ts";
+import type { Loss } from "../../store/losses/losses.ts";
 import type { Risk, RiskKind } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";
 import { formatDuration } from "../../base/clock.ts";

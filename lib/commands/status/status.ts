@@ -6,7 +6,7 @@ import { sessionName, sessionTitle } from "../../model/session/names.ts";
 import { groupByWork, type PieceOfWork } from "../../model/session/pieces_of_work.ts";
 import { checkoutsAt, inRepositories } from "../../model/session/repositories.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
-import { listLosses, type Loss } from "../../store/auto/losses.ts";
+import { listLosses, type Loss } from "../../store/losses/losses.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
 import { listKeptTranscripts } from "../../store/parks/transcripts.ts";

@@ -6,7 +6,7 @@
 
 import { listNames } from "../../base/files/read.ts";
 import { join } from "../../base/files/quick_path.ts";
-import { checksumOf, checksumOfFile, readPieces } from "./checksum.ts";
+import { checksumOf, checksumOfFile, readPieces } from "../files/checksum.ts";
 import { type PackedContent, readPackIndex, readRange } from "./pack.ts";
 
 /** What a store held when it was opened. */

@@ -11,7 +11,7 @@ import {
   temporaryBeside,
   writeAll,
 } from "../../base/files/write.ts";
-import { checksumOf, startHash } from "./checksum.ts";
+import { checksumOf, startHash } from "../files/checksum.ts";
 import { encodePack, type PackedContent, readPackIndex, readRange } from "./pack.ts";
 import { type ContentStore, findDamaged, hasContent, notePack, openStore } from "./store.ts";
 

@@ -10,7 +10,7 @@ import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { join, resolve } from "../../base/files/quick_path.ts";
 import { makePrivateFolder } from "../../base/files/write.ts";
-import type { SnapshotOccasion } from "../auto/occasion.ts";
+import type { SnapshotOccasion } from "../snapshots/occasion.ts";
 import {
   LAST_LOOK,
   lastLookPath,
@@ -18,8 +18,8 @@ import {
   type SnapshotReason,
   snapshotsPath,
   withSeriesLock,
-} from "../auto/records.ts";
-import { thinIfDue } from "../auto/thin.ts";
+} from "../snapshots/records.ts";
+import { thinIfDue } from "../snapshots/thin.ts";
 import { prepare, takeOrWarn } from "./before.ts";
 import { addDue, clearOldMarks, hasBeenWarned, readDue } from "./due.ts";
 import { listUntold } from "./tell.ts";

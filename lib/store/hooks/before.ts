@@ -13,9 +13,9 @@ import {
   type SnapshotOccasion,
   whyExcludedByPart,
   whyNoSnapshots,
-} from "../auto/occasion.ts";
-import { IN_USE, NO_ROOM } from "../auto/records.ts";
-import { takeSnapshot } from "../auto/take.ts";
+} from "../snapshots/occasion.ts";
+import { IN_USE, NO_ROOM } from "../snapshots/records.ts";
+import { takeSnapshot } from "../snapshots/take.ts";
 import { addDue } from "./due.ts";
 import { findTargets } from "./targets.ts";
 

@@ -12,7 +12,7 @@ import { probeSync } from "../../base/probe.ts";
 import { join } from "../../base/files/quick_path.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
 import { makePrivateFolder, replaceFile } from "../../base/files/write.ts";
-import { snapshotsPath } from "../auto/records.ts";
+import { snapshotsPath } from "../snapshots/records.ts";
 
 /** Checkouts that may have lost something, or a warning that the user has yet to hear. */
 export interface DueCheck {

@@ -8,9 +8,9 @@ import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { inspectSettings } from "../../base/settings.ts";
 import { worktreeName } from "../../model/worktree/name.ts";
-import { isUnnoticedRemoval } from "../auto/gone.ts";
-import { listLosses, type Loss } from "../auto/losses.ts";
-import { type SnapshotOccasion, whyNoSnapshots } from "../auto/occasion.ts";
+import { isUnnoticedRemoval } from "../losses/gone.ts";
+import { listLosses, type Loss } from "../losses/losses.ts";
+import { type SnapshotOccasion, whyNoSnapshots } from "../snapshots/occasion.ts";
 import {
   latestIn,
   listSeriesFolders,
@@ -18,7 +18,7 @@ import {
   recordPath,
   seriesFolder,
   watchPath,
-} from "../auto/records.ts";
+} from "../snapshots/records.ts";
 import { type HookNews, takeOrWarn } from "./before.ts";
 import { readDue, removeDue } from "./due.ts";
 
@@ -66,7 +66,7 @@ async function lookAt(
     (isUnnoticedRemoval(places, latest) ||
       (wasCalled && isDeleted(latest.checkout.commonDir, occasion)))
   ) {
-    await (await import("../auto/removal.ts")).noteRemoval(places, root, now);
+    await (await import("../losses/removal.ts")).noteRemoval(places, root, now);
   }
   return [];
 }

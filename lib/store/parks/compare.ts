@@ -4,10 +4,10 @@ import { relative, sep } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
-import { BOOKKEEPING, type Park, readDestination, readParkContents } from "./store.ts";
-import { takeInventory } from "../inventory.ts";
-import { checksumOfFile } from "../content/checksum.ts";
-import { type FileEntry, type Manifest, parentPath, pathIn } from "../manifest.ts";
+import { BOOKKEEPING, type Park, readDestination, readParkContents } from "./records.ts";
+import { takeInventory } from "./inventory.ts";
+import { checksumOfFile } from "../files/checksum.ts";
+import { type FileEntry, type Manifest, parentPath, pathIn } from "../files/manifest.ts";
 import { matchesFingerprint } from "./fingerprint.ts";
 import { verifyPark } from "./verify.ts";
 

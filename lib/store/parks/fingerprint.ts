@@ -16,9 +16,9 @@ import { listNames } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { parseAs, v } from "../../base/records/schema.ts";
 import { defineRecord, type RecordFile } from "../../base/records/versioned.ts";
-import { checksumOfFile, startHash } from "../content/checksum.ts";
-import { listEntries, pathIn, readEntry } from "../manifest.ts";
-import { BOOKKEEPING, type Park, parkPath, parkStoreFolder } from "./store.ts";
+import { checksumOfFile, startHash } from "../files/checksum.ts";
+import { listEntries, pathIn, readEntry } from "../files/manifest.ts";
+import { BOOKKEEPING, type Park, parkPath, parkStoreFolder } from "./records.ts";
 import { pinPrefix } from "./verify.ts";
 
 /** `fingerprint.json`, beside `fingerprint.index`. */

@@ -13,7 +13,7 @@ import {
   readDestination,
   readPark,
   readState,
-} from "./store.ts";
+} from "./records.ts";
 
 /** A record is never rewritten, and a sweep asks after it once for each worktree. */
 const records = new Map<string, Park>();

@@ -7,7 +7,7 @@ import { isWithin } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
-import { listIds, parkPath, parksFolder, readState } from "./store.ts";
+import { listIds, parkPath, parksFolder, readState } from "./records.ts";
 
 /** Below this, each has the path that it had below the client's `projects` folder. */
 export function keptTranscriptsFolder(places: Places, id: string): string {

@@ -4,11 +4,11 @@ import { readBlobs } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
 import { StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
-import { allEntries, type Park, type ParkContents, parkStoreFolder } from "./store.ts";
+import { allEntries, type Park, type ParkContents, parkStoreFolder } from "./records.ts";
 import { damagedCopy, verify } from "../capture.ts";
-import { checksumOf } from "../content/checksum.ts";
+import { checksumOf } from "../files/checksum.ts";
 import { openStore } from "../content/store.ts";
-import type { FileEntry } from "../manifest.ts";
+import type { FileEntry } from "../files/manifest.ts";
 
 /** The prefix of every ref of one park. */
 export function pinPrefix(id: string): string {

@@ -5,7 +5,7 @@ import { findMissingObjects } from "../../../git/objects.ts";
 import { outputLines, readGit } from "../../../git/read.ts";
 import { readRefs, type Refs } from "../../../git/refs.ts";
 import { writeGit } from "../../../git/write.ts";
-import type { SavedBranch, SavedWorktree } from "../../../store/parks/store.ts";
+import type { SavedBranch, SavedWorktree } from "../../../store/parks/records.ts";
 import { updateRefs } from "../pins.ts";
 import { forgetLostObjects } from "./lost_objects.ts";
 

@@ -3,10 +3,10 @@
 import { dirname, join } from "node:path";
 import { lfsFolder } from "../../../git/lfs.ts";
 import { damagedCopy, extract } from "../../../store/capture.ts";
-import { checksumOfFile } from "../../../store/content/checksum.ts";
+import { checksumOfFile } from "../../../store/files/checksum.ts";
 import type { ContentStore } from "../../../store/content/store.ts";
-import { type FileEntry, isStored, readEntry } from "../../../store/manifest.ts";
-import type { Park, ParkContents } from "../../../store/parks/store.ts";
+import { type FileEntry, isStored, readEntry } from "../../../store/files/manifest.ts";
+import type { Park, ParkContents } from "../../../store/parks/records.ts";
 import { readFromGit } from "../../../store/parks/verify.ts";
 import { StewardError } from "../../../base/errors.ts";
 import { exists } from "../../../base/files/read.ts";

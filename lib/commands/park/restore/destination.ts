@@ -15,7 +15,7 @@ import {
   readPark,
   readState,
   type RestoreDestination,
-} from "../../../store/parks/store.ts";
+} from "../../../store/parks/records.ts";
 import { isVacant } from "../transit.ts";
 
 /** The park with this id, or else the newest of the worktree that was at this path. */

@@ -3,7 +3,7 @@
 import { locateAt } from "../../../git/checkout.ts";
 import { nulFields, readGit } from "../../../git/read.ts";
 import { writeGit } from "../../../git/write.ts";
-import { listEntries } from "../../../store/manifest.ts";
+import { listEntries } from "../../../store/files/manifest.ts";
 import { holdsEverything } from "../../../store/parks/compare.ts";
 import {
   digestTheRest,
@@ -12,7 +12,7 @@ import {
   fingerprintPath,
   withFingerprintIndex,
 } from "../../../store/parks/fingerprint.ts";
-import type { Park, ParkContents } from "../../../store/parks/store.ts";
+import type { Park, ParkContents } from "../../../store/parks/records.ts";
 import { SECOND } from "../../../base/clock.ts";
 import type { Places } from "../../../base/places.ts";
 import { eraseAll } from "../erase.ts";

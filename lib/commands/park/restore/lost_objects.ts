@@ -2,8 +2,8 @@
 
 import { findMissingObjects } from "../../../git/objects.ts";
 import { writeGit } from "../../../git/write.ts";
-import type { FileEntry } from "../../../store/manifest.ts";
-import type { Park, ParkContents, SavedWorktree } from "../../../store/parks/store.ts";
+import type { FileEntry } from "../../../store/files/manifest.ts";
+import type { Park, ParkContents, SavedWorktree } from "../../../store/parks/records.ts";
 import { isStagedPin } from "../../../store/parks/verify.ts";
 import { listSome, plural } from "../../../base/text/format.ts";
 import { eraseAll } from "../erase.ts";

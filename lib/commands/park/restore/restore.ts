@@ -22,7 +22,7 @@ import {
   parkStoreFolder,
   readParkContents,
   type RestoreDestination,
-} from "../../../store/parks/store.ts";
+} from "../../../store/parks/records.ts";
 import { closeTransit, isVacant, moveFolder, movesOf } from "../transit.ts";
 
 /** A worktree that is back. */

@@ -4,7 +4,7 @@ import type { Checkout } from "../../git/checkout.ts";
 import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import type { Settings } from "../../base/settings.ts";
-import { excludesCheckout, excludesPart } from "../exclusions.ts";
+import { excludesCheckout, excludesPart } from "./exclusions.ts";
 import type { SnapshotReason } from "./records.ts";
 
 /** Why a snapshot is taken, and for whom. */

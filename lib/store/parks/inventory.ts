@@ -1,18 +1,18 @@
 /** Finding all that goes when a worktree is removed, and what of it has to be saved. Read-only. */
 
 import { join, resolve } from "node:path";
-import { type Checkout, locateAt } from "../git/checkout.ts";
-import { type IndexEntry, readIndex } from "../git/index.ts";
-import { listDifferences } from "../model/worktree/differences.ts";
-import { splitByBudget } from "../model/worktree/ignored/output_budget.ts";
-import { readRebuildable, type RebuildableList } from "../model/worktree/ignored/user_list.ts";
-import { StewardError } from "../base/errors.ts";
-import { exists, lstat, readText } from "../base/files/read.ts";
-import { sha256 } from "../base/files/hash.ts";
-import { isWithin, pathKey, realPath } from "../base/files/paths.ts";
-import type { Places } from "../base/places.ts";
-import { probe, probeSync } from "../base/probe.ts";
-import { shellCommand } from "../base/text/escape.ts";
+import { type Checkout, locateAt } from "../../git/checkout.ts";
+import { type IndexEntry, readIndex } from "../../git/index.ts";
+import { listDifferences } from "../../model/worktree/differences.ts";
+import { splitByBudget } from "../../model/worktree/ignored/output_budget.ts";
+import { readRebuildable, type RebuildableList } from "../../model/worktree/ignored/user_list.ts";
+import { StewardError } from "../../base/errors.ts";
+import { exists, lstat, readText } from "../../base/files/read.ts";
+import { sha256 } from "../../base/files/hash.ts";
+import { isWithin, pathKey, realPath } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { probe, probeSync } from "../../base/probe.ts";
+import { shellCommand } from "../../base/text/escape.ts";
 import {
   childPath,
   type FileEntry,
@@ -21,7 +21,7 @@ import {
   type Manifest,
   parentPath,
   totalSize,
-} from "./manifest.ts";
+} from "../files/manifest.ts";
 
 /** What git says of one checkout in the folder. */
 interface Look {

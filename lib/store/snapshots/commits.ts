@@ -5,7 +5,7 @@ import { FATAL, readGit } from "../../git/read.ts";
 import { probe } from "../../base/probe.ts";
 import { hasContent } from "../content/store.ts";
 import type { StoreWriter } from "../content/writer.ts";
-import { totalSize } from "../manifest.ts";
+import { totalSize } from "../files/manifest.ts";
 import type { SavedCommit, SavedObject, SnapshotContents } from "./contents.ts";
 import type { Allowance } from "./limits.ts";
 import type { CheckoutSurvey } from "./survey.ts";

@@ -9,7 +9,7 @@ import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
 import { parseJsonAs, v } from "../../base/records/schema.ts";
 import { refuseNewer } from "../../base/records/versioned.ts";
-import type { FileEntry, Manifest } from "../manifest.ts";
+import type { FileEntry, Manifest } from "../files/manifest.ts";
 
 export const PARK_VERSION = 2;
 

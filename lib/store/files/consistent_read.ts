@@ -3,8 +3,8 @@
  * SQLite never opens the original, since either would disturb a server that is writing to it.
  */
 
-import { SECOND } from "../base/clock.ts";
-import { lstat, unlessAbsent } from "../base/files/read.ts";
+import { SECOND } from "../../base/clock.ts";
+import { lstat, unlessAbsent } from "../../base/files/read.ts";
 import { isHalfWritten, isSqlite, sideFilesOf } from "./databases.ts";
 import { pathIn } from "./manifest.ts";
 

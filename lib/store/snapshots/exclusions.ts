@@ -1,11 +1,11 @@
 /** What an entry of the setting `snapshotsExclude` takes in. In doubt, it takes in more. */
 
-import type { Checkout } from "../git/checkout.ts";
-import { listFolder } from "../base/files/read.ts";
-import { ancestry, expandHome, isWithin, pathKey, realPathOrSame } from "../base/files/paths.ts";
-import { probeSync } from "../base/probe.ts";
-import { join, matchesGlob, relative, resolve, sep } from "../base/files/quick_path.ts";
-import { findCheckout } from "../model/worktree/find_checkout.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { listFolder } from "../../base/files/read.ts";
+import { ancestry, expandHome, isWithin, pathKey, realPathOrSame } from "../../base/files/paths.ts";
+import { probeSync } from "../../base/probe.ts";
+import { join, matchesGlob, relative, resolve, sep } from "../../base/files/quick_path.ts";
+import { findCheckout } from "../../model/worktree/find_checkout.ts";
 
 /** From the first name with a wildcard to the end. */
 const PATTERN = /[^\\/]*[*?[{].*$/s;

@@ -13,7 +13,7 @@ import {
   listSeriesFolders,
   type LossRecord,
   type Snapshot,
-} from "./records.ts";
+} from "../snapshots/records.ts";
 
 /** Work that was lost, and that a snapshot can bring back. */
 export interface Loss {

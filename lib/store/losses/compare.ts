@@ -6,9 +6,9 @@
 import { mayBeStashOf } from "../../git/stash.ts";
 import { exists, readBytes } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";
-import { blobIdOf, checksumOfFile } from "../content/checksum.ts";
-import { databaseOf } from "../databases.ts";
-import { type FileEntry, isMissing, looksSame, pathIn, readEntry } from "../manifest.ts";
+import { blobIdOf, checksumOfFile } from "../files/checksum.ts";
+import { databaseOf } from "../files/databases.ts";
+import { type FileEntry, isMissing, looksSame, pathIn, readEntry } from "../files/manifest.ts";
 import {
   commitsOf,
   type LocalRef,
@@ -16,7 +16,7 @@ import {
   savedTips,
   type SnapshotContents,
   type SnapshotFile,
-} from "./contents.ts";
+} from "../snapshots/contents.ts";
 import {
   blobsAt,
   type FileVersion,
@@ -27,9 +27,9 @@ import {
   type GitNow,
   readNewCommits,
 } from "./holders.ts";
-import type { Snapshot } from "./records.ts";
-import { branchOf, readWatchedRefs } from "./refs.ts";
-import type { CheckoutSurvey } from "./survey.ts";
+import type { Snapshot } from "../snapshots/records.ts";
+import { branchOf, readWatchedRefs } from "../snapshots/refs.ts";
+import type { CheckoutSurvey } from "../snapshots/survey.ts";
 
 /** A branch, stash or detached HEAD, with those of its commits that were lost. */
 export interface LostTip extends LocalRef {

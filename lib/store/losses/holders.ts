@@ -4,10 +4,15 @@ import { madeCommit, readReflogs } from "../../git/history/reflog.ts";
 import { findMissingObjects, lookUpObjects } from "../../git/objects.ts";
 import { FATAL, outputLines, readGit } from "../../git/read.ts";
 import { mayBeStashOf } from "../../git/stash.ts";
-import { readCommits } from "./commits.ts";
-import { commitsOf, type LocalRef, type SavedCommit, type SnapshotContents } from "./contents.ts";
-import type { Snapshot } from "./records.ts";
-import { branchOf } from "./refs.ts";
+import { readCommits } from "../snapshots/commits.ts";
+import {
+  commitsOf,
+  type LocalRef,
+  type SavedCommit,
+  type SnapshotContents,
+} from "../snapshots/contents.ts";
+import type { Snapshot } from "../snapshots/records.ts";
+import { branchOf } from "../snapshots/refs.ts";
 
 const MOST_NEW_COMMITS = 300;
 const MOST_LOOKUPS = 50_000;

@@ -5,7 +5,7 @@ import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { exists } from "../../base/files/read.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
-import { readLoss, type Snapshot } from "./records.ts";
+import { readLoss, type Snapshot } from "../snapshots/records.ts";
 
 /** Whether the checkout is no longer at its path. */
 export function isGone({ checkout }: Snapshot): boolean {

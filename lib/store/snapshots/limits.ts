@@ -4,7 +4,7 @@ import { listNames, lstat } from "../../base/files/read.ts";
 import { join } from "../../base/files/quick_path.ts";
 import type { Settings } from "../../base/settings.ts";
 import { formatBytes, plural } from "../../base/text/format.ts";
-import { totalSize } from "../manifest.ts";
+import { totalSize } from "../files/manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
 import type { FileGroup } from "./priority.ts";
 import { NO_ROOM, type Skipped } from "./records.ts";

@@ -5,7 +5,7 @@ import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
 import { join } from "../../base/files/quick_path.ts";
 import type { ContentStore } from "../content/store.ts";
-import { readContents, type SnapshotContents } from "./contents.ts";
+import { readContents, type SnapshotContents } from "../snapshots/contents.ts";
 import {
   listSeriesFolders,
   LOSS,
@@ -14,7 +14,7 @@ import {
   seriesFolder,
   SNAPSHOT,
   type Snapshot,
-} from "./records.ts";
+} from "../snapshots/records.ts";
 
 /** A loss, with the snapshot that has what was lost. */
 export interface FoundLoss {

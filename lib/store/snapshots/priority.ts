@@ -4,8 +4,8 @@
  */
 
 import { isValuable } from "../../model/worktree/ignored/valuable.ts";
-import { groupWithSideFiles } from "../databases.ts";
-import { totalSize } from "../manifest.ts";
+import { groupWithSideFiles } from "../files/databases.ts";
+import { totalSize } from "../files/manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
 
 /** A file, or a database with its side files. It is saved whole or not at all. */

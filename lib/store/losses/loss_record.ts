@@ -3,9 +3,9 @@
 import { listSome, plural } from "../../base/text/format.ts";
 import { isValuable } from "../../model/worktree/ignored/valuable.ts";
 import type { LostTip, Missing } from "./compare.ts";
-import type { SnapshotFile } from "./contents.ts";
-import type { SnapshotOccasion } from "./occasion.ts";
-import type { LossRecord } from "./records.ts";
+import type { SnapshotFile } from "../snapshots/contents.ts";
+import type { SnapshotOccasion } from "../snapshots/occasion.ts";
+import type { LossRecord } from "../snapshots/records.ts";
 
 /** A larger ignored file that changes is more likely a database at work than somebody's settings. */
 const MAX_OVERWRITTEN_BYTES = 16_000;

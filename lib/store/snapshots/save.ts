@@ -9,9 +9,9 @@ import { exists } from "../../base/files/read.ts";
 import { quickHash, randomToken } from "../../base/files/hash.ts";
 import { type ContentStore, hasContent } from "../content/store.ts";
 import { type StoreWriter, writeToStore } from "../content/writer.ts";
-import { isMissing, totalSize } from "../manifest.ts";
+import { isMissing, totalSize } from "../files/manifest.ts";
 import { COMMITS, saveCommits } from "./commits.ts";
-import { compareWithPresent, isUntouched } from "./compare.ts";
+import { compareWithPresent, isUntouched } from "../losses/compare.ts";
 import {
   DamagedContentError,
   readContents,
@@ -20,8 +20,8 @@ import {
   writeContents,
 } from "./contents.ts";
 import { Allowance, roomIn } from "./limits.ts";
-import { toLossRecord } from "./loss_record.ts";
-import { closeUndoneLosses, listLostTips } from "./open_losses.ts";
+import { toLossRecord } from "../losses/loss_record.ts";
+import { closeUndoneLosses, listLostTips } from "../losses/open_losses.ts";
 import { PutOff, type SnapshotOccasion } from "./occasion.ts";
 import { prioritize } from "./priority.ts";
 import {

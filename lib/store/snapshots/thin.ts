@@ -12,7 +12,7 @@ import { replaceFile } from "../../base/files/write.ts";
 import { type ContentStore, openStore } from "../content/store.ts";
 import { pruneStore } from "../content/writer.ts";
 import { DamagedContentError, readPart } from "./contents.ts";
-import { isGone } from "./gone.ts";
+import { isGone } from "../losses/gone.ts";
 import { MEGABYTE, roomIn } from "./limits.ts";
 import type { SnapshotOccasion } from "./occasion.ts";
 import {

@@ -3,7 +3,7 @@
 import type { Checkout } from "../../git/checkout.ts";
 import type { Places } from "../../base/places.ts";
 import type { Settings } from "../../base/settings.ts";
-import { readEntry } from "../manifest.ts";
+import { readEntry } from "../files/manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
 import { Allowance } from "./limits.ts";
 import { prioritize } from "./priority.ts";

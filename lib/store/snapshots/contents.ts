@@ -6,10 +6,10 @@
 import { StewardError } from "../../base/errors.ts";
 import { concatBytes } from "../../base/files/read.ts";
 import { quickHash } from "../../base/files/hash.ts";
-import { checksumOf } from "../content/checksum.ts";
+import { checksumOf } from "../files/checksum.ts";
 import { type ContentStore, readContent } from "../content/store.ts";
 import type { StoreWriter } from "../content/writer.ts";
-import type { FileEntry } from "../manifest.ts";
+import type { FileEntry } from "../files/manifest.ts";
 import type { ListName, Snapshot } from "./records.ts";
 
 /** A file or link that differs from the commit, or the staged version of one. */

@@ -3,10 +3,10 @@
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { openStore } from "../content/store.ts";
-import { readEntry } from "../manifest.ts";
-import { listParks, type Park, readState } from "../parks/store.ts";
+import { readEntry } from "../files/manifest.ts";
+import { listParks, type Park, readState } from "../parks/records.ts";
 import { compareWithPresent, hasSameContent } from "./compare.ts";
-import { readContents } from "./contents.ts";
+import { readContents } from "../snapshots/contents.ts";
 import { isGone } from "./gone.ts";
 import { toRemovalRecord } from "./loss_record.ts";
 import {
@@ -19,7 +19,7 @@ import {
   type Snapshot,
   snapshotsPath,
   withSeriesLock,
-} from "./records.ts";
+} from "../snapshots/records.ts";
 
 /** The newest park of the worktree at a path, unless it is older than `since`. */
 export function findParkOf(places: Places, root: string, since = 0): Park | undefined {

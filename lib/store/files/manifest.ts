@@ -1,9 +1,9 @@
 /** A folder's contents as a list, and whether they are still the same. No link is ever followed. */
 
-import { messageOf, StewardError } from "../base/errors.ts";
-import { listNames, lstat } from "../base/files/read.ts";
-import { probeSync } from "../base/probe.ts";
-import { checksumOfFile } from "./content/checksum.ts";
+import { messageOf, StewardError } from "../../base/errors.ts";
+import { listNames, lstat } from "../../base/files/read.ts";
+import { probeSync } from "../../base/probe.ts";
+import { checksumOfFile } from "./checksum.ts";
 
 /** One thing in a folder. */
 export interface FileEntry {

@@ -3,12 +3,12 @@
 import { readBlobs } from "../../git/objects.ts";
 import { probe } from "../../base/probe.ts";
 import { capture, MAX_WHOLE_BYTES } from "../capture.ts";
-import { readConsistently } from "../consistent_read.ts";
-import { blobIdOf } from "../content/checksum.ts";
+import { readConsistently } from "../files/consistent_read.ts";
+import { blobIdOf } from "../files/checksum.ts";
 import { hasContent } from "../content/store.ts";
 import type { StoreWriter } from "../content/writer.ts";
-import { groupWithSideFiles } from "../databases.ts";
-import { isMissing, looksSame, readEntry, unreadable } from "../manifest.ts";
+import { groupWithSideFiles } from "../files/databases.ts";
+import { isMissing, looksSame, readEntry, unreadable } from "../files/manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
 import type { FileGroup } from "./priority.ts";
 import { IN_USE, type Skipped } from "./records.ts";
