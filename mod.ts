@@ -17,7 +17,7 @@
 
 import { type BudgetOptions, measureBudget } from "./lib/commands/budget/budget.ts";
 import type { Budget } from "./lib/commands/budget/present_context.ts";
-import { type Pickup, pickUp } from "./lib/model/handoff/pickup/pickup.ts";
+import { type Pickup, pickUp } from "./lib/commands/pickup/pickup.ts";
 import { checkHealth, type HealthReport } from "./lib/commands/health/health.ts";
 import { resolveTranscriptOrFile } from "./lib/model/session/resolve.ts";
 import type { Row } from "./lib/safety/row.ts";

@@ -5,7 +5,7 @@ import {
   MAX_CONTEXT_CHARACTERS,
   readHookPayload,
 } from "../lib/adapters/agents/claude/hook.ts";
-import { reinit } from "../lib/model/handoff/mailbox/deliver.ts";
+import { reinit } from "../lib/commands/mailbox/deliver.ts";
 import { hookClient } from "../lib/model/session/client.ts";
 import { referenceNotice } from "../lib/model/session/marks.ts";
 import { startupNote } from "../lib/commands/startup/note.ts";

@@ -7,16 +7,16 @@
 
 import { currentClient } from "../lib/model/session/client.ts";
 import { MAX_DRAFT_BYTES } from "../lib/model/handoff/model.ts";
-import { certainSessionId, readSession } from "../lib/model/handoff/record/author.ts";
-import { checkRecord, type Setting } from "../lib/model/handoff/record/check.ts";
-import { gatherEvidence } from "../lib/model/handoff/record/evidence.ts";
+import { certainSessionId, readSession } from "../lib/commands/end/author.ts";
+import { checkRecord, type Setting } from "../lib/commands/end/check.ts";
+import { gatherEvidence } from "../lib/commands/end/evidence.ts";
 import {
   describeFinding,
   renderEvidence,
   renderFindings,
   renderWritten,
   type Written,
-} from "../lib/model/handoff/record/report.ts";
+} from "../lib/commands/end/report.ts";
 import {
   type Amendment,
   amendRecord,
@@ -25,8 +25,8 @@ import {
   type PreparedRecord,
   prepareRecord,
   readCloseOut,
-  storeRecord,
-} from "../lib/model/handoff/record/store.ts";
+} from "../lib/commands/end/record.ts";
+import { storeRecord } from "../lib/model/handoff/records.ts";
 import { parseTime } from "../lib/base/clock.ts";
 import { readInput } from "../lib/base/files/read.ts";
 import { findPlaces, repositoryHandoffs } from "../lib/base/places.ts";

@@ -6,7 +6,7 @@
  */
 
 import { logLearning, toDraft, toTags, verifyLearning } from "../lib/model/learnings/add.ts";
-import { renderLearnings } from "../lib/model/learnings/report.ts";
+import { renderLearnings } from "../lib/commands/learn/report.ts";
 import {
   globalStore,
   LEARNING_TYPES,

@@ -7,22 +7,17 @@
 
 import { MAX_CONTEXT_CHARACTERS } from "../lib/adapters/agents/claude/hook.ts";
 import { currentClient } from "../lib/model/session/client.ts";
-import { fence } from "../lib/model/handoff/fence.ts";
-import { reinit } from "../lib/model/handoff/mailbox/deliver.ts";
-import { parseNote, SECTIONS } from "../lib/model/handoff/mailbox/note.ts";
-import { deleteNotes, findExpiredNotes, KEPT_DAYS } from "../lib/model/handoff/mailbox/prune.ts";
+import { fence } from "../lib/base/text/fence.ts";
+import { reinit } from "../lib/commands/mailbox/deliver.ts";
+import { parseNote, SECTIONS } from "../lib/model/handoff/note.ts";
+import { deleteNotes, findExpiredNotes, KEPT_DAYS } from "../lib/commands/mailbox/prune.ts";
 import {
   noteWarnings,
   renderExpired,
   renderNoteList,
   summarizeNote,
-} from "../lib/model/handoff/mailbox/report.ts";
-import {
-  consumeNote,
-  listNotes,
-  requireNote,
-  stageNote,
-} from "../lib/model/handoff/mailbox/store.ts";
+} from "../lib/commands/mailbox/report.ts";
+import { consumeNote, listNotes, requireNote, stageNote } from "../lib/model/handoff/mailbox.ts";
 import { MAX_DRAFT_BYTES } from "../lib/model/handoff/model.ts";
 import { type StubRequest, writeStubs } from "../lib/model/handoff/stub.ts";
 import { StewardError, UsageError } from "../lib/base/errors.ts";

@@ -5,10 +5,10 @@
  * @module
  */
 
-import { fence } from "../lib/model/handoff/fence.ts";
-import { handoffFromTranscript } from "../lib/model/handoff/pickup/from_transcript.ts";
-import { pickUp } from "../lib/model/handoff/pickup/pickup.ts";
-import { renderPickup } from "../lib/model/handoff/pickup/report.ts";
+import { fence } from "../lib/base/text/fence.ts";
+import { handoffFromTranscript } from "../lib/model/handoff/from_transcript.ts";
+import { pickUp } from "../lib/commands/pickup/pickup.ts";
+import { renderPickup } from "../lib/commands/pickup/report.ts";
 import { resolveTranscript } from "../lib/model/session/resolve.ts";
 import { UsageError } from "../lib/base/errors.ts";
 import { findPlaces } from "../lib/base/places.ts";

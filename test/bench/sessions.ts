@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { stageNote } from "../../lib/model/handoff/mailbox/store.ts";
+import { stageNote } from "../../lib/model/handoff/mailbox.ts";
 import { writeShutdownHandoff } from "../../lib/model/handoff/shutdown_handoffs.ts";
 import { MINUTE } from "../../lib/base/clock.ts";
 import { writeFleet, writeLongTranscript } from "../support/fleet.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readRunningThreads } from "../../lib/adapters/agents/codex/locks.ts";
-import { reinit } from "../../lib/model/handoff/mailbox/deliver.ts";
-import { stageNote } from "../../lib/model/handoff/mailbox/store.ts";
+import { reinit } from "../../lib/commands/mailbox/deliver.ts";
+import { stageNote } from "../../lib/model/handoff/mailbox.ts";
 import { DAY, MINUTE } from "../../lib/base/clock.ts";
 import { exists } from "../../lib/base/files/read.ts";
 import { Session } from "../shutdown/session.ts";

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { denylistPath, readOwnership } from "../../lib/git/remote/ownership.ts";
-import { reinit } from "../../lib/model/handoff/mailbox/deliver.ts";
-import { parseNote } from "../../lib/model/handoff/mailbox/note.ts";
-import { stageNote } from "../../lib/model/handoff/mailbox/store.ts";
-import { pickUp } from "../../lib/model/handoff/pickup/pickup.ts";
+import { reinit } from "../../lib/commands/mailbox/deliver.ts";
+import { parseNote } from "../../lib/model/handoff/note.ts";
+import { stageNote } from "../../lib/model/handoff/mailbox.ts";
+import { pickUp } from "../../lib/commands/pickup/pickup.ts";
 import { noteSaying } from "../support/hooks.ts";
 import { Transcript } from "../support/transcript.ts";
 import { World, write } from "../support/world.ts";

@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findLocation } from "../../lib/model/worktree/location.ts";
-import { checkRecord } from "../../lib/model/handoff/record/check.ts";
-import { readSession } from "../../lib/model/handoff/record/author.ts";
+import { checkRecord } from "../../lib/commands/end/check.ts";
+import { readSession } from "../../lib/commands/end/author.ts";
 import { parseStatements } from "../../lib/model/handoff/record/statements.ts";
 import { listNames } from "../../lib/base/files/read.ts";
 import { FIXTURES, World } from "../support/world.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findLocation } from "../../lib/model/worktree/location.ts";
-import { consumeNote, listNotes, stageNote } from "../../lib/model/handoff/mailbox/store.ts";
-import { parseNote } from "../../lib/model/handoff/mailbox/note.ts";
-import { reinit } from "../../lib/model/handoff/mailbox/deliver.ts";
+import { consumeNote, listNotes, stageNote } from "../../lib/model/handoff/mailbox.ts";
+import { parseNote } from "../../lib/model/handoff/note.ts";
+import { reinit } from "../../lib/commands/mailbox/deliver.ts";
 import { DAY } from "../../lib/base/clock.ts";
 import { snapshot, WINDOWS, World, write } from "../support/world.ts";
 import { noteDraft } from "./drafts.ts";

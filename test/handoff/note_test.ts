@@ -1,15 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { load } from "js-yaml";
-import { fence } from "../../lib/model/handoff/fence.ts";
+import { fence } from "../../lib/base/text/fence.ts";
 import { formatFrontmatter, parseFrontmatter } from "../../lib/model/handoff/frontmatter.ts";
 import { formatHeader, parseHeader } from "../../lib/model/handoff/header.ts";
-import {
-  formatNote,
-  isNearlyEmpty,
-  parseNote,
-  SECTIONS,
-} from "../../lib/model/handoff/mailbox/note.ts";
+import { formatNote, isNearlyEmpty, parseNote, SECTIONS } from "../../lib/model/handoff/note.ts";
 import { parseStamp, splitStamp, withStamp } from "../../lib/model/handoff/stamp.ts";
 import { noteDraft } from "./drafts.ts";
 

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { parseConfig } from "../../lib/git/config.ts";
 import { listRemotes } from "../../lib/git/remote/remotes.ts";
 import { readHandoff } from "../../lib/model/handoff/read.ts";
-import { listRecords, storeRecord } from "../../lib/model/handoff/record/store.ts";
+import { listRecords, storeRecord } from "../../lib/model/handoff/records.ts";
 import {
   listShutdownHandoffs,
   writeShutdownHandoff,

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { measureBudget } from "../../lib/commands/budget/budget.ts";
 import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
-import { draftFromTranscript } from "../../lib/model/handoff/pickup/from_transcript.ts";
+import { draftFromTranscript } from "../../lib/model/handoff/from_transcript.ts";
 import { checkHealth } from "../../lib/commands/health/health.ts";
 import { readHistory } from "../../lib/model/session/history.ts";
 import { DAY, HOUR } from "../../lib/base/clock.ts";

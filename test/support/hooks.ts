@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECTIONS } from "../../lib/model/handoff/mailbox/note.ts";
+import { SECTIONS } from "../../lib/model/handoff/note.ts";
 import { PROJECT } from "./world.ts";
 
 const { hooks } = JSON.parse(Deno.readTextFileSync(join(PROJECT, "hooks", "hooks.json")));

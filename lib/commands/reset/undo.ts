@@ -2,7 +2,7 @@
 
 import { dirname, join } from "node:path";
 import { claudeTranscript, findTranscript } from "../../adapters/agents/claude/transcript/files.ts";
-import { consumeNote, requireNote } from "../../model/handoff/mailbox/store.ts";
+import { consumeNote, requireNote } from "../../model/handoff/mailbox.ts";
 import { readActivity } from "../../model/session/activity.ts";
 import { joinSessions } from "../../model/session/join.ts";
 import { ambiguousName, matchIds, matchSessions } from "../../model/session/names.ts";

@@ -9,8 +9,8 @@ import {
 } from "../../adapters/agents/claude/registry.ts";
 import { CODEX_CLI } from "../../adapters/agents/codex/cli.ts";
 import { isArchivedRollout } from "../../adapters/agents/codex/rollouts.ts";
-import { fence } from "../../model/handoff/fence.ts";
-import { handoffFromTranscript } from "../../model/handoff/pickup/from_transcript.ts";
+import { fence } from "../../base/text/fence.ts";
+import { handoffFromTranscript } from "../../model/handoff/from_transcript.ts";
 import { readClients } from "../../model/session/live.ts";
 import { sessionName, shortId } from "../../model/session/names.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";

@@ -1,7 +1,7 @@
 /** What the SessionStart hook tells a new session. It loads no package and uses no network. */
 
 import { sameWorktree } from "../../model/handoff/choose.ts";
-import { fence } from "../../model/handoff/fence.ts";
+import { fence } from "../../base/text/fence.ts";
 import type { Handoff, Listing } from "../../model/handoff/model.ts";
 import { listShutdownHandoffs } from "../../model/handoff/shutdown_handoffs.ts";
 import { readLearnings, storesOf } from "../../model/learnings/store.ts";

@@ -5,11 +5,11 @@ import { listNames } from "../../base/files/read.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { basename, join } from "../../base/files/quick_path.ts";
-import { createFile, refuseLinksBelow } from "../../base/files/write.ts";
 import { type RepositoryIdentity, safeName } from "../worktree/repository.ts";
 import type { Listing, Stamp } from "./model.ts";
 import { readHandoffs, timeInName } from "./read.ts";
 import { withStamp } from "./stamp.ts";
+import { createHandoff } from "./write.ts";
 
 /** Where a repository's shutdown handoffs are, with those of any other of the same name. */
 export function shutdownFolder(places: Places, { repo }: Pick<RepositoryIdentity, "repo">): string {
@@ -29,14 +29,13 @@ export function writeShutdownHandoff(
   stamp: ShutdownStamp,
   now: number,
 ): string {
-  const folder = shutdownFolder(places, stamp);
-  refuseLinksBelow(places.config, folder);
   const worktree = basename(stamp.worktreePath);
   const content = withStamp(text, { kind: "shutdown", writtenAt: now, worktree, ...stamp });
-  for (let time = now;; time += SECOND) {
-    const path = join(folder, `${fileStamp(time)}-${safeName(stamp.agent)}.md`);
-    if (createFile(path, content)) return path;
-  }
+  return createHandoff({
+    base: places.config,
+    folder: shutdownFolder(places, stamp),
+    nameFor: (attempt) => `${fileStamp(now + attempt * SECOND)}-${safeName(stamp.agent)}.md`,
+  }, content);
 }
 
 /** This repository's shutdown handoffs, newest first. It opens no more files than it must. */

@@ -109,3 +109,8 @@ function* proseLines(
     };
   }
 }
+
+/** Whether the next session must check the claim before it acts on it. */
+export function isStillToCheck({ tags }: Statement): boolean {
+  return tags.some((tag) => tag !== "verified");
+}

@@ -1,33 +1,33 @@
 /** The facts of a session, gathered so that nobody writes its record from memory. */
 
 import { relative, sep } from "node:path";
-import { FORGE } from "../../../adapters/forges/forge.ts";
-import { type GitConfig, readConfig } from "../../../git/config.ts";
+import { FORGE } from "../../adapters/forges/forge.ts";
+import { type GitConfig, readConfig } from "../../git/config.ts";
 import {
   type FileStat,
   type LoggedCommit,
   positionAt,
   readDiffStat,
   readLog,
-} from "../../../git/history/log.ts";
-import { type Operation, operationUnderWay } from "../../../git/operation.ts";
-import { findDefaultBranch, readRefs, resolveCommit } from "../../../git/refs.ts";
-import { listRemotes } from "../../../git/remote/remotes.ts";
-import type { MergedPullRequest } from "../../../interfaces/forge.ts";
-import { editsAfter, type SessionHistory } from "../../session/history.ts";
-import { tasksOf } from "../../session/open_work.ts";
-import { HOUR, SECOND } from "../../../base/clock.ts";
-import { StewardError } from "../../../base/errors.ts";
-import { isWithin, realPath } from "../../../base/files/paths.ts";
-import type { Places } from "../../../base/places.ts";
-import { probe } from "../../../base/probe.ts";
-import type { CommandOutcome, Purpose } from "../../transcript/commands.ts";
-import type { Task } from "../../../interfaces/entry.ts";
-import { readChanges } from "../../worktree/changes.ts";
-import { findCheckout } from "../../worktree/find_checkout.ts";
-import type { WorktreeLocation } from "../../worktree/location.ts";
+} from "../../git/history/log.ts";
+import { type Operation, operationUnderWay } from "../../git/operation.ts";
+import { findDefaultBranch, readRefs, resolveCommit } from "../../git/refs.ts";
+import { listRemotes } from "../../git/remote/remotes.ts";
+import type { MergedPullRequest } from "../../interfaces/forge.ts";
+import { editsAfter, type SessionHistory } from "../../model/session/history.ts";
+import { tasksOf } from "../../model/session/open_work.ts";
+import { HOUR, SECOND } from "../../base/clock.ts";
+import { StewardError } from "../../base/errors.ts";
+import { isWithin, realPath } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { probe } from "../../base/probe.ts";
+import type { CommandOutcome, Purpose } from "../../model/transcript/commands.ts";
+import type { Task } from "../../interfaces/entry.ts";
+import { readChanges } from "../../model/worktree/changes.ts";
+import { findCheckout } from "../../model/worktree/find_checkout.ts";
+import type { WorktreeLocation } from "../../model/worktree/location.ts";
 import type { RecordedSession } from "./author.ts";
-import { readCloseOut } from "./store.ts";
+import { readCloseOut } from "./record.ts";
 
 /** Whose work something is. Without a transcript that is unknown. */
 export type Doer = "session" | "other" | "unknown";

@@ -1,13 +1,13 @@
 /** What the mailbox gives a session as it starts. This path loads no package. */
 
-import type { Client } from "../../../adapters/agents/claude/hook.ts";
-import { formatDuration } from "../../../base/clock.ts";
-import type { Places } from "../../../base/places.ts";
-import { excerpt, plural } from "../../../base/text/format.ts";
-import { findLocation } from "../../worktree/location.ts";
-import { fence } from "../fence.ts";
-import { NO_BRANCH } from "../header.ts";
-import type { Listing } from "../model.ts";
+import type { Client } from "../../adapters/agents/claude/hook.ts";
+import { formatDuration } from "../../base/clock.ts";
+import type { Places } from "../../base/places.ts";
+import { excerpt, plural } from "../../base/text/format.ts";
+import { findLocation } from "../../model/worktree/location.ts";
+import { fence } from "../../base/text/fence.ts";
+import { NO_BRANCH } from "../../model/handoff/header.ts";
+import type { Listing } from "../../model/handoff/model.ts";
 import {
   consumeNote,
   findNotesBeforeClear,
@@ -15,7 +15,7 @@ import {
   findUnread,
   sampleNotes,
   type StagedNote,
-} from "./store.ts";
+} from "../../model/handoff/mailbox.ts";
 
 const MAX_LOADED = 3;
 const MENU_LENGTH = 8;

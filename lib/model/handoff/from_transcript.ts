@@ -1,18 +1,18 @@
 /** A handoff for a session that crashed or left none, from its transcript and git alone. */
 
-import { readLog } from "../../../git/history/log.ts";
-import { quote, readHistory, type SessionHistory } from "../../session/history.ts";
-import { exists } from "../../../base/files/read.ts";
-import { probe } from "../../../base/probe.ts";
-import { codeSpan, harmless } from "../../../base/text/escape.ts";
-import { excerpt, listSome, plural } from "../../../base/text/format.ts";
-import { redactSecrets } from "../../../base/text/secrets.ts";
-import type { TranscriptFile } from "../../../interfaces/entry.ts";
-import { isOpen } from "../../transcript/tasks.ts";
-import { readChanges } from "../../worktree/changes.ts";
-import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
-import { NO_BRANCH } from "../header.ts";
-import { formatNote, formatNoteTime, type Note } from "../mailbox/note.ts";
+import { readLog } from "../../git/history/log.ts";
+import { quote, readHistory, type SessionHistory } from "../session/history.ts";
+import { exists } from "../../base/files/read.ts";
+import { probe } from "../../base/probe.ts";
+import { codeSpan, harmless } from "../../base/text/escape.ts";
+import { excerpt, listSome, plural } from "../../base/text/format.ts";
+import { redactSecrets } from "../../base/text/secrets.ts";
+import type { TranscriptFile } from "../../interfaces/entry.ts";
+import { isOpen } from "../transcript/tasks.ts";
+import { readChanges } from "../worktree/changes.ts";
+import { findLocation, type WorktreeLocation } from "../worktree/location.ts";
+import { NO_BRANCH } from "./header.ts";
+import { formatNote, formatNoteTime, type Note } from "./note.ts";
 
 const LAST_COMMANDS = 8;
 const MOST_FILES = 40;

@@ -1,15 +1,23 @@
 /** Comparing a handoff with the repository as it is now. */
 
-import { listBranchesContaining } from "../../../git/history/containing.ts";
-import { type LoggedCommit, readLog } from "../../../git/history/log.ts";
-import { findMissingObjects } from "../../../git/objects.ts";
-import { isAncestor, resolveCommit } from "../../../git/refs.ts";
-import type { WorktreeLocation } from "../../worktree/location.ts";
-import type { Handoff } from "../model.ts";
-import { citedCommits, citedPaths, names } from "../record/citations.ts";
-import { findCitedFiles, fingerprint, pastFiles, releasedBy } from "../record/cited_files.ts";
-import { isStillToCheck } from "../record/claims.ts";
-import { parseStatements, type Statement } from "../record/statements.ts";
+import { listBranchesContaining } from "../../git/history/containing.ts";
+import { type LoggedCommit, readLog } from "../../git/history/log.ts";
+import { findMissingObjects } from "../../git/objects.ts";
+import { isAncestor, resolveCommit } from "../../git/refs.ts";
+import type { WorktreeLocation } from "../../model/worktree/location.ts";
+import type { Handoff } from "../../model/handoff/model.ts";
+import { citedCommits, citedPaths, names } from "../../model/handoff/record/citations.ts";
+import {
+  findCitedFiles,
+  fingerprint,
+  pastFiles,
+  releasedBy,
+} from "../../model/handoff/record/cited_files.ts";
+import {
+  isStillToCheck,
+  parseStatements,
+  type Statement,
+} from "../../model/handoff/record/statements.ts";
 import { findWiped, type FingerprintChange } from "./undone_edits.ts";
 
 /** Something that the next session should know before it trusts a handoff. */

@@ -1,14 +1,14 @@
 /** How the mailbox is shown. Pure. */
 
-import { formatDuration } from "../../../base/clock.ts";
-import { plural } from "../../../base/text/format.ts";
-import { findSecrets } from "../../../base/text/secrets.ts";
-import type { Screen } from "../../../base/terminal/screen.ts";
-import { renderTable } from "../../../base/terminal/table.ts";
-import { NO_BRANCH } from "../header.ts";
-import { isNearlyEmpty, type Note } from "./note.ts";
+import { formatDuration } from "../../base/clock.ts";
+import { plural } from "../../base/text/format.ts";
+import { findSecrets } from "../../base/text/secrets.ts";
+import type { Screen } from "../../base/terminal/screen.ts";
+import { renderTable } from "../../base/terminal/table.ts";
+import { NO_BRANCH } from "../../model/handoff/header.ts";
+import { isNearlyEmpty, type Note } from "../../model/handoff/note.ts";
 import type { ExpiredNote } from "./prune.ts";
-import type { StagedNote } from "./store.ts";
+import type { StagedNote } from "../../model/handoff/mailbox.ts";
 
 /** A note as `--json` gives it. `title`, `goal`, `branch` and `writtenAt` are its frontmatter. */
 export interface NoteSummary {

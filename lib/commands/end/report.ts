@@ -1,12 +1,12 @@
 /** How `steward end` shows evidence and findings. Pure. */
 
-import { formatDuration } from "../../../base/clock.ts";
-import { codeBlock, harmless, harmlessLines } from "../../../base/text/escape.ts";
-import { excerpt, listSome, plural } from "../../../base/text/format.ts";
-import { redactSecrets } from "../../../base/text/secrets.ts";
-import { paint, type Screen } from "../../../base/terminal/screen.ts";
-import { renderSection } from "../../../base/terminal/sections.ts";
-import { wrap } from "../../../base/terminal/table.ts";
+import { formatDuration } from "../../base/clock.ts";
+import { codeBlock, harmless, harmlessLines } from "../../base/text/escape.ts";
+import { excerpt, listSome, plural } from "../../base/text/format.ts";
+import { redactSecrets } from "../../base/text/secrets.ts";
+import { paint, type Screen } from "../../base/terminal/screen.ts";
+import { renderSection } from "../../base/terminal/sections.ts";
+import { wrap } from "../../base/terminal/table.ts";
 import type { DraftFinding } from "./claims.ts";
 import type { Doer, SessionEvidence } from "./evidence.ts";
 const DOERS: Readonly<Record<Doer, string>> = {

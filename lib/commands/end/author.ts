@@ -1,13 +1,13 @@
 /** The session that a record is about. */
 
-import type { Client } from "../../../adapters/agents/claude/hook.ts";
-import { readRegistry } from "../../../adapters/agents/claude/registry.ts";
-import { findTranscript } from "../../session/transcripts.ts";
-import { readHistory, type SessionHistory } from "../../session/history.ts";
-import { resolveTranscript } from "../../session/resolve.ts";
-import { StewardError } from "../../../base/errors.ts";
-import type { Places } from "../../../base/places.ts";
-import { type Probe, probeSync } from "../../../base/probe.ts";
+import type { Client } from "../../adapters/agents/claude/hook.ts";
+import { readRegistry } from "../../adapters/agents/claude/registry.ts";
+import { findTranscript } from "../../model/session/transcripts.ts";
+import { readHistory, type SessionHistory } from "../../model/session/history.ts";
+import { resolveTranscript } from "../../model/session/resolve.ts";
+import { StewardError } from "../../base/errors.ts";
+import type { Places } from "../../base/places.ts";
+import { type Probe, probeSync } from "../../base/probe.ts";
 
 /** A session, as far as it is known. */
 export interface RecordedSession {

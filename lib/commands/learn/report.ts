@@ -3,7 +3,7 @@
 import { formatDuration } from "../../base/clock.ts";
 import { paint, type Screen } from "../../base/terminal/screen.ts";
 import { wrap } from "../../base/terminal/table.ts";
-import type { Learning } from "./store.ts";
+import type { Learning } from "../../model/learnings/store.ts";
 
 export function renderLearnings(
   learnings: readonly Learning[],

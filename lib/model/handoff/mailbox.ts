@@ -5,31 +5,26 @@
  * own note, and the few for its menu, without opening the others.
  */
 
-import type { Client } from "../../../adapters/agents/claude/hook.ts";
-import { readRegistry } from "../../../adapters/agents/claude/registry.ts";
-import { DAY, fileStamp, HOUR } from "../../../base/clock.ts";
-import { StewardError } from "../../../base/errors.ts";
-import { listFolder, unlessAbsent } from "../../../base/files/read.ts";
-import { randomToken, sha256 } from "../../../base/files/hash.ts";
-import { pathKey } from "../../../base/files/paths.ts";
-import type { Places } from "../../../base/places.ts";
-import { probeSync } from "../../../base/probe.ts";
-import { basename, dirname, join } from "../../../base/files/quick_path.ts";
-import {
-  createFile,
-  makePrivateFolder,
-  refuseLinksBelow,
-  withLock,
-} from "../../../base/files/write.ts";
-import { slugify, splitLines } from "../../../base/text/format.ts";
-import { findLocationOrFolders, type WorktreeLocation } from "../../worktree/location.ts";
-import { rank } from "../choose.ts";
-import { parseFrontmatter } from "../frontmatter.ts";
-import { NO_BRANCH } from "../header.ts";
-import { type ClientProcess, type Handoff, handoffOrigin, type Listing } from "../model.ts";
-import { readHandoff, readHandoffs } from "../read.ts";
-import { withStamp } from "../stamp.ts";
+import type { Client } from "../../adapters/agents/claude/hook.ts";
+import { readRegistry } from "../../adapters/agents/claude/registry.ts";
+import { DAY, fileStamp, HOUR } from "../../base/clock.ts";
+import { messageOf, StewardError } from "../../base/errors.ts";
+import { listFolder, unlessAbsent } from "../../base/files/read.ts";
+import { randomToken, sha256 } from "../../base/files/hash.ts";
+import { pathKey } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
+import { basename, dirname, join } from "../../base/files/quick_path.ts";
+import { makePrivateFolder, refuseLinksBelow, withLock } from "../../base/files/write.ts";
+import { slugify, splitLines } from "../../base/text/format.ts";
+import { findLocationOrFolders, type WorktreeLocation } from "../worktree/location.ts";
+import { rank } from "./choose.ts";
+import { parseFrontmatter } from "./frontmatter.ts";
+import { NO_BRANCH } from "./header.ts";
+import { type ClientProcess, type Handoff, handoffOrigin, type Listing } from "./model.ts";
+import { readHandoff, readHandoffs } from "./read.ts";
+import { withStamp } from "./stamp.ts";
 import { formatNote, formatNoteTime, type Note } from "./note.ts";
+import { createHandoff } from "./write.ts";
 
 /** A note in the mailbox. */
 export interface StagedNote extends Handoff {
@@ -52,7 +47,7 @@ async function shortHash(...parts: string[]): Promise<string> {
   return (await sha256(parts.join("\0"))).slice(0, 12);
 }
 
-async function boxOf(places: Places, { primary }: WorktreeLocation): Promise<string> {
+async function mailboxFolder(places: Places, { primary }: WorktreeLocation): Promise<string> {
   const key = pathKey(primary);
   return join(places.handoffs, MAILBOX, `${slugify(basename(key), 32)}-${await shortHash(key)}`);
 }
@@ -61,7 +56,7 @@ function addressKey({ root, branch = "" }: WorktreeLocation): Promise<string> {
   return shortHash(pathKey(root), branch);
 }
 
-/** What stands for an owner in a name. */
+/** The parts of a note's file name that identify its owner. */
 function ownerKeys({ pid, sessionId }: Owner): string[] {
   return [pid?.toString(), sessionId && slugify(sessionId, 8)].flatMap((key) => key || []);
 }
@@ -102,7 +97,7 @@ function readNotes(paths: Iterable<string>, here: WorktreeLocation): Listing<Sta
   return { handoffs: rank(handoffs.map(asNote), handoffOrigin(here)), unreadable };
 }
 
-/** Stores a note for the checkout that `cwd` is in. After a clear, `owner` is given it unasked. */
+/** Stores a note for the checkout that `cwd` is in. `owner` loads it by itself after a clear. */
 export async function stageNote(
   places: Places,
   note: Note,
@@ -116,8 +111,7 @@ export async function stageNote(
   const stated = note.branch?.toLowerCase() === NO_BRANCH ? undefined : note.branch;
   const address = note.branch === undefined ? here : { ...here, branch: stated };
 
-  const box = await boxOf(places, address);
-  refuseLinksBelow(places.config, box);
+  const box = await mailboxFolder(places, address);
   const text = formatNote({
     ...note,
     writtenAt: note.writtenAt ?? formatNoteTime(now),
@@ -131,22 +125,25 @@ export async function stageNote(
     await addressKey(address),
     ownerKeys(owner).join("_") || "nobody",
   ];
-  for (;;) {
-    const path = join(box, `${[...prefix, randomToken()].join("_")}.md`);
-    const created = probeSync(() => createFile(path, withStamp(text, stamp)));
-    if (!created.ok) {
-      throw new StewardError(`Cannot stage the note: ${created.reason}`, {
-        fix: `Nothing was stored. See that "${places.handoffs}" can be written, and has room.`,
-      });
-    }
-    if (created.value) return asNote({ ...stamp, path, text, title: note.title });
+  const nameFor = (): string => `${[...prefix, randomToken()].join("_")}.md`;
+  try {
+    const path = createHandoff(
+      { base: places.config, folder: box, nameFor },
+      withStamp(text, stamp),
+    );
+    return asNote({ ...stamp, path, text, title: note.title });
+  } catch (error) {
+    if (error instanceof StewardError) throw error;
+    throw new StewardError(`Cannot stage the note: ${messageOf(error)}`, {
+      fix: `Nothing was stored. See that "${places.handoffs}" can be written, and has room.`,
+    });
   }
 }
 
 /** The files of every note, consumed or not: of one repository, or else of all. */
 export async function listNotePaths(places: Places, only?: WorktreeLocation): Promise<string[]> {
   const root = join(places.handoffs, MAILBOX);
-  const boxes = only ? [await boxOf(places, only)] : subfolders(root);
+  const boxes = only ? [await mailboxFolder(places, only)] : subfolders(root);
   return boxes.flatMap((box) => [box, ...subfolders(box)])
     .flatMap((folder) => noteNames(folder).map((name) => join(folder, name)));
 }
@@ -174,7 +171,7 @@ export interface Unread {
 }
 
 export async function findUnread(places: Places, here: WorktreeLocation): Promise<Unread> {
-  const box = await boxOf(places, here);
+  const box = await mailboxFolder(places, here);
   return { box, names: noteNames(box) };
 }
 
@@ -211,7 +208,7 @@ export function findOwnNotes(
     if (client.pidDomain !== running.pidDomain || client.startedAt !== running.startedAt) {
       return false;
     }
-    // With no registry to tell one run from the next, a pid is believed for a day.
+    // With no registry to tell one run from the next, a pid is trusted for a day.
     return client.startedAt !== undefined || now - writtenAt < DAY;
   };
   return readHandoffs(paths, { keep: isOwn }).handoffs.map(asNote)

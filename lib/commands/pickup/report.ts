@@ -1,11 +1,11 @@
 /** How `steward pickup` shows what it found. Pure. */
 
-import { formatDuration } from "../../../base/clock.ts";
-import { harmless } from "../../../base/text/escape.ts";
-import { excerpt } from "../../../base/text/format.ts";
-import { paint, type Screen, type Style } from "../../../base/terminal/screen.ts";
-import { renderSection } from "../../../base/terminal/sections.ts";
-import { fence } from "../fence.ts";
+import { formatDuration } from "../../base/clock.ts";
+import { harmless } from "../../base/text/escape.ts";
+import { excerpt } from "../../base/text/format.ts";
+import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
+import { renderSection } from "../../base/terminal/sections.ts";
+import { fence } from "../../base/text/fence.ts";
 import { CONFLICTS, type PickupFinding } from "./compare.ts";
 import type { Candidate, Pickup } from "./pickup.ts";
 

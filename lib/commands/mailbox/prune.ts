@@ -1,12 +1,12 @@
 /** Clearing old notes out of the mailbox. */
 
 import { basename } from "node:path";
-import { DAY } from "../../../base/clock.ts";
-import { modifiedAt, unlessAbsent } from "../../../base/files/read.ts";
-import type { Places } from "../../../base/places.ts";
-import { refuseLinksBelow } from "../../../base/files/write.ts";
-import { isConsumed, listNotePaths, tokenOf } from "./store.ts";
-import { readHandoffs, timeInName } from "../read.ts";
+import { DAY } from "../../base/clock.ts";
+import { modifiedAt, unlessAbsent } from "../../base/files/read.ts";
+import type { Places } from "../../base/places.ts";
+import { refuseLinksBelow } from "../../base/files/write.ts";
+import { isConsumed, listNotePaths, tokenOf } from "../../model/handoff/mailbox.ts";
+import { readHandoffs, timeInName } from "../../model/handoff/read.ts";
 
 /** For this many days after it is consumed, a note can still be shown. */
 export const KEPT_DAYS = 30;

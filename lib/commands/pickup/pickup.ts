@@ -1,25 +1,30 @@
 /** Finding the handoff that a new session should go on from. */
 
 import { basename, resolve } from "node:path";
-import { findTranscript } from "../../session/transcripts.ts";
-import { readConfig } from "../../../git/config.ts";
-import { listRemotes } from "../../../git/remote/remotes.ts";
-import { readMark } from "../../session/marks.ts";
-import { memoize } from "../../../base/concurrency.ts";
-import { UsageError } from "../../../base/errors.ts";
-import { modifiedAt, unlessAbsent } from "../../../base/files/read.ts";
-import { type Places, repositoryHandoffs } from "../../../base/places.ts";
-import { probeSync } from "../../../base/probe.ts";
-import { slugify } from "../../../base/text/format.ts";
-import { readStart } from "../../transcript/summary.ts";
-import { identifyRepository } from "../../worktree/repository.ts";
-import { findLocation, type WorktreeLocation } from "../../worktree/location.ts";
-import { choose, type HandoffChoice, rank } from "../choose.ts";
-import { listNotes } from "../mailbox/store.ts";
-import { type Handoff, type HandoffKind, handoffOrigin, type Listing } from "../model.ts";
-import { readHandoff } from "../read.ts";
-import { listRecords } from "../record/store.ts";
-import { listShutdownHandoffs } from "../shutdown_handoffs.ts";
+import { findTranscript } from "../../model/session/transcripts.ts";
+import { readConfig } from "../../git/config.ts";
+import { listRemotes } from "../../git/remote/remotes.ts";
+import { readMark } from "../../model/session/marks.ts";
+import { memoize } from "../../base/concurrency.ts";
+import { UsageError } from "../../base/errors.ts";
+import { modifiedAt, unlessAbsent } from "../../base/files/read.ts";
+import { type Places, repositoryHandoffs } from "../../base/places.ts";
+import { probeSync } from "../../base/probe.ts";
+import { slugify } from "../../base/text/format.ts";
+import { readStart } from "../../model/transcript/summary.ts";
+import { identifyRepository } from "../../model/worktree/repository.ts";
+import { findLocation, type WorktreeLocation } from "../../model/worktree/location.ts";
+import { choose, type HandoffChoice, rank } from "../../model/handoff/choose.ts";
+import { listNotes } from "../../model/handoff/mailbox.ts";
+import {
+  type Handoff,
+  type HandoffKind,
+  handoffOrigin,
+  type Listing,
+} from "../../model/handoff/model.ts";
+import { readHandoff } from "../../model/handoff/read.ts";
+import { listRecords } from "../../model/handoff/records.ts";
+import { listShutdownHandoffs } from "../../model/handoff/shutdown_handoffs.ts";
 import { compare, type Comparison, notice, type PickupFinding } from "./compare.ts";
 
 /** A handoff as a list shows it. */
@@ -60,7 +65,7 @@ export async function pickUp(places: Places, cwd: string, wanted?: string): Prom
   const findings = unreadable.map(({ reason }) => notice(reason));
 
   const [only] = chosen;
-  // A later file that cannot be read may be the very one.
+  // A newer file that cannot be read may be the right handoff.
   const doubted = wanted === undefined &&
     unreadable.some(({ path }) => (modifiedAt(path) ?? 0) >= (only?.writtenAt ?? 0));
   if (!only || chosen.length > 1 || doubted) {

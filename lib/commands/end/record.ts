@@ -1,26 +1,26 @@
-/** Session records: `<primary checkout>/.claude/handoffs/<time>_<slug>_<token>.md`. */
+/** Checking a draft and making it a session record, and adding to a record later. */
 
 import { basename, dirname, join } from "node:path";
-import { isGitDirectory } from "../../../git/checkout.ts";
-import { isIgnored } from "../../../git/history/log.ts";
-import { resolveCommit } from "../../../git/refs.ts";
-import { fileStamp } from "../../../base/clock.ts";
-import { StewardError, UsageError } from "../../../base/errors.ts";
-import { listFolder, readWrittenText } from "../../../base/files/read.ts";
-import { randomToken } from "../../../base/files/hash.ts";
-import { pathKey, realPath } from "../../../base/files/paths.ts";
-import { repositoryHandoffs } from "../../../base/places.ts";
-import { probe } from "../../../base/probe.ts";
-import { appendLine, createFile, refuseLinksBelow } from "../../../base/files/write.ts";
-import { cut, slugify, splitLines } from "../../../base/text/format.ts";
-import { formatHeader, parseHeader } from "../header.ts";
-import { type Listing, MAX_DRAFT_BYTES, MAX_HANDOFF_BYTES, type Stamp } from "../model.ts";
-import { readHandoff, readHandoffs } from "../read.ts";
-import { disarmStamps, splitStamp, withStamp } from "../stamp.ts";
+import { isGitDirectory } from "../../git/checkout.ts";
+import { isIgnored } from "../../git/history/log.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { fileStamp } from "../../base/clock.ts";
+import { StewardError, UsageError } from "../../base/errors.ts";
+import { readWrittenText } from "../../base/files/read.ts";
+import { pathKey, realPath } from "../../base/files/paths.ts";
+import { repositoryHandoffs } from "../../base/places.ts";
+import { probe } from "../../base/probe.ts";
+import { appendLine, refuseLinksBelow } from "../../base/files/write.ts";
+import { cut, slugify, splitLines } from "../../base/text/format.ts";
+import { formatHeader, parseHeader } from "../../model/handoff/header.ts";
+import { MAX_DRAFT_BYTES, MAX_HANDOFF_BYTES, type Stamp } from "../../model/handoff/model.ts";
+import { readHandoff } from "../../model/handoff/read.ts";
+import { listRecords } from "../../model/handoff/records.ts";
+import { disarmStamps, splitStamp, withStamp } from "../../model/handoff/stamp.ts";
 import { checkRecord, findSecretLines, type Setting } from "./check.ts";
-import { fingerprint } from "./cited_files.ts";
+import { fingerprint } from "../../model/handoff/record/cited_files.ts";
 import type { DraftFinding } from "./claims.ts";
-import { parseStatements } from "./statements.ts";
+import { parseStatements } from "../../model/handoff/record/statements.ts";
 
 /** A record that has been checked and stamped, and is ready to be stored. */
 export interface PreparedRecord {
@@ -111,20 +111,6 @@ function doubtsIn(draft: string, findings: readonly DraftFinding[]): Stamp["doub
   return doubts.length > 0 ? doubts.slice(0, MAX_DOUBTS) : undefined;
 }
 
-/** Stores a record under a name that nothing else has, and gives its path. */
-export function storeRecord(
-  primary: string,
-  { stem, content }: Pick<PreparedRecord, "stem" | "content">,
-  drawToken: () => string = randomToken,
-): string {
-  const folder = repositoryHandoffs(primary);
-  refuseLinksBelow(primary, folder);
-  for (;;) {
-    const path = join(folder, `${stem}_${drawToken()}.md`);
-    if (createFile(path, content)) return path;
-  }
-}
-
 /** Whether git would pass over a record. A bare repository has no files to commit. */
 export async function isRecordIgnored(primary: string, path: string): Promise<boolean> {
   return isGitDirectory(primary) || await isIgnored(primary, `.claude/handoffs/${basename(path)}`);
@@ -135,12 +121,6 @@ export function readCloseOut(primary: string): { path: string; text: string } | 
   const path = join(primary, ".claude", "session-close-out.md");
   const text = readWrittenText(path, MAX_DRAFT_BYTES);
   return text === undefined ? undefined : { path, text };
-}
-
-/** The records and stubs in a handoff directory. A link there is not followed. */
-export function listRecords(folder: string): Listing {
-  const files = listFolder(folder).filter(({ name, isFile }) => isFile && /\.md$/i.test(name));
-  return readHandoffs(files.map(({ name }) => join(folder, name)));
 }
 
 /** An addition to a record that is ready to be made. */

@@ -1,11 +1,11 @@
 /** Finding the uncommitted edits that a record counted on, and that have since been undone. */
 
 import { Buffer } from "node:buffer";
-import { readLog } from "../../../git/history/log.ts";
-import { readBlobs } from "../../../git/objects.ts";
-import { listCommittedFiles } from "../../../git/history/committed_files.ts";
-import { sha256 } from "../../../base/files/hash.ts";
-import { MAX_HASHED_BYTES } from "../record/cited_files.ts";
+import { readLog } from "../../git/history/log.ts";
+import { readBlobs } from "../../git/objects.ts";
+import { listCommittedFiles } from "../../git/history/committed_files.ts";
+import { sha256 } from "../../base/files/hash.ts";
+import { MAX_HASHED_BYTES } from "../../model/handoff/record/cited_files.ts";
 
 /** A cited file's fingerprints: when the record was written, and now. */
 export interface FingerprintChange {

@@ -1,9 +1,9 @@
 /** The format of a mailbox note: four fields, a title and seven sections. */
 
-import { StewardError } from "../../../base/errors.ts";
-import { excerpt, splitLines } from "../../../base/text/format.ts";
-import { type MarkdownLine, scanMarkdown } from "../../../base/text/markdown.ts";
-import { formatFrontmatter, parseFrontmatter, type Problem, unquote } from "../frontmatter.ts";
+import { StewardError } from "../../base/errors.ts";
+import { excerpt, splitLines } from "../../base/text/format.ts";
+import { type MarkdownLine, scanMarkdown } from "../../base/text/markdown.ts";
+import { formatFrontmatter, parseFrontmatter, type Problem, unquote } from "./frontmatter.ts";
 
 export const SECTIONS = [
   "Goal",

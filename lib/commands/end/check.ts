@@ -1,19 +1,23 @@
 /** Checking a draft of a session record against the repository and the transcript. */
 
-import { findMissingObjects } from "../../../git/objects.ts";
-import { readRefs } from "../../../git/refs.ts";
-import { editsAfter } from "../../session/history.ts";
-import { isWithin, realPath } from "../../../base/files/paths.ts";
-import { probe } from "../../../base/probe.ts";
-import { excerpt, listSome } from "../../../base/text/format.ts";
-import { findSecrets, redactSecrets } from "../../../base/text/secrets.ts";
-import type { Purpose } from "../../transcript/commands.ts";
-import type { WorktreeLocation } from "../../worktree/location.ts";
+import { findMissingObjects } from "../../git/objects.ts";
+import { readRefs } from "../../git/refs.ts";
+import { editsAfter } from "../../model/session/history.ts";
+import { isWithin, realPath } from "../../base/files/paths.ts";
+import { probe } from "../../base/probe.ts";
+import { excerpt, listSome } from "../../base/text/format.ts";
+import { findSecrets, redactSecrets } from "../../base/text/secrets.ts";
+import type { Purpose } from "../../model/transcript/commands.ts";
+import type { WorktreeLocation } from "../../model/worktree/location.ts";
 import type { RecordedSession } from "./author.ts";
-import { citedCommits } from "./citations.ts";
-import { type CitedFile, findCitedFiles, pastFiles } from "./cited_files.ts";
+import { citedCommits } from "../../model/handoff/record/citations.ts";
+import {
+  type CitedFile,
+  findCitedFiles,
+  pastFiles,
+} from "../../model/handoff/record/cited_files.ts";
 import { checkPrompt, type DraftFinding, findBareTags, findUntagged } from "./claims.ts";
-import { parseStatements, type Statement } from "./statements.ts";
+import { parseStatements, type Statement } from "../../model/handoff/record/statements.ts";
 
 /** Where and by whom a record is written. */
 export interface Setting {

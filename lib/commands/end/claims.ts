@@ -1,8 +1,13 @@
 /** Judging what a record claims, from its words alone. Pure. */
 
-import { excerpt } from "../../../base/text/format.ts";
-import { citedCommits, citedPaths } from "./citations.ts";
-import { type Statement, type Tag, TAG_PATTERN } from "./statements.ts";
+import { excerpt } from "../../base/text/format.ts";
+import { citedCommits, citedPaths } from "../../model/handoff/record/citations.ts";
+import {
+  isStillToCheck,
+  type Statement,
+  type Tag,
+  TAG_PATTERN,
+} from "../../model/handoff/record/statements.ts";
 
 /** Something doubtful on a line of a draft. */
 export interface DraftFinding {
@@ -49,7 +54,7 @@ const DIAGNOSES = [
   String.raw`probably|presumably|looks like an?|(?:most|${IS}) likely|I (?:think|suspect|believe)`,
 ].map((source) => new RegExp(String.raw`(?<!\w)(?:${source})(?!\w)`, "i"));
 
-/** What only asks, supposes or takes back a diagnosis. */
+/** Words that turn a diagnosis into a question, a guess or a retraction. */
 const NOT_ASSERTED =
   /\b(whether|if|thought|assumed|suspected|believed|wrongly|at first|initially|find out|check that|confirm that|(user|they|she|he) (said|says|asked|thinks|wants))\b/i;
 const DECISION =
@@ -99,7 +104,7 @@ const BASIS_OF: Readonly<Record<Tag, string>> = {
 const GIVES_BASIS =
   /[(`;:—–→]| --? |[.,] \S|\b(by|via|from|with|ran|running|read|reading|per|against|if|unless|needs?|requires?|would|because|since|check(ed)?|see|saw)\b/i;
 
-/** Tags that stand alone, with nothing to say what they rest on. */
+/** Tags that stand alone, without their evidence. */
 export function findBareTags(statements: readonly Statement[]): DraftFinding[] {
   return statements.flatMap(({ line, text, tags: [tag], hasChildren, part }): DraftFinding[] => {
     if (!tag || hasChildren || part === "prompt") return [];
@@ -117,18 +122,13 @@ export function findBareTags(statements: readonly Statement[]): DraftFinding[] {
   });
 }
 
-/** Whether the next session must check the claim before it acts on it. */
-export function isStillToCheck({ tags }: Statement): boolean {
-  return tags.some((tag) => tag !== "verified");
-}
-
 // Each is compared with every claim, and no real prompt comes near this.
 const MAX_PROMPT_STATEMENTS = 200;
 
 const ACTION =
   /^\W*(next (action|step)s?\b|(then|now|first)\W+)?\W*(?<=\W|^)(next (action|step)|implement|fix|add|change|edit|remove|delete|write|refactor|apply|deploy|push|merge)\b/i;
 
-/** A continuation prompt must send its reader to files first, and harden no guess into a fact. */
+/** A continuation prompt must point to files first, and must not state a guess as a fact. */
 export function checkPrompt(statements: readonly Statement[]): DraftFinding[] {
   const prompt = statements.filter(({ part }) => part === "prompt").slice(0, MAX_PROMPT_STATEMENTS);
   const [first] = prompt;
