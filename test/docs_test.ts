@@ -80,7 +80,8 @@ Deno.test("no command, page or stored format is left out of its list", () => {
     missing(namesIn(join(PROJECT, "docs")).map((name) => `(docs/${name})`), page("README.md")),
     [],
   );
-  assert.deepEqual(missing(namesIn(join(FIXTURES, "formats")), page("docs", "storage.md")), []);
+  const fixtures = namesIn(join(FIXTURES, "formats")).map((name) => `\`${name}\``);
+  assert.deepEqual(missing(fixtures, page("docs", "storage.md")), []);
 });
 
 Deno.test("every page that the source, a skill or a hook names exists", () => {
