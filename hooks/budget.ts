@@ -1,7 +1,7 @@
 /** UserPromptSubmit: when the context enters a higher band, asks the model to weigh its budget. */
 
-import { contextAnswer, readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
-import { CLAUDE_FORMAT } from "../lib/adapters/agents/claude/transcript/format.ts";
+import { contextAnswer, readHookPayload } from "../lib/adapters/agents/hook.ts";
+import { agentNamed } from "../lib/adapters/agents/list.ts";
 import { enterBand } from "../lib/model/context/band_watch.ts";
 import { hookClient } from "../lib/model/session/client.ts";
 import { messageOf } from "../lib/base/errors.ts";
@@ -13,11 +13,9 @@ import { writeAll } from "../lib/base/files/write.ts";
 try {
   const payload = readHookPayload();
   const { event, sessionId, transcriptPath: path, cwd, raw } = payload;
-  const format = hookClient(payload).agent === "codex"
-    ? (await import("../lib/adapters/agents/codex/format.ts")).CODEX_FORMAT
-    : CLAUDE_FORMAT;
+  const { transcripts } = agentNamed(hookClient(payload).agent);
   const places = findPlaces();
-  const file = path && exists(path) ? { sessionId, path, format } : undefined;
+  const file = path && exists(path) ? transcripts.at(sessionId, path) : undefined;
   const fill = file && enterBand(places, file, cwd);
   if (fill) {
     // Needed at most four times in a context, so not loaded for every prompt.

@@ -1,6 +1,6 @@
 /** PreToolUse: stops a call that would lose work. If this fails, run.sh stops the call itself. */
 
-import { readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
+import { readHookPayload } from "../lib/adapters/agents/hook.ts";
 import { guard } from "../lib/commands/guard/guard.ts";
 import { hookClient } from "../lib/model/session/client.ts";
 import { findPlaces } from "../lib/base/places.ts";

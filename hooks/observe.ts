@@ -1,7 +1,7 @@
 /** Stop, StopFailure and SessionEnd: records what only hooks hear, such as the size of the window. */
 
-import { readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
-import { observe } from "../lib/adapters/agents/claude/observation.ts";
+import { readHookPayload } from "../lib/adapters/agents/hook.ts";
+import { observe } from "../lib/model/session/observation.ts";
 import { messageOf } from "../lib/base/errors.ts";
 import { findPlaces } from "../lib/base/places.ts";
 import { writeAll } from "../lib/base/files/write.ts";

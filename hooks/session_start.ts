@@ -4,7 +4,7 @@ import {
   contextAnswer,
   MAX_CONTEXT_CHARACTERS,
   readHookPayload,
-} from "../lib/adapters/agents/claude/hook.ts";
+} from "../lib/adapters/agents/hook.ts";
 import { reinit } from "../lib/commands/mailbox/deliver.ts";
 import { hookClient } from "../lib/model/session/client.ts";
 import { referenceNotice } from "../lib/model/session/marks.ts";

@@ -1,6 +1,6 @@
 /** Takes snapshots and tells of losses. snapshot.sh chooses the step. No failure stops a session. */
 
-import { contextAnswer, readHookPayload } from "../lib/adapters/agents/claude/hook.ts";
+import { contextAnswer, readHookPayload } from "../lib/adapters/agents/hook.ts";
 import { type HookNews, snapshotBeforeCall } from "../lib/store/hooks/before.ts";
 import { isFirstWarning } from "../lib/store/hooks/due.ts";
 import { messageOf } from "../lib/base/errors.ts";

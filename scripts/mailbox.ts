@@ -5,7 +5,7 @@
  * @module
  */
 
-import { MAX_CONTEXT_CHARACTERS } from "../lib/adapters/agents/claude/hook.ts";
+import { MAX_CONTEXT_CHARACTERS } from "../lib/adapters/agents/hook.ts";
 import { currentClient } from "../lib/model/session/client.ts";
 import { fence } from "../lib/base/text/fence.ts";
 import { reinit } from "../lib/commands/mailbox/deliver.ts";

@@ -6,6 +6,7 @@
  */
 
 import { parse } from "node:path";
+import { AGENTS } from "../lib/adapters/agents/list.ts";
 import { candidatesFor, describeCandidate, listResumable } from "../lib/commands/resume/choose.ts";
 import {
   planResume,
@@ -13,16 +14,15 @@ import {
   resumeGrants,
   type ResumePlan,
 } from "../lib/commands/resume/resume.ts";
+import type { AgentName } from "../lib/interfaces/entry.ts";
 import { ambiguousName, sessionName } from "../lib/model/session/names.ts";
 import type { Session } from "../lib/model/session/session.ts";
 import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
-import { AGENT_PROGRAMS } from "../lib/base/grants/table.ts";
 import { abbreviateHome } from "../lib/base/files/paths.ts";
 import { findPlaces, type Places } from "../lib/base/places.ts";
 import { handOver } from "../lib/base/process/hand_over.ts";
 import { shellCommand } from "../lib/base/text/escape.ts";
 import { excerpt } from "../lib/base/text/format.ts";
-import type { Agent } from "../lib/interfaces/entry.ts";
 import {
   type BulkFlags,
   type Command,
@@ -39,7 +39,7 @@ import { truncate, wrap } from "../lib/base/terminal/table.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   fresh?: boolean;
-  in?: Agent;
+  in?: AgentName;
 }
 
 /** The command's flags and action. */
@@ -56,7 +56,7 @@ export function program(): Command {
     .option("--fresh", "start a new session there, from a short handoff of this one")
     .option(
       "--in <agent>",
-      "go on in claude or codex: the other starts from a handoff",
+      `go on in ${AGENTS.map(({ name }) => name).join(" or ")}: the other starts from a handoff`,
       parseAgent,
     );
   return withBulkFlags(command).action((name: string | undefined, rest: string[], flags: Flags) => {
@@ -74,10 +74,11 @@ export function program(): Command {
   });
 }
 
-function parseAgent(text: string): Agent {
-  const agent = AGENT_PROGRAMS.find((known) => known === text.trim().toLowerCase());
+function parseAgent(text: string): AgentName {
+  const names = AGENTS.map(({ name }) => name);
+  const agent = names.find((known) => known === text.trim().toLowerCase());
   if (agent) return agent;
-  throw new UsageError(`Cannot resume in "${text}"`, `Give one of: ${AGENT_PROGRAMS.join(", ")}.`);
+  throw new UsageError(`Cannot resume in "${text}"`, `Give one of: ${names.join(", ")}.`);
 }
 
 function resume(name: string | undefined, args: string[], flags: Flags): Promise<void> {

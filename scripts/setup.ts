@@ -5,9 +5,9 @@
  * @module
  */
 
+import { agentNamed } from "../lib/adapters/agents/list.ts";
 import { findStoreLocations } from "../lib/adapters/desktop/locations.ts";
 import { runChecks } from "../lib/commands/doctor/checks.ts";
-import { INSTALLERS } from "../lib/commands/setup/agents.ts";
 import { applySetup } from "../lib/commands/setup/apply.ts";
 import {
   findAgents,
@@ -89,13 +89,13 @@ function setup(flags: Flags): Promise<void> {
       const agents = await findAgents(flags);
       if (asks) {
         inform(`${renderParagraph(notice, screenOf(Deno.stderr))}\n`);
-        const titles = agents.map((agent) => INSTALLERS[agent].title).join(" and ");
+        const titles = agents.map((agent) => agentNamed(agent).title).join(" and ");
         const adding = titles ? `Add the plugin to ${titles}?` : "No agent is on PATH. Go on?";
         await requireConsent(remove ? "Remove the plugin and its status line?" : adding, false);
       }
       const questions = asks ? { whether: askWhether, text: askText } : undefined;
       const plan = remove
-        ? planRemoval(places, agents)
+        ? await planRemoval(places, agents)
         : await planSetup(places, agents, { ...flags, owners: flags.owner }, questions);
       return dryRun ? await carryOut(plan) : plan;
     },

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { dirname, join, relative } from "node:path";
+import { AGENTS } from "../lib/adapters/agents/list.ts";
 import { memoize } from "../lib/base/concurrency.ts";
-import { COMMANDS } from "../lib/base/grants/table.ts";
+import { AGENT_PROGRAMS, COMMANDS } from "../lib/base/grants/table.ts";
 import { PROJECT, walk } from "./support/world.ts";
 
 const nameOf = (path) => relative(PROJECT, path).replaceAll("\\", "/");
@@ -246,4 +247,30 @@ Deno.test("a particular forge is known only to the modules that choose it", () =
     "lib/adapters/forges/forge.ts",
     "lib/adapters/forges/write.ts",
   ]);
+});
+
+Deno.test("a particular agent is imported only by the list of agents", () => {
+  // The demo writes Claude Code's files, as the tests do.
+  assert.deepEqual(importersOf(/^lib\/adapters\/agents\/\w+\//), [
+    "lib/adapters/agents/list.ts",
+    "tools/demo_world.ts",
+  ]);
+});
+
+Deno.test("no agent imports another", () => {
+  for (const { name } of AGENTS) {
+    const importers = importersOf(new RegExp(`^lib/adapters/agents/${name}/`));
+    assert.deepEqual(importers.filter((one) => one.startsWith("lib/")), [
+      "lib/adapters/agents/list.ts",
+    ]);
+  }
+});
+
+Deno.test("outside its folder, an agent's name is a value only in the table of grants", () => {
+  const names = AGENTS.map(({ name }) => name);
+  const naming = filesWith(new RegExp(`^[^*\\n]*("(${names.join("|")})"|places\\.codex)`, "m"));
+  assert.deepEqual(naming.filter((name) => !/^(lib\/adapters\/agents\/\w+|tools)\//.test(name)), [
+    "lib/base/grants/table.ts",
+  ]);
+  assert.deepEqual(AGENT_PROGRAMS, names);
 });

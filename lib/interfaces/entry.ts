@@ -1,13 +1,14 @@
 /** What a line of any agent's transcript says. Each agent's folder has the {@linkcode Format}. */
 
 import type { JsonObject } from "../base/json.ts";
+import type { Unreadable } from "../base/probe.ts";
 
-/** A coding agent whose sessions Steward can read. */
-export type Agent = "claude" | "codex";
+/** The `name` of an agent, such as `claude`. It is what `--json` and stored records hold. */
+export type AgentName = string;
 
 /** How one agent's lines are read. */
 export interface Format {
-  agent: Agent;
+  agent: AgentName;
   /** One line may say several things, such as a call and its result, or nothing. */
   toEntries(line: JsonObject, offset: number): Entry[];
   /** A short stand-in for a long line of little meaning, so that it need not be parsed. */
@@ -30,6 +31,12 @@ export interface TranscriptFile {
   title?: string;
   /** For an agent that keeps them among the sessions' own, each under an id of its own. */
   subagents?: readonly TranscriptFile[];
+}
+
+/** Transcripts, and the folders or files among them that could not be read. */
+export interface TranscriptListing {
+  files: TranscriptFile[];
+  unreadable: Unreadable[];
 }
 
 /** The tokens of one request. Every line of a reply repeats them. */
@@ -96,6 +103,11 @@ export interface ToolResult {
   started?: BackgroundTask;
 }
 
+export interface FinishedCall {
+  call: ToolCall;
+  result: ToolResult;
+}
+
 /** The worktree that a session has entered. */
 export interface EnteredWorktree {
   path: string;
@@ -115,6 +127,15 @@ export interface PullRequestLink {
 export type Speaker = "person" | "command" | "notification" | "summary" | "client";
 
 export type TurnState = "open" | "answered" | "interrupted" | "failed";
+
+/** Where a session is, and how its last turn stands. What is not logged is left out. */
+export interface LastTurn {
+  cwd?: string;
+  state?: TurnState;
+  /** When the turn came into that state. */
+  at?: number;
+  lastWord?: string;
+}
 
 /** What is particular to one kind of line. */
 export type EntryContent =
@@ -188,12 +209,7 @@ export function isWork(entry: Entry): boolean {
   return entry.kind === "prompt" ? entry.from === "person" : isActivity(entry);
 }
 
-/** The command lines that start an agent. `args` are the user's own. */
-export interface AgentCli {
-  resume(sessionId: string, cwd: string, args: readonly string[]): string[];
-  start(prompt: string | undefined, cwd: string, args: readonly string[]): string[];
-  /** The longest that its provider keeps a context cached. */
-  cacheLife: number;
-  /** About how many times as much a context costs to read once its cache has expired. */
-  uncachedCost: number;
+/** The ids that lead to a transcript: its own, and then those of subagents that have their own. */
+export function idsOf({ sessionId, subagents = [] }: TranscriptFile): string[] {
+  return [sessionId, ...subagents.map((subagent) => subagent.sessionId)];
 }

@@ -1,11 +1,10 @@
 /** From facts, a clock and settings to rows. Pure. */
 
-import type { Client } from "../adapters/agents/claude/hook.ts";
-import { managingCheckout } from "../adapters/agents/claude/worktrees.ts";
-import { codexWorktreeName } from "../adapters/agents/codex/worktrees.ts";
+import type { Client } from "../interfaces/client.ts";
 import { sessionName } from "../model/session/names.ts";
 import type { Presence } from "../model/session/presence.ts";
 import { type Session, worktreeOf } from "../model/session/session.ts";
+import { externalWorktreeName, managingCheckout } from "../model/worktree/conventions.ts";
 import { type Park, TRANSIT } from "../store/parks/records.ts";
 import { DAY } from "../base/clock.ts";
 import { pathKey } from "../base/files/paths.ts";
@@ -185,7 +184,7 @@ function toRow(
     worktreeExists: worktree !== undefined && worktree.state !== "gone",
     parkedAs: parks.get(pathKey(worktree?.root ?? ""))?.id ?? null,
     handMade: worktree !== undefined && !record?.worktreePath &&
-      managingCheckout(worktree.root) === undefined && !codexWorktreeName(worktree.root),
+      managingCheckout(worktree.root) === undefined && !externalWorktreeName(worktree.root),
     primaryCheckout: session.site.ok ? session.site.value.repository?.primary ?? null : null,
     branch: work?.branch ?? record?.branch ?? session.branches[0] ?? null,
     recordedBranches: session.branches,

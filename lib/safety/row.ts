@@ -1,4 +1,4 @@
-import type { Agent } from "../interfaces/entry.ts";
+import type { AgentName } from "../interfaces/entry.ts";
 import type { SessionPullRequest } from "./session_facts.ts";
 import type { Risk } from "./risk.ts";
 import type { State } from "./verdict.ts";
@@ -15,7 +15,7 @@ export interface Row {
   title: string | null;
   source: "desktop" | "terminal" | "worktree";
   /** Null for a worktree that has no session. */
-  agent: Agent | null;
+  agent: AgentName | null;
   cwd: string | null;
   /** The real path of the folder that archiving would remove. */
   worktreePath: string | null;

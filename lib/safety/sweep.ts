@@ -1,14 +1,14 @@
 /** The sweep: gather, then decide. It changes nothing. */
 
 import { findStoreLocations, type StoreLocations } from "../adapters/desktop/locations.ts";
-import type { Client } from "../adapters/agents/claude/hook.ts";
-import { lockOwner } from "../adapters/agents/claude/worktrees.ts";
 import type { RepositoryPaths } from "../git/checkout.ts";
 import { describeFlaws, type Ownership, readOwnership } from "../git/remote/ownership.ts";
+import type { Client } from "../interfaces/client.ts";
 import type { SessionSources } from "../model/session/join.ts";
 import { listSessions, type SessionListing } from "../model/session/list.ts";
 import { readPresence } from "../model/session/presence.ts";
 import { type Session, worktreeOf } from "../model/session/session.ts";
+import { lockOwner } from "../model/worktree/conventions.ts";
 import { parkedWorktrees } from "../store/parks/lookup.ts";
 import { UsageError } from "../base/errors.ts";
 import { exists } from "../base/files/read.ts";

@@ -1,16 +1,15 @@
 /** The risks in who else is there: processes, transcripts, other sessions, leases. Pure. */
 
 import { basename } from "node:path";
-import type { Client } from "../adapters/agents/claude/hook.ts";
-import type { LiveSession } from "../adapters/agents/claude/registry.ts";
-import { projectSlug } from "../adapters/agents/claude/transcript/files.ts";
-import { lockOwner } from "../adapters/agents/claude/worktrees.ts";
+import { agentNamed } from "../adapters/agents/list.ts";
+import type { Client, LiveSession } from "../interfaces/client.ts";
 import { describeTrace, findWorkers, type Presence } from "../model/session/presence.ts";
 import { type Session, worktreeOf } from "../model/session/session.ts";
 import { isWithin } from "../base/files/paths.ts";
 import type { Probe } from "../base/probe.ts";
 import type { ProcessTable } from "../base/process/table.ts";
 import { shellCommand } from "../base/text/escape.ts";
+import { projectFolderNames } from "../model/session/transcripts.ts";
 import type { Leases } from "./leases.ts";
 import { inUse, type Risk, risk } from "./risk.ts";
 import type { SweepFacts } from "./session_facts.ts";
@@ -72,12 +71,13 @@ export function useRisks(facts: SweepFacts, verdict: Verdict, context: UseContex
 
   return [
     ...clients.map(
-      ({ client: { agent = "claude", pid, sessionId, doubt }, own }) => {
+      ({ client: { agent, pid, sessionId, doubt }, own }) => {
+        const { name, title } = agentNamed(agent);
         const state = doubt ? `may be running (${doubt})` : "is running";
-        const detail = agent === "codex"
-          ? `a Codex session ${state}`
+        const detail = pid === undefined
+          ? `a ${title} session ${state}`
           : `a client ${state} with pid ${pid}`;
-        return inUse(detail, `${agent} agents`, sessionId ?? (pid ? `pid ${pid}` : agent), {
+        return inUse(detail, `${name} agents`, sessionId ?? (pid ? `pid ${pid}` : name), {
           by: "client",
           own,
         });
@@ -114,9 +114,10 @@ function isIdleScheduledRun(
 /** What could not be read, and might have shown the session to be in use. */
 function unreadableUse(session: Session, { presence, leases }: UseContext): Risk[] {
   const root = worktreeOf(session)?.root;
-  const slugs = session.folders.map(projectSlug);
+  const slugs = session.folders.flatMap(projectFolderNames);
+  const rootSlugs = root === undefined ? [] : projectFolderNames(root);
   const folders = presence.unreadable.filter(({ path: folder }) =>
-    (root !== undefined && basename(folder).startsWith(projectSlug(root))) ||
+    rootSlugs.some((slug) => basename(folder).startsWith(slug)) ||
     (session.transcripts.length === 0 && slugs.includes(basename(folder)))
   );
   const reasons = [
@@ -124,8 +125,8 @@ function unreadableUse(session: Session, { presence, leases }: UseContext): Risk
     ...folders.map(({ reason }) => reason),
     ...presence.live.filter(({ damaged }) => damaged)
       .map(({ agent, pid, doubt = "its transcript names no folder" }) =>
-        agent === "codex"
-          ? `a Codex session may be running anywhere (${doubt})`
+        pid === undefined
+          ? `a ${agentNamed(agent).title} session may be running anywhere (${doubt})`
           : `the registry does not say what the running client ${pid} works on`
       ),
     ...root && leases.unreadable ? [leases.unreadable] : [],
@@ -142,8 +143,8 @@ export function withDeadLockHolders(
   processes: Probe<ProcessTable>,
 ): Presence {
   const abandoned = all.filter(({ session, work }) => {
-    const isClaudes = session.agent === "claude" && work?.ok;
-    const pid = isClaudes ? lockOwner(work.value.lock ?? "") : undefined;
+    const lock = work?.ok ? work.value.lock : undefined;
+    const pid = agentNamed(session.agent).worktrees?.lockOwner?.(lock ?? "");
     return pid !== undefined && processes.ok && !processes.value.has(pid);
   }).map(({ session }) => session);
   const holders = [...Map.groupBy(abandoned, (session) => worktreeOf(session)?.root)].flatMap(

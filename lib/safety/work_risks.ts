@@ -1,9 +1,9 @@
 /** The risks in what a worktree and its branches hold, each with its fix. Pure. */
 
-import { lockOwner } from "../adapters/agents/claude/worktrees.ts";
 import type { Probe } from "../base/probe.ts";
 import type { ProcessTable } from "../base/process/table.ts";
 import { shellCommand } from "../base/text/escape.ts";
+import { lockOwner } from "../model/worktree/conventions.ts";
 import type { LocalFiles } from "../model/worktree/local_files.ts";
 import { counted, type Risk, risk } from "./risk.ts";
 import type { Nested, Tip, Work } from "./work.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readObservation } from "../../lib/adapters/agents/claude/observation.ts";
+import { readObservation } from "../../lib/model/session/observation.ts";
 import { readBandState } from "../../lib/model/context/band_watch.ts";
 import { HOOKS } from "../../lib/base/grants/table.ts";
 import { permissionFlags } from "../../lib/base/grants/permissions.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readObservation } from "../../lib/adapters/agents/claude/observation.ts";
+import { readObservation } from "../../lib/model/session/observation.ts";
 import { markPath } from "../../lib/model/session/marks.ts";
 import { writeShutdownHandoff } from "../../lib/model/handoff/shutdown_handoffs.ts";
 import { askGuard, fireHook, noteSaying } from "../support/hooks.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { observe } from "../../lib/adapters/agents/claude/observation.ts";
+import { observe } from "../../lib/model/session/observation.ts";
 import { sideFolder } from "../../lib/adapters/agents/claude/transcript/files.ts";
 import { guard } from "../../lib/commands/guard/guard.ts";
 import { DAY, SECOND } from "../../lib/base/clock.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { observe } from "../../lib/adapters/agents/claude/observation.ts";
+import { observe } from "../../lib/model/session/observation.ts";
 import { claudeTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
 import { readBackgroundTasks } from "../../lib/model/session/open_work.ts";
 import { Transcript } from "../support/transcript.ts";

@@ -1,5 +1,6 @@
 /** Reading files. Absence is an answer here; every other failure throws. */
 
+import { probeSync } from "../probe.ts";
 import { formatBytes, splitLines } from "../text/format.ts";
 import { messageOf, StewardError, UsageError } from "../errors.ts";
 
@@ -140,4 +141,13 @@ export function readList(path: string): string[] {
       "Mend the file, or remove it.",
     );
   }
+}
+
+/**
+ * Tells which ids may have a JSON file or a folder in `folder`, which is quicker than trying
+ * each. If it cannot be listed, any may.
+ */
+export function mayHaveEntryIn(folder: string): (id: string) => boolean {
+  const listed = probeSync(() => new Set(listNames(folder)));
+  return (id) => !listed.ok || listed.value.has(id) || listed.value.has(`${id}.json`);
 }

@@ -1,9 +1,9 @@
 /** What a resume stub says: how to have a session's work back once it has been cleared away. */
 
 import { join } from "node:path";
-import { transcriptRetention } from "../../adapters/agents/claude/transcript/files.ts";
-import { worktreesFolder } from "../../adapters/agents/claude/worktrees.ts";
 import type { StubRequest } from "../../model/handoff/stub.ts";
+import { transcriptRetention } from "../../model/session/transcripts.ts";
+import { worktreesFolders } from "../../model/worktree/conventions.ts";
 import type { Proof } from "../../safety/commits/kept.ts";
 import { describeProof } from "../sweep/explain.ts";
 import type { Row } from "../../safety/row.ts";
@@ -101,7 +101,8 @@ function restartCommands(primary: string, name: string, proof: Proof): string {
     : proof.how === "local" || proof.how === "parked"
     ? []
     : [git("fetch", "--all")];
-  const path = join(worktreesFolder(primary), name);
+  const [folder = primary] = worktreesFolders(primary);
+  const path = join(folder, name);
   return [...fetch, git("worktree", "add", "-b", name, path, proof.commit)].join("\n");
 }
 

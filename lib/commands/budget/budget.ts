@@ -7,7 +7,7 @@ import { DAY } from "../../base/clock.ts";
 import { exists, modifiedAt } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
-import type { Agent, TranscriptFile } from "../../interfaces/entry.ts";
+import type { AgentName, TranscriptFile } from "../../interfaces/entry.ts";
 import { RECENT_BYTES } from "../../model/transcript/read.ts";
 import { readChanges } from "../../model/worktree/changes.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
@@ -25,7 +25,7 @@ export interface BudgetOptions {
 /** A budget, and the session that it is of. */
 export interface SessionBudget extends Budget {
   sessionId: string;
-  agent: Agent;
+  agent: AgentName;
   title: string | null;
   cwd: string | null;
 }
@@ -40,6 +40,7 @@ export async function measureBudget(
   const reading = readContext(file, RECENT_BYTES);
   const { size, summary: { cwd, title, firstPrompt }, compactions, progress } = reading;
   const fill = readFill(places, {
+    agent: file.format.agent,
     ...size,
     sessionId,
     cwd,

@@ -3,8 +3,7 @@
 import { basename } from "node:path";
 import { estimateTokens } from "../../base/text/similarity.ts";
 import { contextAt } from "../../model/transcript/context_size.ts";
-import type { Entry, ToolCall } from "../../interfaces/entry.ts";
-import type { FinishedCall } from "../../model/transcript/tool_calls.ts";
+import type { Entry, FinishedCall, ToolCall } from "../../interfaces/entry.ts";
 
 /** Why an item is stale. Only the first reason that applies is kept. */
 export const STALE_REASONS = {

@@ -1,7 +1,7 @@
 /** Whether a session stands between two pieces of work, or in the middle of one. */
 
 import { basename } from "node:path";
-import { readObservation } from "../../adapters/agents/claude/observation.ts";
+import { readObservation } from "../../model/session/observation.ts";
 import { tasksOf } from "../../model/session/open_work.ts";
 import type { Places } from "../../base/places.ts";
 import { type Probe, probeSync } from "../../base/probe.ts";

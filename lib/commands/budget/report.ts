@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import { describeBand, describeFill } from "../../model/context/fill.ts";
-import { shortId } from "../../model/session/names.ts";
+import { sessionNoun, shortId } from "../../model/session/names.ts";
 import { formatTokens, plural } from "../../base/text/format.ts";
 import { paint, type Screen } from "../../base/terminal/screen.ts";
 import { type Cell, renderTable, wrap } from "../../base/terminal/table.ts";
@@ -54,7 +54,7 @@ export function renderBudget(budget: SessionBudget, screen: Screen): string {
   return [
     ...wrap(
       screen,
-      `${budget.agent === "codex" ? "Codex session" : "Session"} ${shortId(budget.sessionId)}${
+      `${sessionNoun(budget.agent)} ${shortId(budget.sessionId)}${
         budget.title ? ` "${budget.title}"` : ""
       }${budget.cwd ? `, in ${basename(budget.cwd)}` : ""}`,
     )

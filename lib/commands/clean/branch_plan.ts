@@ -1,8 +1,8 @@
 /** Which branches a clean-up takes: those of finished sessions, and those that earlier ones left. */
 
 import { allRecords } from "../../adapters/desktop/store.ts";
-import { isClientBranch, managingCheckout } from "../../adapters/agents/claude/worktrees.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
+import { isClientBranch, managingCheckout } from "../../model/worktree/conventions.ts";
 import { listParks } from "../../store/parks/records.ts";
 import { openRepository } from "../../safety/commits/repository.ts";
 import { branchOf } from "../../safety/commits/tips.ts";

@@ -1,15 +1,14 @@
 /** What Steward depends on, and whether it is there. */
 
 import { join } from "node:path";
+import { AGENTS, DEFAULT_AGENT, isOtherAgent } from "../../adapters/agents/list.ts";
 import type { StoreLocations } from "../../adapters/desktop/locations.ts";
 import { allRecords, readDesktopStores } from "../../adapters/desktop/store.ts";
-import { findInstalledPlugin } from "../../adapters/agents/claude/plugins.ts";
-import { listTranscripts } from "../../adapters/agents/claude/transcript/files.ts";
-import { findCodexPlugin } from "../../adapters/agents/codex/plugins.ts";
-import { listRollouts } from "../../adapters/agents/codex/rollouts.ts";
 import { FORGE } from "../../adapters/forges/forge.ts";
 import { readGit } from "../../git/read.ts";
 import { denylistPath, describeFlaws, readDenylist } from "../../git/remote/ownership.ts";
+import type { Agent } from "../../interfaces/agent.ts";
+import { PLUGIN_ID } from "../../interfaces/plugin.ts";
 import { readClients } from "../../model/session/live.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
@@ -52,7 +51,11 @@ export function runChecks(places: Places, stores: StoreLocations): Promise<Docto
     transcripts: () => checkTranscripts(places),
     stores: () => checkStores(stores),
     plugin: () => checkPlugin(places),
-    ...exists(places.codex) ? { codex: () => checkCodex(places) } : {},
+    ...Object.fromEntries(
+      otherAgents().filter((agent) => exists(agent.home(places))).map((
+        agent,
+      ) => [agent.name, () => checkOtherAgent(places, agent)]),
+    ),
     privacy: () => checkPrivacy(places),
     owner: () => checkOwner(places),
     settings: () => checkSettings(places),
@@ -115,10 +118,10 @@ async function checkProcesses(places: Places): Promise<Outcome> {
 }
 
 function checkTranscripts(places: Places): Outcome {
-  const { files, unreadable: [first] } = listTranscripts(places);
+  const { files, unreadable: [first] } = DEFAULT_AGENT.transcripts.list(places);
   if (first) return fault(first.reason, `Give your user access to "${first.path}".`);
   if (files.length > 0) return ok(`${files.length} in ${places.projects}`);
-  if (usesOnlyCodex(places)) return ok("none of Claude Code's");
+  if (usesOnlyOtherAgents(places)) return ok("none of Claude Code's");
   return limited(
     `none in ${places.projects}`,
     "If Claude Code keeps its files elsewhere, set CLAUDE_CONFIG_DIR.",
@@ -143,10 +146,10 @@ async function checkStores(locations: StoreLocations): Promise<Outcome> {
   return limited(`${found}; ${damaged} damaged`, "Run steward sweep, which names them.");
 }
 
-function checkPlugin(places: Places): Outcome {
-  const plugin = findInstalledPlugin(places, "steward");
+async function checkPlugin(places: Places): Promise<Outcome> {
+  const plugin = (await DEFAULT_AGENT.loadInstaller?.())?.readInstalled(places);
   if (!plugin) {
-    if (usesOnlyCodex(places)) return ok("not in Claude Code, which has no sessions here");
+    if (usesOnlyOtherAgents(places)) return ok("not in Claude Code, which has no sessions here");
     return limited(
       "not installed, so there are no snapshots, skills or guard",
       "Run steward setup.",
@@ -154,7 +157,7 @@ function checkPlugin(places: Places): Outcome {
   }
   const found = `${plugin.id} ${plugin.version ?? "of an unknown version"}`;
   const run = (action: string): string =>
-    `Run ${shellCommand("claude", "plugin", action, plugin.id)}`;
+    `Run ${shellCommand(DEFAULT_AGENT.name, "plugin", action, plugin.id)}`;
   if (plugin.disabled) return limited(`${found}, disabled`, `${run("enable")}.`);
   if (plugin.hooksDisabled) {
     return limited(
@@ -165,24 +168,33 @@ function checkPlugin(places: Places): Outcome {
   if (plugin.version === VERSION) return ok(found);
   return limited(
     `${found}, while this command is ${VERSION}`,
-    plugin.id === "steward@steward"
+    plugin.id === PLUGIN_ID
       ? "Run steward setup."
       : `${run("update")}, or update the command, whichever is older.`,
   );
 }
 
-function usesOnlyCodex(places: Places): boolean {
-  return !exists(places.projects) && listRollouts(places).files.length > 0;
+function otherAgents(): Agent[] {
+  return AGENTS.filter(({ name }) => isOtherAgent(name));
 }
 
-function checkCodex(places: Places): Outcome {
-  const { files, unreadable: [first] } = listRollouts(places);
+function usesOnlyOtherAgents(places: Places): boolean {
+  return !exists(places.projects) &&
+    otherAgents().some(({ transcripts }) => transcripts.list(places).files.length > 0);
+}
+
+async function checkOtherAgent(places: Places, agent: Agent): Promise<Outcome> {
+  const { files, unreadable: [first] } = agent.transcripts.list(places);
   if (first) return fault(first.reason, `Give your user access to "${first.path}".`);
-  const sessions = `${plural(files.length, "session")} in ${places.codex}`;
-  const plugin = findCodexPlugin(places, "steward");
+  const sessions = `${plural(files.length, "session")} in ${agent.home(places)}`;
+  if (!agent.loadInstaller) return ok(sessions);
+  const plugin = (await agent.loadInstaller()).readInstalled(places);
   if (plugin && !plugin.disabled) return ok(`${plugin.id}; ${sessions}`);
   const state = plugin ? `${plugin.id} is disabled` : "the plugin is not installed";
-  return limited(`${state}, so Codex takes no snapshots; ${sessions}`, "Run steward setup.");
+  return limited(
+    `${state}, so ${agent.title} takes no snapshots; ${sessions}`,
+    "Run steward setup.",
+  );
 }
 
 async function checkPrivacy(places: Places): Promise<Outcome> {

@@ -1,7 +1,7 @@
 /** The session that a record is about. */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
-import { readRegistry } from "../../adapters/agents/claude/registry.ts";
+import type { Client } from "../../interfaces/client.ts";
+import { readRegistry } from "../../model/session/client.ts";
 import { findTranscript } from "../../model/session/transcripts.ts";
 import { readHistory, type SessionHistory } from "../../model/session/history.ts";
 import { resolveTranscript } from "../../model/session/resolve.ts";

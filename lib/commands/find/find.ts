@@ -1,5 +1,6 @@
 /** `steward find`: the sessions in which something was said, or a file was changed. No index. */
 
+import type { AgentName } from "../../interfaces/entry.ts";
 import { listSessions } from "../../model/session/list.ts";
 import { matchSessions, sessionName, sessionTitle, shortId } from "../../model/session/names.ts";
 import { inRepositories } from "../../model/session/repositories.ts";
@@ -8,7 +9,6 @@ import { listKeptTranscripts } from "../../store/parks/transcripts.ts";
 import { UsageError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
-import type { Agent } from "../../interfaces/entry.ts";
 import { readEntries } from "../../model/transcript/read.ts";
 import { readSummary } from "../../model/transcript/summary.ts";
 import { fileCriterion } from "./changed_file.ts";
@@ -48,7 +48,7 @@ export interface FindHit {
   /** What `steward status` calls its work, which other sessions may share. */
   work: string;
   title: string | null;
-  agent: Agent;
+  agent: AgentName;
   cwd: string | null;
   lastActiveAt: string | null;
   /** How many messages match. `matches` has the best few. */

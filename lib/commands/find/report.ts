@@ -1,5 +1,6 @@
 /** The screen of `steward find`. Pure. */
 
+import { isOtherAgent } from "../../adapters/agents/list.ts";
 import { formatDuration } from "../../base/clock.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
 import { harmless, shellCommand } from "../../base/text/escape.ts";
@@ -39,7 +40,7 @@ function renderHeading(hit: FindHit, now: number, screen: Screen): string {
   const { name, work, agent, lastActiveAt, matchCount, title } = hit;
   const details = [
     work !== name && `in ${work}`,
-    agent !== "claude" && agent,
+    isOtherAgent(agent) && agent,
     lastActiveAt && `${formatDuration(now - Date.parse(lastActiveAt))} ago`,
     matchCount > 1 && `${matchCount} matches`,
     !hit.matches.some(({ text }) => text === title) && title,

@@ -1,7 +1,7 @@
 /** Whether the app may archive a session. Archiving can take its worktree and branch along. */
 
-import { readRegistry } from "../../adapters/agents/claude/registry.ts";
 import { describeVerdict } from "../sweep/report.ts";
+import { readRegistry } from "../../model/session/client.ts";
 import type { Risk } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";
 import { type Sweep, sweep } from "../../safety/sweep.ts";

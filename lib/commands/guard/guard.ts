@@ -1,8 +1,9 @@
 /** The guard: judges a tool call that could destroy work. It changes nothing. */
 
-import type { HookPayload } from "../../adapters/agents/claude/hook.ts";
+import { agentNamed } from "../../adapters/agents/list.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { asObject, asText } from "../../base/json.ts";
+import type { HookPayload } from "../../interfaces/client.ts";
 import { locate } from "../../model/worktree/find_checkout.ts";
 import { describeDiscarded } from "./discarding.ts";
 import { discardsByDeleting } from "./discards.ts";
@@ -11,8 +12,7 @@ import { object, type Objection, type Occasion } from "./objection.ts";
 import { powerShellAsBash } from "./powershell.ts";
 import { findRemovals, readCalls, type Removals } from "./removals.ts";
 
-const HOW_TO_GO_AHEAD =
-  "Codex cannot ask the user, so the command was stopped. Tell them, and do " +
+const CANNOT_ASK = "cannot ask the user, so the command was stopped. Tell them, and do " +
   "not work around it. To go ahead, they can run it in a terminal of their own.";
 
 /** The objection to a PreToolUse call, if there is one. Failing to look is one. */
@@ -21,9 +21,9 @@ export async function guard(
   occasion: Occasion,
 ): Promise<Objection | undefined> {
   const objection = await judge(payload, occasion);
-  // Codex runs a command whose hook answers `ask`.
-  return objection?.decision === "ask" && occasion.asker.agent === "codex"
-    ? { decision: "deny", reason: `${objection.reason}\n${HOW_TO_GO_AHEAD}` }
+  const { hooks, title } = agentNamed(occasion.asker.agent);
+  return objection?.decision === "ask" && !hooks?.canAsk
+    ? { decision: "deny", reason: `${objection.reason}\n${title} ${CANNOT_ASK}` }
     : objection;
 }
 

@@ -1,6 +1,6 @@
 /** What the guard is given, and what it says when it stops a call. */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
+import type { Client } from "../../interfaces/client.ts";
 import type { Risk } from "../../safety/risk.ts";
 import type { Places } from "../../base/places.ts";
 import { harmless, redactUrls } from "../../base/text/escape.ts";

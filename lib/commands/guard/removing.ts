@@ -1,7 +1,7 @@
 /** Whether worktrees may be removed: only what would be destroyed, and who else is there. */
 
-import { lockOwner } from "../../adapters/agents/claude/worktrees.ts";
 import { listBranchesContaining } from "../../git/history/containing.ts";
+import { lockOwner } from "../../model/worktree/conventions.ts";
 import type { Risk, RiskKind } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";
 import { type Sweep, sweep } from "../../safety/sweep.ts";

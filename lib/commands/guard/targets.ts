@@ -2,11 +2,11 @@
 
 import { globSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { isManagedWorktreePath } from "../../adapters/agents/claude/worktrees.ts";
 import { locateAt, type Location } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
 import { isWithin, pathKey, realPath } from "../../base/files/paths.ts";
+import { isManagedWorktreePath } from "../../model/worktree/conventions.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
 
 /** A last part that stands for all of a folder: `*`, or the likes of `{.,}*` and `{*,.*}`. */

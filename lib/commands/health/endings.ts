@@ -2,11 +2,11 @@
 
 import { join } from "node:path";
 import { findStoreLocations } from "../../adapters/desktop/locations.ts";
-import { managingCheckout } from "../../adapters/agents/claude/worktrees.ts";
 import type { Handoff } from "../../model/handoff/model.ts";
 import { exists, listFolder } from "../../base/files/read.ts";
 import { type Places, repositoryHandoffs } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
+import { managingCheckout } from "../../model/worktree/conventions.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
 
 /** The records of sessions, by the transcript's id. */

@@ -1,6 +1,6 @@
 /** `steward health`: gathers the facts of sessions, judges them, and gives a report on each. */
 
-import { transcriptRetention } from "../../adapters/agents/claude/transcript/files.ts";
+import { memoize } from "../../base/concurrency.ts";
 import type { Fill } from "../../model/context/fill.ts";
 import type { Mark } from "../../model/session/marks.ts";
 import { DAY, formatDuration } from "../../base/clock.ts";
@@ -8,7 +8,7 @@ import { modifiedAt } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import type { Unreadable } from "../../base/probe.ts";
 import { shellCommand } from "../../base/text/escape.ts";
-import type { Agent, TranscriptFile } from "../../interfaces/entry.ts";
+import type { AgentName, TranscriptFile } from "../../interfaces/entry.ts";
 import { type Action, type HealthState, STATES } from "./condition.ts";
 import { type Group, groupSessions } from "./relations.ts";
 import {
@@ -20,6 +20,7 @@ import {
 import { describeHandoff, type SessionHandoff, titleOf } from "./session_handoff.ts";
 import { type Signal, signalsOf } from "./signals.ts";
 import { actionsFor, isUnfinished, judgeStates } from "./states.ts";
+import { transcriptRetention } from "../../model/session/transcripts.ts";
 
 const EXPIRY_WARNING = 7 * DAY;
 const FEWEST_REQUESTS = 3;
@@ -28,7 +29,7 @@ const CONFIDENCE = ["high", "medium", "low"] as const;
 /** How one session is, and what to do about it. */
 export interface HealthReport extends Fill {
   sessionId: string;
-  agent: Agent;
+  agent: AgentName;
   path: string;
   title: string | null;
   cwd: string | null;
@@ -68,14 +69,12 @@ export async function checkHealth(
     withRelatives(places, files),
     options,
   );
-  const retention = transcriptRetention(places);
+  const retentionOf = memoize((agent: AgentName) => transcriptRetention(places, agent));
   const groups = groupSessions(sessions);
   return {
     reports: sessions.flatMap((session) => {
       const group = groups.get(session);
-      const keptFor = session.format.agent === "codex"
-        ? Infinity
-        : retention[session.inApp ? "desktop" : "terminal"];
+      const keptFor = retentionOf(session.format.agent)[session.inApp ? "desktop" : "terminal"];
       return group && wanted.has(session.path) ? [reportOn(session, group, now, keptFor)] : [];
     }),
     unreadable: unreadable.filter(({ path }) => wanted.has(path)),

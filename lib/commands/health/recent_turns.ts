@@ -1,18 +1,19 @@
 /** How a session began, and its recent turns: all that health reads of a transcript. */
 
-import {
-  type AutoCompaction,
-  contextAfter,
-  contextAt,
-  type ContextSize,
-} from "../../model/transcript/context_size.ts";
-import type { Entry, ToolCall, ToolResult, TranscriptFile } from "../../interfaces/entry.ts";
+import type { AutoCompaction } from "../../interfaces/context_window.ts";
+import { contextAfter, contextAt, type ContextSize } from "../../model/transcript/context_size.ts";
+import type {
+  Entry,
+  FinishedCall,
+  ToolCall,
+  ToolResult,
+  TranscriptFile,
+} from "../../interfaces/entry.ts";
 import { readLastTurn } from "../../model/transcript/last_turn.ts";
 import { readLiveBackwards } from "../../model/transcript/live_chain.ts";
 import { WorkProgress } from "../../model/transcript/progress.ts";
 import { type Damage, RECENT_BYTES } from "../../model/transcript/read.ts";
 import { readHead, Summary } from "../../model/transcript/summary.ts";
-import type { FinishedCall } from "../../model/transcript/tool_calls.ts";
 
 /** How many of the last requests are read: in a quick scan, and in a full one. */
 export const REQUESTS = { quick: 12, full: 40 };

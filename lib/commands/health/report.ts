@@ -1,7 +1,8 @@
 /** How health is shown: a report on one session, and a table of many. Pure. */
 
 import { basename } from "node:path";
-import { shortId } from "../../model/session/names.ts";
+import { isOtherAgent } from "../../adapters/agents/list.ts";
+import { sessionNoun, shortId } from "../../model/session/names.ts";
 import { formatDuration } from "../../base/clock.ts";
 import { formatTokens, plural } from "../../base/text/format.ts";
 import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
@@ -90,9 +91,9 @@ export function renderHealth(report: HealthReport, screen: Screen): string {
     wrap(screen, `${SIGNAL_WORDS[name]}: ${text}`, warns ? "! " : "  ", "    ")
       .map((line) => paint(screen, warns ? "yellow" : undefined, line))
   );
-  const heading = `${report.agent === "codex" ? "Codex session" : "Session"} ${shortId(sessionId)}${
-    title ? ` "${title}"` : ""
-  }${cwd ? `, in ${basename(cwd)}` : ""}`;
+  const heading = `${sessionNoun(report.agent)} ${shortId(sessionId)}${title ? ` "${title}"` : ""}${
+    cwd ? `, in ${basename(cwd)}` : ""
+  }`;
   return [
     ...wrap(screen, heading).map((line) => paint(screen, "bold", line)),
     `  State: ${paint(screen, styleOf(report), describeStates(report))}`,
@@ -109,10 +110,10 @@ export function renderHealth(report: HealthReport, screen: Screen): string {
 
 export function renderFleet(reports: readonly HealthReport[], screen: Screen, now: number): string {
   if (reports.length === 0) return "No sessions yet. Start one with: claude";
-  const hasCodex = reports.some(({ agent }) => agent === "codex");
+  const showsAgent = reports.some(({ agent }) => isOtherAgent(agent));
   const columns: Column[] = [
     { title: "SESSION" },
-    ...hasCodex ? [{ title: "AGENT" }] : [],
+    ...showsAgent ? [{ title: "AGENT" }] : [],
     { title: "FOLDER" },
     { title: "STATE", shrinkTo: 20 },
     { title: "TOKENS", align: "right", dropRank: 2 },
@@ -125,7 +126,7 @@ export function renderFleet(reports: readonly HealthReport[], screen: Screen, no
     const { contextTokens, lastActiveAt, windowAssumed, percent } = report;
     return [
       shortId(report.sessionId),
-      ...hasCodex ? [report.agent] : [],
+      ...showsAgent ? [report.agent] : [],
       basename(report.cwd ?? ""),
       { text: describeStates(report), style: styleOf(report) },
       contextTokens === null ? "?" : formatTokens(contextTokens),

@@ -1,29 +1,24 @@
 /** Gathers all that is known of some sessions. */
 
 import { dirname, join, relative } from "node:path";
-import { readCompactionSettings } from "../../adapters/agents/claude/compaction_settings.ts";
-import { observationsFolder, readObservation } from "../../adapters/agents/claude/observation.ts";
-import { tasksFolder } from "../../adapters/agents/claude/tasks.ts";
-import {
-  listRelatedTranscripts,
-  mayHaveEntryIn,
-} from "../../adapters/agents/claude/transcript/files.ts";
-import { chooseWindow } from "../../adapters/agents/claude/window.ts";
+import { agentNamed } from "../../adapters/agents/list.ts";
 import { bandsFolder, readBandState } from "../../model/context/band_watch.ts";
-import { measureFill } from "../../model/context/fill.ts";
+import { measureFill, readWindowRule } from "../../model/context/fill.ts";
 import { readClients } from "../../model/session/live.ts";
 import { type Mark, marksFolder, readMark } from "../../model/session/marks.ts";
+import { observationsFolder, readObservation } from "../../model/session/observation.ts";
 import { tasksOf } from "../../model/session/open_work.ts";
+import { listRelatedTranscripts } from "../../model/session/transcripts.ts";
 import type { Park } from "../../store/parks/records.ts";
 import { HOUR } from "../../base/clock.ts";
 import { memoize } from "../../base/concurrency.ts";
 import { messageOf } from "../../base/errors.ts";
-import { exists, isAbsent } from "../../base/files/read.ts";
+import { exists, isAbsent, mayHaveEntryIn } from "../../base/files/read.ts";
 import { isWithin, realPath, realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync, type Unreadable } from "../../base/probe.ts";
 import { readCompactions } from "../../model/transcript/context_size.ts";
-import type { Task, TranscriptFile } from "../../interfaces/entry.ts";
+import type { AgentName, Task, TranscriptFile } from "../../interfaces/entry.ts";
 import { isOpen } from "../../model/transcript/tasks.ts";
 import { readChanges } from "../../model/worktree/changes.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
@@ -87,7 +82,9 @@ export async function gatherHealthFacts(
     allTurns.flatMap(({ summary }) => summary.cwd ?? []),
   );
   const parks = await readParked(places);
-  const settingsIn = memoize((cwd: string | undefined) => readCompactionSettings(places, cwd));
+  const windowRuleOf = memoize((agent: AgentName) =>
+    memoize((cwd: string | undefined) => readWindowRule(places, agent, cwd))
+  );
   /** Reads what is stored of a session in a folder. A failure adds to its doubts. */
   const readerOf = <T>(folder: string, read: (turns: RecentTurns) => T) => {
     const mayHave = mayHaveEntryIn(folder);
@@ -103,17 +100,19 @@ export async function gatherHealthFacts(
     observationsFolder(places),
     (one) => readObservation(places, one.sessionId),
   );
-  const storedTasks = readerOf(
-    tasksFolder(places),
-    (one) => tasksOf(places, one.sessionId, one.progress.tasks),
-  );
+  const storedTasksOf = memoize((agent: AgentName) => {
+    const folder = agentNamed(agent).tasks?.folder(places);
+    return folder === undefined
+      ? undefined
+      : readerOf(folder, (one) => tasksOf(places, one.sessionId, one.progress.tasks));
+  });
 
   const uncommittedIn = memoize(readUncommitted);
   const sessions = await Promise.all(allTurns.map(async (turns): Promise<HealthFacts> => {
     const { sessionId, summary: { cwd }, size, progress } = turns;
     const client = clients.find((each) => each.sessionId === sessionId);
     const doubts = client?.doubt ? [`whether it is running: ${client.doubt}`] : [];
-    const tasks = storedTasks(turns, doubts) ?? progress.tasks;
+    const tasks = storedTasksOf(turns.format.agent)?.(turns, doubts) ?? progress.tasks;
     const evidence = {
       given: window,
       tokens: size.tokens ?? 0,
@@ -121,8 +120,8 @@ export async function gatherHealthFacts(
       window: size.window,
       observed: observed(turns, doubts),
       compaction: turns.compaction ?? bandsOf(turns, doubts)?.compaction,
-      settings: settingsIn(cwd),
     };
+    const chooseWindow = windowRuleOf(turns.format.agent)(cwd);
     const live = client !== undefined || sessionId === currentId;
     const looksUnfinished = !progress.answered ||
       progress.failing.size + progress.editedSinceCommit.size > 0;

@@ -1,9 +1,10 @@
 /** What the mailbox gives a session as it starts. This path loads no package. */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
+import { agentNamed } from "../../adapters/agents/list.ts";
 import { formatDuration } from "../../base/clock.ts";
 import type { Places } from "../../base/places.ts";
 import { excerpt, plural } from "../../base/text/format.ts";
+import type { Client } from "../../interfaces/client.ts";
 import { findLocation } from "../../model/worktree/location.ts";
 import { fence } from "../../base/text/fence.ts";
 import { NO_BRANCH } from "../../model/handoff/header.ts";
@@ -47,7 +48,7 @@ export async function reinit(places: Places, request: ReinitRequest): Promise<Re
   const here = await findLocation(cwd);
   const unread = await findUnread(places, here);
   const continues = source === "clear" || source === "compact";
-  const own = source === "clear" && client.agent === "codex"
+  const own = source === "clear" && agentNamed(client.agent).sharesProcess
     ? findNotesBeforeClear(unread, here, now)
     : continues
     ? findOwnNotes(places, unread, client, now)

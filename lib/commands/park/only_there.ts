@@ -1,9 +1,9 @@
 /** What dropping some parks would lose. Read-only. */
 
 import { join } from "node:path";
-import { findTranscript, listTranscripts } from "../../adapters/agents/claude/transcript/files.ts";
 import { listCommits } from "../../git/history/commits.ts";
 import { readRefs } from "../../git/refs.ts";
+import { findTranscript, listCopiedTranscripts } from "../../model/session/transcripts.ts";
 import { checksumOfFile } from "../../store/files/checksum.ts";
 import { type FileEntry, isStored, readEntry } from "../../store/files/manifest.ts";
 import {
@@ -72,7 +72,7 @@ export async function findOnlyThere(
     const has = (pattern: RegExp): boolean => gitFiles.some(({ path }) => pattern.test(path));
     const isStaged = park.worktrees.some(({ pins }) => Object.keys(pins).some(isStagedPin));
     if (isStaged) only.other.push("what was staged");
-    const kept = listTranscripts({ ...places, projects: keptTranscriptsFolder(places, id) }).files;
+    const kept = listCopiedTranscripts(keptTranscriptsFolder(places, id)).files;
     const expired = kept.filter(({ sessionId }) => !findTranscript(places, sessionId));
     if (expired.length > 0) {
       only.other.push(`${plural(expired.length, "transcript")} that the client has deleted`);

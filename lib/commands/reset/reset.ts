@@ -7,20 +7,21 @@
  */
 
 import { dirname, join } from "node:path";
+import { agentNamed, AGENTS } from "../../adapters/agents/list.ts";
 import { findStoreLocations } from "../../adapters/desktop/locations.ts";
 import { readDesktopStores } from "../../adapters/desktop/store.ts";
-import { readLiveSessions } from "../../adapters/agents/claude/registry.ts";
-import { listTranscripts, sideFolder } from "../../adapters/agents/claude/transcript/files.ts";
-import { isManagedWorktreePath } from "../../adapters/agents/claude/worktrees.ts";
 import type { Note } from "../../model/handoff/note.ts";
 import { stageNote } from "../../model/handoff/mailbox.ts";
 import { draftFromTranscript } from "../../model/handoff/from_transcript.ts";
+import { readClients } from "../../model/session/live.ts";
 import { resolveTranscript } from "../../model/session/resolve.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists, listFolder, lstat } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { withLock } from "../../base/files/write.ts";
-import { codeSpan } from "../../base/text/escape.ts";
+import { codeSpan, shellCommand } from "../../base/text/escape.ts";
+import { listAllTranscripts, sideFolderOf } from "../../model/session/transcripts.ts";
+import { isManagedWorktreePath } from "../../model/worktree/conventions.ts";
 import { findCheckout, locate } from "../../model/worktree/find_checkout.ts";
 import { makeBackup, requireSame, saveManifest } from "./backup.ts";
 
@@ -55,7 +56,8 @@ async function refuseIfLive(
   { sessionId, recordIds }: Pick<ResetPlan, "sessionId" | "recordIds">,
   currentId: string | undefined,
 ): Promise<void> {
-  const client = (await readLiveSessions(places)).find((each) =>
+  const resettable = AGENTS.filter(({ transcripts }) => transcripts.sideFolder);
+  const client = (await readClients(places, resettable)).find((each) =>
     each.damaged || each.sessionId === sessionId || recordIds.includes(each.hostSessionId ?? "")
   );
   if (!client && sessionId !== currentId) return;
@@ -97,16 +99,17 @@ export async function planReset(
   );
   const transcript = await resolveTranscript(places, name);
   const { sessionId, path } = transcript;
-  if (transcript.format.agent === "codex") {
-    throw new StewardError(`Cannot reset ${sessionId}: it is a Codex session`, {
-      fix: `To put it away, run: codex archive ${sessionId}`,
+  const { title, transcripts: { sideFolder, archive } } = agentNamed(transcript.format.agent);
+  if (!sideFolder) {
+    throw new StewardError(`Cannot reset ${sessionId}: it is a ${title} session`, {
+      fix: archive && `To put it away, run: ${shellCommand(...archive.command(sessionId))}`,
     });
   }
   const records = all.filter(({ transcriptIds }) => transcriptIds[0] === sessionId);
   const recordIds = records.map((record) => record.sessionId);
   await refuseIfLive(places, { sessionId, recordIds }, currentId);
 
-  const copies = listTranscripts(places).files.filter((file) => file.sessionId === sessionId);
+  const copies = listAllTranscripts(places).files.filter((file) => file.sessionId === sessionId);
   const transcripts = [...new Set([path, ...copies.map((file) => file.path)])];
   const link = [...transcripts, ...records.map((record) => record.path)].find((each) =>
     lstat(each)?.isSymlink
@@ -136,7 +139,8 @@ export async function planReset(
 
 /** The paths that a reset removes, which is all that it needs to write besides its own folders. */
 export function resetPaths({ transcripts, records }: ResetPlan): string[] {
-  return [...transcripts, ...transcripts.map(sideFolder).filter(exists), ...records];
+  const sideFolders = transcripts.flatMap((path) => sideFolderOf(path) ?? []);
+  return [...transcripts, ...sideFolders.filter(exists), ...records];
 }
 
 /** The regular files at or below a path. A link is neither followed nor counted, so it stays. */

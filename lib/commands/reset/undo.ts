@@ -1,7 +1,6 @@
 /** `steward health reset --undo`: puts back what a reset took, and overwrites nothing. */
 
 import { dirname, join } from "node:path";
-import { claudeTranscript, findTranscript } from "../../adapters/agents/claude/transcript/files.ts";
 import { consumeNote, requireNote } from "../../model/handoff/mailbox.ts";
 import { readActivity } from "../../model/session/activity.ts";
 import { joinSessions } from "../../model/session/join.ts";
@@ -21,6 +20,7 @@ import {
   saveManifest,
 } from "./backup.ts";
 import { withResetLock } from "./reset.ts";
+import { findTranscript, transcriptAt } from "../../model/session/transcripts.ts";
 
 /** What an undo puts back. */
 export interface Undo {
@@ -45,7 +45,7 @@ async function requireBackup(places: Places, name: string): Promise<Backup> {
   if (byId.length === 1 && backups[0]) return backups[0];
 
   const transcripts = backups.flatMap(({ sessionId, folder, files: [first] }) =>
-    (first && readActivity(claudeTranscript(sessionId, join(folder, first.copy)))) ?? []
+    (first && readActivity(transcriptAt(sessionId, join(folder, first.copy)))) ?? []
   );
   const sessions = joinSessions({ stores: [], transcripts, live: [] }, { titles: true })
     .filter(({ source }) => source === "terminal");

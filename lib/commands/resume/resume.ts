@@ -1,17 +1,12 @@
 /** `steward resume`: what must be brought back for a session, and the command that goes on with it. */
 
 import { dirname } from "node:path";
-import { CLAUDE_CLI } from "../../adapters/agents/claude/cli.ts";
-import {
-  attachCommand,
-  describeClient,
-  type LiveSession,
-} from "../../adapters/agents/claude/registry.ts";
-import { CODEX_CLI } from "../../adapters/agents/codex/cli.ts";
-import { isArchivedRollout } from "../../adapters/agents/codex/rollouts.ts";
+import { agentNamed, DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import { fence } from "../../base/text/fence.ts";
+import type { AgentCli } from "../../interfaces/agent.ts";
+import type { LiveSession } from "../../interfaces/client.ts";
 import { handoffFromTranscript } from "../../model/handoff/from_transcript.ts";
-import { readClients } from "../../model/session/live.ts";
+import { attachCommand, describeClient, readClients } from "../../model/session/live.ts";
 import { sessionName, shortId } from "../../model/session/names.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
 import { placeOfKept } from "../../store/parks/transcripts.ts";
@@ -24,12 +19,10 @@ import { createFile } from "../../base/files/write.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 import { formatTokens } from "../../base/text/format.ts";
 import { readContextSize } from "../../model/transcript/context_size.ts";
-import type { Agent, AgentCli, TranscriptFile } from "../../interfaces/entry.ts";
+import type { AgentName, TranscriptFile } from "../../interfaces/entry.ts";
 import { RECENT_BYTES } from "../../model/transcript/read.ts";
 import { isInCheckout } from "../../model/worktree/find_checkout.ts";
 import { describeRevival, planRevival, type Revival, revive } from "./worktree.ts";
-
-const CLIS: Readonly<Record<Agent, AgentCli>> = { claude: CLAUDE_CLI, codex: CODEX_CLI };
 
 /** Reading fewer tokens than this afresh is not worth a word. */
 const LARGE_CONTEXT = 100_000;
@@ -42,7 +35,7 @@ export interface ResumePlan {
   sessionId: string | null;
   name: string;
   /** The session's own, which the command need not start. */
-  agent: Agent;
+  agent: AgentName;
   cwd: string;
   command: string[];
   /** What is done before the command, each as a sentence less its stop. */
@@ -61,7 +54,7 @@ export interface ResumeOptions {
   /** Start a new session from a handoff, in place of loading the history. */
   fresh?: boolean;
   /** The agent to go on in. One that is not the session's own starts from a handoff. */
-  agent?: Agent;
+  agent?: AgentName;
   /** For the agent. */
   args: readonly string[];
   now: number;
@@ -74,7 +67,7 @@ export async function planResume(
   options: ResumeOptions,
 ): Promise<ResumePlan> {
   const { agent = session.agent, fresh = false, args, now } = options;
-  const cli = CLIS[agent];
+  const { cli, title, transcripts: { archive } } = agentNamed(agent);
   const changesAgent = agent !== session.agent;
   const takesOver = changesAgent && hasStoppedOnError(session);
   if (session.client && !takesOver) refuseRunning(session.client);
@@ -107,9 +100,9 @@ export async function planResume(
     const command = cli.start(await handoffPrompt(file), cwd, args);
     return { ...plan, sessionId, notes, takesOver, command };
   }
-  if (isArchivedRollout(places, file)) {
-    throw new StewardError("Codex has archived it", {
-      fix: `Add --fresh, or first run: ${shellCommand("codex", "unarchive", sessionId)}`,
+  if (archive?.holds(places, file)) {
+    throw new StewardError(`${title} has archived it`, {
+      fix: `Add --fresh, or first run: ${shellCommand(...archive.undoCommand(sessionId))}`,
     });
   }
 
@@ -148,7 +141,8 @@ function refuseUnfit({ site, records: [record] }: Session): void {
 
 function refuseRunning(client: LiveSession): never {
   const attach = attachCommand(client);
-  const delay = client.agent === "codex" ? " Codex lets go of a session a minute after that." : "";
+  const { afterQuitting } = agentNamed(client.agent).cli;
+  const delay = afterQuitting ? ` ${afterQuitting}` : "";
   const doubt = client.doubt ?? (client.sessionId ? undefined : "that client names no session");
   const state = doubt ? `may be running (${doubt})` : "is already running";
   throw new StewardError(
@@ -205,7 +199,10 @@ export function resumeGrants({ revival, transcript }: ResumePlan): string[] {
 }
 
 /** A client that names no session may be running this one, unless it stands elsewhere. */
-function mayRun({ agent = "claude", sessionId, cwd }: LiveSession, plan: ResumePlan): boolean {
+function mayRun(
+  { agent = DEFAULT_AGENT.name, sessionId, cwd }: LiveSession,
+  plan: ResumePlan,
+): boolean {
   if (sessionId !== undefined) return sessionId === plan.sessionId;
   return plan.sessionId !== null && agent === plan.agent && (cwd === undefined || cwd === plan.cwd);
 }

@@ -1,18 +1,20 @@
 /** Carries out a plan of `steward setup`, step by step. A step that fails stops no other. */
 
+import { DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
-import { AGENT_PROGRAMS } from "../../base/grants/table.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { makePrivateFolder, removeTree } from "../../base/files/write.ts";
-import { type AgentProgram, INSTALLERS, PLUGIN_ID } from "./agents.ts";
+import { loadPluginHosts, type PluginHost } from "./agents.ts";
 import type { SetupPlan } from "./plan.ts";
 import { writePluginFolder } from "./plugin_folder.ts";
 import { editSettingsFile, keepingLinks } from "./settings_file.ts";
 import { findStatusLine, setStatusLine, unsetStatusLine } from "./status_line.ts";
+import type { AgentName } from "../../interfaces/entry.ts";
+import { PLUGIN_ID } from "../../interfaces/plugin.ts";
 
-export type SetupSubject = AgentProgram | "owners" | "statusLine" | "files";
+export type SetupSubject = AgentName | "owners" | "statusLine" | "files";
 
 /** What became of one part of the setup. `planned` is a dry run's word for what it would do. */
 export interface SetupStep {
@@ -35,7 +37,8 @@ export async function applySetup(
   { dryRun = false } = {},
 ): Promise<SetupStep[]> {
   const steps: SetupStep[] = [];
-  for (const [subject, action] of (plan.remove ? removing : adding)(places, plan)) {
+  const hosts = await loadPluginHosts();
+  for (const [subject, action] of (plan.remove ? removing : adding)(places, plan, hosts)) {
     try {
       if (!("act" in action)) steps.push({ subject, ...action });
       else if (dryRun) steps.push({ subject, status: "planned", detail: action.would });
@@ -50,35 +53,41 @@ export async function applySetup(
 
 function forEachAgent(
   { agents, chain }: SetupPlan,
+  hosts: readonly PluginHost[],
   verb: string,
-  act: (agent: AgentProgram) => Promise<Outcome>,
+  act: (host: PluginHost) => Promise<Outcome>,
 ): [SetupSubject, Action][] {
-  return AGENT_PROGRAMS.map((agent) => [
-    agent,
-    agents.includes(agent)
+  return hosts.map((host) => [
+    host.name,
+    agents.includes(host.name)
       ? {
-        would: `${verb} the plugin, if ${agent} is on PATH.`,
-        act: () => keepingLinks(agent === "claude" ? chain : undefined, () => act(agent)),
+        would: `${verb} the plugin, if ${host.name} is on PATH.`,
+        // The chain leads to the settings that hold the status line, which that agent rewrites.
+        act: () =>
+          keepingLinks(host.name === DEFAULT_AGENT.name ? chain : undefined, () => act(host)),
       }
-      : skipped(`There is no ${agent} on PATH.`),
+      : skipped(`There is no ${host.name} on PATH.`),
   ]);
 }
 
-const fromElsewhere = (agent: AgentProgram, id: string): string =>
-  `${INSTALLERS[agent].title} has Steward as ${id}, which is left as it is.`;
+const fromElsewhere = (title: string, id: string): string =>
+  `${title} has Steward as ${id}, which is left as it is.`;
 
-function adding(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
-  const add = async (agent: AgentProgram): Promise<Outcome> => {
-    const installer = INSTALLERS[agent];
+function adding(
+  places: Places,
+  plan: SetupPlan,
+  hosts: readonly PluginHost[],
+): [SetupSubject, Action][] {
+  const add = async ({ title, installer }: PluginHost): Promise<Outcome> => {
     const id = await installer.find(places);
     // A second copy would run every hook twice.
-    if (id && id !== PLUGIN_ID) return skipped(fromElsewhere(agent, id));
+    if (id && id !== PLUGIN_ID) return skipped(fromElsewhere(title, id));
     writePluginFolder(places.plugin);
     await installer.add(places, places.plugin);
     return done(`${id ? "Updated" : "Added"} the plugin. ${installer.lastStep ?? ""}`.trim());
   };
   return [
-    ...forEachAgent(plan, "Add", add),
+    ...forEachAgent(plan, hosts, "Add", add),
     ["owners", settingOwners(places, plan)],
     ["statusLine", settingStatusLine(places, plan)],
   ];
@@ -125,14 +134,18 @@ function settingStatusLine(places: Places, { statusLine: planned }: SetupPlan): 
   };
 }
 
-function removing(places: Places, plan: SetupPlan): [SetupSubject, Action][] {
-  const remove = async (agent: AgentProgram): Promise<Outcome> => {
-    if (await INSTALLERS[agent].remove(places)) return done("Removed the plugin.");
-    const other = await INSTALLERS[agent].find(places);
-    return skipped(other ? fromElsewhere(agent, other) : "It does not have the plugin.");
+function removing(
+  places: Places,
+  plan: SetupPlan,
+  hosts: readonly PluginHost[],
+): [SetupSubject, Action][] {
+  const remove = async ({ title, installer }: PluginHost): Promise<Outcome> => {
+    if (await installer.remove(places)) return done("Removed the plugin.");
+    const other = await installer.find(places);
+    return skipped(other ? fromElsewhere(title, other) : "It does not have the plugin.");
   };
   return [
-    ...forEachAgent(plan, "Remove", remove),
+    ...forEachAgent(plan, hosts, "Remove", remove),
     ["statusLine", unsettingStatusLine(places, plan)],
     ["files", deletingPluginFolder(places)],
   ];

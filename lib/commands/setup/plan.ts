@@ -1,21 +1,21 @@
 /** What `steward setup` is to do, from what it finds and what the user answers. */
 
-import { findInstalledPlugin, userSettingsPath } from "../../adapters/agents/claude/plugins.ts";
-import { findCodexPlugin } from "../../adapters/agents/codex/plugins.ts";
+import { DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import { FORGE } from "../../adapters/forges/forge.ts";
-import { AGENT_PROGRAMS } from "../../base/grants/table.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { readSettings, settingsPath } from "../../base/settings.ts";
-import { type AgentProgram, isInstalled, PLUGIN_ID } from "./agents.ts";
+import { isInstalled, loadPluginHosts } from "./agents.ts";
 import { requirePluginFiles } from "./plugin_folder.ts";
 import { type EditedFile, type LinkChain, planChain, planEdit } from "./settings_file.ts";
 import { findStatusLine, type FoundStatusLine } from "./status_line.ts";
+import type { AgentName } from "../../interfaces/entry.ts";
+import { PLUGIN_ID } from "../../interfaces/plugin.ts";
 
 export interface SetupPlan {
   remove: boolean;
   /** Those that were found. A dry run may start none, and so takes all. */
-  agents: AgentProgram[];
+  agents: AgentName[];
   /** With `edit` if it is to change. */
   statusLine: FoundStatusLine & { edit?: EditedFile };
   /** With `edit` if they are to be written. */
@@ -37,11 +37,10 @@ export interface SetupQuestions {
   text(question: string, offered: string): Promise<string>;
 }
 
-export async function findAgents({ dryRun }: SetupChoices): Promise<AgentProgram[]> {
-  const found = await Promise.all(
-    AGENT_PROGRAMS.map(async (agent) => dryRun || await isInstalled(agent)),
-  );
-  return AGENT_PROGRAMS.filter((_, index) => found[index]);
+export async function findAgents({ dryRun }: SetupChoices): Promise<AgentName[]> {
+  const names = (await loadPluginHosts()).map(({ name }) => name);
+  const found = await Promise.all(names.map(async (name) => dryRun || await isInstalled(name)));
+  return names.filter((_, index) => found[index]);
 }
 
 /** The names of accounts in a list, or undefined if it holds anything else. */
@@ -52,7 +51,7 @@ export function parseOwners(text: string): string[] | undefined {
 
 export async function planSetup(
   places: Places,
-  agents: AgentProgram[],
+  agents: AgentName[],
   choices: SetupChoices,
   ask?: SetupQuestions,
 ): Promise<SetupPlan> {
@@ -60,27 +59,26 @@ export async function planSetup(
   const line = findStatusLine(places);
   const owners = await chooseOwners(places, choices, ask);
   const wanted = choices.statusLine ?? await wantsStatusLine(line, agents, ask);
-  const edit = wanted ? planEdit(userSettingsPath(places)) : undefined;
-  const chain = planChain(userSettingsPath(places));
+  const edit = wanted ? planEdit(DEFAULT_AGENT.statusLine.settingsPath(places)) : undefined;
+  const chain = planChain(DEFAULT_AGENT.statusLine.settingsPath(places));
   return { remove: false, agents, owners, statusLine: { ...line, edit }, chain };
 }
 
-export function planRemoval(places: Places, agents: AgentProgram[]): SetupPlan {
+export async function planRemoval(places: Places, agents: AgentName[]): Promise<SetupPlan> {
   const line = findStatusLine(places);
-  const edit = line.whose === "steward" ? planEdit(userSettingsPath(places)) : undefined;
+  const edit = line.whose === "steward"
+    ? planEdit(DEFAULT_AGENT.statusLine.settingsPath(places))
+    : undefined;
   // One that has the plugin is tried even if it is not on PATH, so that the user hears of it.
-  const plugins = {
-    claude: findInstalledPlugin(places, "steward"),
-    codex: findCodexPlugin(places, "steward"),
-  };
+  const hosts = (await loadPluginHosts()).filter(({ name, installer }) =>
+    installer.readInstalled(places)?.id === PLUGIN_ID || agents.includes(name)
+  );
   return {
     remove: true,
-    agents: AGENT_PROGRAMS.filter((agent) =>
-      agents.includes(agent) || plugins[agent]?.id === PLUGIN_ID
-    ),
+    agents: hosts.map(({ name }) => name),
     owners: { names: [] },
     statusLine: { ...line, edit },
-    chain: planChain(userSettingsPath(places)),
+    chain: planChain(DEFAULT_AGENT.statusLine.settingsPath(places)),
   };
 }
 
@@ -113,11 +111,11 @@ async function chooseOwners(
 
 async function wantsStatusLine(
   { whose, command }: FoundStatusLine,
-  agents: readonly AgentProgram[],
+  agents: readonly AgentName[],
   ask?: SetupQuestions,
 ): Promise<boolean> {
   if (whose === "steward") return true;
-  if (!agents.includes("claude")) return false;
+  if (!agents.includes(DEFAULT_AGENT.name)) return false;
   if (!ask) return whose === "nobody";
   return whose === "nobody"
     ? await ask.whether("Show context and unsaved work in Claude Code's status line?", true)

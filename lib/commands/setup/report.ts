@@ -1,5 +1,6 @@
 /** What `steward setup` shows. Pure. */
 
+import { agentNamed, AGENTS } from "../../adapters/agents/list.ts";
 import type { DoctorCheck } from "../doctor/checks.ts";
 import { renderChecks, renderStatusRow } from "../doctor/report.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
@@ -9,7 +10,6 @@ import type { Settings } from "../../base/settings.ts";
 import { plural } from "../../base/text/format.ts";
 import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
 import { wrap } from "../../base/terminal/table.ts";
-import { INSTALLERS } from "./agents.ts";
 import type { SetupStep, SetupSubject } from "./apply.ts";
 
 export interface SetupReport {
@@ -22,9 +22,7 @@ export interface SetupReport {
   checks: DoctorCheck[];
 }
 
-const TITLES: Record<SetupSubject, string> = {
-  claude: INSTALLERS.claude.title,
-  codex: INSTALLERS.codex.title,
+const TITLES: Partial<Record<SetupSubject, string>> = {
   owners: "Owners",
   statusLine: "Status line",
   files: "Files",
@@ -58,7 +56,12 @@ export function renderParagraph(text: string, screen: Screen): string {
 /** `told`: the notice was shown already, before the questions. */
 export function renderSetup(report: SetupReport, screen: Screen, told: boolean): string {
   const steps = report.steps.flatMap(({ subject, status, detail }) =>
-    renderStatusRow(screen, { status, style: STYLES[status] }, TITLES[subject], detail)
+    renderStatusRow(
+      screen,
+      { status, style: STYLES[status] },
+      TITLES[subject] ?? agentNamed(subject).title,
+      detail,
+    )
   );
   // The list of every setting would push the rest off the screen.
   const checks = report.checks.filter((one) => one.subject !== "settings" || one.status !== "ok");
@@ -77,7 +80,11 @@ function whatNext({ dryRun, remove, steps }: SetupReport): string {
   if (dryRun) return "Nothing was changed. To do it, leave out --dry-run.";
   if (steps.some(({ status }) => status === "failed")) return `Mend what failed, then: ${again}`;
   if (remove) return "The steward command is still installed. To set up again: steward setup";
-  return steps.some(({ subject, status }) => subject in INSTALLERS && status === "done")
+  return steps.some(({ subject, status }) =>
+      AGENTS.some(({ name }) => name === subject) && status === "done"
+    )
     ? "Sessions get the plugin when they next start.\nTo see what needs you: steward status"
-    : "No agent got the plugin. Once claude or codex is on PATH: steward setup";
+    : `No agent got the plugin. Once ${
+      AGENTS.map(({ name }) => name).join(" or ")
+    } is on PATH: steward setup`;
 }

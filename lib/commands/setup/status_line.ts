@@ -1,7 +1,7 @@
 /** Steward's place in Claude Code's `statusLine` setting. */
 
 import { join } from "node:path";
-import { userSettingsPath } from "../../adapters/agents/claude/plugins.ts";
+import { DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import { HOOKS } from "../../base/grants/table.ts";
 import { asObject, asText } from "../../base/json.ts";
 import { hookPath, MODULE_FLAGS } from "../../base/grants/launch.ts";
@@ -45,7 +45,7 @@ function isStewards(command: string): boolean {
 }
 
 export function findStatusLine(places: Places): FoundStatusLine {
-  const { statusLine } = readSettingsFile(userSettingsPath(places));
+  const { statusLine } = readSettingsFile(DEFAULT_AGENT.statusLine.settingsPath(places));
   if (statusLine === undefined || statusLine === null) return { whose: "nobody", command: "" };
   const command = asText(asObject(statusLine)?.command) ?? JSON.stringify(statusLine);
   return { whose: isStewards(command) ? "steward" : "user", command };

@@ -1,7 +1,6 @@
 /** Phase 1: this session's background tasks, which end with its client. */
 
-import { readRegistry } from "../../adapters/agents/claude/registry.ts";
-import { findTranscript } from "../../adapters/agents/claude/transcript/files.ts";
+import { readRegistry } from "../../model/session/client.ts";
 import { readBackgroundTasks } from "../../model/session/open_work.ts";
 import { MINUTE, SECOND } from "../../base/clock.ts";
 import { modifiedAt } from "../../base/files/read.ts";
@@ -12,6 +11,7 @@ import type { BackgroundTask } from "../../interfaces/entry.ts";
 import { answerTo } from "./consent.ts";
 import type { PhaseOutcome, Proposal, Shutdown } from "./phase.ts";
 import { ask } from "./questions.ts";
+import { findTranscript } from "../../model/session/transcripts.ts";
 
 /** A task that has written nothing for this long is not progressing. */
 const QUIET = 15 * SECOND;

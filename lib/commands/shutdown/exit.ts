@@ -1,13 +1,13 @@
 /** The last step: ending the client, once it is certain that this is safe and whose it is. */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
-import { readRegistry } from "../../adapters/agents/claude/registry.ts";
+import { agentNamed } from "../../adapters/agents/list.ts";
 import { MINUTE, SECOND } from "../../base/clock.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { run } from "../../base/process/run.ts";
 import { readProcessTable } from "../../base/process/table.ts";
-import { shellCommand } from "../../base/text/escape.ts";
+import type { Client } from "../../interfaces/client.ts";
+import { readRegistry } from "../../model/session/client.ts";
 import { findFolders } from "../../model/worktree/location.ts";
 import { readRepository } from "../../model/worktree/repository.ts";
 import { fingerprintTree, JOURNAL, journalPath } from "./journal.ts";
@@ -24,12 +24,9 @@ export function canEndClient(os: string = Deno.build.os): boolean {
 }
 
 /** What to do instead, if the session runs in the background, where a signal only restarts it. */
-export function howToEndInBackground(places: Places, { pid }: Client): string | undefined {
+export function howToEndInBackground(places: Places, { agent, pid }: Client): string | undefined {
   const background = readRegistry(places).find((entry) => entry.pid === pid)?.background;
-  if (!background) return undefined;
-  return background.jobId
-    ? `To end it, run ${shellCommand("claude", "stop", background.jobId)} in a terminal.`
-    : "To end it, find its id with claude agents, and run claude stop ID in a terminal.";
+  return background && agentNamed(agent).cli.howToStopJob?.(background.jobId);
 }
 
 /** The pid of the client that may now be ended. Otherwise it throws, saying why not. */
@@ -46,8 +43,9 @@ export async function findClientToEnd(
     );
   }
   try {
-    if (client.agent === "codex") {
-      throw new Error("it is a Codex session, whose process may be running others too");
+    const { sharesProcess, title } = agentNamed(client.agent);
+    if (sharesProcess) {
+      throw new Error(`it is a ${title} session, whose process may be running others too`);
     }
     await requireFinished(places, client);
     if (!canEndClient(os)) {

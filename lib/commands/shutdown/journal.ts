@@ -1,8 +1,8 @@
 /** The journal of a session's shutdown, by which a rerun resumes and the exit is allowed. */
 
 import { join } from "node:path";
-import type { Client } from "../../adapters/agents/claude/hook.ts";
 import { readStatus } from "../../git/status.ts";
+import type { Client } from "../../interfaces/client.ts";
 import { LEARNING_TYPES } from "../../model/learnings/store.ts";
 import { DAY, HOUR } from "../../base/clock.ts";
 import { listNames, modifiedAt, unlessAbsent } from "../../base/files/read.ts";

@@ -1,9 +1,9 @@
 /** What the phases have in common. Each looks first, so a plan and a run cannot disagree. */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
 import type { Ownership } from "../../git/remote/ownership.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
+import type { Client } from "../../interfaces/client.ts";
 import type { WorktreeFolders } from "../../model/worktree/location.ts";
 import type { LocalRepository } from "../../model/worktree/repository.ts";
 import type { Sibling } from "../../model/worktree/siblings.ts";

@@ -1,5 +1,6 @@
 /** The shutdown sequence: each phase in turn, up to the first that fails or has to ask. */
 
+import { agentNamed } from "../../adapters/agents/list.ts";
 import { currentBranch } from "../../git/refs.ts";
 import { readOwnership } from "../../git/remote/ownership.ts";
 import { UsageError } from "../../base/errors.ts";
@@ -151,6 +152,7 @@ async function conclude(
     siblings: await siblings(),
     next: journal.words.handoff?.next ?? null,
     mayExit: ok && !dryRun && !journal.answers.noExit && client.sessionId !== undefined &&
-      client.agent !== "codex" && canEndClient() && !howToEndInBackground(places, client),
+      !agentNamed(client.agent).sharesProcess && canEndClient() &&
+      !howToEndInBackground(places, client),
   };
 }

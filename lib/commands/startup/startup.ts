@@ -1,7 +1,7 @@
 /** What a new session should know. A part that cannot be read is named, and the rest is shown. */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
 import { FORGE } from "../../adapters/forges/forge.ts";
+import type { Client } from "../../interfaces/client.ts";
 import type { PullRequest } from "../../interfaces/forge.ts";
 import { readClients } from "../../model/session/live.ts";
 import { listCommits } from "../../git/history/commits.ts";

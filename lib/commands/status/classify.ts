@@ -1,12 +1,9 @@
 /** Which group a piece of work is in, and why. Pure. */
 
-import {
-  attachCommand,
-  describeClient,
-  type LiveSession,
-} from "../../adapters/agents/claude/registry.ts";
+import type { LiveSession } from "../../interfaces/client.ts";
 import type { Fill } from "../../model/context/fill.ts";
 import { closingQuestion, quote } from "../../model/session/history.ts";
+import { attachCommand, describeClient } from "../../model/session/live.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
 import type { Loss } from "../../store/losses/losses.ts";
 import type { Risk, RiskKind } from "../../safety/risk.ts";

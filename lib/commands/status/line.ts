@@ -1,17 +1,13 @@
 /** `steward status --line`: a status line for Claude Code. It runs often, so it loads no package. */
 
-import {
-  type LiveSession,
-  readLiveSessions,
-  readRegistry,
-} from "../../adapters/agents/claude/registry.ts";
-import { parseStatusLineInput } from "../../adapters/agents/claude/status_line.ts";
+import { AGENTS, DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import { readGit } from "../../git/read.ts";
 import { readRefs } from "../../git/refs.ts";
 import { exists, MAX_TEXT_BYTES, readInput } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 import { plural } from "../../base/text/format.ts";
+import type { LiveSession } from "../../interfaces/client.ts";
 import { readChanges } from "../../model/worktree/changes.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
 
@@ -26,7 +22,7 @@ export interface StatusLine {
 /** The client gives its status line some JSON on standard input. */
 export async function readStatusLine(places: Places): Promise<StatusLine> {
   const input = Deno.stdin.isTerminal() ? "" : readInput("-", MAX_TEXT_BYTES);
-  const { sessionId, cwd, contextPercent = null } = parseStatusLineInput(input);
+  const { sessionId, cwd, contextPercent = null } = DEFAULT_AGENT.statusLine.parseInput(input);
   const checkout = probeSync(() => cwd && exists(cwd) ? findCheckout(cwd) : undefined);
   const ask = async (count: (root: string) => Promise<number>): Promise<number | null> => {
     const counted = checkout.ok &&
@@ -57,9 +53,10 @@ async function countWaiting(places: Places, ownId: string | undefined): Promise<
   const waits = ({ status, sessionId }: LiveSession): boolean =>
     status === "waiting" && sessionId !== ownId;
   // Usually nobody does, and then no process need be listed.
-  return readRegistry(places).some(waits)
-    ? (await readLiveSessions(places)).filter(waits).length
-    : 0;
+  const agents = AGENTS.filter((agent) => agent.readRegistry?.(places).some(waits));
+  if (agents.length === 0) return 0;
+  const { readClients } = await import("../../model/session/live.ts");
+  return (await readClients(places, agents)).filter(waits).length;
 }
 
 export function renderStatusLine(line: StatusLine): string {

@@ -1,5 +1,6 @@
 /** The status screen. Pure. */
 
+import { isOtherAgent } from "../../adapters/agents/list.ts";
 import { harmless } from "../../base/text/escape.ts";
 import { formatBytes, listSome, plural } from "../../base/text/format.ts";
 import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
@@ -66,7 +67,7 @@ function renderRow(row: StatusRow, label: string, nameWidth: number, screen: Scr
   const name = harmless(row.name);
   const indent = LABEL_COLUMNS + nameWidth + 2;
   const room = Math.max(10, screen.width - indent);
-  const agent = row.agent && row.agent !== "claude" ? `${row.agent}: ` : "";
+  const agent = isOtherAgent(row.agent) ? `${row.agent}: ` : "";
   // A name that is an id says nothing of the work, so there the title must show.
   const wantsTitle = row.title && !row.why.endsWith('"') &&
     (row.worktreePath === null || screen.width >= 110);

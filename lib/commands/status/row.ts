@@ -1,7 +1,7 @@
 /** What `steward status` says of one piece of work. */
 
+import type { AgentName } from "../../interfaces/entry.ts";
 import type { Risk } from "../../safety/risk.ts";
-import type { Agent } from "../../interfaces/entry.ts";
 
 /** The groups, in the order in which they are shown. */
 export const GROUPS = [
@@ -24,7 +24,7 @@ export interface StatusRow {
   /** As `steward resume` takes it. */
   name: string;
   title: string | null;
-  agent: Agent | null;
+  agent: AgentName | null;
   /** The primary checkout. */
   repository: string | null;
   /** The linked worktree, whether or not it is still there. */

@@ -168,7 +168,13 @@ function toStatusRow(
   const read = probeSync(() => transcript && readContextSize(transcript, RECENT_BYTES));
   const size = read.ok ? read.value : undefined;
   const fill = client && transcript && size &&
-    readFill(places, { ...size, sessionId: transcript.sessionId, cwd, compaction: undefined });
+    readFill(places, {
+      ...size,
+      agent: session.agent,
+      sessionId: transcript.sessionId,
+      cwd,
+      compaction: undefined,
+    });
   return {
     sessionId: source === "worktree" ? null : id,
     name: sessionName(session),

@@ -1,6 +1,6 @@
 /** Sweeping one session, named as a user would name it. */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
+import type { Client } from "../../interfaces/client.ts";
 import { currentClient } from "../../model/session/client.ts";
 import { UsageError } from "../../base/errors.ts";
 import { listChecks, type SweepCheck } from "./explain.ts";

@@ -1,6 +1,7 @@
 /** The sweep as a report to read. Pure. */
 
 import { basename } from "node:path";
+import { isOtherAgent } from "../../adapters/agents/list.ts";
 import { shortId } from "../../model/session/names.ts";
 import { DAY, formatDuration } from "../../base/clock.ts";
 import { harmless } from "../../base/text/escape.ts";
@@ -151,7 +152,7 @@ function renderRows(
       title: "agent",
       dropRank: 2,
       cell: (row) => row.agent ?? "",
-      hidden: !rows.some(({ agent }) => agent === "codex"),
+      hidden: !rows.some(({ agent }) => isOtherAgent(agent)),
     },
     { title: "why", shrinkTo: 12, cell: reasonOf },
     {

@@ -4,11 +4,8 @@ import { asNumber, asObject, asText } from "../../base/json.ts";
 import type { Places } from "../../base/places.ts";
 import { join } from "../../base/files/quick_path.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
-import {
-  type AutoCompaction,
-  readCompactions,
-  readContextSize,
-} from "../transcript/context_size.ts";
+import type { AutoCompaction } from "../../interfaces/context_window.ts";
+import { readCompactions, readContextSize } from "../transcript/context_size.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { type Band, BANDS, type Fill, reaches, readFill } from "./fill.ts";
 
@@ -81,7 +78,13 @@ export function enterBand(
   const afresh = !before || boundary !== before.boundary || unseen > TAIL_BYTES;
   const told = afresh ? "normal" : before.told;
 
-  const fill = readFill(places, { ...context, sessionId, cwd, compaction });
+  const fill = readFill(places, {
+    ...context,
+    agent: file.format.agent,
+    sessionId,
+    cwd,
+    compaction,
+  });
   const entered = fill.band && !reaches(told, fill.band) ? fill.band : undefined;
   if (entered || afresh || unseen >= RECORD_EVERY_BYTES) {
     const state: BandState = {

@@ -1,13 +1,14 @@
 /** How full a context is, and what that calls for. */
 
-import { readCompactionSettings } from "../../adapters/agents/claude/compaction_settings.ts";
-import { readObservation } from "../../adapters/agents/claude/observation.ts";
-import { chooseWindow, type Window } from "../../adapters/agents/claude/window.ts";
+import { agentNamed, DEFAULT_AGENT } from "../../adapters/agents/list.ts";
+import type { AutoCompaction, Window, WindowRule } from "../../interfaces/context_window.ts";
+import type { AgentName } from "../../interfaces/entry.ts";
+import { readObservation } from "../session/observation.ts";
 import { UsageError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
 import { formatTokens, parseTokens } from "../../base/text/format.ts";
-import type { AutoCompaction, ContextSize } from "../transcript/context_size.ts";
+import type { ContextSize } from "../transcript/context_size.ts";
 
 /** The bands, lowest first, each from a percentage of the window. */
 export const BANDS = [
@@ -85,20 +86,29 @@ export function describeFill({ contextTokens, window, windowSource, percent }: F
 
 /** What has been read of a session, and `--window`. */
 export interface FillEvidence extends ContextSize {
+  agent: AgentName;
   sessionId: string;
   cwd: string | undefined;
   compaction: AutoCompaction | undefined;
   given?: number;
 }
 
+/** How an agent's window is chosen in `cwd`. One with no rule of its own gets the default agent's. */
+export function readWindowRule(
+  places: Places,
+  agent: AgentName,
+  cwd: string | undefined,
+): WindowRule {
+  return (agentNamed(agent).readWindowRule ?? DEFAULT_AGENT.readWindowRule)(places, cwd);
+}
+
 /** Reads the session's settings and observation. One that is unreadable leaves an assumption. */
 export function readFill(places: Places, evidence: FillEvidence): Fill {
   const observed = probeSync(() => readObservation(places, evidence.sessionId));
-  const window = chooseWindow({
+  const window = readWindowRule(places, evidence.agent, evidence.cwd)({
     ...evidence,
     tokens: evidence.tokens ?? 0,
     observed: observed.ok ? observed.value : undefined,
-    settings: readCompactionSettings(places, evidence.cwd),
   });
   return measureFill(evidence.tokens, window);
 }

@@ -1,7 +1,7 @@
 /** The first two lines of a session record, which other tools read and write too. */
 
-import { isSessionId } from "../../adapters/agents/claude/hook.ts";
 import { harmless } from "../../base/text/escape.ts";
+import { isSessionId } from "../../interfaces/client.ts";
 import type { Stamp } from "./model.ts";
 
 /** What the two lines say. */

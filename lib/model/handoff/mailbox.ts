@@ -5,8 +5,6 @@
  * own note, and the few for its menu, without opening the others.
  */
 
-import type { Client } from "../../adapters/agents/claude/hook.ts";
-import { readRegistry } from "../../adapters/agents/claude/registry.ts";
 import { DAY, fileStamp, HOUR } from "../../base/clock.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { listFolder, unlessAbsent } from "../../base/files/read.ts";
@@ -16,6 +14,8 @@ import type { Places } from "../../base/places.ts";
 import { basename, dirname, join } from "../../base/files/quick_path.ts";
 import { makePrivateFolder, refuseLinksBelow, withLock } from "../../base/files/write.ts";
 import { slugify, splitLines } from "../../base/text/format.ts";
+import type { Client } from "../../interfaces/client.ts";
+import { readRegistry } from "../session/client.ts";
 import { findLocationOrFolders, type WorktreeLocation } from "../worktree/location.ts";
 import { rank } from "./choose.ts";
 import { parseFrontmatter } from "./frontmatter.ts";

@@ -1,12 +1,12 @@
 /** The stamp: a comment after a handoff's text, which holds what Steward knew as JSON. */
 
-import { isSessionId } from "../../adapters/agents/claude/hook.ts";
 import { parseTime } from "../../base/clock.ts";
 import { StewardError } from "../../base/errors.ts";
 import { asList, asNumber, asObject, asText, parseObject } from "../../base/json.ts";
 import { refuseNewer } from "../../base/records/versioned.ts";
 import { harmlessJson } from "../../base/text/escape.ts";
 import { splitLines } from "../../base/text/format.ts";
+import { isSessionId } from "../../interfaces/client.ts";
 import { type ClientProcess, KINDS, type Stamp } from "./model.ts";
 
 const VERSION = 1;

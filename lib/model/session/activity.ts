@@ -1,12 +1,12 @@
 /** What the very end of a transcript says of its session. */
 
 import { dirname } from "node:path";
-import type { LiveSession } from "../../adapters/agents/claude/registry.ts";
 import { latest } from "../../base/clock.ts";
 import { messageOf } from "../../base/errors.ts";
 import { isAbsent, modifiedAt } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import type { Unreadable } from "../../base/probe.ts";
+import type { LiveSession } from "../../interfaces/client.ts";
 import {
   type EnteredWorktree,
   type Entry,

@@ -8,11 +8,17 @@ import {
   type Purpose,
   purposesOf,
 } from "../transcript/commands.ts";
-import type { Entry, Task, ToolCall, TranscriptFile } from "../../interfaces/entry.ts";
+import type {
+  Entry,
+  FinishedCall,
+  Task,
+  ToolCall,
+  TranscriptFile,
+} from "../../interfaces/entry.ts";
 import { readAllLive } from "../transcript/live_chain.ts";
 import { Summary } from "../transcript/summary.ts";
 import { applyTaskChange } from "../transcript/tasks.ts";
-import { type FinishedCall, ToolCalls } from "../transcript/tool_calls.ts";
+import { ToolCalls } from "../transcript/tool_calls.ts";
 import { subagentsOf } from "./transcripts.ts";
 
 /** One run of a shell command. */

@@ -1,20 +1,21 @@
 /** Joining records, transcripts and clients into sessions, with nothing counted twice. */
 
+import { DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import type { DesktopRecord } from "../../adapters/desktop/record.ts";
 import { allRecords, type DesktopStore } from "../../adapters/desktop/store.ts";
-import type { LiveSession } from "../../adapters/agents/claude/registry.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import { latest } from "../../base/clock.ts";
 import { memoize } from "../../base/concurrency.ts";
 import { exists } from "../../base/files/read.ts";
 import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
 import { type Probe, probeSync } from "../../base/probe.ts";
+import type { LiveSession } from "../../interfaces/client.ts";
+import { idsOf } from "../../interfaces/entry.ts";
 import { readSummary } from "../transcript/summary.ts";
 import { worktreeName } from "../worktree/name.ts";
 import { findSite, type RecordedPaths, type Site } from "../worktree/site.ts";
 import type { Activity } from "./activity.ts";
 import type { Session } from "./session.ts";
-import { idsOf } from "./transcripts.ts";
 import { unclaimedWorktrees } from "./unclaimed_worktrees.ts";
 
 /** All that was read, before any of it is joined. */
@@ -35,7 +36,7 @@ export interface JoinOptions {
   repositories?: readonly RepositoryPaths[];
   /** Checkouts that are to be listed even if they are gone, and no session had them. */
   worktrees?: readonly KnownCheckout[];
-  /** Include the sessions that the app or Codex has archived. */
+  /** Include the sessions that the app or an agent has archived. */
   archived?: boolean;
   /** Read the title and branch of every terminal session, not only of those with a worktree. */
   titles?: boolean;
@@ -116,7 +117,7 @@ function desktopSession(
   const paths = records.flatMap((one) => [one.worktreePath, one.cwd, ...one.otherFolders]);
   return {
     id,
-    agent: "claude",
+    agent: DEFAULT_AGENT.name,
     source: "desktop",
     transcriptIds,
     title,
@@ -161,7 +162,7 @@ function terminalSession(
   const recordedAt = newest ? newest.at : client?.updatedAt;
   return {
     id,
-    agent: newest?.format.agent ?? "claude",
+    agent: newest?.format.agent ?? client?.agent ?? DEFAULT_AGENT.name,
     source: "terminal",
     transcriptIds: newest ? idsOf(newest) : [id],
     title: summary?.title ?? newest?.title ?? client?.name ?? (root && worktreeName(root)),

@@ -1,8 +1,8 @@
 /** Listing every session, from the desktop store, the transcripts and the running clients. */
 
+import { AGENTS } from "../../adapters/agents/list.ts";
 import { findStoreLocations, type StoreLocations } from "../../adapters/desktop/locations.ts";
 import { readDesktopStores } from "../../adapters/desktop/store.ts";
-import { listCodexWorktrees } from "../../adapters/agents/codex/worktrees.ts";
 import { locateAt, type RepositoryPaths } from "../../git/checkout.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync, type Unreadable } from "../../base/probe.ts";
@@ -33,15 +33,23 @@ export async function listSessions(
   const stores = await readDesktopStores(options.stores ?? findStoreLocations(places.home));
   const { unreadable, ...traces } = await readTranscriptsAndClients(places, options);
   const sources = { stores, ...traces };
-  const repositories = [...options.repositories ?? [], ...repositoriesOfCodex(places, unreadable)];
+  const repositories = [
+    ...options.repositories ?? [],
+    ...repositoriesOfExternalWorktrees(places, unreadable),
+  ];
   return { sessions: joinSessions(sources, { ...options, repositories }), sources, unreadable };
 }
 
-/** Codex leaves its worktrees behind, far from their repositories, even if their sessions go. */
-function repositoriesOfCodex(places: Places, unreadable: Unreadable[]): RepositoryPaths[] {
-  const roots = probeSync(() => listCodexWorktrees(places));
-  if (!roots.ok) unreadable.push({ path: places.codex, reason: roots.reason });
-  return (roots.ok ? roots.value : []).flatMap((root) => {
+/** An agent may leave its worktrees behind, far from their repositories, even if their sessions go. */
+function repositoriesOfExternalWorktrees(
+  places: Places,
+  unreadable: Unreadable[],
+): RepositoryPaths[] {
+  return AGENTS.flatMap((agent) => {
+    const roots = probeSync(() => agent.worktrees?.listExternal?.(places) ?? []);
+    if (!roots.ok) unreadable.push({ path: agent.home(places), reason: roots.reason });
+    return roots.ok ? roots.value : [];
+  }).flatMap((root) => {
     const found = probeSync(() => locateAt(root));
     return found.ok && found.value.kind === "checkout" ? found.value.checkout : [];
   });

@@ -1,11 +1,11 @@
 /** What the user has chosen about related sessions: which is the one, and which are not. */
 
-import { isSessionId } from "../../adapters/agents/claude/hook.ts";
 import { StewardError } from "../../base/errors.ts";
 import { asNumber, asText } from "../../base/json.ts";
 import type { Places } from "../../base/places.ts";
 import { basename, join } from "../../base/files/quick_path.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
+import { isSessionId } from "../../interfaces/client.ts";
 
 export const ROLES = ["canonical", "reference", "orphan"] as const;
 

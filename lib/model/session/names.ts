@@ -1,6 +1,7 @@
 /** The names by which a session can be called, and choosing one session by a name. */
 
 import { basename, resolve } from "node:path";
+import { agentNamed, isOtherAgent } from "../../adapters/agents/list.ts";
 import { currentBranch } from "../../git/refs.ts";
 import { formatDuration } from "../../base/clock.ts";
 import { UsageError } from "../../base/errors.ts";
@@ -12,6 +13,7 @@ import { harmless } from "../../base/text/escape.ts";
 import { excerpt } from "../../base/text/format.ts";
 import { redactSecrets } from "../../base/text/secrets.ts";
 import { didYouMean } from "../../base/text/spelling.ts";
+import type { AgentName } from "../../interfaces/entry.ts";
 import { locate } from "../worktree/find_checkout.ts";
 import { worktreeName } from "../worktree/name.ts";
 import { repositoryOf, type Session, worktreeOf } from "./session.ts";
@@ -152,4 +154,9 @@ export function unknownName(
     didYouMean(name, sessions.flatMap(worktreeNames)) +
       "Give its id, worktree, branch or title: steward status --all lists them.",
   );
+}
+
+/** What a heading calls a session: `Session`, or `Codex session` if it is not the default agent's. */
+export function sessionNoun(agent: AgentName): string {
+  return isOtherAgent(agent) ? `${agentNamed(agent).title} session` : "Session";
 }

@@ -1,7 +1,7 @@
 /** A session's tasks and background work, from its transcript and from what is stored beside it. */
 
-import { readObservation } from "../../adapters/agents/claude/observation.ts";
-import { readStoredTasks } from "../../adapters/agents/claude/tasks.ts";
+import { AGENTS } from "../../adapters/agents/list.ts";
+import { readObservation } from "./observation.ts";
 import type { Places } from "../../base/places.ts";
 import type { BackgroundTask, Task, TranscriptFile } from "../../interfaces/entry.ts";
 import { WorkProgress } from "../transcript/progress.ts";
@@ -9,7 +9,7 @@ import { readEntriesBackwards, RECENT_BYTES } from "../transcript/read.ts";
 
 /** The stored list if there is one, since that is whole, or else those seen in the transcript. */
 export function tasksOf(places: Places, sessionId: string, seen: Task[]): Task[] {
-  const stored = readStoredTasks(places, sessionId);
+  const stored = AGENTS.flatMap(({ tasks }) => tasks?.read(places, sessionId) ?? []);
   return stored.length > 0 ? stored : seen;
 }
 

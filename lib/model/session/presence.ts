@@ -1,9 +1,9 @@
 /** Who is working here? The sweep, park, the guard and shutdown all get their answer from this. */
 
 import { dirname } from "node:path";
-import { observationsFolder, readObservation } from "../../adapters/agents/claude/observation.ts";
-import type { LiveSession } from "../../adapters/agents/claude/registry.ts";
-import { mayHaveEntryIn } from "../../adapters/agents/claude/transcript/files.ts";
+import { mayHaveEntryIn } from "../../base/files/read.ts";
+import type { LiveSession } from "../../interfaces/client.ts";
+import { observationsFolder, readObservation } from "./observation.ts";
 import { formatDuration, HOUR, MINUTE } from "../../base/clock.ts";
 import { realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";

@@ -1,11 +1,7 @@
 /** From what the user named, or from where they stand, to one session or its transcript. */
 
 import { resolve } from "node:path";
-import {
-  listRelatedTranscripts,
-  projectSlug,
-} from "../../adapters/agents/claude/transcript/files.ts";
-import { listRollouts } from "../../adapters/agents/codex/rollouts.ts";
+import { AGENTS } from "../../adapters/agents/list.ts";
 import { UsageError } from "../../base/errors.ts";
 import { exists, modifiedAt } from "../../base/files/read.ts";
 import { isWithin, realPath, realPathOrSame } from "../../base/files/paths.ts";
@@ -17,7 +13,13 @@ import { findCheckout } from "../worktree/find_checkout.ts";
 import { readActivity } from "./activity.ts";
 import { ambiguousName, matchIds, matchSessions, unknownName } from "./names.ts";
 import type { Session } from "./session.ts";
-import { findTranscript, listAllTranscripts, recogniseFile } from "./transcripts.ts";
+import {
+  findTranscript,
+  listAllTranscripts,
+  listRelatedTranscripts,
+  projectFolderNames,
+  recogniseFile,
+} from "./transcripts.ts";
 
 /** Every session that a name fits, archived ones too. See {@linkcode matchSessions}. */
 export async function findSessions(places: Places, name: string): Promise<Session[]> {
@@ -95,8 +97,11 @@ function* recentTranscripts(places: Places, cwd: string): Generator<TranscriptFi
   const folders = [realPath(cwd), ...checkout ? [checkout.root, checkout.primary] : []];
   const isHere = (path: string): boolean =>
     folders.some((folder) => isWithin(folder, realPathOrSame(path)));
-  const related = listRelatedTranscripts(places, folders.map(projectSlug));
-  const files = [...related, ...listRollouts(places).files]
+  const related = listRelatedTranscripts(places, folders.flatMap(projectFolderNames));
+  const ungrouped = AGENTS.flatMap(({ transcripts }) =>
+    transcripts.projects ? [] : transcripts.list(places).files
+  );
+  const files = [...related, ...ungrouped]
     .map((file) => ({ file, time: modifiedAt(file.path) ?? 0 })).sort((a, b) => b.time - a.time);
   for (const { file } of files) {
     // `shop-api` and `shop/api` share a project folder, so only the transcript can tell them apart.

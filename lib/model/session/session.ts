@@ -1,10 +1,10 @@
 /** What every feature means by a session. */
 
 import type { CachedPullRequest, DesktopRecord } from "../../adapters/desktop/record.ts";
-import type { LiveSession } from "../../adapters/agents/claude/registry.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import type { Probe } from "../../base/probe.ts";
-import type { Agent } from "../../interfaces/entry.ts";
+import type { LiveSession } from "../../interfaces/client.ts";
+import type { AgentName } from "../../interfaces/entry.ts";
 import type { Summary } from "../transcript/summary.ts";
 import type { Site } from "../worktree/site.ts";
 import type { Activity } from "./activity.ts";
@@ -13,7 +13,7 @@ import type { Activity } from "./activity.ts";
 export interface Session {
   /** The desktop record's id, the transcript's, or `worktree:<path>`. */
   id: string;
-  agent: Agent;
+  agent: AgentName;
   source: "desktop" | "terminal" | "worktree";
   /** Its transcripts' ids, the current one first, whether or not they still exist. */
   transcriptIds: string[];

@@ -1,13 +1,14 @@
 /** The worktrees that no session has on record. Each stands for a session of its own. */
 
 import { join } from "node:path";
-import { worktreesFolder } from "../../adapters/agents/claude/worktrees.ts";
+import { DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import { activityFiles, listLinkedWorktrees } from "../../git/worktrees.ts";
 import { latest } from "../../base/clock.ts";
 import { listFolder, modifiedAt } from "../../base/files/read.ts";
 import { isWithin, pathKey, realPath } from "../../base/files/paths.ts";
 import { type Probe, probeSync } from "../../base/probe.ts";
+import { worktreesFolders } from "../worktree/conventions.ts";
 import { worktreeName } from "../worktree/name.ts";
 import { findSite, type Site, worktreeAt } from "../worktree/site.ts";
 import { type Session, worktreeOf } from "./session.ts";
@@ -43,9 +44,10 @@ export function unclaimedWorktrees(
 /** Those that git has on record, and the folders where Claude Code puts them that it has not. */
 function worktreeFolders(repository: RepositoryPaths): { root: string; gitDir?: string }[] {
   const registered = listLinkedWorktrees(repository.commonDir);
-  const managed = worktreesFolder(repository.primary);
-  const others = listFolder(managed).filter(({ isDirectory }) => isDirectory)
-    .map(({ name }) => ({ root: realPath(join(managed, name)) }))
+  const others = worktreesFolders(repository.primary).flatMap((managed) =>
+    listFolder(managed).filter(({ isDirectory }) => isDirectory)
+      .map(({ name }) => ({ root: realPath(join(managed, name)) }))
+  )
     .filter(({ root }) => !registered.some((known) => isWithin(root, known.root)))
     .filter(({ root }) => listFolder(root).some(({ name }) => name !== ".DS_Store"));
   return [...registered, ...others];
@@ -54,7 +56,7 @@ function worktreeFolders(repository: RepositoryPaths): { root: string; gitDir?: 
 function worktreeSession(root: string, site: Probe<Site>, recordedAt?: number): Session {
   return {
     id: `worktree:${root}`,
-    agent: "claude",
+    agent: DEFAULT_AGENT.name,
     source: "worktree",
     title: worktreeName(root),
     cwd: root,

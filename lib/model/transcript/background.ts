@@ -1,7 +1,6 @@
 /** The work that a session has started in the background, and that is not known to have ended. */
 
-import type { BackgroundTask, Entry } from "../../interfaces/entry.ts";
-import type { FinishedCall } from "./tool_calls.ts";
+import type { BackgroundTask, Entry, FinishedCall } from "../../interfaces/entry.ts";
 
 /** The client's own list of what was running at some time. */
 export interface BackgroundListing {

@@ -1,7 +1,6 @@
 /** What a shell command in a transcript was for, and how it ended. */
 
-import type { ToolCall } from "../../interfaces/entry.ts";
-import type { FinishedCall } from "./tool_calls.ts";
+import type { FinishedCall, ToolCall } from "../../interfaces/entry.ts";
 
 /** What a command can be for. Linting and type checking count as building. */
 export type Purpose = "test" | "build" | "commit";

@@ -1,5 +1,6 @@
 /** How much is in a session's context. The size of its transcript says nothing of that. */
 
+import type { AutoCompaction } from "../../interfaces/context_window.ts";
 import type { Entry, TranscriptFile } from "../../interfaces/entry.ts";
 import { readEntries, readEntriesBackwards, RECENT_BYTES } from "./read.ts";
 
@@ -10,13 +11,6 @@ export interface ContextSize {
   model?: string;
   /** The most that it can hold, where the transcript says. */
   window?: number;
-}
-
-/** A compaction that the client began by itself. */
-export interface AutoCompaction {
-  /** The size of the context that set it off. */
-  tokens: number;
-  model?: string;
 }
 
 /** The size of the context, if this entry has a say in it. */

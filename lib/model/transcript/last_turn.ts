@@ -1,16 +1,7 @@
 /** Where a session is and how its last turn stands, for agents that say so only once in a turn. */
 
-import type { TranscriptFile, TurnState } from "../../interfaces/entry.ts";
+import type { LastTurn, TranscriptFile } from "../../interfaces/entry.ts";
 import { readEntriesBackwards } from "./read.ts";
-
-/** What the transcript does not say is left out. */
-export interface LastTurn {
-  cwd?: string;
-  state?: TurnState;
-  /** When the turn came into that state. */
-  at?: number;
-  lastWord?: string;
-}
 
 /** Older versions mark no turns, and name their folder at every request. This ends the search. */
 const MOST_FOLDERS = 20;

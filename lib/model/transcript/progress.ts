@@ -2,9 +2,9 @@
 
 import { BackgroundWork } from "./background.ts";
 import { outcomeOf, purposesOf } from "./commands.ts";
-import type { Entry, Task } from "../../interfaces/entry.ts";
+import type { Entry, FinishedCall, Task } from "../../interfaces/entry.ts";
 import { applyTaskChange } from "./tasks.ts";
-import { type FinishedCall, ToolCalls } from "./tool_calls.ts";
+import { ToolCalls } from "./tool_calls.ts";
 
 /** Feed it the session's own entries, oldest first. */
 export class WorkProgress {

@@ -1,7 +1,6 @@
 /** A session's task list. Current models keep one only if the user has switched it on. */
 
-import type { Task } from "../../interfaces/entry.ts";
-import type { FinishedCall } from "./tool_calls.ts";
+import type { FinishedCall, Task } from "../../interfaces/entry.ts";
 
 export function isOpen(task: Task): boolean {
   return task.status !== "completed";

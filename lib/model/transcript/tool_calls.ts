@@ -1,11 +1,6 @@
 /** Pairing each tool call with its result. */
 
-import type { Entry, ToolCall, ToolResult } from "../../interfaces/entry.ts";
-
-export interface FinishedCall {
-  call: ToolCall;
-  result: ToolResult;
-}
+import type { Entry, FinishedCall, ToolCall } from "../../interfaces/entry.ts";
 
 /** Feed it one transcript's entries, oldest first. */
 export class ToolCalls {

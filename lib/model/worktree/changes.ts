@@ -1,9 +1,9 @@
 /** What is uncommitted in a checkout, for the cost of one `git status`. */
 
-import { isSessionFile } from "../../adapters/agents/claude/worktrees.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import type { GitConfig } from "../../git/config.ts";
 import type { ChangedPath } from "../../git/status.ts";
+import { isSessionFile } from "./conventions.ts";
 import { gitPathOf, listDifferences } from "./differences.ts";
 
 /** What a checkout is on, and what differs from that. */

@@ -1,11 +1,11 @@
 /** Finding the checkout that a path is in, from the files alone: no process is started. */
 
-import { isManagedWorktreePath } from "../../adapters/agents/claude/worktrees.ts";
 import { type Checkout, locateAt, type Location } from "../../git/checkout.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { ancestry, pathKey, realPath } from "../../base/files/paths.ts";
 import { probeSync } from "../../base/probe.ts";
+import { isManagedWorktreePath } from "./conventions.ts";
 
 /** Finds what a path is in, the same from a subfolder or through a link. */
 export function locate(path: string): Location {

@@ -2,7 +2,6 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { LOCAL_SETTINGS } from "../../adapters/agents/claude/local_settings.ts";
 import { isGitDirectory } from "../../git/checkout.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { readIndex } from "../../git/index.ts";
@@ -10,6 +9,7 @@ import { listFolder, lstat } from "../../base/files/read.ts";
 import { sha256OfFile } from "../../base/files/hash.ts";
 import { isWithin, realPath } from "../../base/files/paths.ts";
 import { probe } from "../../base/probe.ts";
+import { isLocalSettings } from "./conventions.ts";
 import { listDifferences } from "./differences.ts";
 import { findCheckout } from "./find_checkout.ts";
 import type { RebuildableList } from "./ignored/user_list.ts";
@@ -62,7 +62,7 @@ export async function readLocalFiles(
     else if (kind === "placeholder") contents.litter.push(path);
     else if (kind === "link-to-packages") contents.rebuildable.push(path);
     // The client copies this file into a new worktree, whether or not git ignores it.
-    else if (path === LOCAL_SETTINGS && await isCopied(path)) contents.copies.push(path);
+    else if (isLocalSettings(path) && await isCopied(path)) contents.copies.push(path);
     else contents.dirty.push(path);
   }
   for (const path of differences.hidden) {

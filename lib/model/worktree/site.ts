@@ -1,11 +1,11 @@
 /** Where a session lives on disk, from the paths that it has on record. */
 
 import { dirname, isAbsolute } from "node:path";
-import { managingCheckout } from "../../adapters/agents/claude/worktrees.ts";
 import { type Checkout, locateAt, type RepositoryPaths } from "../../git/checkout.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists, listNames, lstat } from "../../base/files/read.ts";
 import { isWithin, realPath } from "../../base/files/paths.ts";
+import { managingCheckout } from "./conventions.ts";
 import { findCheckout, locate } from "./find_checkout.ts";
 
 /** The folder that archiving a session would remove. `root` is its real path. */

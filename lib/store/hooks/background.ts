@@ -1,6 +1,6 @@
 /** A snapshot that nobody waits for. At most one is taken, and one waits, for each checkout. */
 
-import type { HookPayload } from "../../adapters/agents/claude/hook.ts";
+import type { HookPayload } from "../../interfaces/client.ts";
 import { toolCallsOf } from "../../model/session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { MINUTE, SECOND } from "../../base/clock.ts";

@@ -1,6 +1,6 @@
 /** Before a call that can discard work. The call waits for this, so it loads little. */
 
-import type { HookPayload } from "../../adapters/agents/claude/hook.ts";
+import type { HookPayload } from "../../interfaces/client.ts";
 import { toolCallsOf } from "../../model/session/hook_calls.ts";
 import { type Checkout, locateAt } from "../../git/checkout.ts";
 import { SECOND } from "../../base/clock.ts";

@@ -1,11 +1,11 @@
 /** The checkouts that a tool call can change. One that it only reads is not to be copied. */
 
-import type { HookToolCall } from "../../model/session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { expandHome, isWithin, realPathOrSame } from "../../base/files/paths.ts";
 import { probeSync } from "../../base/probe.ts";
 import { basename, resolve } from "../../base/files/quick_path.ts";
+import type { HookToolCall } from "../../interfaces/client.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
 import { readScript } from "./script.ts";
 import { HERE, pathsWritten } from "./writes.ts";

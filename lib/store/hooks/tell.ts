@@ -1,6 +1,6 @@
 /** Looking at what a call did, or at a worktree that has gone, and telling of a loss once. */
 
-import type { HookPayload } from "../../adapters/agents/claude/hook.ts";
+import type { HookPayload } from "../../interfaces/client.ts";
 import { toolCallsOf } from "../../model/session/hook_calls.ts";
 import { locateAt } from "../../git/checkout.ts";
 import { exists, readText, unlessAbsent } from "../../base/files/read.ts";

@@ -1,12 +1,12 @@
 /** The transcripts that a park keeps, since the client deletes its own after a month. */
 
 import { join } from "node:path";
-import { listTranscripts } from "../../adapters/agents/claude/transcript/files.ts";
 import { lstat } from "../../base/files/read.ts";
 import { isWithin } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
-import type { TranscriptFile } from "../../interfaces/entry.ts";
+import type { TranscriptFile, TranscriptListing } from "../../interfaces/entry.ts";
+import { listCopiedTranscripts } from "../../model/session/transcripts.ts";
 import { listIds, parkPath, parksFolder, readState } from "./records.ts";
 
 /** Below this, each has the path that it had below the client's `projects` folder. */
@@ -15,10 +15,10 @@ export function keptTranscriptsFolder(places: Places, id: string): string {
 }
 
 /** The copies in all finished parks. Of one session's copies, the largest, which is the latest. */
-export function listKeptTranscripts(places: Places): ReturnType<typeof listTranscripts> {
+export function listKeptTranscripts(places: Places): TranscriptListing {
   const listings = listIds(places).filter((id) => readState(places, id) === "saved").map((id) => {
     const path = keptTranscriptsFolder(places, id);
-    const listed = probeSync(() => listTranscripts({ ...places, projects: path }));
+    const listed = probeSync(() => listCopiedTranscripts(path));
     return listed.ok ? listed.value : { files: [], unreadable: [{ path, reason: listed.reason }] };
   });
   const copies = listings.flatMap(({ files }) => files)

@@ -3,10 +3,10 @@
  * and last its own record. So a kill or a full disk at any step leaves only whole snapshots.
  */
 
-import { isSessionFile } from "../../adapters/agents/claude/worktrees.ts";
 import { describeObjects } from "../../git/objects.ts";
 import { exists } from "../../base/files/read.ts";
 import { quickHash, randomToken } from "../../base/files/hash.ts";
+import { isSessionFile } from "../../model/worktree/conventions.ts";
 import { type ContentStore, hasContent } from "../content/store.ts";
 import { type StoreWriter, writeToStore } from "../content/writer.ts";
 import { isMissing, totalSize } from "../files/manifest.ts";

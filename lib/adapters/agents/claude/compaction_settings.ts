@@ -30,6 +30,11 @@ function toWindow(value: unknown): number | undefined {
   return tokens ? Math.max(SMALLEST_WINDOW, tokens) : undefined;
 }
 
+/** The client's settings for every project. */
+export function userSettingsPath(places: Places): string {
+  return join(places.config, "settings.json");
+}
+
 /** Like the client, this passes over a file that it cannot read. */
 function readSettingsFile(path: string): JsonObject {
   const text = probeSync(() => readText(path));
@@ -45,7 +50,7 @@ export function readCompactionSettings(
   const ofProject = cwd
     ? ["settings.json", "settings.local.json"].map((name) => join(cwd, ".claude", name))
     : [];
-  const files = [join(places.config, "settings.json"), ...ofProject].map(readSettingsFile);
+  const files = [userSettingsPath(places), ...ofProject].map(readSettingsFile);
   const setting = (name: string): unknown => files.findLast((file) => name in file)?.[name];
   const variable = (name: string): unknown =>
     files.map((file) => asObject(file.env)?.[name]).findLast((value) => value !== undefined) ??

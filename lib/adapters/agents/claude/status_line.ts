@@ -2,13 +2,7 @@
 
 import { UsageError } from "../../../base/errors.ts";
 import { asNumber, asObject, asText, parseObject } from "../../../base/json.ts";
-
-export interface StatusLineInput {
-  sessionId?: string;
-  cwd?: string;
-  /** Of the client's own window. Undefined before the first reply. */
-  contextPercent?: number;
-}
+import type { StatusLineInput } from "../../../interfaces/client.ts";
 
 export function parseStatusLineInput(text: string): StatusLineInput {
   const fields = parseObject(text);

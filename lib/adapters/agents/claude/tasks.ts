@@ -1,11 +1,11 @@
 /** The task lists that the client stores beside its transcripts. */
 
-import { join } from "node:path";
+import { join } from "../../../base/files/quick_path.ts";
 import { listNames, readText } from "../../../base/files/read.ts";
 import { parseObject } from "../../../base/json.ts";
 import type { Places } from "../../../base/places.ts";
+import { isSessionId } from "../../../interfaces/client.ts";
 import type { Task } from "../../../interfaces/entry.ts";
-import { isSessionId } from "./hook.ts";
 import { toTask } from "./transcript/tools.ts";
 
 export function tasksFolder(places: Places): string {

@@ -1,7 +1,7 @@
 /** What counts as 100%: the size at which the client compacts, or else the model's window. */
 
 import type { CompactionSettings } from "./compaction_settings.ts";
-import type { AutoCompaction } from "../../../model/transcript/context_size.ts";
+import type { Window, WindowEvidence } from "../../../interfaces/context_window.ts";
 
 const SMALL_MODEL = 200_000;
 const LARGE_MODEL = 1_000_000;
@@ -14,26 +14,7 @@ const RESERVE = 33_000;
 /** A compaction below this was forced by one request that was too large, and sets no point. */
 const LOWEST_POINT = 50_000;
 
-/** The size of context that counts as 100%, and how that is known. */
-export interface Window {
-  tokens: number;
-  source: "flag" | "settings" | "compaction" | "hook" | "transcript" | "assumed";
-}
-
-/** All that may be known about a session's window. */
-export interface WindowEvidence {
-  /** `--window`. */
-  given?: number;
-  /** In context now. */
-  tokens: number;
-  model?: string;
-  /** What the transcript itself gives as the window. Claude Code's never does. */
-  window?: number;
-  /** What a hook was last told. */
-  observed?: { model?: string; modelWindow?: number };
-  compaction?: AutoCompaction;
-  settings: CompactionSettings;
-}
+type Evidence = WindowEvidence & { settings: CompactionSettings };
 
 /** What was learnt on one model says nothing of another. `[1m]` is dropped from transcripts. */
 function isSameModel(a: string | undefined, b: string | undefined): boolean {
@@ -41,14 +22,14 @@ function isSameModel(a: string | undefined, b: string | undefined): boolean {
 }
 
 /** The window that the user has set for this model, if any. */
-function configuredWindow({ model, settings }: WindowEvidence): number | undefined {
+function configuredWindow({ model, settings }: Evidence): number | undefined {
   const [, own] = Object.entries(settings.modelWindows)
     .findLast(([name]) => model && isSameModel(name.replace("[1m]", ""), model)) ?? [];
   return settings.forcedWindow ?? own ?? settings.window;
 }
 
 /** The size at which the client compacts, on a model with this window. */
-function pointOf(modelWindow: number, evidence: WindowEvidence): number {
+function pointOf(modelWindow: number, evidence: Evidence): number {
   const { off, percent } = evidence.settings;
   if (off) return modelWindow;
   const usual = percent ? modelWindow : USUAL_COMPACTION_WINDOW;
@@ -58,7 +39,7 @@ function pointOf(modelWindow: number, evidence: WindowEvidence): number {
 }
 
 /** Takes the best evidence that the size of the context has not proved wrong. */
-export function chooseWindow(evidence: WindowEvidence): Window {
+export function chooseWindow(evidence: Evidence): Window {
   const { given, tokens, model, observed, compaction, settings } = evidence;
   if (given) return { tokens: given, source: "flag" };
   if (evidence.window) return { tokens: evidence.window, source: "transcript" };
@@ -86,7 +67,7 @@ export function chooseWindow(evidence: WindowEvidence): Window {
 }
 
 /** The lowest likely point that the context has not passed. */
-function assumedPoint(evidence: WindowEvidence): number {
+function assumedPoint(evidence: Evidence): number {
   const { tokens, model = "" } = evidence;
   const isOlder = /claude-(3|[a-z]+-4)\b/.test(model);
   const points = [...isOlder ? [SMALL_MODEL] : [], LARGE_MODEL].map((size) =>

@@ -2,7 +2,7 @@
 
 import { DAY } from "../../../base/clock.ts";
 import { type Env, readEnv } from "../../../base/env.ts";
-import type { AgentCli } from "../../../interfaces/entry.ts";
+import type { AgentCli } from "../../../interfaces/agent.ts";
 
 export const CODEX_CLI: AgentCli = {
   // Without `-C` it asks which folder is meant, if the session last ran in another.
@@ -11,6 +11,7 @@ export const CODEX_CLI: AgentCli = {
   start: (prompt, _cwd, args) => ["codex", ...prompt === undefined ? [] : [prompt], ...args],
   cacheLife: DAY,
   uncachedCost: 10,
+  afterQuitting: "Codex lets go of a session a minute after that.",
 };
 
 /** The Codex session that this process runs under, if any. Its hooks are not told this way. */

@@ -8,10 +8,25 @@ import type { Places } from "../../../base/places.ts";
 import { probeSync, type Unreadable } from "../../../base/probe.ts";
 import { basename, join } from "../../../base/files/quick_path.ts";
 import { splitLines } from "../../../base/text/format.ts";
-import type { TranscriptFile } from "../../../interfaces/entry.ts";
+import type { AgentTranscripts } from "../../../interfaces/agent.ts";
+import { idsOf, type TranscriptFile, type TranscriptListing } from "../../../interfaces/entry.ts";
 import { CODEX_FORMAT } from "./format.ts";
 
 const NAME = /^rollout-.*?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}).*\.jsonl(\.zst)?$/;
+
+export const CODEX_TRANSCRIPTS: AgentTranscripts = {
+  list: listRollouts,
+  find: (places, id) =>
+    listRollouts(places, { archived: true }).files.findLast((file) => idsOf(file).includes(id)),
+  owns: (path) => rolloutId(path) !== undefined,
+  at: codexTranscript,
+  recognise: recogniseRollout,
+  archive: {
+    holds: isArchivedRollout,
+    command: (sessionId) => ["codex", "archive", sessionId],
+    undoCommand: (sessionId) => ["codex", "unarchive", sessionId],
+  },
+};
 
 /** The id in a path that is named as Codex names its rollouts. */
 export function rolloutId(path: string): string | undefined {
@@ -27,7 +42,7 @@ function archiveFolder(places: Places): string {
 }
 
 /** Whether `codex archive` has put the rollout away. */
-export function isArchivedRollout(places: Places, { path }: TranscriptFile): boolean {
+function isArchivedRollout(places: Places, { path }: TranscriptFile): boolean {
   return isWithin(archiveFolder(places), path);
 }
 
@@ -35,7 +50,7 @@ export function isArchivedRollout(places: Places, { path }: TranscriptFile): boo
 export function listRollouts(
   places: Places,
   { archived = false } = {},
-): { files: TranscriptFile[]; unreadable: Unreadable[] } {
+): TranscriptListing {
   const unreadable: Unreadable[] = [];
   const below = (folder: string): string[] => {
     const listed = probeSync(() => listFolder(folder));
@@ -85,7 +100,7 @@ function gatherSessions(paths: string[], titles: ReadonlyMap<unknown, string>): 
 }
 
 /** The rollout in a file that the user named, if it is one. A copy may have any name. */
-export function recogniseRollout(places: Places, path: string): TranscriptFile | undefined {
+function recogniseRollout(places: Places, path: string): TranscriptFile | undefined {
   const id = idOf(readSessionMeta(path)) ?? rolloutId(path);
   return id ? { ...codexTranscript(id, path), title: readTitles(places).get(id) } : undefined;
 }

@@ -8,8 +8,7 @@ import {
   type JsonObject,
   parseObject,
 } from "../../../base/json.ts";
-import type { ToolCall, ToolResult } from "../../../interfaces/entry.ts";
-import type { FinishedCall } from "../../../model/transcript/tool_calls.ts";
+import type { FinishedCall, ToolCall, ToolResult } from "../../../interfaces/entry.ts";
 
 /** A string, or the text in a list of blocks. */
 export function textOf(content: unknown): string {

@@ -1,12 +1,13 @@
 /** Why a checkout's work should not simply be committed and pushed. It only reads. */
 
 import { posix } from "node:path";
-import type { LiveSession } from "../../../adapters/agents/claude/registry.ts";
+import { agentNamed } from "../../../adapters/agents/list.ts";
 import { FORGE } from "../../../adapters/forges/forge.ts";
 import { setting } from "../../../git/config.ts";
 import { resolveCommit } from "../../../git/refs.ts";
 import { whyThirdParty } from "../../../git/remote/ownership.ts";
 import { addressOf, type PushDestination, upstreamOf } from "../../../git/remote/upstream.ts";
+import type { LiveSession } from "../../../interfaces/client.ts";
 import { describeState } from "../../../interfaces/forge.ts";
 import { readTranscriptsAndClients } from "../../../model/session/activity.ts";
 import { findWorkers, readPresence } from "../../../model/session/presence.ts";
@@ -114,7 +115,9 @@ async function checkOtherSessions(
   );
   if (others.length === 0) return undefined;
   const names = others.map((other) => {
-    const where = other.agent === "codex" ? "in Codex" : `pid ${other.pid}`;
+    const where = other.pid === undefined
+      ? `in ${agentNamed(other.agent).title}`
+      : `pid ${other.pid}`;
     return isSelf(other)
       ? "a subagent of this one"
       : other.name

@@ -1,7 +1,6 @@
 /** Which of a checkout's changes go into the commit, and which are left out. */
 
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { isSessionFile } from "../../../adapters/agents/claude/worktrees.ts";
 import { type GitConfig, setting, withoutFilters } from "../../../git/config.ts";
 import { nulFields, readGit } from "../../../git/read.ts";
 import type { ChangedPath } from "../../../git/status.ts";
@@ -12,6 +11,7 @@ import { isWithin, pathKey } from "../../../base/files/paths.ts";
 import { probe } from "../../../base/probe.ts";
 import { plural, splitLines } from "../../../base/text/format.ts";
 import { readChanges } from "../../../model/worktree/changes.ts";
+import { isSessionFile } from "../../../model/worktree/conventions.ts";
 import {
   type Differences,
   gitPathOf,

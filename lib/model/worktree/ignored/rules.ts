@@ -1,9 +1,6 @@
 /** What ordinary use of the popular stacks leaves in a checkout. It counts only where git ignores it. */
 
-import {
-  holdsOnlyAnswers,
-  LOCAL_SETTINGS,
-} from "../../../adapters/agents/claude/local_settings.ts";
+import { localSettingsFiles } from "../conventions.ts";
 
 /**
  * What a folder holds, which decides both its class and how it is searched.
@@ -211,7 +208,11 @@ export const FILE_RULES: readonly FileRule[] = [
   { is: "litter", names: ".python-version .ruby-version .terraform/environment" },
   { is: "litter", names: "local.properties", text: namesOnlyTools },
   { is: "litter", names: ".terraform/terraform.tfstate", text: namesOnlyBackend },
-  { is: "litter", names: LOCAL_SETTINGS, text: holdsOnlyAnswers },
+  ...localSettingsFiles().map((file) => ({
+    is: "litter" as const,
+    names: file.path,
+    text: file.holdsOnlyAnswers,
+  })),
 ];
 
 /** Android Studio writes its SDK's path into this file, and people add their keys. */

@@ -14,11 +14,27 @@ import { realPath } from "../../../../base/files/paths.ts";
 import type { Places } from "../../../../base/places.ts";
 import { probeSync, type Unreadable } from "../../../../base/probe.ts";
 import { basename, dirname, join } from "../../../../base/files/quick_path.ts";
-import type { TranscriptFile } from "../../../../interfaces/entry.ts";
-import { isSessionId } from "../hook.ts";
+import type { AgentTranscripts, Retention } from "../../../../interfaces/agent.ts";
+import { isSessionId } from "../../../../interfaces/client.ts";
+import type { TranscriptFile, TranscriptListing } from "../../../../interfaces/entry.ts";
 import { CLAUDE_FORMAT, SUBAGENT_FORMAT } from "./format.ts";
 
 const EXTENSION = ".jsonl";
+
+export const CLAUDE_TRANSCRIPTS: AgentTranscripts = {
+  list: listTranscripts,
+  find: findTranscript,
+  at: claudeTranscript,
+  recognise: recogniseTranscript,
+  listSubagents: listSubagentTranscripts,
+  sideFolder,
+  retention: transcriptRetention,
+  projects: {
+    nameFor: projectSlug,
+    listRelated: listRelatedTranscripts,
+    listCopies: (projects) => listTranscripts({ projects }),
+  },
+};
 
 /** The transcript at a path. The client names a subagent's `agent-<id>.jsonl`. */
 export function claudeTranscript(sessionId: string, path: string): TranscriptFile {
@@ -46,27 +62,16 @@ function listProjectTranscripts(folder: string): TranscriptFile[] {
 }
 
 /** Every session's transcript, and the project folders that could not be listed. */
-export function listTranscripts(
-  places: Places,
-): { files: TranscriptFile[]; unreadable: Unreadable[] } {
+export function listTranscripts({ projects }: Pick<Places, "projects">): TranscriptListing {
   const files: TranscriptFile[] = [];
   const unreadable: Unreadable[] = [];
-  for (const name of listNames(places.projects)) {
-    const folder = join(places.projects, name);
+  for (const name of listNames(projects)) {
+    const folder = join(projects, name);
     const listed = probeSync(() => listProjectTranscripts(folder));
     if (listed.ok) { for (const file of listed.value) files.push(file); }
     else unreadable.push({ path: folder, reason: listed.reason });
   }
   return { files, unreadable };
-}
-
-/**
- * Tells which sessions may have a JSON file or a folder in `folder`, which is quicker than trying
- * each. If it cannot be listed, any may.
- */
-export function mayHaveEntryIn(folder: string): (sessionId: string) => boolean {
-  const listed = probeSync(() => new Set(listNames(folder)));
-  return (id) => !listed.ok || listed.value.has(id) || listed.value.has(`${id}.json`);
 }
 
 /** A session's transcript: the newest, if a move has left two. */
@@ -88,7 +93,7 @@ export function sideFolder(transcript: string): string {
 }
 
 /** The transcripts of a session's subagents. Those of a workflow are a few folders down. */
-export function listSubagentTranscripts({ sessionId, path }: TranscriptFile): TranscriptFile[] {
+function listSubagentTranscripts({ sessionId, path }: TranscriptFile): TranscriptFile[] {
   const below = (folder: string): TranscriptFile[] =>
     listFolder(folder).flatMap(({ name, isDirectory }) => {
       const path = join(folder, name);
@@ -104,7 +109,7 @@ function familyOf(folder: string): string {
 }
 
 /** The transcripts in these project folders, and in the others of their repositories. */
-export function listRelatedTranscripts(
+function listRelatedTranscripts(
   places: Places,
   folders: readonly string[],
 ): TranscriptFile[] {
@@ -117,7 +122,7 @@ export function listRelatedTranscripts(
 const LINES_TO_RECOGNISE = 200;
 
 /** The transcript in a file that the user named, if it is one. A copy may have any name. */
-export function recogniseTranscript(places: Places, path: string): TranscriptFile | undefined {
+function recogniseTranscript(places: Places, path: string): TranscriptFile | undefined {
   const name = basename(path).replace(/\.jsonl$/, "");
   const isInPlace = realPath(dirname(dirname(path))) === realPath(places.projects);
   let isTyped = Deno.statSync(path).size === 0;
@@ -131,7 +136,7 @@ export function recogniseTranscript(places: Places, path: string): TranscriptFil
 }
 
 /** How long the client keeps a transcript after its last change. The desktop app's stay by default. */
-export function transcriptRetention(places: Places): { terminal: number; desktop: number } {
+function transcriptRetention(places: Places): Retention {
   const text = probeSync(() => readText(join(places.config, "settings.json")));
   const settings = text.ok ? parseObject(text.value ?? "") : undefined;
   return {

@@ -1,5 +1,6 @@
 /** What the calls and results of the client's own tools mean. */
 
+import { hasEnded } from "../../hook.ts";
 import { asList, asObject, asText, type JsonObject } from "../../../../base/json.ts";
 import type { BackgroundTask, Task, TaskChange, ToolCall } from "../../../../interfaces/entry.ts";
 
@@ -90,9 +91,4 @@ export function endedTasksIn(line: JsonObject, prompt: string | undefined): stri
   const report = attachment ?? asObject(details?.task) ?? details;
   const id = asText(report?.taskId ?? report?.task_id ?? report?.shellId ?? report?.agentId);
   return id && hasEnded(report?.status) ? [id] : [];
-}
-
-/** Whether a background task's status says that it is over. One that is not known does not. */
-export function hasEnded(status: unknown): boolean {
-  return ["completed", "failed", "killed", "stopped", "cancelled"].includes(String(status));
 }

@@ -1,12 +1,12 @@
 /** What the client tells only its hooks, kept for the commands: one small file per session. */
 
-import { asNumber, asObject, asText, type JsonObject } from "../../../base/json.ts";
-import type { Places } from "../../../base/places.ts";
-import { join } from "../../../base/files/quick_path.ts";
-import { defineRecord } from "../../../base/records/versioned.ts";
-import type { BackgroundTask } from "../../../interfaces/entry.ts";
-import type { HookPayload } from "./hook.ts";
-import { hasEnded } from "./transcript/tools.ts";
+import { hasEnded } from "../../adapters/agents/hook.ts";
+import { asNumber, asObject, asText, type JsonObject } from "../../base/json.ts";
+import type { Places } from "../../base/places.ts";
+import { join } from "../../base/files/quick_path.ts";
+import { defineRecord } from "../../base/records/versioned.ts";
+import type { HookPayload } from "../../interfaces/client.ts";
+import type { BackgroundTask } from "../../interfaces/entry.ts";
 
 /** A session as it was at the end of its last turn. */
 export interface Observation {

@@ -1,0 +1,52 @@
+/** Claude Code. */
+
+import { HOUR } from "../../../base/clock.ts";
+import { shellCommand } from "../../../base/text/escape.ts";
+import type { Agent } from "../../../interfaces/agent.ts";
+import { readCompactionSettings, userSettingsPath } from "./compaction_settings.ts";
+import { claudeClient, readRegistry } from "./registry.ts";
+import { parseStatusLineInput } from "./status_line.ts";
+import { readStoredTasks, tasksFolder } from "./tasks.ts";
+import { CLAUDE_TRANSCRIPTS } from "./transcript/files.ts";
+import { toToolCall } from "./transcript/tools.ts";
+import { chooseWindow } from "./window.ts";
+import { CLAUDE_WORKTREES } from "./worktrees.ts";
+
+export const CLAUDE: Required<Agent> = {
+  name: "claude",
+  title: "Claude Code",
+  home: (places) => places.config,
+  transcripts: CLAUDE_TRANSCRIPTS,
+  cli: {
+    // It runs in the folder that it is started in, wherever the session ran before.
+    resume: (sessionId, _cwd, args) => ["claude", "--resume", sessionId, ...args],
+    // Some of its flags take any number of values, so the prompt comes before them.
+    start: (prompt, _cwd, args) => ["claude", ...prompt === undefined ? [] : [prompt], ...args],
+    cacheLife: HOUR,
+    uncachedCost: 12,
+    howToStopJob: (jobId) =>
+      jobId
+        ? `To end it, run ${shellCommand("claude", "stop", jobId)} in a terminal.`
+        : "To end it, find its id with claude agents, and run claude stop ID in a terminal.",
+  },
+  listLive: async (places, { inSandbox }) =>
+    await (await import("./live.ts")).readLiveSessions(places, inSandbox),
+  readRegistry,
+  sharesProcess: false,
+  readClient: claudeClient,
+  hooks: {
+    readToolCall(name, input) {
+      const { command, edits } = toToolCall({ name, input });
+      return command === undefined ? edits.map((path) => ({ path })) : [{ command }];
+    },
+    canAsk: true,
+  },
+  worktrees: CLAUDE_WORKTREES,
+  tasks: { folder: tasksFolder, read: readStoredTasks },
+  readWindowRule(places, cwd) {
+    const settings = readCompactionSettings(places, cwd);
+    return (evidence) => chooseWindow({ ...evidence, settings });
+  },
+  statusLine: { settingsPath: userSettingsPath, parseInput: parseStatusLineInput },
+  loadInstaller: async () => (await import("./plugins.ts")).CLAUDE_INSTALLER,
+};
