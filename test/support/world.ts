@@ -217,12 +217,12 @@ export class World {
   }
 
   /** Runs a file of the project with the grants in its shebang, on any system. */
-  script(path, args, options) {
+  script(path, args, { denoFlags = [], ...options } = {}) {
     const file = join(PROJECT, path);
     const flags = Deno.readTextFileSync(file).split("\n", 1)[0].split(" ").slice(3)
       .map((flag) => flag.replaceAll("${HOME}", this.home))
       .map((flag) => WINDOWS ? flag.replace("=HOME,", "=HOME,USERPROFILE,") : flag);
-    return this.spawn(Deno.execPath(), [...flags, file, ...args], options);
+    return this.spawn(Deno.execPath(), [...flags, ...denoFlags, file, ...args], options);
   }
 
   /** Runs `steward ...args` through the launcher. Gives `{ code, stdout, stderr }`. */
