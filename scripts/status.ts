@@ -61,7 +61,7 @@ export function program(): Command {
     .action((flags: Flags) => flags.line ? line(flags) : flags.watch ? watch(flags) : once(flags));
 }
 
-function look({ repo, offline }: Flags, caches?: StatusOptions["caches"]): Promise<WorkStatus> {
+function read({ repo, offline }: Flags, caches?: StatusOptions["caches"]): Promise<WorkStatus> {
   return readWorkStatus(findPlaces(), { cwd: Deno.cwd(), repositories: repo, offline, caches });
 }
 
@@ -77,7 +77,7 @@ function draw(status: WorkStatus, { all }: Flags, screen: Screen): string {
 async function once(flags: Flags): Promise<void> {
   const progress = startProgress();
   progress.update("Looking at your sessions");
-  const status = await look(flags).finally(() => progress[Symbol.dispose]());
+  const status = await read(flags).finally(() => progress[Symbol.dispose]());
   if (flags.json) status.notes.forEach(warn);
   show(flags, status.rows, (_, screen) => draw(status, flags, screen));
 }
@@ -90,8 +90,8 @@ async function watch(flags: Flags): Promise<never> {
     const caches = newCaches(flags.offline === true);
     for (const end = performance.now() + WATCH.askNetworkEvery; performance.now() < end;) {
       const began = performance.now();
-      redraw(draw(await look(flags, caches), flags, screenOf()));
-      // With many worktrees a look is costly, so it rests for several times as long.
+      redraw(draw(await read(flags, caches), flags, screenOf()));
+      // With many worktrees reading is slow, so the pause is several times as long.
       const rest = Math.max(WATCH.pause, 4 * (performance.now() - began));
       await new Promise((resolve) => setTimeout(resolve, rest));
     }

@@ -1,7 +1,7 @@
 /** Which group a piece of work is in, and why. Pure. */
 
+import type { SessionContext } from "./gather.ts";
 import type { LiveSession } from "../../interfaces/client.ts";
-import type { Fill } from "../../model/context/fill.ts";
 import { closingQuestion, quote } from "../../model/session/history.ts";
 import { attachCommand, describeClient } from "../../model/session/live.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
@@ -15,15 +15,14 @@ import type { StatusRow } from "./row.ts";
 
 /** All that is known of a piece of work. */
 export interface WorkFacts {
-  /** The one that speaks for it. */
+  /** The session that represents it. */
   session: Session;
   /** What a command calls it. */
   name: string;
   /** The sweep's rows of its sessions. A terminal session with no worktree has none. */
   rows: Row[];
   risks: Risk[];
-  /** Of a running session. */
-  fill: Fill | undefined;
+  context: SessionContext;
   parkedAt: number | undefined;
   loss: Loss | undefined;
 }
@@ -92,7 +91,7 @@ export function classify(facts: WorkFacts, now: number): Standing {
 }
 
 function whileRunning(
-  { session, fill, risks }: WorkFacts,
+  { session, context: { fill }, risks }: WorkFacts,
   client: LiveSession,
   now: number,
 ): Standing {

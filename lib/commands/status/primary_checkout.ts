@@ -9,8 +9,8 @@ import { shellCommand } from "../../base/text/escape.ts";
 import { readChanges } from "../../model/worktree/changes.ts";
 
 /** Uncommitted files, and commits that no remote had when it was last fetched. */
-export async function primaryRisks(primary: string): Promise<Risk[]> {
-  const look = shellCommand("git", "-C", primary, "status");
+export async function readPrimaryRisks(primary: string): Promise<Risk[]> {
+  const fix = shellCommand("git", "-C", primary, "status");
   if (isGitDirectory(primary)) return [];
   const found = await probe(async () => {
     const [{ head, branch, files }, fetched] = await Promise.all([
@@ -22,14 +22,14 @@ export async function primaryRisks(primary: string): Promise<Risk[]> {
       ? await listCommits(primary, [head], pushed)
       : [];
     return [
-      ...counted("dirty", "modified, staged or untracked", look, files.map(({ path }) => path)),
+      ...counted("dirty", "modified, staged or untracked", fix, files.map(({ path }) => path)),
       ...counted(
         "unpushed",
         `on ${branch ?? "HEAD"}, and on no remote`,
-        look,
+        fix,
         commits.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`),
       ),
     ];
   });
-  return found.ok ? found.value : [risk("unreadable", found.reason, look)];
+  return found.ok ? found.value : [risk("unreadable", found.reason, fix)];
 }

@@ -1,0 +1,113 @@
+/** From the gathered facts to the rows of `status`. Pure. */
+
+import type { GitFacts, LocalFacts } from "./gather.ts";
+import { sessionName, sessionTitle } from "../../model/session/names.ts";
+import type { PieceOfWork } from "../../model/session/pieces_of_work.ts";
+import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
+import type { Loss } from "../../store/losses/losses.ts";
+import { isClearable } from "../../safety/finished.ts";
+import { parseTime } from "../../base/clock.ts";
+import { pathKey } from "../../base/files/paths.ts";
+import { classify, type WorkFacts } from "./classify.ts";
+import { GROUPS, type StatusRow } from "./row.ts";
+
+/** One row for each piece of work, the most pressing first. */
+export function decideRows(local: LocalFacts, git: GitFacts, now: number): StatusRow[] {
+  const names = shortNames(local.allPieces);
+  const lost = assignLosses(local.pieces, local.losses);
+  return local.pieces
+    .filter(([one]) => one.source !== "worktree" || worktreeOf(one) || lost.has(one))
+    .map((piece) => {
+      const [session] = piece;
+      const rows = piece.flatMap(({ id }) => git.rows.get(id) ?? []);
+      const risks = [...rows.flatMap((row) => row.risks), ...git.primaryRisks.get(session) ?? []]
+        // The sessions of one row are not in each other's way.
+        .filter(({ cause }) => !piece.some(({ id }) => id === cause?.sharer?.id));
+      return toStatusRow(piece, now, {
+        session,
+        name: names.get(session) ?? sessionName(session),
+        rows,
+        risks: [...new Map(risks.map((one) => [`${one.label} ${one.detail}`, one])).values()],
+        context: local.contexts.get(session) ?? {},
+        parkedAt: local.parkedAt.get(pathKey(worktreeOf(session)?.root ?? "")),
+        loss: lost.get(session),
+      });
+    })
+    .sort(byNeed);
+}
+
+/** What went unchecked, each as a sentence. */
+export function describeUnchecked(
+  { listing, unreadLosses }: LocalFacts,
+  { forgeFailure }: GitFacts,
+): string[] {
+  return [
+    ...forgeFailure ? [`Pull requests went unchecked: ${forgeFailure}. See steward doctor.`] : [],
+    ...listing.unreadable.slice(0, 1).map(({ reason }) =>
+      `Some sessions may be missing: ${reason}`
+    ),
+    ...unreadLosses.slice(0, 1),
+  ];
+}
+
+/** For each piece, the shortest name that fits no other: `refunds`, `shop/refunds`, or its id. */
+function shortNames(pieces: readonly PieceOfWork[]): Map<Session, string> {
+  const spellings = pieces.map(([session]) => {
+    const name = sessionName(session);
+    return { session, names: [name.slice(name.indexOf("/") + 1), name] };
+  });
+  const uses = Map.groupBy(
+    spellings.flatMap(({ names }) => [...new Set(names)]),
+    (name) => name.toLowerCase(),
+  );
+  return new Map(spellings.map(({ session, names }) => [
+    session,
+    names.find((name) => uses.get(name.toLowerCase())?.length === 1 && !name.startsWith("-")) ??
+      worktreeOf(session)?.root ?? session.id,
+  ]));
+}
+
+/** Each checkout's latest loss, which goes to the work that it was part of. */
+function assignLosses(pieces: readonly PieceOfWork[], losses: readonly Loss[]): Map<Session, Loss> {
+  return new Map(
+    losses.toReversed().flatMap((loss) => {
+      const there = pieces.filter(([one]) =>
+        pathKey(worktreeOf(one)?.root ?? repositoryOf(one)?.primary ?? "") === pathKey(loss.path)
+      )
+        .sort(([a], [b]) => (b.lastActiveAt ?? 0) - (a.lastActiveAt ?? 0));
+      const lastId = loss.sessionIds.at(-1) ?? "";
+      const piece = there.find((one) =>
+        one.some(({ transcriptIds }) => transcriptIds.includes(lastId))
+      ) ?? there[0];
+      return piece ? [[piece[0], loss] as const] : [];
+    }),
+  );
+}
+
+function toStatusRow(piece: PieceOfWork, now: number, facts: WorkFacts): StatusRow {
+  const { session, rows: [row], risks, context } = facts;
+  const { id, source, cwd, lastActiveAt } = session;
+  return {
+    sessionId: source === "worktree" ? null : id,
+    name: sessionName(session),
+    title: piece.values().map(sessionTitle).find(Boolean) ?? null,
+    agent: source === "worktree" ? null : session.agent,
+    repository: repositoryOf(session)?.primary ?? null,
+    worktreePath: worktreeOf(session)?.root ?? null,
+    cwd: cwd ?? null,
+    branch: row?.branch ?? session.summary?.branch ?? null,
+    ...classify(facts, now),
+    finished: row?.worktreeExists === true && facts.rows.every(isClearable),
+    lastActiveAt: lastActiveAt === undefined ? null : new Date(lastActiveAt).toISOString(),
+    contextTokens: context.tokens ?? null,
+    risks,
+  };
+}
+
+/** Whoever has waited longest comes first. Otherwise it is the latest. */
+function byNeed(a: StatusRow, b: StatusRow): number {
+  const older = (parseTime(a.lastActiveAt) ?? 0) - (parseTime(b.lastActiveAt) ?? 0);
+  return GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) ||
+    (a.group === "needs-you" ? older : -older) ||
+    (a.name < b.name ? -1 : 1);
+}
