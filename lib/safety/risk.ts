@@ -1,3 +1,4 @@
+import type { Operation } from "../git/operation.ts";
 import type { Session } from "../model/session/session.ts";
 
 /** What kind of reason a {@linkcode Risk} is. */
@@ -33,6 +34,10 @@ export interface Risk {
   branch?: string | null;
   /** @internal For `in-use`. It is not enumerable, and so never printed. */
   cause?: UseCause;
+  /** @internal The number in the label, for a kind that has one. Not enumerable. */
+  count?: number;
+  /** @internal For `operation`: which one. Not enumerable. */
+  operation?: Operation;
 }
 
 /** Who it is that has a worktree in use. */
@@ -44,9 +49,20 @@ export interface UseCause {
   sharer?: Pick<Session, "id" | "source">;
 }
 
+/** Adds a field that the JSON output leaves out. A spread of the risk drops it too. */
+function withInternal<Key extends keyof Risk>(base: Risk, key: Key, value: Risk[Key]): Risk {
+  return Object.defineProperty(base, key, { value });
+}
+
 /** The risk that somebody is at work there. `id` names them. */
 export function inUse(detail: string, fix: string, id: string, cause: UseCause): Risk {
-  return Object.defineProperty(risk("in-use", detail, fix, [id]), "cause", { value: cause });
+  return withInternal(risk("in-use", detail, fix, [id]), "cause", cause);
+}
+
+/** The risk that a rebase, a merge or the like is under way. */
+export function underWay(operation: Operation, fix: string): Risk {
+  const found = risk("operation", `git ${operation} is under way`, fix);
+  return withInternal({ ...found, label: `operation(${operation})` }, "operation", operation);
 }
 
 /** How many files or commits a risk names. Its label has the whole count. */
@@ -65,5 +81,16 @@ export function counted(
   items: string[],
 ): Risk[] {
   if (items.length === 0) return [];
-  return [{ ...risk(kind, detail, fix, items), label: `${kind}(${items.length})` }];
+  const found = { ...risk(kind, detail, fix, items), label: `${kind}(${items.length})` };
+  return [withInternal(found, "count", items.length)];
+}
+
+/** How many files, commits or stashes the risks of one kind concern in all. */
+export function totalOf(risks: readonly Risk[], kind: RiskKind): number {
+  return risks.filter((one) => one.kind === kind).reduce((sum, { count = 1 }) => sum + count, 0);
+}
+
+/** Each risk once. Sessions that share a worktree have the same ones. */
+export function distinctRisks(risks: readonly Risk[]): Risk[] {
+  return [...new Map(risks.map((one) => [`${one.kind} ${one.count} ${one.detail}`, one])).values()];
 }

@@ -74,3 +74,8 @@ function describe(pullRequests: readonly SessionPullRequest[]): string {
     `#${number} ${state?.toLowerCase()}${checked ? "" : " (cached)"}`
   ).join(", ");
 }
+
+/** A verdict's reason as a screen words it: `PR #1 merged, idle 3d`. */
+export function describeVerdict({ why }: Pick<Verdict, "why">): string {
+  return why.replace(/^#/, "PR #").replaceAll("(cached)", "(not checked)");
+}

@@ -5,7 +5,7 @@ import type { ProcessTable } from "../base/process/table.ts";
 import { shellCommand } from "../base/text/escape.ts";
 import { lockOwner } from "../model/worktree/conventions.ts";
 import type { LocalFiles } from "../model/worktree/local_files.ts";
-import { counted, type Risk, risk } from "./risk.ts";
+import { counted, type Risk, risk, underWay } from "./risk.ts";
 import type { Nested, Tip, Work } from "./work.ts";
 
 /** What judging a session's work needs besides the work. */
@@ -73,11 +73,12 @@ function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
   if (tip.fate.kept) return [];
   const name = tip.branch ?? tip.ref;
   const commits = tip.fate.commits.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`);
+  const onBranch = (one: Risk): Risk => Object.assign(one, { branch: tip.branch ?? null });
   const { fetchFrom } = tip.fate;
   if (fetchFrom !== undefined) {
     const detail = `on ${name}, and ${fetchFrom} has changed since it was seen to have that work`;
     return counted("unpushed", detail, git(work.folder, "fetch", "--", fetchFrom), commits)
-      .map((one) => ({ ...one, branch: tip.branch ?? null }));
+      .map(onBranch);
   }
   const where = {
     present: "",
@@ -90,7 +91,7 @@ function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
   if (tip.branch && tip.onRemote === "absent") {
     risks.push(risk("branch-not-on-remote", `no remote has a branch ${name}`, fix));
   }
-  return risks.map((one) => ({ ...one, branch: tip.branch ?? null }));
+  return risks.map(onBranch);
 }
 
 function pushCommand(
@@ -111,8 +112,7 @@ function pushCommand(
 function operationRisks({ operation, folder }: Work): Risk[] {
   if (operation === undefined) return [];
   const end = operation === "bisect" ? "reset" : "--continue";
-  const found = risk("operation", `git ${operation} is under way`, git(folder, operation, end));
-  return [{ ...found, label: `operation(${operation})` }];
+  return [underWay(operation, git(folder, operation, end))];
 }
 
 function lockRisks({ lock, folder, repositoryRoot }: Work, context: WorkContext): Risk[] {

@@ -112,7 +112,8 @@ function assignedTo(name: string, flags: string, confirm: Shape["confirm"]): Sha
   return { kind: "a password or key", pattern, confirm };
 }
 
-const PRIVATE_KEY = "a private key";
+/** The kind of secret that spans several lines. */
+export const PRIVATE_KEY = "a private key";
 
 const URL_PASSWORD: Shape = {
   kind: "a password in a URL",

@@ -16,7 +16,7 @@ import type { ParkConditions } from "../park/removable.ts";
 import { listIds } from "../../store/parks/records.ts";
 import { openRepository } from "../../safety/commits/repository.ts";
 import { isClearable } from "../../safety/finished.ts";
-import { describeVerdict } from "../sweep/report.ts";
+import { describeVerdict } from "../../safety/verdict.ts";
 import { type Sweep, sweep } from "../../safety/sweep.ts";
 import { DAY } from "../../base/clock.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";

@@ -7,10 +7,9 @@ import { previewParking } from "../park/actions.ts";
 import { findInterrupted, grantsForInterrupted } from "../park/interrupted.ts";
 import { type ParkTarget, planNamed } from "../park/plan.ts";
 import { findObstacle } from "../../safety/finished.ts";
-import { describeVerdict } from "../sweep/report.ts";
-import type { RiskKind } from "../../safety/risk.ts";
+import { distinctRisks, type RiskKind, totalOf } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";
-import { isFinished } from "../../safety/verdict.ts";
+import { describeVerdict, isFinished } from "../../safety/verdict.ts";
 import { isWithin } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
@@ -138,23 +137,18 @@ const COUNTED: readonly (readonly [RiskKind, string])[] = [
   ["unpushed", "unpushed commit"],
 ];
 
-/** Sessions that share a worktree have the same risks, and each is counted once. */
+/** What parking the worktree of these rows saves. */
 function describeSaved(rows: readonly Row[]): string[] {
   const own = rows.filter(({ worktreePath }) => worktreePath === rows[0]?.worktreePath);
-  const risks = [
-    ...new Map(own.flatMap(({ risks }) => risks).map((one) => [one.label + one.detail, one]))
-      .values(),
-  ];
+  const risks = distinctRisks(own.flatMap(({ risks }) => risks));
   const counted = COUNTED.flatMap(([kind, noun]) => {
-    const count = risks.filter((risk) => risk.kind === kind)
-      .reduce((sum, { label }) => sum + Number(/\d+/.exec(label)?.[0]), 0);
+    const count = totalOf(risks, kind);
     return count > 0 ? plural(count, noun) : [];
   });
   return [
     ...counted,
     ...risks.some(({ kind }) => kind === "nested") ? ["work in a repository inside it"] : [],
-    ...risks.filter(({ kind }) => kind === "operation")
-      .map(({ label }) => label.replace(/^operation\((.*)\)$/, "a paused $1")),
+    ...risks.flatMap(({ operation }) => operation ? `a paused ${operation}` : []),
   ];
 }
 

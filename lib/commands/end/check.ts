@@ -26,23 +26,32 @@ export interface Setting {
   session: RecordedSession;
 }
 
-/** Checks a draft. Gives the findings in order of line, and the files that it cites. */
+/** What the check of a draft found. Both lists of findings are in order of line. */
+export interface RecordCheck {
+  findings: DraftFinding[];
+  /** The findings that cast doubt on a claim, without their advice for the writer. */
+  doubts: DraftFinding[];
+  files: CitedFile[];
+}
+
 export async function checkRecord(
   draft: string,
   setting: Setting,
-): Promise<{ findings: DraftFinding[]; files: CitedFile[] }> {
+): Promise<RecordCheck> {
   const statements = parseStatements(draft);
   const files = await findCitedFiles(statements, setting.here, setting.home);
   const missing = await probe(async () => [
     ...await findMissingFiles(files, setting.here),
     ...await findMissingCommits(statements, setting.here),
   ]);
+  const unconfirmed = statements.flatMap((statement) => checkAgainstRuns(statement, setting));
+  const advice = "Run it again, or tag it [unverified]";
   const findings: DraftFinding[] = [
     ...findSecretLines(draft),
     ...findUntagged(statements),
     // For a claim that the tests pass, the transcript is the basis.
     ...findBareTags(statements.filter((statement) => !claimedToPass(statement))),
-    ...statements.flatMap((statement) => checkAgainstRuns(statement, setting)),
+    ...unconfirmed.map((one) => ({ ...one, message: `${one.message}. ${advice}` })),
     ...checkPrompt(statements),
     ...missing.ok ? missing.value : [
       {
@@ -52,11 +61,13 @@ export async function checkRecord(
       } as const,
     ],
   ];
-  return {
-    files,
-    findings: findings.sort((a, b) => a.line - b.line)
-      .map((finding) => ({ ...finding, message: redactSecrets(finding.message) })),
-  };
+  const doubts = [...unconfirmed, ...missing.ok ? missing.value : []];
+  return { findings: sortAndRedact(findings), doubts: sortAndRedact(doubts), files };
+}
+
+function sortAndRedact(findings: readonly DraftFinding[]): DraftFinding[] {
+  return findings.toSorted((a, b) => a.line - b.line)
+    .map((finding) => ({ ...finding, message: redactSecrets(finding.message) }));
 }
 
 export function findSecretLines(text: string): DraftFinding[] {
@@ -125,7 +136,7 @@ function checkAgainstRuns(statement: Statement, setting: Setting): DraftFinding[
   const purpose = claimedToPass(statement);
   const doubt = purpose && doubtAbout(purpose, statement.text, setting);
   if (!doubt) return [];
-  const message = `[verified] is not borne out: ${doubt}. Run it again, or tag it [unverified]`;
+  const message = `[verified] is not borne out: ${doubt}`;
   return [{ line: statement.line, rule: "not-borne-out", message }];
 }
 

@@ -32,11 +32,6 @@ export interface PreparedRecord {
   findings: DraftFinding[];
 }
 
-const DOUBTING_RULES: readonly DraftFinding["rule"][] = [
-  "not-borne-out",
-  "missing-commit",
-  "missing-file",
-];
 const MAX_DOUBTS = 50;
 
 function refuseSecrets(action: string, text: string): void {
@@ -68,7 +63,7 @@ export async function prepareRecord(
   refuseSecrets(action, draft);
 
   const { here: { checkout, branch, root }, session } = setting;
-  const { findings, files } = await checkRecord(draft, setting);
+  const { findings, doubts, files } = await checkRecord(draft, setting);
   const hashes: [string, string][] = [];
   for (const { resolved } of files) {
     const hash = resolved && await fingerprint(root, resolved);
@@ -86,7 +81,7 @@ export async function prepareRecord(
     startedAt: session.history.ok ? session.history.value.summary.startedAt : undefined,
     head: head.ok ? head.value : undefined,
     files: Object.fromEntries(hashes),
-    doubts: doubtsIn(draft, findings),
+    doubts: quoteDoubts(draft, doubts),
   });
   return {
     primary: checkout?.primary,
@@ -96,18 +91,13 @@ export async function prepareRecord(
   };
 }
 
-/** The findings that cast doubt on a claim, for whoever picks the record up. */
-function doubtsIn(draft: string, findings: readonly DraftFinding[]): Stamp["doubts"] {
+/** Pairs each doubt with its claim, for whoever picks the record up. */
+function quoteDoubts(draft: string, findings: readonly DraftFinding[]): Stamp["doubts"] {
   const statements = parseStatements(draft);
-  const doubts = findings.filter(({ rule }) => DOUBTING_RULES.includes(rule)).flatMap(
-    ({ line, message }) => {
-      const claim = statements.find((statement) => statement.line === line)?.text;
-      // The rest of the message is advice for the writer.
-      return claim
-        ? [{ claim: cut(claim, 200), why: message.replace(/\. Run it again.*/s, "") }]
-        : [];
-    },
-  );
+  const doubts = findings.flatMap(({ line, message }) => {
+    const claim = statements.find((statement) => statement.line === line)?.text;
+    return claim ? [{ claim: cut(claim, 200), why: message }] : [];
+  });
   return doubts.length > 0 ? doubts.slice(0, MAX_DOUBTS) : undefined;
 }
 

@@ -1,6 +1,6 @@
 /** Whether the app may archive a session. Archiving can take its worktree and branch along. */
 
-import { describeVerdict } from "../sweep/report.ts";
+import { describeVerdict } from "../../safety/verdict.ts";
 import { readRegistry } from "../../model/session/client.ts";
 import type { Risk } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";

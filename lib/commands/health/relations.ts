@@ -78,29 +78,33 @@ function isSetAside({ mark }: HealthFacts): boolean {
   return mark !== undefined && mark.role !== "canonical";
 }
 
+/** A way to compare sessions. The higher score wins, for the reason given. */
+type Criterion = [reason: string, score: (session: HealthFacts) => number];
+
+const ACTIVE_LAST: Criterion = ["it was active last", ({ summary }) => summary.lastActiveAt ?? 0];
+
 function rank(any: HealthFacts, members: readonly HealthFacts[]): Group {
   const passedOver = new Set(
     members.filter((old) => members.some((successor) => supersedes(successor, old))),
   );
-  const merits: [string, (session: HealthFacts) => number][] = [
+  const criteria: Criterion[] = [
     ["you chose it", ({ mark }) => mark?.role === "canonical" ? mark.markedAt + 1 : 0],
     ["you set the others aside", (session) => Number(!isSetAside(session))],
     ["the work went on in it", (session) => Number(!passedOver.has(session))],
     ["it is in the best health", (session) => Number(isSound(session))],
     ["it is running", ({ live }) => Number(live)],
-    ["it was active last", ({ summary }) => summary.lastActiveAt ?? 0],
+    ACTIVE_LAST,
   ];
-  const deciding = (a: HealthFacts, b: HealthFacts): typeof merits[number] | undefined =>
-    merits.find(([, of]) => of(a) !== of(b));
+  const deciding = (a: HealthFacts, b: HealthFacts): Criterion | undefined =>
+    criteria.find(([, score]) => score(a) !== score(b));
   const [best = any, ...others] = members.toSorted((a, b) => {
-    const of = deciding(a, b)?.[1];
-    return of ? of(b) - of(a) : a.path < b.path ? -1 : 1;
+    const score = deciding(a, b)?.[1];
+    return score ? score(b) - score(a) : a.path < b.path ? -1 : 1;
   });
   const [second] = others;
   const lead = (best.summary.lastActiveAt ?? 0) - (second?.summary.lastActiveAt ?? 0);
-  const merit = second
-    ? deciding(best, second)?.[0] ?? "nothing tells them apart"
-    : "it has no relatives";
+  const criterion = second && deciding(best, second);
+  const reason = criterion?.[0] ?? (second ? "nothing tells them apart" : "it has no relatives");
 
   const open = members.filter((session) =>
     !passedOver.has(session) && !isSetAside(session) && !session.ended
@@ -109,7 +113,7 @@ function rank(any: HealthFacts, members: readonly HealthFacts[]): Group {
     open.filter(isSound).length === 1;
   return {
     members: [best, ...others],
-    reason: merit === "it was active last" ? `${merit}, by ${formatDuration(lead)}` : merit,
+    reason: criterion === ACTIVE_LAST ? `${reason}, by ${formatDuration(lead)}` : reason,
     rivals: open.length > 1 && !decided ? open : [],
   };
 }

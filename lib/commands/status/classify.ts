@@ -6,7 +6,7 @@ import { closingQuestion, quote } from "../../model/session/history.ts";
 import { attachCommand, describeClient } from "../../model/session/live.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
 import type { Loss } from "../../store/losses/losses.ts";
-import type { Risk, RiskKind } from "../../safety/risk.ts";
+import { type Risk, type RiskKind, totalOf } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";
 import { formatDuration } from "../../base/clock.ts";
 import { shellCommand } from "../../base/text/escape.ts";
@@ -146,8 +146,7 @@ const UNCOUNTED: Partial<Record<RiskKind, string>> = {
 /** What exists only there, or may: `2 files`, `1 unpushed commit`. */
 function describeUnsaved(risks: readonly Risk[]): string[] {
   const counted = COUNTED.flatMap(([kind, one, many]) => {
-    const count = risks.filter((risk) => risk.kind === kind)
-      .reduce((sum, { label }) => sum + Number(/\((\d+)\)/.exec(label)?.[1] ?? 1), 0);
+    const count = totalOf(risks, kind);
     return count > 0 ? [plural(count, one, many)] : [];
   });
   const others = risks.flatMap(({ kind, detail }) =>

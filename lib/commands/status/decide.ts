@@ -6,6 +6,7 @@ import type { PieceOfWork } from "../../model/session/pieces_of_work.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
 import type { Loss } from "../../store/losses/losses.ts";
 import { isClearable } from "../../safety/finished.ts";
+import { distinctRisks } from "../../safety/risk.ts";
 import { parseTime } from "../../base/clock.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import { classify, type WorkFacts } from "./classify.ts";
@@ -27,7 +28,7 @@ export function decideRows(local: LocalFacts, git: GitFacts, now: number): Statu
         session,
         name: names.get(session) ?? sessionName(session),
         rows,
-        risks: [...new Map(risks.map((one) => [`${one.label} ${one.detail}`, one])).values()],
+        risks: distinctRisks(risks),
         context: local.contexts.get(session) ?? {},
         parkedAt: local.parkedAt.get(pathKey(worktreeOf(session)?.root ?? "")),
         loss: lost.get(session),

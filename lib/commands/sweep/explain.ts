@@ -5,7 +5,8 @@ import { listSome, plural } from "../../base/text/format.ts";
 import { paint, type Screen } from "../../base/terminal/screen.ts";
 import { wrap } from "../../base/terminal/table.ts";
 import type { Proof } from "../../safety/commits/kept.ts";
-import { describeVerdict, DISPOSITION_STYLES, headingOf, renderRisks } from "./report.ts";
+import { describeVerdict } from "../../safety/verdict.ts";
+import { DISPOSITION_STYLES, headingOf, renderRisks } from "./report.ts";
 import { MAX_ITEMS, type RiskKind } from "../../safety/risk.ts";
 import type { Row } from "../../safety/row.ts";
 import type { SweepFacts } from "../../safety/session_facts.ts";
@@ -150,7 +151,7 @@ export function renderExplanation(row: Row, checks: readonly SweepCheck[], scree
     return evidence.flatMap((text, index) =>
       wrap(
         screen,
-        text.replace(/^(MERGED|PR-OPEN|STALE|ACTIVE): (.*)/, () => describeVerdict(row)),
+        name === "finished" && index === 0 ? describeVerdict(row) : text,
         index === 0 ? label : indent,
         indent,
       )

@@ -12,7 +12,7 @@ import { isClearable, isPutAway } from "../../safety/finished.ts";
 import type { Risk } from "../../safety/risk.ts";
 import type { Disposition, Row } from "../../safety/row.ts";
 import { totalWorktreeSize } from "./sizes.ts";
-import type { State } from "../../safety/verdict.ts";
+import { describeVerdict, type State } from "../../safety/verdict.ts";
 
 /** What the report shows. */
 export interface Report {
@@ -128,11 +128,6 @@ function renderPopulation({ rows, withoutWorktree }: Report, screen: Screen): st
 /** A desktop session that the app does not show, since it has another account loaded. */
 function isOfOtherAccount({ source, reachable }: Row): boolean {
   return source === "desktop" && !reachable;
-}
-
-/** The reason for a row's verdict: `PR #1 merged, idle 3d`. */
-export function describeVerdict({ why }: Pick<Row, "why">): string {
-  return why.replace(/^#/, "PR #").replaceAll("(cached)", "(not checked)");
 }
 
 function renderRows(

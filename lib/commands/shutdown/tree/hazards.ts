@@ -5,7 +5,7 @@ import { decodeText } from "../../../base/files/read.ts";
 import { probe } from "../../../base/probe.ts";
 import { formatBytes, splitLines } from "../../../base/text/format.ts";
 import { scanForSecrets } from "../../../base/text/secret_scan.ts";
-import { secretByName, type SecretFinding } from "../../../base/text/secrets.ts";
+import { PRIVATE_KEY, secretByName, type SecretFinding } from "../../../base/text/secrets.ts";
 
 /** A larger file is huge. Any other is searched for secrets. */
 export const MAX_FILE_BYTES = 10_000_000;
@@ -47,9 +47,7 @@ export async function checkContent(
   const lines = splitLines(text);
   const added = secrets.value.find(({ line, kind }) =>
     // Every private key has the same first line, and its own data in the next few.
-    lines.slice(line - 1, kind === "a private key" ? line + 4 : line).some((each) =>
-      !earlier.has(each)
-    )
+    lines.slice(line - 1, kind === PRIVATE_KEY ? line + 4 : line).some((each) => !earlier.has(each))
   );
   if (added) return describeSecret(added);
   const marker = lines.findIndex((line) => CONFLICT_MARKER.test(line) && !earlier.has(line));
