@@ -111,7 +111,7 @@ export function readDesktopRecord(path: string, workspace: string): DesktopRecor
 
 type RecordPath = Pick<DesktopRecord, "path" | "workspace">;
 
-/** Reads many. On one thread, hundreds take a quarter of a sweep's time. */
+/** Reads many, on two threads if there are hundreds. */
 export const readDesktopRecords: (files: RecordPath[]) => Promise<(DesktopRecord | undefined)[]> =
   onTwoThreads(import.meta.url, 100, ({ path, workspace }) => readDesktopRecord(path, workspace));
 

@@ -1,6 +1,6 @@
 /**
- * The part of `node:path` that the hooks and the launcher need. Loading that module takes half as
- * long again as starting Deno, so it is loaded only on Windows, or for a path in an unusual form.
+ * The part of `node:path` that the hooks and the launcher need. Loading that module makes the hook
+ * at each prompt take a third longer, so it is loaded only on Windows, or for an unusual path.
  */
 
 import type NodePath from "node:path";
@@ -19,7 +19,8 @@ function isPlain(path: string): boolean {
 }
 
 export function join(...parts: string[]): string {
-  const joined = parts.join("/");
+  // A search for a repository may climb to the root.
+  const joined = (parts[0] === "/" ? ["", ...parts.slice(1)] : parts).join("/");
   return parts[0] !== "" && isPlain(joined) ? joined : nodePath().join(...parts);
 }
 
@@ -40,9 +41,7 @@ export function dirname(path: string): string {
 }
 
 export function basename(path: string): string {
-  return WINDOWS || path.endsWith("/")
-    ? nodePath().basename(path)
-    : path.slice(path.lastIndexOf("/") + 1);
+  return WINDOWS ? nodePath().basename(path) : path.split("/").findLast(Boolean) ?? "";
 }
 
 export function matchesGlob(path: string, pattern: string): boolean {

@@ -1,4 +1,7 @@
-/** Ruling out the transcripts that lack a phrase. For a rare one, that is nearly all of a search. */
+/**
+ * Ruling out the transcripts that lack a phrase, on two threads. For a rare phrase that is nearly
+ * all of a search: without this pass the find benchmark takes a fifth longer on two idle cores.
+ */
 
 import { memoize } from "../../base/concurrency.ts";
 import { linesFound } from "../../base/files/lines.ts";

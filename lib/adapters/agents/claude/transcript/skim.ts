@@ -1,6 +1,7 @@
 /**
  * Telling from a line's bytes that it need not be parsed. Within a JSON string every quote is
  * escaped, so a quoted name that is found here is part of the line's own structure.
+ * Parsing every line instead makes the health benchmark take a quarter longer.
  */
 
 import type { JsonObject } from "../../../../base/json.ts";
