@@ -7,6 +7,7 @@ import { launcherFlags } from "../../tools/project.ts";
 import { read } from "../snapshot/support.ts";
 import { backgroundDone } from "../support/hooks.ts";
 import { copyProject } from "../support/project.ts";
+import { PROGRAM_FOLDERS } from "../support/isolate.ts";
 import { findProgram, PROJECT, walk, World, write } from "../support/world.ts";
 import { bash } from "./api.ts";
 import { Client } from "./client.ts";
@@ -22,7 +23,7 @@ const README_LINES = /^## Install\n.*?^```sh\n(.*?)\n```/ms.exec(
 /** A folder of links to every program on the tests' PATH but these. */
 function pathWithout(world, names) {
   const folder = Deno.makeTempDirSync({ dir: world.root });
-  for (const from of world.env.PATH.split(delimiter).filter((path) => existsSync(path))) {
+  for (const from of [world.bin, ...PROGRAM_FOLDERS].filter((path) => existsSync(path))) {
     for (const { name } of Deno.readDirSync(from)) {
       const link = join(folder, name);
       if (names.includes(name) || !existsSync(join(from, name)) || existsSync(link)) continue;

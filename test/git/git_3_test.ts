@@ -1,5 +1,5 @@
 // What git 3.0 makes the default, in every run that has a git new enough. CI also runs the other
-// tests that way: see the task `test:reftable`.
+// tests of refs and object ids that way: see the task `test:reftable`.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -89,7 +89,7 @@ Deno.test("safe.bareRepository=explicit hides only a repository among a checkout
   assertBlocked(rowOf(rows, ahead.id), "unpushed(1)", "branch-not-on-remote");
   assertBlocked(rowOf(rows, planted.id), "nested");
   await desk.json(["park", clean.path, "--yes"]);
-  assert.throws(() => Deno.statSync(clean.path));
+  assert.throws(() => Deno.statSync(clean.path), Deno.errors.NotFound);
   await desk.json(["restore", clean.path]);
   assert.equal(desk.git(clean.path, "branch", "--show-current"), "clean");
 });

@@ -1,6 +1,7 @@
 // Empties the test process's own environment, so that not even a test that calls the library
 // directly can reach the developer's sessions, git settings or credentials.
 
+import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 
 const KEPT = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|DENO_DIR|CI|STEWARD_TEST_\w+)$/i;
@@ -23,13 +24,20 @@ function findDenoCache() {
 if (!Deno.env.get("DENO_DIR")) Deno.env.set("DENO_DIR", findDenoCache());
 
 const denoFolder = dirname(Deno.execPath());
-const folders = (Deno.env.get("PATH") ?? "").split(delimiter).filter((path) => path !== denoFolder);
+const standIns = join(import.meta.dirname, "bin");
+const folders = (Deno.env.get("PATH") ?? "").split(delimiter)
+  .filter((path) => path !== denoFolder && path !== standIns);
+
+/** Where the real programs are. The `deno` that npm links may be a slow wrapper. */
+export const PROGRAM_FOLDERS = [denoFolder, ...folders];
+
+// Windows has a gh.exe, and so goes without the stand-in, which is a shell script.
+const hasGh = PROGRAM_FOLDERS.some((folder) => existsSync(join(folder, "gh")));
 
 /** What every process of a test gets, besides a home. */
 export const BASE_ENV = {
   ...variables((name) => KEPT.test(name)),
-  // The `deno` that npm links may be a slow wrapper.
-  PATH: [denoFolder, ...folders].join(delimiter),
+  PATH: [...hasGh ? [standIns] : [], ...PROGRAM_FOLDERS].join(delimiter),
   LANG: "C.UTF-8",
   DENO_NO_UPDATE_CHECK: "1",
   GIT_CONFIG_NOSYSTEM: "1",

@@ -7,7 +7,7 @@ export async function parseCommandLine([name, ...args]) {
   if (!Object.hasOwn(COMMANDS, name)) throw new Error(`there is no command "${name}"`);
   const { program } = await import(`../../scripts/${name}.ts`);
   const parsed = new Error("parsed");
-  const command = program().hook("preAction", () => {
+  const command = program().configureOutput({ writeErr() {} }).hook("preAction", () => {
     throw parsed;
   });
   try {

@@ -1,11 +1,12 @@
 // A scratch machine: a home, real repositories with bare remotes, and the commands run in it.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isGitDirectory } from "../../lib/git/checkout.ts";
 import { findPlaces } from "../../lib/base/places.ts";
-import { BASE_ENV } from "./isolate.ts";
+import { BASE_ENV, PROGRAM_FOLDERS } from "./isolate.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FIXTURES = join(PROJECT, "test", "fixtures");
@@ -54,11 +55,27 @@ export function snapshot(root, { times = true, skip = (_path) => false } = {}) {
   return found;
 }
 
+/** The repositories that this test file has built, by all that went into them. */
+const BUILT_REPOS = new Map();
+
+function readFolder(root) {
+  return Array.from(walk(root), (path) => {
+    const { isFile, mode } = Deno.lstatSync(path);
+    return { name: relative(root, path), mode, bytes: isFile && Deno.readFileSync(path) };
+  });
+}
+
+function writeFolder(root, entries) {
+  Deno.mkdirSync(root, { recursive: true });
+  for (const { name, mode, bytes } of entries) {
+    if (bytes) Deno.writeFileSync(join(root, name), bytes, { mode: mode ?? undefined });
+    else Deno.mkdirSync(join(root, name));
+  }
+}
+
 /** The path of a program on the tests' PATH, if it is installed. */
 export function findProgram(name) {
-  return BASE_ENV.PATH.split(delimiter).map((folder) =>
-    join(folder, WINDOWS ? `${name}.exe` : name)
-  )
+  return PROGRAM_FOLDERS.map((folder) => join(folder, WINDOWS ? `${name}.exe` : name))
     .find((path) => {
       try {
         return Deno.statSync(path).isFile;
@@ -158,6 +175,39 @@ export class World {
     const path = join(this.home, "code", folder);
     const bare = join(this.root, "forge", owner, `${name}.git`);
     const url = `git@github.com:${owner}/${name}.git`;
+    const repo = { path, bare, url, name: `${owner}/${name}` };
+    // Building one takes a dozen processes, so one that would come out the same is copied.
+    const key = Object.keys(files).length === 0 && !existsSync(path) && !existsSync(bare) &&
+      JSON.stringify([url, this.clock, this.#gitSettings()]);
+    if (BUILT_REPOS.has(key)) this.#copyRepo(repo, BUILT_REPOS.get(key));
+    else {
+      this.#buildRepo(repo, name, files);
+      if (key) {
+        const [checkout, remote] = [path, bare].map(readFolder);
+        BUILT_REPOS.set(key, { checkout, remote, bare, clock: this.clock });
+      }
+    }
+    return repo;
+  }
+
+  #gitSettings() {
+    return [
+      Deno.readTextFileSync(join(this.home, ".gitconfig")),
+      Object.entries(this.env).filter(([name]) => /^(GIT|XDG)_/.test(name)),
+    ];
+  }
+
+  #copyRepo({ path, bare }, built) {
+    writeFolder(path, built.checkout);
+    writeFolder(bare, built.remote);
+    const config = join(path, ".git", "config");
+    const [from, to] = [built.bare, bare].map((folder) => JSON.stringify(folder));
+    write(config, Deno.readTextFileSync(config).split(from).join(to));
+    this.git(path, "update-index", "--refresh");
+    this.clock = built.clock;
+  }
+
+  #buildRepo({ path, bare, url }, name, files) {
     Deno.mkdirSync(path, { recursive: true });
     this.git(this.root, "init", "-q", "--bare", "--template=", bare);
     this.git(path, "init", "-q", "--template=");
@@ -176,7 +226,6 @@ export class World {
     );
     this.git(path, "push", "-q", "-u", "origin", "main");
     this.git(path, "remote", "set-head", "origin", "main");
-    return { path, bare, url, name: `${owner}/${name}` };
   }
 
   /** Adds `.claude/worktrees/<name>` on a new branch from `origin/main`. Gives its path. */
