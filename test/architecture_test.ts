@@ -48,6 +48,12 @@ function reachedFrom(name, ways) {
   return reached;
 }
 
+/** Whether running a module can load another. That one must exist, or the answer would always be no. */
+function canLoad(name, target) {
+  assert.ok(SOURCES.has(target), `there is no ${target}`);
+  return reachedFrom(name, ["eager", "lazy"]).has(target);
+}
+
 const isPackage = (target) => !SOURCES.has(target) && !target.startsWith("node:");
 const filesWith = (pattern) =>
   [...SOURCES].filter(([, text]) => pattern.test(text)).map(([name]) => name);
@@ -132,7 +138,7 @@ Deno.test("the library has no barrel files", () => {
 
 Deno.test("snapshots cannot reach the git calls that write, so that a hook can take one", () => {
   const writers = LIBRARY.filter((name) =>
-    isIn(name, "store") && reachedFrom(name, ["eager", "lazy"]).has("lib/git/write.ts")
+    isIn(name, "store") && canLoad(name, "lib/git/write.ts")
   );
   assert.deepEqual(writers, []);
 });
@@ -141,7 +147,7 @@ Deno.test("the library returns data, and only base/terminal/ prints", () => {
   assert.deepEqual(
     LIBRARY.filter((name) =>
       !isIn(name, "base/terminal") &&
-      reachedFrom(name, ["eager", "lazy"]).has("lib/base/terminal/output.ts")
+      canLoad(name, "lib/base/terminal/output.ts")
     ),
     [],
   );
@@ -170,6 +176,7 @@ Deno.test("the launcher and the hooks of every prompt and turn load no package, 
       "hooks/status_line.ts",
     ]
   ) {
+    assert.ok(SOURCES.has(name), `there is no ${name}`);
     assert.deepEqual(
       [...reachedFrom(name, ["eager"])].filter((target) => !SOURCES.has(target)),
       [],
@@ -179,7 +186,7 @@ Deno.test("the launcher and the hooks of every prompt and turn load no package, 
 });
 
 Deno.test("no hook can load secretlint", () => {
-  const loads = (name) => reachedFrom(name, ["eager", "lazy"]).has("lib/base/text/secret_scan.ts");
+  const loads = (name) => canLoad(name, "lib/base/text/secret_scan.ts");
   assert.ok(loads("scripts/sds.ts"));
   assert.deepEqual(
     [...SOURCES.keys()].filter((name) => name.startsWith("hooks/") && loads(name)),
@@ -224,13 +231,12 @@ Deno.test("every module of the library is used", () => {
 });
 
 Deno.test("every function and constant that the library exports is used outside its module", () => {
-  const everything = [...SOURCES, ...readSources("test")];
+  const wordsByFile = [...SOURCES, ...readSources("test")]
+    .map(([name, text]) => [name, new Set(text.match(/\w+/g))]);
   const unused = [...SOURCES].filter(([name]) => name.startsWith("lib/")).flatMap(([name, text]) =>
     [...text.matchAll(/^export (?:async )?(?:function\*?|const|class) (\w+)/gm)]
       .filter(([, word]) =>
-        !everything.some(([other, source]) =>
-          other !== name && new RegExp(`\\b${word}\\b`).test(source)
-        )
+        !wordsByFile.some(([other, words]) => other !== name && words.has(word))
       )
       .map(([, word]) => `${name}: ${word}`)
   );

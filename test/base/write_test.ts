@@ -14,7 +14,8 @@ Deno.test("a refused replacement or creation leaves the old file, and nothing el
   const path = join(world.root, "folder", "file");
   assert.equal(createFile(path, "old"), true);
   assert.equal(createFile(path, "new"), false);
-  assert.throws(() => replaceFile(path, "new", { beforeReplace: () => assert.fail("changed") }));
+  const beforeReplace = () => assert.fail("changed meanwhile");
+  assert.throws(() => replaceFile(path, "new", { beforeReplace }), /changed meanwhile/);
   assert.equal(readText(path), "old");
   assert.equal([...Deno.readDirSync(join(path, ".."))].length, 1);
   if (!WINDOWS) assert.equal(Deno.statSync(path).mode & 0o777, 0o600);

@@ -49,6 +49,6 @@ Deno.test("an escaped key, a repeated key and a BOM are read as the app reads th
 
 Deno.test("what cannot be edited safely is refused", () => {
   for (const text of ["", "[]", '{"isArchived":fal', '{"isArchived":"no"}']) {
-    assert.throws(() => edit(text));
+    assert.throws(() => edit(text), { name: "StewardError" }, text);
   }
 });

@@ -49,7 +49,7 @@ const SETS = {
 };
 
 for (const [set, limits] of Object.entries(SETS)) {
-  Deno.test(`on the ${set} records the check does no worse than the manual says`, async () => {
+  Deno.test(`on the ${set} records the check keeps within its known misses and false alarms`, async () => {
     const { sound, faulty, falseAlarms, missed } = await measure(set);
     assert.deepEqual([sound, faulty], [limits.sound, limits.faulty]);
     assert.ok(falseAlarms.length <= limits.falseAlarms, falseAlarms.join("\n"));

@@ -50,6 +50,7 @@ async function judged(world, sessions, options = { window: 200_000 }) {
   const { reports } = await checkHealth(world.places, files, NOW, { ...options, closely: files });
   const glances =
     (await checkHealth(world.places, listTranscripts(world.places).files, NOW, options)).reports;
+  assert.equal(reports.length, sessions.length);
   for (const { sessionId, states } of reports) {
     assert.deepEqual(glances.find((glance) => glance.sessionId === sessionId).states, states);
   }

@@ -37,7 +37,7 @@ Deno.test("every command in every skill is accepted by the real parser", async (
       await assert.doesNotReject(parseCommandLine(argumentsOf(command)), `${name}: ${command}`);
     }
   }
-  await assert.rejects(parseCommandLine(["nonesuch"]));
+  await assert.rejects(parseCommandLine(["status", "--nonesuch"]), /--nonesuch/);
 });
 
 Deno.test("skills approve in advance only exact commands that can write nothing", async () => {
@@ -53,12 +53,14 @@ Deno.test("skills approve in advance only exact commands that can write nothing"
 });
 
 Deno.test("skills are named for their folders, name only each other, and only sds is hidden", () => {
-  for (const { folder, name, description, body, ...fields } of SKILLS) {
+  for (const { folder, name, description, ...fields } of SKILLS) {
     assert.equal(name, folder);
     assert.ok(description.length <= 1024, name);
     assert.equal(fields["disable-model-invocation"] === true, name === "sds", name);
-    for (const [, other] of body.matchAll(/steward:([\w-]+)/g)) assert.ok(skill(other), other);
   }
+  const named = SKILLS.flatMap(({ body }) => body.match(/(?<=steward:)[\w-]+/g) ?? []);
+  assert.notDeepEqual(named, []);
+  assert.deepEqual(named.filter((other) => !skill(other)), []);
 });
 
 Deno.test({
@@ -69,7 +71,9 @@ Deno.test({
     const cwd = world.worktree(world.repo(), "one");
     const PATH = `${join(PROJECT, "hooks", "bin")}:${world.env.PATH}`;
     const env = { PATH, CLAUDE_CODE_SESSION_ID: "one" };
-    for (const block of SKILLS.flatMap(({ blocks }) => blocks)) {
+    const templates = SKILLS.flatMap(({ blocks }) => blocks);
+    assert.notDeepEqual(templates, []);
+    for (const block of templates) {
       const { code, stdout, stderr } = await world.spawn("sh", ["-c", block], { cwd, env })
         .finished;
       assert.equal(code, 0, `${block}\n${stdout}${stderr}`);

@@ -36,12 +36,14 @@ Deno.test(
     desk.commit(session.path, { "a": "a" });
     desk.git(session.path, "switch", "-q", "--detach");
     desk.commit(session.path, { "b": "b" });
-    for (const { fix } of (await desk.row(session)).risks) {
+    const { risks } = await desk.row(session);
+    assert.match(risks.map(({ fix }) => fix).join("\n"), /touch\$\{IFS\}owned/);
+    for (const { fix } of risks) {
       const { code, stderr } = await desk.spawn("sh", ["-c", fix]).finished;
       assert.equal(code, 0, stderr);
     }
     assertSafe(await desk.row(session));
-    assert.throws(() => Deno.statSync(join(desk.home, "owned")));
+    assert.throws(() => Deno.statSync(join(desk.home, "owned")), Deno.errors.NotFound);
   },
 );
 

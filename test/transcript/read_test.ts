@@ -129,8 +129,12 @@ Deno.test("the context's size passes over subagents, errors and a fork's zeroed 
 
 Deno.test("no line that the real client wrote counts as damage", () => {
   const folder = join(FIXTURES, "transcripts");
-  for (const { name } of Deno.readDirSync(folder).filter(({ isFile }) => isFile)) {
+  const files = [...Deno.readDirSync(folder)].filter(({ isFile }) => isFile);
+  assert.ok(files.length > 10);
+  for (const { name } of files) {
     const lines = Deno.readTextFileSync(join(folder, name)).trimEnd().split("\n");
-    assert.equal([...readEntries(fileAt(join(folder, name)))].length, lines.length, name);
+    const damage = { lines: 0 };
+    const entries = [...readEntries(fileAt(join(folder, name)), { damage })];
+    assert.deepEqual([entries.length, damage.lines], [lines.length, 0], name);
   }
 });
