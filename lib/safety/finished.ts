@@ -15,7 +15,7 @@ const SAVED_BY_PARK: readonly RiskKind[] = [
   "nested",
 ];
 
-/** The first risk that parking the row's worktree would not answer. */
+/** The first risk that would remain after parking the row's worktree. */
 export function findObstacle({ risks }: Row): Risk | undefined {
   return risks.find(({ kind }) =>
     !SAVED_BY_PARK.includes(kind) && !UNTOUCHED_BY_PARK.includes(kind)
@@ -27,7 +27,7 @@ export function isClearable(row: Row): boolean {
   return isFinished(row.state) && row.excludedBecause === null && !findObstacle(row);
 }
 
-/** Parked, with nothing wrong that its user would have to see to. */
+/** Parked, with no remaining risk that needs the user's attention. */
 export function isPutAway({ parkedAs, risks }: Row): boolean {
   return parkedAs !== null &&
     risks.every(({ kind }) => UNTOUCHED_BY_PARK.includes(kind) || kind === "pr-unchecked");

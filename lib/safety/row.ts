@@ -3,7 +3,7 @@ import type { SessionPullRequest } from "./session_facts.ts";
 import type { Risk } from "./risk.ts";
 import type { State } from "./verdict.ts";
 
-/** May the session go? `UNFINISHED` is a no that needs nothing done about it. */
+/** Whether the session may be removed. `UNFINISHED` means not yet, and needs no action. */
 export type Disposition = "SAFE" | "BLOCKED" | "EXCLUDED" | "UNFINISHED";
 
 /** One session in the sweep. `sweep --json` prints an array of these. */

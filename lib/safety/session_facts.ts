@@ -1,4 +1,4 @@
-/** Gathering what deciding needs to know of each session. */
+/** Gathering the facts about each session that the sweep decides from. */
 
 import { join } from "node:path";
 import type { CachedPullRequest } from "../adapters/desktop/record.ts";
@@ -94,7 +94,7 @@ async function inspectSessions(
   );
   const primary = locateAt(repository.root);
   const inPrimary = primary.kind === "checkout" ? await currentBranch(primary.checkout) : undefined;
-  // Sessions that share a worktree share one look at it.
+  // Sessions that share a worktree share one inspection of it.
   const share = memoize((key: string): Target => JSON.parse(key));
   const planned = sessions.map((session) => ({
     session,
@@ -179,7 +179,7 @@ async function pullRequestsOf(
     .map(({ repository: name, number, url, state }) => (
       { key: `${name}#${number}`, number, url, state, checked: true }
     ));
-  // Of the copies of a record, the newest comes first and has the last word.
+  // Of the copies of a record, the newest comes first and wins.
   const all = [...recorded.reverse(), ...ofBranches];
   return [...new Map(all.map(({ key, ...pullRequest }) => [key, pullRequest])).values()]
     .sort((a, b) => a.number - b.number);

@@ -1,4 +1,4 @@
-/** The risks in who else is there: processes, transcripts, other sessions, leases. Pure. */
+/** The risks that a worktree is in use: processes, transcripts, other sessions, leases. Pure. */
 
 import { basename } from "node:path";
 import { agentNamed } from "../adapters/agents/list.ts";
@@ -15,7 +15,7 @@ import { inUse, type Risk, risk } from "./risk.ts";
 import type { SweepFacts } from "./session_facts.ts";
 import type { Thresholds, Verdict } from "./verdict.ts";
 
-/** What judging use needs besides the session. */
+/** The inputs, besides the session, for deciding whether it is in use. */
 export interface UseContext {
   presence: Presence;
   leases: Leases;
@@ -60,7 +60,7 @@ export function useRisks(facts: SweepFacts, verdict: Verdict, context: UseContex
     !other.transcriptIds.includes(askerId ?? "") &&
     !(other.source === "terminal" && presence.ended.has(other.id))
   );
-  // A sharer is named as that. Its subagents and its writes may be all that there is to go by.
+  // A session that shares the worktree may show only by its subagents or its writes.
   const traces = workers.traces.filter(({ sessionId, kind }) =>
     kind !== "transcript" || !sharers.some(({ transcriptIds }) => transcriptIds.includes(sessionId))
   );

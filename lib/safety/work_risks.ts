@@ -8,7 +8,7 @@ import type { LocalFiles } from "../model/worktree/local_files.ts";
 import { counted, type Risk, risk, underWay } from "./risk.ts";
 import type { Nested, Tip, Work } from "./work.ts";
 
-/** What judging a session's work needs besides the work. */
+/** The inputs, besides the work itself, for listing its risks. */
 export interface WorkContext {
   /** The folder that would be removed, for a fix that saves it whole. */
   root: string | undefined;

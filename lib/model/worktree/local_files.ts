@@ -25,7 +25,7 @@ export interface LocalFiles {
   /** Logs, reports and editors' state: no reason to keep a worktree, though a park saves them. */
   litter: string[];
   rebuildable: string[];
-  /** Submodules, worktrees and repositories, which have to be looked at in their turn. */
+  /** Submodules, worktrees and repositories, which must each be inspected too. */
   repositories: string[];
 }
 

@@ -47,7 +47,7 @@ export async function readRepository(location: WorktreeFolders): Promise<LocalRe
   };
 }
 
-/** A bare repository has none to work on. */
+/** Undefined for a bare repository, which has no working tree. */
 export function hasFiles({ root, gitDir }: Checkout): boolean {
   return root !== gitDir;
 }

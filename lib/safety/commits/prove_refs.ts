@@ -25,14 +25,14 @@ export function newRemoteAnswers(
   };
 }
 
-/** Who can be asked. One sweep shares them among its repositories. */
+/** What can prove that a commit is kept. One sweep shares these among its repositories. */
 export interface ProofSources extends RemoteAnswers {
   places: Places;
   /** Take no park as a proof, to learn what the remotes keep. */
   ignoreParks?: boolean;
 }
 
-/** What would go. */
+/** The refs that a removal would delete. */
 export interface RefsToProve {
   /** Refs, each with its commit. */
   refs: readonly (readonly [string, string])[];
@@ -112,7 +112,7 @@ async function findDoubted(
   return doubted;
 }
 
-/** A park's word is not enough: somebody may have deleted its refs. */
+/** A park's record is not enough: somebody may have deleted its refs. */
 function stillPinned(places: Places, { commonDir, refs }: Repository): string[] {
   const pins = [...refs].filter(([name]) => name.startsWith("refs/steward/"));
   if (pins.length === 0) return [];

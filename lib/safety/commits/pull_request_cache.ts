@@ -55,7 +55,7 @@ export class PullRequestCache {
     return viewed.ok ? viewed.value : undefined;
   }
 
-  /** The ids of a pull request's first hundred commits. Not knowing them only ever blocks. */
+  /** The ids of a pull request's first hundred commits. Without them, a removal is just blocked. */
   async commitsOf(pullRequest: PullRequest): Promise<string[]> {
     const commits = await probe(() => FORGE.listPullRequestCommits(pullRequest));
     return commits.ok ? commits.value : [];

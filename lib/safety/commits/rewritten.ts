@@ -16,7 +16,7 @@ interface Attempt extends Span {
   covers: Commit[];
 }
 
-// A miss only ever blocks, so these limits cost no safety.
+// A missed match only blocks a removal, so these limits cannot lose work.
 const MAX_CANDIDATES = 5000;
 const MAX_REBASED = 200;
 const MAX_SQUASH_ENDS = 10;

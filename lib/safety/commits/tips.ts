@@ -1,4 +1,4 @@
-/** The refs that would go with a target, and the fate of each. */
+/** The refs that removing a target would delete, and whether their commits are kept elsewhere. */
 
 import { join } from "node:path";
 import { setting } from "../../git/config.ts";
