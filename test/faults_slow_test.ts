@@ -96,9 +96,8 @@ async function tryAll(desk, { session, lines }, { cause, env, prefix = [] } = {}
 /** A PATH that has everything but one program. */
 function pathWithout(desk, missing) {
   Deno.mkdirSync(desk.bin, { recursive: true });
-  for (
-    const name of ["deno", "git", "gh", "ps", "sh", "kill", "git-upload-pack", "git-receive-pack"]
-  ) {
+  const ofGit = ["git", "git-upload-pack", "git-receive-pack"];
+  for (const name of ["deno", "gh", "ps", "lsof", "sh", "kill", ...ofGit]) {
     const path = name !== missing && findProgram(name);
     if (path) Deno.symlinkSync(path, join(desk.bin, name));
   }

@@ -1,6 +1,6 @@
 /**
  * Sharing a long list of jobs with one more thread. Each takes the next that is left. On one thread
- * the find benchmark takes a fifth longer and the sweep an eighth, for a little less processor time.
+ * the find benchmark takes a fifth longer and the sweep a tenth, for a little less processor time.
  */
 
 interface SharedWork<Input> {

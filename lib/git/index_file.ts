@@ -1,6 +1,6 @@
 /**
  * Reading the usual index directly, which spares the sweep a process for each worktree. Asking
- * `git ls-files` instead makes the sweep's benchmark take over a fifth longer.
+ * `git ls-files` instead makes the sweep's benchmark take about a fifth longer.
  */
 
 const HEADER_BYTES = 12;

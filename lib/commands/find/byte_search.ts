@@ -3,7 +3,7 @@
  *
  * A word of ten bytes holds seven runs of four, so it is enough to look at every seventh run in a
  * file. Only around a run that the word could hold is a pattern tried, which is far slower.
- * With the pattern alone, the find benchmark takes about a fifth more processor time.
+ * With the pattern alone, the find benchmark takes about 15% more processor time.
  */
 
 import { Buffer } from "node:buffer";
