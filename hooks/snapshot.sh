@@ -28,7 +28,7 @@ may_have_written() {
 
 # Whether a call of this session's is to be looked into, or a background run has left a word for it.
 has_check_due() {
-  for check in "$snapshots"/due/*@*; do
+  for check in "$store"/due/*@*; do
     [ -e "$check" ] || continue
     check=${check##*/}
     case $payload in *\""${check%@*}"\"*) return 0 ;; esac
@@ -46,7 +46,7 @@ text_of() {
 # Whether a checkout of this session's repository has gone since its last snapshot.
 has_lost_worktree() {
   cwd=
-  for watch in "$snapshots"/checkouts/*/watch; do
+  for watch in "$store"/checkouts/*/watch; do
     [ -f "$watch" ] || continue
     { IFS= read -r checkout && IFS= read -r primary; } <"$watch"
     [ -e "$checkout/.git" ] && continue
@@ -74,8 +74,7 @@ take_in_background() {
 # Usage: snapshot_at MOMENT
 snapshot_at() {
   payload=$(cat)
-  if [ "$OS" = Windows_NT ]; then home=$USERPROFILE; else home=$HOME; fi
-  snapshots=${CLAUDE_CONFIG_DIR:-$home/.claude}/steward/snapshots
+  find_store
   case $1 in
     call)
       case $payload in *'"tool_name":"ExitWorktree"'*) ;; *) may_discard || return 0 ;; esac

@@ -151,8 +151,8 @@ function deleteDeps(places: Places, request: CleanRequest, flags: Flags): Promis
 /** Undo overwrites nothing, so it does not ask. */
 function undo(places: Places, flags: Flags): Promise<void> {
   return planThenApply<UndoPlan>("clean", {
-    plan() {
-      const plan = planUndo(places);
+    async plan() {
+      const plan = await planUndo(places);
       return flags.dryRun ? showOutcome(places, flags, previewUndo(plan)) : plan;
     },
     paths: (plan) => undoGrants(places, plan),

@@ -9,8 +9,8 @@ import {
   previewParking,
 } from "../lib/commands/park/actions.ts";
 import {
-  findInterrupted,
   grantsForInterrupted,
+  hasUnfinishedWork,
   type SettledRun,
 } from "../lib/commands/park/interrupted.ts";
 import { describeParks } from "../lib/commands/park/listing.ts";
@@ -120,7 +120,7 @@ function park(places: Places, names: string[], flags: Flags): Promise<void> {
         ? await planSafe(places, { cwd: Deno.cwd(), repositories, offline, keep, named: paths })
         : await planNamed(places, paths, { keep });
       const plan = await choose(places, found, flags);
-      const hasWork = plan.targets.length > 0 || findInterrupted(places).length > 0;
+      const hasWork = plan.targets.length > 0 || hasUnfinishedWork(places);
       return hasWork && !flags.dryRun
         ? plan
         : showOutcome(previewParking(plan, flags.dryRun === true));
@@ -128,7 +128,7 @@ function park(places: Places, names: string[], flags: Flags): Promise<void> {
     paths: ({ targets }) => [
       ...new Set([
         ...grantsForInterrupted(places),
-        ...keep ? [] : targets.flatMap(({ grants }) => grants),
+        ...targets.flatMap(({ grants, backupFolder = [] }) => keep ? backupFolder : grants),
       ]),
     ],
     async apply(plan) {
@@ -211,7 +211,7 @@ function drop(places: Places, named: string[], flags: Flags): Promise<void> {
       await requireConsent(`Delete ${what} for good?`, flags.yes);
       return parks;
     },
-    paths: () => grantsForInterrupted(places),
+    paths: (parks) => grantsForInterrupted(places, parks.map(({ id }) => id)),
     apply: async (parks) =>
       showOutcome(parks, true, await dropParks(places, parks.map(({ id }) => id))),
   });

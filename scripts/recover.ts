@@ -11,9 +11,12 @@ import {
 } from "../lib/commands/recover/action.ts";
 import { findOverwritten } from "../lib/commands/recover/choose.ts";
 import { diffSnapshot } from "../lib/commands/recover/copy.ts";
+import { dismissLosses } from "../lib/commands/recover/dismiss.ts";
+import { UsageError } from "../lib/base/errors.ts";
+import { inspectSettings } from "../lib/base/settings.ts";
 import { emptyOutcome, type RecoveryOutcome } from "../lib/commands/recover/outcome.ts";
 import { hasWork } from "../lib/commands/recover/plan.ts";
-import { renderNoLoss, renderRecovery } from "../lib/commands/recover/report.ts";
+import { renderDismissed, renderNoLoss, renderRecovery } from "../lib/commands/recover/report.ts";
 import { describeOpenLosses, findSource } from "../lib/commands/recover/source.ts";
 import { listSnapshots } from "../lib/store/snapshots/records.ts";
 import { findPlaces, type Places } from "../lib/base/places.ts";
@@ -29,7 +32,7 @@ import {
   show,
   withBulkFlags,
 } from "../lib/base/terminal/command.ts";
-import { inform, screenOf } from "../lib/base/terminal/output.ts";
+import { inform, screenOf, warn } from "../lib/base/terminal/output.ts";
 import { planThenApply } from "../lib/base/terminal/plan.ts";
 import { requireConsent } from "../lib/base/terminal/prompts.ts";
 
@@ -37,6 +40,7 @@ interface Flags extends JsonFlag, BulkFlags {
   to?: string;
   file?: string[];
   diff?: boolean;
+  dismiss?: boolean;
 }
 
 /** The command's flags and action. */
@@ -52,9 +56,16 @@ export function program(): Command {
     .option("--file <path>", "only this file or folder; may be repeated", collect)
     .addOption(
       new Option("--diff", "show how the saved files differ from today's").conflicts("to"),
+    )
+    .addOption(
+      new Option("--dismiss", "the loss was meant: stop showing it").conflicts([
+        "to",
+        "file",
+        "diff",
+      ]),
     );
   return withBulkFlags(command).action((name: string | undefined, flags: Flags) =>
-    (flags.diff ? diff : recover)(findPlaces(), name, flags)
+    (flags.diff ? diff : flags.dismiss ? dismiss : recover)(findPlaces(), name, flags)
   );
 }
 
@@ -69,6 +80,20 @@ async function diff(places: Places, name: string | undefined, flags: Flags): Pro
       harmlessLines(diffs.map(({ diff }) => diff).join("").trimEnd()) ||
       `The files of snapshot ${snapshot.id} are the same as today's.`,
   );
+}
+
+async function dismiss(places: Places, name: string | undefined, flags: Flags): Promise<void> {
+  const source = await findSource(places, name);
+  if (source.kind === "park") {
+    const { id } = source.park;
+    throw new UsageError(
+      `Cannot dismiss ${id}: it is a park, and no loss`,
+      `To delete it: steward park --drop ${id}`,
+    );
+  }
+  const { dryRun = false } = flags;
+  const dismissed = await dismissLosses(places, source, { now: Date.now(), dryRun });
+  show(flags, { dryRun, dismissed }, () => renderDismissed(dismissed, dryRun));
 }
 
 async function recover(places: Places, name: string | undefined, flags: Flags): Promise<void> {
@@ -114,6 +139,9 @@ async function recover(places: Places, name: string | undefined, flags: Flags): 
         showOutcome(preview);
         if (!flags.json) inform("Nothing was changed. To go ahead, leave out --dry-run.");
         return;
+      }
+      for (const { message, fix, stopsSnapshots } of inspectSettings(places).problems) {
+        if (stopsSnapshots) warn(`${message}. ${fix}`);
       }
       // A copy into an empty folder can harm nothing.
       if (!flags.yes && action.kind !== "copy") {

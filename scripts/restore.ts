@@ -59,7 +59,7 @@ async function restoreOne(places: Places, name: string, flags: Flags): Promise<v
     await planThenApply<RestorePlan>("restore", {
       async plan() {
         const [park = name] = await resolveParks(places, [name], Deno.cwd());
-        const plan = planRestore(places, park, flags.to);
+        const plan = await planRestore(places, park, flags.to);
         return flags.dryRun ? showOutcome(previewRestore(plan)) : plan;
       },
       paths: (plan) => grantsOf(places, [plan]),
@@ -85,7 +85,7 @@ function restoreSeveral(places: Places, names: string[], flags: Flags): Promise<
       const skipped: SkippedWorktree[] = [];
       for (const name of await resolveParks(places, names, Deno.cwd())) {
         try {
-          const plan = planRestore(places, name, undefined);
+          const plan = await planRestore(places, name, undefined);
           byId.set(plan.park.id, plan);
         } catch (error) {
           skipped.push(refusal(name, error));

@@ -7,14 +7,28 @@ import { findRoot, requireName, rootsAround } from "../lib/commands/recover/sour
 import { whyNoSnapshots } from "../lib/store/snapshots/occasion.ts";
 import { readOpenLoss } from "../lib/store/snapshots/records.ts";
 import { takeSnapshot } from "../lib/store/snapshots/take.ts";
-import { deleteSnapshots, snapshotsHolding, thinIfDue } from "../lib/store/snapshots/thin.ts";
+import { migrateAll } from "../lib/store/legacy/migrate.ts";
+import { storeSize } from "../lib/store/objects/repository.ts";
+import { listParks } from "../lib/store/parks/records.ts";
+import {
+  beginForgetting,
+  findHoldings,
+  finishForgetting,
+  type Forgetting,
+  planForgetting,
+} from "../lib/store/upkeep/forget.ts";
+import { isUpkeepDue } from "../lib/store/upkeep/schedule.ts";
+import { tidyStore, withUpkeepLock } from "../lib/store/upkeep/upkeep.ts";
+import { adoptBackupsOf, placeOfBackup } from "../lib/store/parks/backup.ts";
+import { dirname } from "../lib/base/files/quick_path.ts";
+import { askForBackgroundRun, isBackgroundRun, planThenApply } from "../lib/base/terminal/plan.ts";
 import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
 import { exists } from "../lib/base/files/read.ts";
 import { realPath } from "../lib/base/files/paths.ts";
 import { findPlaces, type Places } from "../lib/base/places.ts";
-import { readSettings } from "../lib/base/settings.ts";
+import { inspectSettings, readSettings } from "../lib/base/settings.ts";
 import { harmless } from "../lib/base/text/escape.ts";
-import { plural } from "../lib/base/text/format.ts";
+import { formatBytes, listSome, plural } from "../lib/base/text/format.ts";
 import {
   type BulkFlags,
   type Command,
@@ -25,7 +39,7 @@ import {
   show,
   withBulkFlags,
 } from "../lib/base/terminal/command.ts";
-import { warn } from "../lib/base/terminal/output.ts";
+import { inform, warn } from "../lib/base/terminal/output.ts";
 import { requireConsent } from "../lib/base/terminal/prompts.ts";
 import { findCheckout, requireCheckout } from "../lib/model/worktree/find_checkout.ts";
 
@@ -33,6 +47,7 @@ interface Flags extends JsonFlag, BulkFlags {
   list?: boolean;
   all?: boolean;
   forget?: boolean;
+  tidy?: boolean;
 }
 
 /** The command's flags and action. */
@@ -46,12 +61,22 @@ export function program(): Command {
     .option("--list", "list the snapshots, newest first")
     .addOption(new Option("--all", "list those of every repository").implies({ list: true }))
     .addOption(
-      new Option("--forget", "delete for good the snapshots that hold the path").conflicts("list"),
+      new Option("--forget", "delete the path's content from every snapshot and park").conflicts(
+        "list",
+      ),
+    )
+    .addOption(
+      new Option("--tidy", "expire and repack now, as hooks do in the background").conflicts([
+        "list",
+        "forget",
+        "dryRun",
+      ]),
     );
   return withBulkFlags(command).action((path: string | undefined, flags: Flags) => {
     requireName(path);
     const places = findPlaces();
     if (flags.list) return list(places, path, flags);
+    if (flags.tidy) return tidy(places, flags);
     return flags.forget ? forget(places, path, flags) : take(places, path ?? ".", flags);
   });
 }
@@ -85,47 +110,103 @@ async function take(places: Places, path: string, flags: Flags): Promise<void> {
   const row = snapshot && toRow(snapshot);
   const none = { id: null, path: checkout.root, files: 0, commits: 0, bytes: 0, skipped: [] };
   show(flags, { ...row ?? none, isNew }, (_, screen) => renderTaken(row, isNew, screen));
-  await thinIfDue(occasion);
+  if (isUpkeepDue(places, occasion.now)) askForBackgroundRun();
 }
 
 async function list(places: Places, name: string | undefined, flags: Flags): Promise<void> {
   const now = Date.now();
   const isAll = flags.all || (name === undefined && !findCheckout("."));
-  const roots = isAll ? undefined : rootsAround(places, await findRoot(places, name ?? "."));
-  const rows = await listRows(places, roots, { now, warn });
-  show(flags, rows, (_, screen) => renderSnapshots(rows, { screen, home: places.home, now }));
-}
-
-async function forget(places: Places, name: string | undefined, flags: Flags): Promise<void> {
-  const path = name ? realPath(name) : requireCheckout(".", "Cannot forget").root;
-  const { dryRun = false } = flags;
-  let doomed = snapshotsHolding(places, path);
-  for (const snapshot of doomed) {
-    const lost = readOpenLoss(places, snapshot)?.summary;
-    if (!lost) continue;
-    const command = `steward recover ${snapshot.id}`;
-    warn(
-      `Lost work goes with the snapshot ${snapshot.id} (${lost}). To get it back first: ${command}`,
-    );
-  }
-  if (doomed.length > 0 && !dryRun) {
-    const question = `Delete ${plural(doomed.length, "snapshot")} for good, with all else in them?`;
-    await requireConsent(question, flags.yes);
-  }
-  // With nothing to delete this still prunes, and so finishes a run that was killed.
-  if (!dryRun) await deleteSnapshots(places, () => doomed = snapshotsHolding(places, path));
-  const count = plural(doomed.length, "snapshot");
+  const roots = isAll ? undefined : await rootsAround(places, await findRoot(places, name ?? "."));
+  const rows = await listRows(places, roots, {
+    now,
+    settings: inspectSettings(places).values,
+    warn,
+  });
+  const store = { path: places.store, bytes: storeSize(places) };
   show(
     flags,
-    { dryRun, path, forgotten: doomed.map(({ id }) => id) },
-    () =>
-      doomed.length === 0 ? `No snapshot holds ${harmless(path)}.` : [
-        `${dryRun ? "Would delete" : "Deleted"} ${count} of ${harmless(path)}.`,
-        ...exists(path)
-          ? ["The next snapshot copies what is still there. To stop that, set snapshotsExclude."]
-          : [],
-      ].join("\n"),
+    rows,
+    (_, screen) => renderSnapshots(rows, { screen, home: places.home, now }, store),
   );
+}
+
+async function tidy(places: Places, flags: Flags): Promise<void> {
+  const policy = { places, settings: readSettings(places), now: Date.now() };
+  const problems = await tidyStore(policy, { isAsked: !isBackgroundRun() });
+  problems.forEach((problem) => warn(problem));
+  const bytes = storeSize(places);
+  show(
+    flags,
+    { bytes, problems },
+    () =>
+      `All snapshots and parks take ${
+        formatBytes(bytes)
+      }. To see them: steward snapshot --list --all`,
+  );
+  if (problems.length > 0) Deno.exitCode = 1;
+}
+
+interface ForgetPlan {
+  path: string;
+  forgetting: Forgetting;
+  /** The snapshots and parks that have it. */
+  ids: string[];
+  backupFolders: string[];
+}
+
+function forget(places: Places, name: string | undefined, flags: Flags): Promise<void> {
+  const showOutcome = ({ path, ids }: ForgetPlan, dryRun: boolean): undefined => {
+    const verb = dryRun ? "Would delete" : "Deleted";
+    const lines = ids.length === 0 ? [`No snapshot holds ${harmless(path)}.`] : [
+      `${verb} ${harmless(path)} from ${plural(ids.length, "saved copy", "saved copies")}.`,
+      ...exists(path)
+        ? ["The next snapshot copies what is still there. To stop that, set snapshotsExclude."]
+        : [],
+    ];
+    show(flags, { dryRun, path, forgotten: ids }, () => lines.join("\n"));
+  };
+  return planThenApply<ForgetPlan>("snapshot", {
+    async plan() {
+      const path = name ? realPath(name) : requireCheckout(".", "Cannot forget").root;
+      const forgetting = await planForgetting(places, path);
+      const { whole, snapshots, parks, names } = await findHoldings(places, forgetting);
+      for (const snapshot of [...whole, ...snapshots]) {
+        const loss = readOpenLoss(snapshot);
+        if (
+          !loss?.summary ||
+          !(whole.includes(snapshot) || loss.files.some((file) => names.includes(file)))
+        ) continue;
+        warn(
+          `Lost work goes with it (${loss.summary}). To get it back first: steward recover ${snapshot.id}`,
+        );
+      }
+      const ids = [...whole, ...snapshots, ...parks].map(({ id }) => id);
+      const backupFolders = listParks(places).flatMap((park) => placeOfBackup(places, park) ?? [])
+        .map(dirname);
+      const plan = { path, forgetting, ids, backupFolders: [...new Set(backupFolders)] };
+      if (flags.dryRun) return showOutcome(plan, true);
+      if (names.length > 0 && !flags.yes) {
+        inform(harmless(`It was saved as: ${listSome(names, 10)}`));
+      }
+      const what = whole.length > 0
+        ? plural(whole.length, "snapshot")
+        : `it from ${plural(ids.length, "saved copy", "saved copies")}`;
+      if (ids.length > 0) await requireConsent(`Delete ${what} for good?`, flags.yes);
+      // With nothing to delete this still goes on, and so finishes a run that was killed.
+      return plan;
+    },
+    paths: ({ backupFolders }) => backupFolders,
+    async apply(plan) {
+      await withUpkeepLock(places, { wait: true }, async () => {
+        const [problem] = await migrateAll(places);
+        if (problem) warn(problem);
+        await adoptBackupsOf(places, ".");
+        beginForgetting(places, plan.forgetting);
+        await finishForgetting(places, Date.now());
+      });
+      showOutcome(plan, false);
+    },
+  });
 }
 
 if (import.meta.main) await main(program());

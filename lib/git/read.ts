@@ -4,7 +4,13 @@
  */
 
 import { StewardError } from "../base/errors.ts";
-import { type Finished, run, type RunOptions } from "../base/process/run.ts";
+import {
+  type Finished,
+  type Pipes,
+  run,
+  type RunOptions,
+  runStreaming,
+} from "../base/process/run.ts";
 import { type GitArguments, gitCommandLine, gitEnvironment } from "./environment.ts";
 
 const NO_HELPERS = ["--no-ext-diff", "--no-textconv", "--no-color"];
@@ -28,6 +34,7 @@ const READ_ONLY_CALLS = {
   "ls-remote": [],
   "ls-tree": [],
   "merge-base": [],
+  "pack-objects --stdout": [],
   "rev-list": [],
   "rev-parse": [],
   "status": [],
@@ -60,6 +67,24 @@ export async function readGit(
   call: ReadOnlyCall,
   options: ReadGitOptions = {},
 ): Promise<Finished> {
+  return await run("git", ...prepareCall(root, call, options));
+}
+
+/** {@linkcode readGit} for an answer that is too large to hold. */
+export async function streamGit<T>(
+  root: string,
+  call: ReadOnlyCall,
+  options: Omit<ReadGitOptions, "input">,
+  use: (pipes: Pipes) => Promise<T>,
+): Promise<T> {
+  return await runStreaming("git", ...prepareCall(root, call, options), use);
+}
+
+function prepareCall(
+  root: string,
+  call: ReadOnlyCall,
+  options: ReadGitOptions,
+): [args: string[], options: RunOptions] {
   const { flags = [], config } = options;
   if (!Object.hasOwn(READ_ONLY_CALLS, call) || flags.some((flag) => WRITING_FLAG.test(flag))) {
     throw new StewardError(`Cannot run git ${[call, ...flags].join(" ")}: it is not read-only`);
@@ -81,7 +106,7 @@ export async function readGit(
     ...network ? {} : { GIT_ALLOW_PROTOCOL: "none" },
   };
   const { input, accept } = options;
-  return await run("git", args, { cwd: root, env, input, accept, network, label: `git ${call}` });
+  return [args, { cwd: root, env, input, accept, network, label: `git ${call}` }];
 }
 
 /** The fields of output made with `-z`. */

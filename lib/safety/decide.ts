@@ -5,7 +5,7 @@ import { sessionName } from "../model/session/names.ts";
 import type { Presence } from "../model/session/presence.ts";
 import { type Session, worktreeOf } from "../model/session/session.ts";
 import { externalWorktreeName, managingCheckout } from "../model/worktree/conventions.ts";
-import { type Park, TRANSIT } from "../store/parks/records.ts";
+import { type Park, TRANSIT } from "../store/parks/park.ts";
 import { DAY } from "../base/clock.ts";
 import { pathKey } from "../base/files/paths.ts";
 import type { Probe } from "../base/probe.ts";

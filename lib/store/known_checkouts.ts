@@ -2,7 +2,7 @@
 
 import type { KnownCheckout } from "../model/session/join.ts";
 import type { Loss } from "./losses/losses.ts";
-import type { Park } from "./parks/records.ts";
+import type { Park } from "./parks/park.ts";
 
 export function knownCheckouts(parks: Iterable<Park>, losses: readonly Loss[]): KnownCheckout[] {
   return [

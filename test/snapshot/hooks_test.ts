@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { EDITORS } from "../../lib/adapters/agents/claude/transcript/tools.ts";
 import { toolCallsOf } from "../../lib/model/session/hook_calls.ts";
-import { PutOff } from "../../lib/store/snapshots/occasion.ts";
+import { SnapshotDeferredError } from "../../lib/store/snapshots/occasion.ts";
 import { listSnapshots, snapshotsPath } from "../../lib/store/snapshots/records.ts";
 import { findTargets } from "../../lib/store/hooks/targets.ts";
 import { fireHooks } from "../support/hooks.ts";
@@ -219,6 +219,6 @@ test("a worktree that is being removed is not taken for its last state", async (
   write(join(path, ".env"), "KEY=1\n");
   const { id } = await take(world, path);
   Deno.removeSync(join(path, ".env"));
-  await assert.rejects(take(world, path, { mayPutOff: true }), PutOff);
+  await assert.rejects(take(world, path, { mayDefer: true }), SnapshotDeferredError);
   assert.deepEqual(listSnapshots(world.places).map((one) => one.id), [id]);
 });

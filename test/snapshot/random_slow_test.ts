@@ -91,6 +91,6 @@ for (const seed of new Set([...Array.from({ length: RUNS }, (_, at) => at + 1), 
     }
     const { code, stdout } = world.tryGit(repo.path, "fsck", "--no-dangling");
     assert.equal(code, 0, stdout + done.join("\n"));
-    assert.ok(assertSound(world).length >= 5);
+    assert.ok((await assertSound(world)).length >= 5);
   });
 }

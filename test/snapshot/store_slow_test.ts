@@ -131,7 +131,7 @@ Deno.test("limits keep out the least likely work, by name, and no change makes n
     1,
     "all but the newest 1: larger than 1.0 MB",
   ]);
-  assertSound(world);
+  await assertSound(world);
 });
 
 Deno.test("a folder that cannot be read is named, keeps nothing else out, and is no loss", {
@@ -180,7 +180,7 @@ Deno.test("forgetting a path leaves no byte of it, and other snapshots whole", a
   assert.ok(isStored(world, "hunter2"));
   assert.deepEqual((await world.json([...forget, "--yes"])).forgotten, [after.id, id]);
   assert.ok(!isStored(world, "hunter2"));
-  assert.deepEqual(assertSound(world).map(({ id }) => id).sort(), kept.sort());
+  assert.deepEqual((await assertSound(world)).map(({ id }) => id).sort(), kept.sort());
   assert.notEqual((await take(world, repo.path)).id, kept[1]);
 });
 
@@ -202,7 +202,7 @@ Deno.test("a week of work stays under the cap, and a loss outlives all else, for
     await thinIfDue(at(now));
     assert.ok(storedBytes(world) < 3e6, `step ${step}`);
   }
-  assert.ok(assertSound(world).length > 3);
+  assert.ok((await assertSound(world)).length > 3);
 
   const countAfter = async (days) => {
     await thinSnapshots(at(start + days * DAY));
@@ -285,7 +285,7 @@ Deno.test("a kill or a full disk at any step, thinning included, leaves the stor
         break;
       }
       if (stderr) assert.match(stderr, /No space left/);
-      assertSound(world);
+      await assertSound(world);
       assert.deepEqual((await recover(world, path)).restored, ["README.md"], `${call} ${nth}`);
     }
   }
@@ -321,7 +321,7 @@ Deno.test("sessions that work at once, while the store is thinned, each lose not
     }
   })).finally(() => isWorking = false);
   await thinning;
-  assertSound(world);
+  await assertSound(world);
   for (const [at, path] of paths.entries()) Deno.removeSync(join(path, `${at}.txt`));
   for (const path of new Set(paths)) await recover(world, path);
   assert.deepEqual(
@@ -337,7 +337,7 @@ Deno.test("version 1 opens whole, and a later version is refused and left alone"
     if (!Deno.statSync(source).isFile) continue;
     write(snapshotsPath(world.places) + source.slice(fixture.length), Deno.readFileSync(source));
   }
-  const [, { id, files, commits, branch }] = assertSound(world);
+  const [, { id, files, commits, branch }] = await assertSound(world);
   assert.deepEqual([files, commits, branch], [2, 1, "main"]);
   const to = join(world.root, "out");
   await recover(world, id, { to });

@@ -3,11 +3,14 @@
 import assert from "node:assert/strict";
 import { applyAction, planAction } from "../../lib/commands/recover/action.ts";
 import { findSource } from "../../lib/commands/recover/source.ts";
-import { readContents } from "../../lib/store/snapshots/contents.ts";
+import { readContents } from "../../lib/store/snapshots/read.ts";
 import { listLosses } from "../../lib/store/losses/losses.ts";
-import { listSnapshots, snapshotsPath } from "../../lib/store/snapshots/records.ts";
+import { listSnapshots } from "../../lib/store/snapshots/records.ts";
 import { takeSnapshot } from "../../lib/store/snapshots/take.ts";
-import { findDamaged, openStore } from "../../lib/store/content/store.ts";
+import { listBlobs } from "../../lib/store/objects/contents.ts";
+import { inStore, readBlobs } from "../../lib/store/objects/read.ts";
+import { listRepositories, repositoryPath } from "../../lib/store/objects/repository.ts";
+import { tidyStore } from "../../lib/store/upkeep/upkeep.ts";
 import { readSettings } from "../../lib/base/settings.ts";
 import { requireCheckout } from "../../lib/model/worktree/find_checkout.ts";
 
@@ -40,14 +43,31 @@ export function collectGarbage(world, path) {
   world.git(path, "gc", "-q", "--prune=now");
 }
 
+/** Tidies the store as a hook would at some time, and asserts that no step failed. */
+export async function tidy(world, options) {
+  assert.deepEqual(await tidyStore(occasionIn(world, options), { isAsked: true }), []);
+}
+
 /** Asserts that every snapshot reads back whole, and gives them. */
-export function assertSound({ places }) {
-  const store = openStore(snapshotsPath(places, "content"));
+export async function assertSound({ places }) {
   const snapshots = listSnapshots(places, undefined, (path) => assert.fail(`${path} is damaged`));
-  const sums = snapshots.flatMap((snapshot) => {
-    const { files, objects } = readContents(store, snapshot);
-    return [...files.filter(({ kind }) => kind === "file"), ...objects].map(({ sha256 }) => sha256);
-  });
-  assert.deepEqual([...findDamaged(store, sums)], []);
+  const blobs = [];
+  for (const snapshot of snapshots) {
+    const { repository } = snapshot.copy;
+    const entries = listBlobs(await readContents(places, snapshot));
+    blobs.push(...entries.map(([, entry]) => ({ ...entry, repository })));
+  }
+  for (const [repository, own] of Map.groupBy(blobs, ({ repository }) => repository)) {
+    const distinct = [...new Map(own.map((entry) => [entry.blob, entry])).values()];
+    assert.deepEqual(await readBlobs(inStore(places, { repository }), distinct), []);
+  }
   return snapshots;
+}
+
+/** Whether any object of the store has some text, whether or not a copy still names that object. */
+export function isStored(world, text) {
+  return listRepositories(world.places).some((name) =>
+    world.git(repositoryPath(world.places, name), "cat-file", "--batch-all-objects", "--batch")
+      .includes(text)
+  );
 }

@@ -8,7 +8,14 @@
 
 import { dropEnv, readEnv } from "../env.ts";
 import { StewardError } from "../errors.ts";
-import { AGENT_PROGRAMS, type CommandName, HOOKS, type Mode, selectMode } from "./table.ts";
+import {
+  AGENT_PROGRAMS,
+  type CommandName,
+  COMMANDS,
+  HOOKS,
+  type Mode,
+  selectMode,
+} from "./table.ts";
 import { avoidCommas, narrowLauncher, permissionFlags } from "./permissions.ts";
 import { findPlaces } from "../places.ts";
 import { probeSync } from "../probe.ts";
@@ -18,6 +25,9 @@ import { dirname, join } from "../files/quick_path.ts";
 
 /** The exit code with which a script says that its output is a list of {@linkcode Step}s. */
 export const HANDED_OVER = 75;
+
+/** The exit code with which a script says that it has succeeded, and has work left for the background. */
+export const RUN_AGAIN = 76;
 
 /** A run that applies a plan. It reads a {@linkcode StepInput} on standard input. */
 export interface Step {
@@ -35,7 +45,7 @@ export interface StepInput<Plan> {
 }
 
 /** The value of `STEWARD_STAGE`: how the launcher started this script. */
-export type Stage = "only" | "plan" | "apply";
+export type Stage = "only" | "plan" | "apply" | "background";
 
 /** The folder that Steward runs from. */
 export const ROOT: string = dirname(dirname(dirname(import.meta.dirname ?? "")));
@@ -83,7 +93,12 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
   const mode = selectMode(command, args);
   if (findsPackages() && narrowLauncher(mode, DENO)) return await runHere(command, args);
   const first = { command, args, write: [] };
-  if (!mode.planned) return await runScript(first, mode, { stage: "only" });
+  if (!mode.planned) {
+    const ended = await runScript(first, mode, { stage: "only" });
+    if (ended.code !== RUN_AGAIN) return ended;
+    startInBackground(command);
+    return { ...ended, code: 0 };
+  }
 
   let last = await runScript(first, { ...mode, write: [] }, { stage: "plan", capture: true });
   if (last.code === HANDED_OVER) {
@@ -101,6 +116,12 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
     }
   }
   return last;
+}
+
+function startInBackground(command: CommandName): void {
+  const args = COMMANDS[command].background ?? [];
+  const how = invocation({ command, args, write: [] }, selectMode(command, args), "background");
+  start(DENO, { ...how, stdin: "null", stdout: "null", stderr: "null", detached: true }).unref();
 }
 
 /** Whether this process was started with Steward's `deno.json` or `package.json`. */

@@ -33,6 +33,8 @@ export interface CommandGrants {
   summary: string;
   default: Mode;
   modes?: readonly Mode[];
+  /** The arguments with which the launcher runs it again, unwaited for, if it asks for that. */
+  background?: readonly string[];
 }
 
 /** Only `resume` and `setup` may run these. */
@@ -100,7 +102,16 @@ const TABLE = {
   snapshot: {
     summary: "Copy the work that exists only in this checkout",
     default: { write: ["store", "steward"], run: ["git"], statfs: true },
-    modes: [{ when: ["--list"], write: [], run: ["git"] }],
+    modes: [
+      { when: ["--list", "--all"], write: [], run: ["git"] },
+      {
+        when: ["--forget"],
+        write: ["store", "steward"],
+        planned: "the parks' second copies",
+        run: ["git"],
+      },
+    ],
+    background: ["--tidy"],
   },
   recover: {
     summary: "Bring back lost work from a snapshot or a park",
@@ -110,7 +121,10 @@ const TABLE = {
       run: QUERY_PROGRAMS,
       statfs: true,
     },
-    modes: [{ when: ["--diff"], write: [], run: QUERY_PROGRAMS }],
+    modes: [
+      { when: ["--diff"], write: [], run: QUERY_PROGRAMS },
+      { when: ["--dismiss"], write: ["store", "steward"], run: QUERY_PROGRAMS },
+    ],
   },
   mailbox: {
     summary: "Carry a note across /clear and /compact",

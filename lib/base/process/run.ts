@@ -1,7 +1,7 @@
 /** The one place that starts a program: never through a shell, and always with a time limit. */
 
 import { stop, supervise } from "./children.ts";
-import { SECOND } from "../clock.ts";
+import { HOUR, SECOND } from "../clock.ts";
 import { createLimiter } from "../concurrency.ts";
 import { dropEnv, readEnv } from "../env.ts";
 import { StewardError } from "../errors.ts";
@@ -76,8 +76,52 @@ export function run(
   });
 }
 
+/** A running program's input and output. */
+export interface Pipes {
+  stdin: WritableStreamDefaultWriter<Uint8Array>;
+  stdout: ReadableStream<Uint8Array>;
+}
+
+/** What a stream carries may be of any size, so this limit only ends a program that hangs. */
+const STREAM_TIMEOUT = 6 * HOUR;
+
+/**
+ * Runs a program whose input or output is too large to hold. `use` must close the input, and read
+ * the output if there is any. It may run other programs, so this waits for no place among them.
+ */
+export function runStreaming<T>(
+  program: string,
+  args: readonly string[],
+  { cwd, env, label = program, accept = [] }: Pick<RunOptions, "cwd" | "env" | "label" | "accept">,
+  use: (pipes: Pipes) => Promise<T>,
+): Promise<T> {
+  const signal = AbortSignal.timeout(STREAM_TIMEOUT);
+  const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
+  return supervise(
+    () => start(program, { args: [...args], cwd, env, signal, ...pipes }),
+    async (child) => {
+      const stderr = child.stderr.text();
+      const stdin = child.stdin.getWriter();
+      const [used] = await Promise.allSettled([use({ stdin, stdout: child.stdout })]);
+      // A broken pipe means that the child has ended by itself, and it says why.
+      const isOwnFault = used.status === "rejected" &&
+        !(used.reason instanceof Deno.errors.BrokenPipe);
+      if (isOwnFault) stop(child);
+      await Promise.allSettled([stdin.close(), child.stdout.cancel()]);
+      const finished = { code: (await child.status).code, stderr: redactUrls(await stderr) };
+      const isAccepted = finished.code === 0 || accept === "any" || accept.includes(finished.code);
+      if (!isOwnFault && !isAccepted) throw failureOf(label, finished);
+      if (used.status === "rejected") throw used.reason;
+      return used.value;
+    },
+  );
+}
+
 /** The error for a program that failed, with a one-line summary of its stderr. */
-export function failureOf(label: string, { code, stderr }: Finished): StewardError {
+export function failureOf(
+  label: string,
+  { code, stderr }: Pick<Finished, "code" | "stderr">,
+): StewardError {
   const lines = stderr.split(/[\r\n]+/).map((line) => line.trim()).filter(Boolean);
   const gist = lines.slice(0, 2).join(" ").slice(0, 400) || `exit code ${code}`;
   return new StewardError(`${label} failed: ${gist}`);

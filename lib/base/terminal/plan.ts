@@ -4,7 +4,14 @@ import { readEnv } from "../env.ts";
 import { StewardError } from "../errors.ts";
 import { readInput } from "../files/read.ts";
 import type { CommandName } from "../grants/table.ts";
-import { HANDED_OVER, PACKED, scriptPath, type Step, type StepInput } from "../grants/launch.ts";
+import {
+  HANDED_OVER,
+  PACKED,
+  RUN_AGAIN,
+  scriptPath,
+  type Step,
+  type StepInput,
+} from "../grants/launch.ts";
 import { mayWrite } from "../grants/permissions.ts";
 import { exitWithChildren } from "../process/children.ts";
 import { shellCommand } from "../text/escape.ts";
@@ -56,6 +63,15 @@ export async function planThenApply<Plan>(
 export function receivedStep<Plan>(): StepInput<Plan> | undefined {
   if (readEnv("STEWARD_STAGE") !== "apply") return undefined;
   return JSON.parse(readEnv("STEWARD_STEP") ?? readInput("-", MAX_PLAN_BYTES));
+}
+
+/** Has the launcher run this command's background work once it has ended. Run directly, it cannot. */
+export function askForBackgroundRun(): void {
+  if (readEnv("STEWARD_STAGE") === "only") Deno.exitCode = RUN_AGAIN;
+}
+
+export function isBackgroundRun(): boolean {
+  return readEnv("STEWARD_STAGE") === "background";
 }
 
 /** Refuses to go on without a grant for the paths, and gives the command that has one. */

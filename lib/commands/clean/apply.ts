@@ -11,9 +11,10 @@
 import { applyArchiving, named } from "../archive/archive.ts";
 import { applyPlan } from "../park/actions.ts";
 import { findInterrupted } from "../park/interrupted.ts";
-import { withParksLock } from "../park/journal.ts";
 import type { ParkConditions } from "../park/removable.ts";
-import { listIds } from "../../store/parks/records.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { dropBranches } from "../../store/parks/branches.ts";
+import { listIds, withParksLock } from "../../store/parks/records.ts";
 import { openRepository } from "../../safety/commits/repository.ts";
 import { isClearable } from "../../safety/finished.ts";
 import { describeVerdict } from "../../safety/verdict.ts";
@@ -24,7 +25,7 @@ import { exists } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import type { BranchTarget } from "./branch_plan.ts";
-import { deleteBranch, deleteBranchPins, forgetSettings, unpinIfPresent } from "./branch_refs.ts";
+import { deleteBranch, dropBranchCopies, forgetSettings } from "./branch_refs.ts";
 import { judgeBranches } from "./branches.ts";
 import {
   beginRun,
@@ -165,9 +166,12 @@ async function journalAndDelete(
   run.branches = [...others, branch];
   saveRun(places, run);
   try {
-    await deleteBranch(run, branch);
+    await deleteBranch(places, run, branch);
   } catch (error) {
-    if (await unpinIfPresent(run, branch)) run.branches = others;
+    if (await resolveCommit(branch.primary, `refs/heads/${branch.name}`)) {
+      run.branches = others;
+      if (!others.some(({ id }) => id === branch.id)) await dropBranches(places, run.id, [branch]);
+    }
     throw error;
   }
 }
@@ -208,6 +212,6 @@ function closeRun(places: Places, run: JournalRun): void {
 async function expireRuns(places: Places, current: JournalRun, now: number): Promise<void> {
   for (const run of readRuns(places, "clean")) {
     if (run.id === current.id || now - run.startedAt < UNDOABLE_FOR) continue;
-    if ((await probe(() => deleteBranchPins(run))).ok) deleteRun(places, run);
+    if ((await probe(() => dropBranchCopies(places, run))).ok) deleteRun(places, run);
   }
 }

@@ -1,41 +1,28 @@
-/** Deleting branches, and making them again. A ref under `refs/steward/cleaned/` keeps each commit. */
+/** Deleting branches, and making them again. The store keeps their commits meanwhile. */
 
-import { locateAt } from "../../git/checkout.ts";
-import { readRefs, resolveCommit } from "../../git/refs.ts";
-import { writeGit } from "../../git/write.ts";
-import { updateRefs } from "../park/pins.ts";
-import { findClash, recreateBranch } from "../park/restore/branches.ts";
 import { StewardError } from "../../base/errors.ts";
-import type { DeletedBranch, JournalRun as CleanRun } from "../../store/journal/run.ts";
-
-function pinPrefixOf(run: CleanRun): string {
-  return `refs/steward/cleaned/${run.id}/`;
-}
-
-function pinOf(run: CleanRun, branch: string): string {
-  return `${pinPrefixOf(run)}branches/${branch}`;
-}
+import type { Places } from "../../base/places.ts";
+import { locateAt } from "../../git/checkout.ts";
+import { readRefs } from "../../git/refs.ts";
+import { updateRefs, writeGit } from "../../git/write.ts";
+import type { DeletedBranch, JournalRun } from "../../store/journal/run.ts";
+import { deleteOldBranchRefs } from "../../store/legacy/refs.ts";
+import { dropBranches, returnBranchCommits, saveBranch } from "../../store/parks/branches.ts";
+import { findClash, recreateBranch } from "../park/restore/branches.ts";
 
 /** Deletes a branch only if it is still at the commit that was judged. */
-export async function deleteBranch(run: CleanRun, branch: DeletedBranch): Promise<void> {
+export async function deleteBranch(
+  places: Places,
+  run: JournalRun,
+  branch: DeletedBranch,
+): Promise<void> {
   const { primary, name, id } = branch;
-  // Two steps, since a transaction that is killed may be applied in part.
-  await updateRefs(primary, [`update ${pinOf(run, name)} ${id}`]);
+  await saveBranch(places, run.id, branch);
   await updateRefs(primary, ["option no-deref", `delete refs/heads/${name} ${id}`]);
 }
 
-/** After a deletion that failed: tells whether the branch is still there, and if so drops its pin. */
-export async function unpinIfPresent(
-  run: CleanRun,
-  { primary, name }: DeletedBranch,
-): Promise<boolean> {
-  if (!await resolveCommit(primary, `refs/heads/${name}`)) return false;
-  await updateRefs(primary, [`delete ${pinOf(run, name)}`]);
-  return true;
-}
-
 /** Takes the settings of the deleted branches out, so that no later branch inherits an upstream. */
-export async function forgetSettings({ branches }: CleanRun): Promise<void> {
+export async function forgetSettings({ branches }: JournalRun): Promise<void> {
   for (const [primary, own] of inLivingRepositories(branches)) {
     const refs = await readRefs(primary, ["refs/heads/"]);
     const keys = own.filter(({ name }) => !refs.has(`refs/heads/${name}`))
@@ -51,10 +38,15 @@ export async function forgetSettings({ branches }: CleanRun): Promise<void> {
 }
 
 /** Makes a branch again, and gives false if it is there already. It moves no branch. */
-export async function returnBranch(branch: DeletedBranch): Promise<boolean> {
+export async function returnBranch(
+  places: Places,
+  run: JournalRun,
+  branch: DeletedBranch,
+): Promise<boolean> {
   const { primary, name, id } = branch;
   const refs = await readRefs(primary, ["refs/heads/"]);
   if (refs.get(`refs/heads/${name}`)?.id === id) return false;
+  await returnBranchCommits(places, run.id, branch);
   const clash = findClash(refs, name);
   if (clash !== undefined) {
     throw new StewardError(`a newer branch ${clash} is in its way`, {
@@ -65,17 +57,15 @@ export async function returnBranch(branch: DeletedBranch): Promise<boolean> {
   return true;
 }
 
-/** Deletes the run's refs, but for those that keep the commits in `except`. */
-export async function deleteBranchPins(
-  run: CleanRun,
+/** Deletes the copies of the run's branches, but for those of the commits in `except`. */
+export async function dropBranchCopies(
+  places: Places,
+  run: JournalRun,
   except: readonly string[] = [],
 ): Promise<void> {
+  await dropBranches(places, run.id, run.branches.filter(({ id }) => !except.includes(id)));
   for (const [primary] of inLivingRepositories(run.branches)) {
-    const pins = [...await readRefs(primary, [pinPrefixOf(run)])];
-    await updateRefs(
-      primary,
-      pins.filter(([, { id }]) => !except.includes(id)).map(([name]) => `delete ${name}`),
-    );
+    await deleteOldBranchRefs(primary, run.id, except);
   }
 }
 

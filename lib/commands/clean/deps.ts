@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { eraseAll } from "../park/erase.ts";
-import { withParksLock } from "../park/journal.ts";
+import { withParksLock } from "../../store/parks/records.ts";
 import { createOccupancyCheck, renameUnlessOpen } from "../park/occupants.ts";
 import { refusal } from "../park/plan.ts";
 import { requireRemovable, requireWorktree, sweepWorktrees } from "../park/removable.ts";

@@ -5,7 +5,7 @@ import { resolveWorktrees } from "../park/names.ts";
 import { checkoutsAt, inRepositories } from "../../model/session/repositories.ts";
 import { listSessions } from "../../model/session/list.ts";
 import { repositoryOf } from "../../model/session/session.ts";
-import { TRANSIT } from "../../store/parks/records.ts";
+import { TRANSIT } from "../../store/parks/park.ts";
 import { PullRequestCache } from "../../safety/commits/pull_request_cache.ts";
 import { RemoteCache } from "../../safety/commits/repository.ts";
 import type { Row } from "../../safety/row.ts";

@@ -11,7 +11,7 @@ import { readDestination, readPark, readState } from "../../store/parks/records.
 import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
-import { deleteBranchPins, returnBranch } from "./branch_refs.ts";
+import { dropBranchCopies, returnBranch } from "./branch_refs.ts";
 import { readRuns, saveRun, withJournal } from "../../store/journal/journal.ts";
 import type { JournalRun } from "../../store/journal/run.ts";
 import { type CleanOutcome, type LeftAlone, leftAlone, outcomeWith } from "./outcome.ts";
@@ -24,7 +24,7 @@ export interface UndoPlan {
 }
 
 /** Plans to undo the last run that has not been undone. Read-only. */
-export function planUndo(places: Places): UndoPlan {
+export async function planUndo(places: Places): Promise<UndoPlan> {
   const run = readRuns(places, "clean").findLast(({ state }) => state !== "undone");
   if (!run) {
     throw new StewardError("Cannot undo: there is no clean-up left to undo", {
@@ -38,7 +38,7 @@ export function planUndo(places: Places): UndoPlan {
     if (!park && !exists(path)) {
       plan.skipped.push(leftAlone("worktree", { name: id, path }, "its copy has been dropped"));
     } else if (park && !readDestination(places, id, "restored")) {
-      plan.restores.push({ park, destination: chooseDestination(park, undefined) });
+      plan.restores.push({ park, destination: await chooseDestination(places, park, undefined) });
     }
   }
   return plan;
@@ -85,7 +85,9 @@ export function applyUndo(
     for (const branch of run.branches) {
       const { primary: repository, name, id: commit } = branch;
       try {
-        if (await returnBranch(branch)) outcome.branches.push({ repository, name, commit });
+        if (await returnBranch(places, run, branch)) {
+          outcome.branches.push({ repository, name, commit });
+        }
       } catch (error) {
         outcome.skipped.push({ ...refusal(repository, error), kind: "branch", name });
         notBack.push(commit);
@@ -104,7 +106,7 @@ export function applyUndo(
       const session = { name: title ?? sessionId, path: path ?? "" };
       outcome.skipped.push({ ...leftAlone("session", session, reason), refused: true });
     }
-    await deleteBranchPins(run, notBack);
+    await dropBranchCopies(places, run, notBack);
     if (failed.length + sessions.failed.length === 0) {
       saveRun(places, { ...run, state: "undone" });
     }

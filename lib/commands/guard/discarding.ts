@@ -91,7 +91,7 @@ async function findHeldByGit(root: string, files: readonly SnapshotFile[]): Prom
     listBlobs(root, "HEAD"),
   ]);
   const differing = new Set([...changed.map(({ path }) => path), ...hidden]);
-  const ids = new Set(committed.map(({ blobId }) => blobId));
+  const ids = new Set(committed.map(({ blob }) => blob));
   const sizes = new Set(committed.map(({ size }) => size));
   const onDisk = await hashFiles(root, files.filter(({ size }) => sizes.has(size)));
   return new Set(
@@ -122,22 +122,22 @@ async function findLostInStash(
     const [before = [], head = [], ...after] = await Promise.all(
       [base, "HEAD", edits, untracked].map((commit) => commit ? listBlobs(root, commit) : []),
     );
-    const committed = new Set([...before, ...head].map(({ blobId }) => blobId));
-    return pastLimits(settings, after.flat().filter(({ blobId }) => !committed.has(blobId)));
+    const committed = new Set([...before, ...head].map(({ blob }) => blob));
+    return pastLimits(settings, after.flat().filter(({ blob }) => !committed.has(blob)));
   }));
   const onDisk = await hashFiles(root, lost.flat());
-  return lost.flat().filter(({ path, blobId }) => onDisk.get(path) !== blobId);
+  return lost.flat().filter(({ path, blob }) => onDisk.get(path) !== blob);
 }
 
 /** The files of a commit. An unborn branch has none. */
 async function listBlobs(root: string, commit: string): Promise<SnapshotFile[]> {
   const options = { flags: ["-r", "-z", "--long"], names: [commit], accept: [0, 128] };
   return nulFields((await readGit(root, "ls-tree", options)).stdout).flatMap((line) => {
-    const [, blobId, size, path] = /^\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(line) ?? [];
+    const [, blob, size, path] = /^\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(line) ?? [];
     if (!path) return [];
     return [{
       path,
-      blobId,
+      blob,
       size: Number(size),
       kind: "file",
       mode: 0,

@@ -9,7 +9,7 @@ import { type Mark, marksFolder, readMark } from "../../model/session/marks.ts";
 import { observationsFolder, readObservation } from "../../model/session/observation.ts";
 import { tasksOf } from "../../model/session/open_work.ts";
 import { listRelatedTranscripts } from "../../model/session/transcripts.ts";
-import type { Park } from "../../store/parks/records.ts";
+import type { Park } from "../../store/parks/park.ts";
 import { HOUR } from "../../base/clock.ts";
 import { memoize } from "../../base/concurrency.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -145,7 +145,7 @@ export async function gatherHealthFacts(
 
 /** Reading parks takes a package, which is loaded only if Steward has stored anything. */
 async function readParked(places: Places): Promise<Park[]> {
-  if (!exists(places.steward)) return [];
+  if (![places.store, places.steward].some(exists)) return [];
   return [...(await import("../../store/parks/lookup.ts")).parkedWorktrees(places).values()];
 }
 

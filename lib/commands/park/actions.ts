@@ -2,12 +2,10 @@
 
 import { lfsFolder } from "../../git/lfs.ts";
 import { currentBranch } from "../../git/refs.ts";
-import {
-  listIds,
-  type Park,
-  readPark,
-  type RestoreDestination,
-} from "../../store/parks/records.ts";
+import { adoptBackup } from "../../store/parks/backup.ts";
+import { type Park, type RestoreDestination, worktreesIn } from "../../store/parks/park.ts";
+import { listIds, readPark, withParksLock } from "../../store/parks/records.ts";
+import { grantsForClone } from "./clone.ts";
 import { StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
@@ -19,7 +17,6 @@ import {
   finishInterrupted,
   type SettledRun,
 } from "./interrupted.ts";
-import { withParksLock } from "./journal.ts";
 import { goneAlready, type ParkPlan, refusal, type SkippedWorktree } from "./plan.ts";
 import type { OnStep } from "./progress.ts";
 import { chooseDestination, findPark, requireRoom } from "./restore/destination.ts";
@@ -146,9 +143,13 @@ export interface RestoreOutcome {
 }
 
 /** Plans to restore the park with this id or path, at its own path or at `to`. Read-only. */
-export function planRestore(places: Places, name: string, to: string | undefined): RestorePlan {
+export async function planRestore(
+  places: Places,
+  name: string,
+  to: string | undefined,
+): Promise<RestorePlan> {
   const park = findPark(places, name);
-  const destination = chooseDestination(park, to);
+  const destination = await chooseDestination(places, park, to);
   // What is in the way of a park that was interrupted may be its own worktree.
   if (!findInterrupted(places).some(({ id }) => id === park.id)) requireRoom(park, destination);
   return { park, destination };
@@ -158,7 +159,8 @@ export function planRestore(places: Places, name: string, to: string | undefined
 export function restoreGrants({ park, destination }: RestorePlan): string[] {
   return [
     ...grantsFor(destination),
-    ...park.worktrees.map(({ commonDir }) => lfsFolder(commonDir)),
+    ...worktreesIn(park, destination).map(({ commonDir }) => lfsFolder(commonDir)),
+    ...destination.needsClone && destination.clone ? grantsForClone(destination.clone.primary) : [],
   ];
 }
 
@@ -239,6 +241,7 @@ async function restoreSettled(
     const checkout = findCheckout(destination.root);
     return { ...outcome, branch: (checkout && await currentBranch(checkout)) ?? null };
   }
+  if (plan.park.backup) await adoptBackup(places, plan.park.backup);
   const restored = await restorePark(places, findPark(places, id), destination, onStep);
   return { ...outcome, ...restored, branch: restored.branch ?? null };
 }

@@ -5,7 +5,8 @@
  *
  * 1. Survey the worktree and ask the sweep, so that a refusal comes before any write.
  * 2. Save (`partial`). The worktree is only read, so dying here costs just the copy.
- * 3. Verify, by reading every byte back from where a restore would get it.
+ * 3. Verify, by reading every byte back from where a restore would get it. Then write the second
+ *    copy into the git folder, and read that back too.
  * 4. Ask the sweep again and look for changes, since saving may have taken minutes. Last of all,
  *    look for processes that are using the worktree.
  * 5. Move the git folders and then the worktree aside (`moving`). No path leads to them any more,
@@ -24,13 +25,16 @@
 import { basename } from "node:path";
 import { takeInventory } from "../../store/parks/inventory.ts";
 import { findChanges, type Manifest } from "../../store/files/manifest.ts";
+import { markIfDamaged } from "../../store/objects/repack.ts";
+import { repositoryPath } from "../../store/objects/repository.ts";
+import { writeBackup } from "../../store/parks/backup.ts";
+import { folderOf, type Park, type ParkContents } from "../../store/parks/park.ts";
 import {
-  type Park,
-  type ParkContents,
-  parkPath,
+  listIds,
   readPark,
   readParkContents,
   readState,
+  setState,
 } from "../../store/parks/records.ts";
 import { verifyPark } from "../../store/parks/verify.ts";
 import { StewardError } from "../../base/errors.ts";
@@ -41,7 +45,6 @@ import { probe, probeSync } from "../../base/probe.ts";
 import type { Sweep } from "../../safety/sweep.ts";
 import { listSome, slugify } from "../../base/text/format.ts";
 import { eraseSaved } from "./erase.ts";
-import { setState } from "./journal.ts";
 import { createOccupancyCheck, renameUnlessOpen } from "./occupants.ts";
 import { countFiles, type OnStep } from "./progress.ts";
 import {
@@ -108,7 +111,8 @@ export async function parkWorktree(
   try {
     const { park, contents } = await savePark(places, id, found, claims, { now, onStep });
     onStep?.("Reading the copy back");
-    await verifyPark(places, park, contents);
+    await verifyNewPark(places, park, contents);
+    await writeBackup(places, park);
 
     moves = movesOut(park, contents);
     if (!keep) await askSweep();
@@ -119,7 +123,7 @@ export async function parkWorktree(
     }
     if (keep) {
       setState(places, id, "saved");
-      return { park, files: contents.files, leftBehind: [] };
+      return { park, files: folderOf(contents), leftBehind: [] };
     }
 
     await createOccupancyCheck(places, conditions)(moves.map(({ place }) => place));
@@ -141,6 +145,16 @@ export async function parkWorktree(
         await discardPark(places, id, readPark(places, id));
       }
     });
+    throw error;
+  }
+}
+
+/** Git does not write again an object that it has, so the next try must not meet the same damaged one. */
+async function verifyNewPark(places: Places, park: Park, contents: ParkContents): Promise<void> {
+  try {
+    await verifyPark(places, park, contents);
+  } catch (error) {
+    if (park.copy) await markIfDamaged(repositoryPath(places, park.copy.repository));
     throw error;
   }
 }
@@ -199,6 +213,6 @@ function unusedId(places: Places, root: string): string {
   const name = slugify(basename(root).replace(/[^ -~]/g, ""), 32) || "worktree";
   for (;;) {
     const id = `${name}-${randomToken(6)}`;
-    if (!exists(parkPath(places, id))) return id;
+    if (!listIds(places).includes(id)) return id;
   }
 }

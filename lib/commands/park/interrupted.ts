@@ -1,16 +1,22 @@
 /** Taking up what a run that died has left. Every command that changes a park begins with this. */
 
+import { dirname } from "node:path";
 import { StewardError } from "../../base/errors.ts";
-import { listNames } from "../../base/files/read.ts";
+import { exists, listNames } from "../../base/files/read.ts";
 import { mayWrite } from "../../base/grants/permissions.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 import { settleRemoval } from "./gate.ts";
 import { settleRestore } from "./restore/restore.ts";
 import { discardPark } from "./save.ts";
+import { migrateParks } from "../../store/legacy/migrate_parks.ts";
+import { deleteOldParkRefs } from "../../store/legacy/refs.ts";
+import { adoptBackup, placeOfBackup, writeBackup } from "../../store/parks/backup.ts";
+import type { Park } from "../../store/parks/park.ts";
 import {
+  folderOfPark,
   listIds,
-  parkPath,
+  listParks,
   readDestination,
   readPark,
   readParkContents,
@@ -45,14 +51,47 @@ export function findInterrupted(places: Places): InterruptedRun[] {
   });
 }
 
-/** What {@linkcode finishInterrupted} may write, besides Steward's own folder. */
-export function grantsForInterrupted(places: Places): string[] {
-  return findInterrupted(places).flatMap(({ grants }) => grants);
+/** The finished parks that are not yet both in the store and in their repository's git folder. */
+function listWithOneCopy(places: Places): Park[] {
+  return listParks(places).filter((park) => {
+    const backup = placeOfBackup(places, park);
+    return readState(places, park.id) === "saved" &&
+      (!park.copy || (backup !== undefined && !exists(backup)));
+  });
+}
+
+export function hasUnfinishedWork(places: Places): boolean {
+  return findInterrupted(places).length + listWithOneCopy(places).length > 0;
+}
+
+/** What {@linkcode finishInterrupted} may write besides Steward's own folders, and dropping `ids` too. */
+export function grantsForInterrupted(places: Places, ids: readonly string[] = []): string[] {
+  const interrupted = findInterrupted(places);
+  const wanted = new Set([...ids, ...interrupted.map(({ id }) => id)]);
+  const backups = [
+    ...listWithOneCopy(places),
+    ...listParks(places).filter(({ id }) => wanted.has(id)),
+  ]
+    .flatMap((park) => placeOfBackup(places, park) ?? []).map((path) => dirname(path));
+  return [...new Set([...interrupted.flatMap(({ grants }) => grants), ...backups])];
+}
+
+/** Gives each park whichever of its two copies it lacks. One that fails is tried again by the next run. */
+async function completeCopies(places: Places): Promise<void> {
+  for (const park of listWithOneCopy(places)) {
+    const backup = placeOfBackup(places, park);
+    await probe(async () => {
+      if (park.backup) return await adoptBackup(places, park.backup);
+      if (!park.copy || !backup || !mayWrite([backup])) return;
+      if (park.oldRefs === "copied") await deleteOldParkRefs(park);
+      await writeBackup(places, park);
+    });
+  }
 }
 
 function unfinishedIn(places: Places, id: string): InterruptedRun | undefined {
   const [state, park] = [readState(places, id), readPark(places, id)];
-  if (state === "partial" || listNames(parkPath(places, id)).length === 0) {
+  if (state === "partial" || (!park && listNames(folderOfPark(places, id)).length === 0)) {
     return { id, was: "copy", path: park?.root ?? null, grants: [] };
   }
   if (park && (state === "moving" || state === "deleting")) {
@@ -65,6 +104,7 @@ function unfinishedIn(places: Places, id: string): InterruptedRun | undefined {
 
 /** Finishes or undoes all unfinished work. The caller holds the lock on the parks. */
 export async function finishInterrupted(places: Places): Promise<SettledRun[]> {
+  await migrateParks(places);
   const recovered: SettledRun[] = [];
   for (const { grants, ...work } of findInterrupted(places)) {
     const settled = await probe(() => {
@@ -76,6 +116,7 @@ export async function finishInterrupted(places: Places): Promise<SettledRun[]> {
       ...settled.ok ? settled.value : { outcome: "stuck", detail: settled.reason },
     });
   }
+  await completeCopies(places);
   return recovered;
 }
 

@@ -1,15 +1,10 @@
 /** The list of the parks, and how each stands. Read-only. */
 
+import { placeOfBackup } from "../../store/parks/backup.ts";
+import type { Park } from "../../store/parks/park.ts";
+import { listIds, readDestination, readPark, readState } from "../../store/parks/records.ts";
 import { findMissingObjects } from "../../git/objects.ts";
-import { readRefs } from "../../git/refs.ts";
-import {
-  listIds,
-  type Park,
-  readDestination,
-  readPark,
-  readState,
-} from "../../store/parks/records.ts";
-import { pinPrefix } from "../../store/parks/verify.ts";
+import { repositoryPath } from "../../store/objects/repository.ts";
 import { DAY } from "../../base/clock.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
@@ -39,7 +34,7 @@ export async function describeParks(places: Places, now: number): Promise<ParkLi
       const read = probeSync(() => standingOf(places, id));
       const park = read.ok ? read.value.park : undefined;
       const isFinished = read.ok && read.value.state !== "unfinished";
-      const loss = park && isFinished ? await describeLoss(park) : null;
+      const loss = park && isFinished ? await describeLoss(places, park) : null;
       return {
         id,
         state: read.ok ? read.value.state : "unreadable",
@@ -57,23 +52,22 @@ export async function describeParks(places: Places, now: number): Promise<ParkLi
   return parks.sort((a, b) => (b.parkedAt ?? "").localeCompare(a.parkedAt ?? ""));
 }
 
-/** What the repository no longer has, or no longer keeps, of what the park pinned. */
-async function describeLoss({ id, worktrees }: Park): Promise<string | null> {
-  for (const { primary, pins } of worktrees) {
-    const asked = await probe(() =>
-      Promise.all([
-        findMissingObjects(primary, Object.values(pins)),
-        readRefs(primary, [pinPrefix(id)]),
-      ])
-    );
-    if (!asked.ok) return `its repository at "${primary}" cannot be read`;
-    const [[missing], refs] = asked.value;
-    if (missing) return `the commit ${missing.slice(0, 8)} is gone from its repository`;
-    if (Object.entries(pins).some(([name, id]) => refs.get(name)?.id !== id)) {
-      return "a ref that kept its commits is gone, so git gc may delete them";
-    }
+/** What stands in the way of restoring it whole, as far as can be told without reading it. */
+async function describeLoss(places: Places, park: Park): Promise<string | null> {
+  const { copy, worktrees, oldRefs, project, packs } = park;
+  if (copy && !exists(repositoryPath(places, copy.repository))) {
+    return "its copy is gone from the store";
   }
-  return null;
+  for (const { primary, tips } of oldRefs === "needed" ? worktrees : []) {
+    const missing = await probe(() => findMissingObjects(primary, tips));
+    if (!missing.ok) return `its repository at "${primary}" cannot be read`;
+    const [commit] = missing.value;
+    if (commit) return `the commit ${commit.slice(0, 8)} is gone from its repository`;
+  }
+  const canBeMade = project?.remotes.length || packs.some(({ bases }) => bases.length === 0);
+  return placeOfBackup(places, park) || canBeMade
+    ? null
+    : `its repository is no longer at "${worktrees[0]?.primary}"`;
 }
 
 function standingOf(places: Places, id: string): { park?: Park; state: ParkListing["state"] } {

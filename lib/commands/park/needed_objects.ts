@@ -5,23 +5,22 @@ import { type GitConfig, readConfig } from "../../git/config.ts";
 import { listCommits } from "../../git/history/commits.ts";
 import { listOnlyInHeadReflog, readReflogs } from "../../git/history/reflog.ts";
 import { lfsFolder, lfsPath, readLfsPointers } from "../../git/lfs.ts";
-import { describeObjects, type GitObject, listObjects } from "../../git/objects.ts";
+import { describeObjects, listObjects } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { InventoriedWorktree } from "../../store/parks/inventory.ts";
 import { type FileEntry, readEntry } from "../../store/files/manifest.ts";
-import type { SavedBranch } from "../../store/parks/records.ts";
+import type { SavedBranch } from "../../store/parks/park.ts";
 import { exists, MAX_TEXT_BYTES, readText } from "../../base/files/read.ts";
 import { redactUrls } from "../../base/text/escape.ts";
 
-/** Everything to pin for one worktree. */
+/** Everything of one worktree's that must be kept. */
 export interface Needs {
-  head: string | undefined;
   branches: SavedBranch[];
-  /** The tips of what neither HEAD nor those branches reach: the reflog, an operation's commits. */
-  commits: string[];
+  /** HEAD, those branches, and the tips of what they do not reach: the reflog, an operation's commits. */
+  tips: string[];
   tags: string[];
   /** Blobs and trees that HEAD's own tree lacks: what is staged, above all. */
-  loose: GitObject[];
+  loose: string[];
 }
 
 const OWN_REFS = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
@@ -64,11 +63,10 @@ export async function findNeeds(
   const others = await listCommits(root, idsOf("commit"), held);
   const parents = new Set(others.flatMap(({ parents }) => parents));
   return {
-    head,
     branches,
-    commits: others.map(({ id }) => id).filter((id) => !parents.has(id)),
+    tips: [...new Set([...held, ...others.map(({ id }) => id).filter((id) => !parents.has(id))])],
     tags: idsOf("tag"),
-    loose: objects.filter(({ type }) => type === "blob" || type === "tree"),
+    loose: [...idsOf("blob"), ...idsOf("tree")],
   };
 }
 
@@ -93,7 +91,7 @@ export function settingsOf(config: GitConfig, branch: string): [string, string][
 
 /**
  * Every word in the git folder that could be an object's id. Git keeps the state of an operation
- * in a few dozen files that vary by version, and pinning too much does no harm.
+ * in a few dozen files that vary by version, and keeping too much does no harm.
  */
 function mentionedIds({ checkout, gitFolder }: InventoriedWorktree): string[] {
   return gitFolder.entries
@@ -106,14 +104,14 @@ function mentionedIds({ checkout, gitFolder }: InventoriedWorktree): string[] {
     });
 }
 
-/** The LFS content that no remote branch has. `git lfs prune` heeds no pin, so it is copied. */
+/** The LFS content that no remote branch has. `git lfs prune` would take it, so it is copied. */
 export async function findLargeFiles(
   { checkout: { root, commonDir } }: InventoriedWorktree,
-  pinned: readonly string[],
+  kept: readonly string[],
 ): Promise<FileEntry[]> {
   const folder = lfsFolder(commonDir);
   if (!exists(folder)) return [];
-  const unpushed = await listObjects(root, ["--not", "--remotes"], pinned);
+  const unpushed = await listObjects(root, ["--not", "--remotes"], kept);
   return [...(await readLfsPointers(root, unpushed)).values()]
     .map((sha256) => readEntry(folder, lfsPath(sha256)))
     .filter(({ kind }) => kind === "file");

@@ -1,25 +1,24 @@
 /** What dropping some parks would lose. Read-only. */
 
-import { join } from "node:path";
 import { listCommits } from "../../git/history/commits.ts";
+import { findMissingObjects } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
 import { findTranscript, listCopiedTranscripts } from "../../model/session/transcripts.ts";
-import { checksumOfFile } from "../../store/files/checksum.ts";
-import { type FileEntry, isStored, readEntry } from "../../store/files/manifest.ts";
+import { type FileEntry, isBlob, isStored, readEntry } from "../../store/files/manifest.ts";
+import type { Park } from "../../store/parks/park.ts";
 import {
   listIds,
   listParks,
-  type Park,
   readDestination,
   readPark,
   readParkContents,
   readState,
 } from "../../store/parks/records.ts";
 import { keptTranscriptsFolder } from "../../store/parks/transcripts.ts";
-import { isStagedPin, pinPrefix, verifyPark } from "../../store/parks/verify.ts";
+import { verifyPark } from "../../store/parks/verify.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
-import { probe, probeSync } from "../../base/probe.ts";
+import { probe } from "../../base/probe.ts";
 import { NewerVersionError } from "../../base/records/versioned.ts";
 import { plural } from "../../base/text/format.ts";
 
@@ -29,7 +28,7 @@ export interface OnlyThere {
   path: string | null;
   /** Edited, untracked and ignored files and links, less those that have a copy which stays. */
   files: string[];
-  /** Commits that only the refs of the dropped parks reach. */
+  /** Commits that no ref and no other park keeps. */
   commits: string[];
   /** Git's own state, and whatever could not be looked at, each as a phrase. */
   other: string[];
@@ -51,7 +50,7 @@ export async function findOnlyThere(
     const park = readPark(places, id);
     if (!park) throw new StewardError("its record is missing");
     only.path = park.root;
-    const commits = await probe(() => findOnlyCommits(park, dropped));
+    const commits = await probe(() => findOnlyCommits(places, park, dropped));
     if (commits.ok) only.commits = commits.value;
     else only.other.push(`commits that cannot be listed: ${commits.reason}`);
 
@@ -59,18 +58,18 @@ export async function findOnlyThere(
     const root = readDestination(places, id, "restored")?.root ?? park.root;
     const folders = [root, ...park.worktrees.slice(0, 1).map(({ primary }) => primary)];
     const inOthers = await listInOtherParks(places, park, dropped);
-    only.files = contents.files.entries
+    only.files = contents.files
       .filter((entry) => isStored(entry) || entry.kind === "link")
       .filter((entry) =>
         entry.path !== ".git" && !inOthers.has(keyOf(entry)) &&
-        !folders.some((folder) => isAlsoIn(folder, entry))
+        !folders.some((folder) => isBlob(folder, readEntry(folder, entry.path), entry.blob))
       )
       // Only the first few are shown, and build output is the least likely to be missed.
       .sort((a, b) => Number(a.built ?? false) - Number(b.built ?? false))
       .map(({ path }) => path);
     const gitFiles = contents.worktrees.flatMap(({ gitFolder }) => gitFolder.entries);
     const has = (pattern: RegExp): boolean => gitFiles.some(({ path }) => pattern.test(path));
-    const isStaged = park.worktrees.some(({ pins }) => Object.keys(pins).some(isStagedPin));
+    const isStaged = park.worktrees.some(({ hasStaged }) => hasStaged);
     if (isStaged) only.other.push("what was staged");
     const kept = listCopiedTranscripts(keptTranscriptsFolder(places, id)).files;
     const expired = kept.filter(({ sessionId }) => !findTranscript(places, sessionId));
@@ -91,8 +90,8 @@ export async function findOnlyThere(
   return only;
 }
 
-function keyOf({ path, sha256, target }: FileEntry): string {
-  return JSON.stringify([path, sha256, target]);
+function keyOf({ path, blob }: FileEntry): string {
+  return `${blob} ${path}`;
 }
 
 /** The files in those parks of the same worktree that stay, and that read back whole. */
@@ -109,33 +108,32 @@ async function listInOtherParks(
     await probe(async () => {
       const contents = await readParkContents(places, other);
       await verifyPark(places, other, contents);
-      for (const entry of contents.files.entries) keys.add(keyOf(entry));
+      for (const entry of contents.files) keys.add(keyOf(entry));
     });
   }
   return keys;
 }
 
-function isAlsoIn(root: string, saved: FileEntry): boolean {
-  const now = readEntry(root, saved.path);
-  if (now.kind !== "file") return now.kind === saved.kind && now.target === saved.target;
-  const read = probeSync(() => checksumOfFile(join(root, saved.path)));
-  return read.ok && read.value === saved.sha256;
-}
-
 async function findOnlyCommits(
-  { id, worktrees }: Park,
+  places: Places,
+  { worktrees }: Park,
   dropped: readonly string[],
 ): Promise<string[]> {
   const found = new Set<string>();
-  for (const { primary } of worktrees) {
-    const refs = [...await readRefs(primary)].filter(([name]) => !isStagedPin(name));
-    const isPinOf = (park: string, name: string): boolean => name.startsWith(pinPrefix(park));
-    const own = refs.filter(([name]) => isPinOf(id, name)).map(([, ref]) => ref.id);
-    const staying = refs.filter(([name]) => !dropped.some((park) => isPinOf(park, name))).map((
-      [, ref],
-    ) => ref.id);
-    for (const commit of await listCommits(primary, own, staying)) {
+  const inOthers = listParks(places).filter(({ id }) =>
+    !dropped.includes(id) && readState(places, id) === "saved"
+  )
+    .flatMap((other) => other.worktrees).flatMap(({ tips }) => tips);
+  for (const { primary, tips } of worktrees) {
+    const missing = await findMissingObjects(primary, [...tips, ...inOthers]);
+    const isPresent = (id: string): boolean => !missing.has(id);
+    const refs = [...await readRefs(primary)].filter(([name]) => !name.startsWith("refs/steward/"));
+    const staying = [...refs.map(([, { id }]) => id), ...inOthers.filter(isPresent)];
+    for (const commit of await listCommits(primary, tips.filter(isPresent), staying)) {
       found.add(`${commit.id.slice(0, 8)} ${commit.subject}`);
+    }
+    for (const id of tips.filter((id) => !isPresent(id) && !inOthers.includes(id))) {
+      found.add(`${id.slice(0, 8)} and any before it that the repository no longer has`);
     }
   }
   return [...found];

@@ -15,6 +15,7 @@ import { findInterrupted } from "./interrupted.ts";
 import { createOccupancyCheck } from "./occupants.ts";
 import { listParks, readState } from "../../store/parks/records.ts";
 import { type Inventory, takeInventory } from "../../store/parks/inventory.ts";
+import { backupFolder } from "../../store/parks/backup_file.ts";
 import { grantsFor } from "./transit.ts";
 
 /** A worktree that is to be parked. */
@@ -30,6 +31,8 @@ export interface ParkTarget {
   /** Whether a person made it, as far as `--safe` was told. */
   handMade: boolean;
   grants: string[];
+  /** The one of them that saving alone needs. */
+  backupFolder?: string;
 }
 
 /** A worktree that is not parked, and why. */
@@ -125,6 +128,7 @@ function targetOf({ root, worktrees, bytes, files }: Inventory): ParkTarget {
     overBudget,
     handMade: false,
     grants,
+    backupFolder: worktrees[0] && backupFolder(worktrees[0].checkout.commonDir),
   };
 }
 

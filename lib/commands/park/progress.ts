@@ -8,7 +8,11 @@ export type OnStep = (step: string) => void;
 const FILES_A_REPORT = 100;
 
 /** Starts a step over the files of some folders. Call the result after each file. */
-export function countFiles(verb: string, trees: readonly Manifest[], onStep?: OnStep): () => void {
+export function countFiles(
+  verb: string,
+  trees: readonly Pick<Manifest, "entries">[],
+  onStep?: OnStep,
+): () => void {
   const total =
     trees.flatMap(({ entries }) => entries).filter(({ kind }) => kind === "file").length;
   let done = 0;

@@ -1,34 +1,38 @@
 /** Making the copy of a worktree. Nothing in the worktree is changed. */
 
 import { dirname, join, relative } from "node:path";
+import { StewardError } from "../../base/errors.ts";
+import { exists, listNames } from "../../base/files/read.ts";
+import { isWithin } from "../../base/files/paths.ts";
+import { copyDurably, makePrivateFolder } from "../../base/files/write.ts";
+import type { Places } from "../../base/places.ts";
 import { lfsFolder } from "../../git/lfs.ts";
-import { capture, type CaptureOptions } from "../../store/capture.ts";
-import { blobIdOf, checksumOf } from "../../store/files/checksum.ts";
-import { writeToStore } from "../../store/content/writer.ts";
-import { type Inventory, refuseObstacles } from "../../store/parks/inventory.ts";
-import type { Manifest } from "../../store/files/manifest.ts";
+import type { TranscriptFile } from "../../interfaces/entry.ts";
+import { identifyProject } from "../../store/checkouts/project.ts";
+import { stampOf } from "../../store/checkouts/whereabouts.ts";
+import { type FileEntry, IN_USE, type Manifest, totalSize } from "../../store/files/manifest.ts";
+import { deleteOldParkRefs } from "../../store/legacy/refs.ts";
+import { capture, type CaptureOptions } from "../../store/objects/capture.ts";
+import { listBlobs } from "../../store/objects/contents.ts";
+import { chooseRepository, deleteRefsEverywhere } from "../../store/objects/repository.ts";
+import { type BlobWriter, writeCopy } from "../../store/objects/write.ts";
+import { removeBackup } from "../../store/parks/backup.ts";
+import { saveHistory } from "../../store/parks/history.ts";
+import type { Inventory } from "../../store/parks/inventory.ts";
+import type { Park, ParkContents, SavedWorktree } from "../../store/parks/park.ts";
 import {
-  allEntries,
-  type Park,
-  PARK_VERSION,
-  type ParkContents,
+  folderOfPark,
+  listParks,
   parkPath,
-  parksFolder,
-  parkStoreFolder,
-  type SavedWorktree,
+  parkRef,
+  readState,
+  setState,
+  writePark,
 } from "../../store/parks/records.ts";
 import { keptTranscriptsFolder } from "../../store/parks/transcripts.ts";
-import { pinPrefix } from "../../store/parks/verify.ts";
-import { exists } from "../../base/files/read.ts";
-import { isWithin } from "../../base/files/paths.ts";
-import type { Places } from "../../base/places.ts";
-import { copyDurably, makePrivateFolder, replaceFile, syncFolder } from "../../base/files/write.ts";
-import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { eraseAll } from "./erase.ts";
-import { setState } from "./journal.ts";
 import { makeLinks } from "./links.ts";
 import { findLargeFiles, findNeeds } from "./needed_objects.ts";
-import { createPins, deletePins, preparePins } from "./pins.ts";
 import { countFiles, type OnStep } from "./progress.ts";
 
 /** What the sessions of a worktree have on record. */
@@ -39,7 +43,7 @@ export interface Claims {
   branchesOf(root: string): string[];
 }
 
-/** Copies and pins what a survey found, as the `partial` park `id`. */
+/** Copies what a survey found, as the `partial` park `id`. */
 export async function savePark(
   places: Places,
   id: string,
@@ -48,59 +52,114 @@ export async function savePark(
   { now, onStep }: { now: number; onStep?: OnStep },
 ): Promise<{ park: Park; contents: ParkContents }> {
   setState(places, id, "partial");
-  const contents: ParkContents = {
-    version: PARK_VERSION,
-    files: found.files,
-    worktrees: [],
-    indexes: found.checkouts.map(({ path, indexDigest }) => [path, indexDigest]),
-  };
-  const sources: [folder: string, Manifest][] = [[found.root, found.files]];
+  const transcriptBytes = await keepTranscripts(places, id, claims.transcripts);
+  const project = await identifyProject(found.root);
+  const repository = chooseRepository(places, project.id);
+  const written = await writeCopy(
+    places,
+    { repository, format: project.format, ref: parkRef(id) },
+    async (writer) => {
+      const { contents, worktrees } = await saveContents(places, found, claims, {
+        writer,
+        repository,
+        onStep,
+      });
+      const record: Park = {
+        id,
+        createdAt: now,
+        root: found.root,
+        sessionIds: claims.sessionIds,
+        bytes: transcriptBytes + totalSize(Array.from(listBlobs(contents), ([, entry]) => entry)),
+        worktreeBytes: found.bytes,
+        worktrees,
+        packs: contents.packs,
+        project,
+        commonDirStamp: stampOf(worktrees[0]?.commonDir ?? ""),
+      };
+      return { contents, record };
+    },
+  );
+  if (!written) throw new StewardError("no copy was made");
+  const { contents } = written;
+  // A trial: a link that could not be made again is not saved.
+  await makeLinks(
+    parkPath(places, id),
+    contents.files.concat(contents.worktrees.flatMap(({ gitFolder }) => gitFolder.entries)),
+  );
+  const park = { ...written.record, copy: written.copy };
+  writePark(places, park);
+  return { park, contents };
+}
+
+async function saveContents(
+  places: Places,
+  found: Inventory,
+  claims: Claims,
+  { writer, repository, onStep }: { writer: BlobWriter; repository: string; onStep?: OnStep },
+): Promise<{ contents: ParkContents; worktrees: SavedWorktree[] }> {
+  const { entries: files, ...leftOut } = found.files;
+  const indexes = found.checkouts.map((
+    { path, indexDigest },
+  ): [string, string] => [path, indexDigest]);
+  const contents: ParkContents = { ...leftOut, files, packs: [], worktrees: [], indexes };
+  const sources: [folder: string, Pick<Manifest, "entries">][] = [[found.root, found.files]];
   const worktrees: SavedWorktree[] = [];
+  const known = listParks(places).find(({ id, copy }) =>
+    copy?.repository === repository && readState(places, id) === "saved"
+  )
+    ?.packs.filter(({ defaultBranch }) => defaultBranch);
   for (const [index, worktree] of found.worktrees.entries()) {
     const { checkout: { root, gitDir, commonDir, primary }, head, branch, gitFolder } = worktree;
-    const needs = await findNeeds(worktree, claims.branchesOf(root));
-    const pins = await preparePins(primary, `${pinPrefix(id)}${index}/`, needs, now);
-    const { branches } = needs;
-    worktrees.push({ root, gitDir, commonDir, primary, head, branch, branches, pins });
+    const { branches, tips, tags, loose } = await findNeeds(worktree, claims.branchesOf(root));
+    worktrees.push({
+      root,
+      gitDir,
+      commonDir,
+      primary,
+      head,
+      branch,
+      branches,
+      tips,
+      hasStaged: loose.length > 0,
+    });
+    const packs = await saveHistory(
+      places,
+      root,
+      { tips, objects: [...tags, ...loose], known },
+      writer,
+    );
+    contents.packs.push(...packs.map((pack) => ({ ...pack, worktree: index })));
 
-    const largeFiles = await findLargeFiles(worktree, Object.values(pins));
+    const largeFiles = await findLargeFiles(worktree, [...tips, ...loose]);
     contents.worktrees.push({ gitFolder, largeFiles });
-    sources.push([gitDir, gitFolder], [lfsFolder(commonDir), {
-      entries: largeFiles,
-      rebuildable: [],
-    }]);
+    sources.push([gitDir, gitFolder], [lfsFolder(commonDir), { entries: largeFiles }]);
   }
   const onFile = countFiles("Saving", sources.map(([, manifest]) => manifest), onStep);
-  const storedBytes = await writeToStore(parkStoreFolder(places, id), (writer) => {
-    for (const [folder, manifest] of sources) {
-      const findBlob = manifest === found.files ? blobFinder(found) : undefined;
-      refuseObstacles(folder, capture(folder, writer, { manifest, findBlob, onFile }));
-    }
-    return writer.addedBytes;
+  for (const [folder, { entries }] of sources) {
+    const findInProject = entries === files ? createBlobFinder(found) : undefined;
+    requireAllSaved(
+      folder,
+      entries,
+      (await capture(folder, entries, writer, { findInProject, onFile })).failed,
+    );
+  }
+  return { contents, worktrees };
+}
+
+function requireAllSaved(
+  folder: string,
+  entries: readonly FileEntry[],
+  failed: ReadonlyMap<string, string>,
+): void {
+  const unread = entries.filter(({ kind, blob }) => kind === "file" && !blob).map(({ path }) =>
+    [path, "has gone"] as const
+  );
+  const [path, reason] = [...failed, ...unread][0] ?? [];
+  if (path === undefined) return;
+  const state = reason === IN_USE ? "is being written to" : reason;
+  throw new StewardError(`"${join(folder, path)}" ${state}`, {
+    fix: "Mend it, or move it out of the worktree.",
   });
-  // A trial: a link that could not be made again is not saved.
-  await makeLinks(parkPath(places, id), allEntries(contents));
-
-  const transcriptBytes = await keepTranscripts(places, id, claims.transcripts);
-
-  const listing = new TextEncoder().encode(JSON.stringify(contents));
-  const park: Park = {
-    version: PARK_VERSION,
-    id,
-    createdAt: now,
-    root: found.root,
-    sessionIds: claims.sessionIds,
-    bytes: storedBytes + transcriptBytes + listing.length,
-    worktreeBytes: found.bytes,
-    contentsSha256: checksumOf(listing),
-    worktrees,
-  };
-  replaceFile(parkPath(places, id, "contents.json"), listing);
-  // The record comes before the pins, so that a run that dies leaves no pin that nothing names.
-  replaceFile(parkPath(places, id, "park.json"), `${JSON.stringify(park, null, 2)}\n`);
-  syncFolder(parksFolder(places));
-  await createPins(park);
-  return { park, contents };
 }
 
 /** Copies the transcripts that the client would delete in time, and gives their size. */
@@ -121,16 +180,19 @@ async function keepTranscripts(
   return bytes;
 }
 
-/** Deletes a park. The files go first, so that git has room to delete refs on a full disk. */
+/** Deletes a park. Its bytes leave the store at the next repack. */
 export async function discardPark(
   places: Places,
   id: string,
   park: Park | undefined,
 ): Promise<void> {
+  // One that could not be migrated is still where an earlier release put it.
+  if (folderOfPark(places, id) !== parkPath(places, id)) eraseAll(folderOfPark(places, id));
   setState(places, id, "partial");
-  eraseAll(parkStoreFolder(places, id));
-  if (park) await deletePins(park);
-  for (const { name } of [...Deno.readDirSync(parkPath(places, id))]) {
+  if (park) removeBackup(places, park);
+  if (park?.oldRefs) await deleteOldParkRefs(park);
+  await deleteRefsEverywhere(places, [parkRef(id)]);
+  for (const name of listNames(parkPath(places, id))) {
     if (name !== "state.partial") eraseAll(parkPath(places, id, name));
   }
   eraseAll(parkPath(places, id));
@@ -140,18 +202,13 @@ export async function discardPark(
  * A file is left to git only if its very bytes are a blob that the index names. So no flag, filter,
  * line ending or stale time has a say in what is saved.
  */
-function blobFinder({ worktrees }: Inventory): CaptureOptions["findBlob"] {
-  const owners = worktrees.map(({ path, index }, worktree) => ({
-    worktree,
+function createBlobFinder({ worktrees }: Inventory): CaptureOptions["findInProject"] {
+  const owners = worktrees.map(({ path, index }) => ({
     prefix: path === "" ? "" : `${path}/`,
     blobs: new Set(index.map(({ id }) => id)),
-    algorithm: index[0]?.id.length === 64 ? "sha256" as const : "sha1" as const,
   }));
-  return ({ path }, bytes) => {
-    const owner = owners.findLast(({ prefix }) => path.startsWith(prefix));
-    // An index may name the empty blob without the repository having it.
-    if (!owner || bytes.length === 0) return undefined;
-    const id = blobIdOf(bytes, owner.algorithm);
-    return owner.blobs.has(id) ? { id, worktree: owner.worktree } : undefined;
+  return (path, blob) => {
+    const worktree = owners.findLastIndex(({ prefix }) => path.startsWith(prefix));
+    return owners[worktree]?.blobs.has(blob) ? worktree : undefined;
   };
 }

@@ -4,13 +4,15 @@
  */
 
 import { basename, dirname, join } from "node:path";
+import { backupFolder } from "../../store/parks/backup_file.ts";
 import type { Manifest } from "../../store/files/manifest.ts";
 import {
+  folderOf,
   type Park,
   type ParkContents,
   type RestoreDestination,
   TRANSIT,
-} from "../../store/parks/records.ts";
+} from "../../store/parks/park.ts";
 import { StewardError } from "../../base/errors.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";
@@ -47,12 +49,19 @@ export function movesOf(id: string, contents: ParkContents, at: Folders, way: "o
     return { place, transit, tree: gitFolder };
   });
   const transit = join(dirname(at.root), TRANSIT, `${id}.${way}`);
-  return [{ place: at.root, transit, tree: contents.files }, ...gitFolders];
+  return [{ place: at.root, transit, tree: folderOf(contents) }, ...gitFolders];
 }
 
-/** The write grant for moving these folders either way. */
+/** The write grant for moving these folders either way, and for the second copy of their park. */
 export function grantsFor({ root, gitDirs }: Folders): string[] {
-  return [root, join(dirname(root), TRANSIT), ...gitDirs, ...gitDirs.map(besideGitFolder)]
+  const backups = gitDirs.slice(0, 1).map((gitDir) => backupFolder(dirname(dirname(gitDir))));
+  return [
+    root,
+    join(dirname(root), TRANSIT),
+    ...gitDirs,
+    ...gitDirs.map(besideGitFolder),
+    ...backups,
+  ]
     // Deno can be granted only one name with a comma, and a git folder is named as its worktree is.
     .map((path) => basename(path).includes(",") ? dirname(path) : path);
 }
@@ -65,7 +74,7 @@ export function openTransit(transit: string): void {
 }
 
 /** Removes the folders that {@linkcode openTransit} made, unless something still waits there. */
-export function closeTransit(moves: readonly Move[]): void {
+export function closeTransit(moves: readonly Pick<Move, "transit">[]): void {
   for (const folder of moves.map(({ transit }) => dirname(transit))) {
     probeSync(() => {
       if (listNames(folder).join() === ".gitignore") Deno.removeSync(join(folder, ".gitignore"));

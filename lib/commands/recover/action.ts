@@ -55,16 +55,16 @@ export async function planAction(
   { to, files = [], now }: { to?: string; files?: readonly string[]; now: number },
 ): Promise<RecoverAction | { kind: "nothing"; root: string }> {
   if (source.kind === "park" && files.length === 0) {
-    return { kind: "park", plan: planRestore(places, source.park.id, to) };
+    return { kind: "park", plan: await planRestore(places, source.park.id, to) };
   }
   if (source.kind === "checkout" && files.length === 0 && to === undefined) {
     const plan = await planLatestRecovery(places, source.root, now);
     return plan ? { kind: "in-place", plan } : { kind: "nothing", root: source.root };
   }
   const snapshot = await requireSnapshot(places, source, files, now);
-  if (to !== undefined) return { kind: "copy", plan: planCopy(places, snapshot, to, files) };
-  namedFiles(places, snapshot, files);
-  const loss = readOpenLoss(places, snapshot);
+  if (to !== undefined) return { kind: "copy", plan: await planCopy(places, snapshot, to, files) };
+  await namedFiles(places, snapshot, files);
+  const loss = readOpenLoss(snapshot);
   return { kind: "in-place", plan: await planRecovery(places, snapshot, { loss, files }) };
 }
 

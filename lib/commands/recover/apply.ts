@@ -3,132 +3,154 @@
  * finished by running it again.
  */
 
-import { resolveCommit } from "../../git/refs.ts";
-import { writeGit } from "../../git/write.ts";
-import { readContents, type SnapshotContents } from "../../store/snapshots/contents.ts";
-import { isGone } from "../../store/losses/gone.ts";
-import { type SnapshotOccasion, whyNoSnapshots } from "../../store/snapshots/occasion.ts";
-import {
-  markLoss,
-  readLoss,
-  type Skipped,
-  snapshotsPath,
-  withSeriesLock,
-} from "../../store/snapshots/records.ts";
-import { noteRemoval } from "../../store/losses/removal.ts";
-import { takeSnapshot } from "../../store/snapshots/take.ts";
-import type { ContentStore } from "../../store/content/store.ts";
-import { writeToStore } from "../../store/content/writer.ts";
 import { StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 import { inspectSettings } from "../../base/settings.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { NO_HOOKS, writeGit } from "../../git/write.ts";
 import { requireCheckout } from "../../model/worktree/find_checkout.ts";
+import type { Project } from "../../store/checkouts/project.ts";
+import { withSeriesLock } from "../../store/checkouts/series.ts";
+import { isGone } from "../../store/losses/gone.ts";
+import { noteRemoval } from "../../store/losses/removal.ts";
+import { inStore } from "../../store/objects/read.ts";
+import { isWhole, returnHistory } from "../../store/objects/return_history.ts";
+import type { SnapshotContents } from "../../store/snapshots/contents.ts";
+import { readContents } from "../../store/snapshots/read.ts";
+import { type SnapshotOccasion, whyNoSnapshots } from "../../store/snapshots/occasion.ts";
+import {
+  addMark,
+  latestAt,
+  readLoss,
+  type Skipped,
+  type Snapshot,
+} from "../../store/snapshots/records.ts";
+import { takeSnapshot } from "../../store/snapshots/take.ts";
+import { buildInTransit, cloneProject, grantsForClone } from "../park/clone.ts";
 import { decideFiles } from "./files.ts";
-import { isWhole, returnObjects } from "./objects.ts";
 import { previewRecovery, type RecoveryOutcome } from "./outcome.ts";
-import type { RecoveryPlan } from "./plan.ts";
-import { createBranch, NO_HOOKS, remakeWorktree, restage } from "./worktree.ts";
+import { planRecovery, type RecoveryPlan } from "./plan.ts";
+import { requireStored, type StoredSnapshot } from "./stored.ts";
+import { createBranch, NO_BASE, remakeCheckout, restage, worktreesFolder } from "./worktree.ts";
 import { writeFiles } from "./write_files.ts";
 
-const NO_BASE = "it builds on commits that were pushed, and are no longer here: fetch them first";
-
-/** What applying a plan may write, besides Steward's own folder. It also asks a disk's free room. */
-export function recoveryGrants({ snapshot }: RecoveryPlan): string[] {
-  return [snapshot.checkout.root];
+/** What applying a plan may write, besides Steward's own folders. It also asks a disk's free room. */
+export function recoveryGrants({ snapshot: { checkout }, remake }: RecoveryPlan): string[] {
+  if (!remake) return [checkout.root];
+  const repository = remake.project
+    ? grantsForClone(checkout.primary)
+    : [worktreesFolder(checkout)];
+  return [...new Set([...grantsForClone(checkout.root), ...repository])];
 }
 
 /** Takes a snapshot, then looks again at each file before it writes it. */
 export async function applyRecovery(places: Places, plan: RecoveryPlan): Promise<RecoveryOutcome> {
-  const { snapshot, remake } = plan;
-  const { root } = snapshot.checkout;
-  if (isGone(snapshot) !== (remake !== undefined)) {
+  const { remake } = plan;
+  const { root, linked } = plan.snapshot.checkout;
+  if (isGone(plan.snapshot) !== (remake !== undefined)) {
     throw new StewardError(`Cannot recover "${root}": it has changed meanwhile`, {
       fix: "Nothing was changed. Run this again.",
     });
   }
+  const snapshot = await requireStored(places, plan.snapshot);
+  await noteRemoval(places, snapshot.series, Date.now());
+  if (remake?.project && linked) {
+    await remakeRepository(places, snapshot, remake.project);
+    const outcome = await applyRecovery(places, {
+      ...await planRecovery(places, snapshot),
+      files: plan.files,
+    });
+    return { ...outcome, repository: previewRecovery(plan).repository };
+  }
+
   const settings = inspectSettings(places).values;
   const take = async (reason: SnapshotOccasion["reason"]): Promise<void> => {
     const checkout = requireCheckout(root, "Cannot recover");
     const occasion = { places, settings, reason, now: Date.now() };
     if (!whyNoSnapshots(occasion, checkout)) await takeSnapshot(checkout, occasion);
   };
-  if (remake) await noteRemoval(places, root, Date.now());
-  else await take("before-recover");
-  // The first lock keeps out snapshots and other recoveries, and the second keeps out thinning.
-  const outcome = await withSeriesLock(places, root, () =>
-    writeToStore(
-      snapshotsPath(places, "content"),
-      ({ store }) => bringBack(plan, store, readContents(store, snapshot)),
-    ));
+  if (!remake) await take("before-recover");
+  // The lock keeps out snapshots, other recoveries, and whatever would delete this snapshot.
+  const outcome = await withSeriesLock(snapshot.series, async () => {
+    const contents = await readContents(places, snapshot);
+    const fill = (folder: string): Promise<RecoveryOutcome> =>
+      bringBack(places, { ...plan, snapshot }, contents, folder);
+    return remake
+      ? await remakeCheckout(places, { snapshot, contents, remake, toRestore: plan.files }, fill)
+      : await fill(root);
+  });
   // The work is back, so a failure to note that is no failure of the recovery.
-  if (!plan.isPartial && outcome.isComplete && readLoss(places, snapshot)) {
-    probeSync(() => markLoss(places, snapshot, "recovered"));
+  if (!plan.isPartial && outcome.isComplete && readLoss(snapshot)) {
+    probeSync(() => addMark(snapshot, "recovered"));
   }
   await probe(() => take("after-recover"));
   return outcome;
 }
 
+/** Makes a worktree's primary checkout again: as it was, if it has a snapshot of its own. */
+async function remakeRepository(
+  places: Places,
+  { checkout: { primary } }: Snapshot,
+  project: Project,
+): Promise<void> {
+  const own = latestAt(places, primary);
+  if (own && isGone(own)) await applyRecovery(places, await planRecovery(places, own));
+  else await buildInTransit(primary, (folder) => cloneProject(project, folder));
+}
+
+/** `folder` is the checkout, or where it is being built. */
 async function bringBack(
-  plan: RecoveryPlan,
-  store: ContentStore,
+  places: Places,
+  plan: RecoveryPlan & { snapshot: StoredSnapshot },
   contents: SnapshotContents,
+  folder: string,
 ): Promise<RecoveryOutcome> {
   const { snapshot, remake } = plan;
-  const { checkout: { root, commonDir }, head } = snapshot;
-  const repository = remake ? commonDir : root;
-  if (remake || plan.tips.length > 0) await returnObjects(repository, store, contents.objects);
-  if (remake) {
-    const needsHead = !remake.gitDir && (remake.isNewBranch || !remake.branch);
-    if (needsHead && !await isWhole(repository, head ?? "")) {
-      throw new StewardError(`Cannot make "${root}" again: ${NO_BASE}`, {
-        fix: `For the saved files alone: steward recover ${snapshot.id} --to DIR`,
-      });
-    }
-    await remakeWorktree(snapshot, contents, remake, plan.files);
+  if (!remake && plan.tips.length > 0) {
+    await returnHistory(places, snapshot.copy, contents.packs, folder);
   }
   const broken: Skipped[] = [];
   const tips: RecoveryPlan["tips"] = [];
   // Oldest first, so that stashes get their old order.
   for (const recovery of plan.tips.toReversed()) {
     const { tip: { id, name }, branch } = recovery;
-    if (!await isWhole(root, id)) {
+    if (!await isWhole(folder, id)) {
       broken.push({ path: name, reason: NO_BASE });
       continue;
     }
-    if (branch) await createBranch(root, branch, id);
-    else {
-      const flags = [`--message=${name}`];
-      await writeGit(root, "stash store", { flags, names: [id], config: NO_HOOKS });
-    }
+    if (branch) await createBranch(folder, branch, id, { isOurs: remake?.project !== undefined });
+    else {await writeGit(folder, "stash store", {
+        flags: [`--message=${name}`],
+        names: [id],
+        config: NO_HOOKS,
+      });}
     tips.unshift(recovery);
   }
 
   // A new worktree gets its staged versions in its index, and not in its folder.
-  const isAsItWas = remake !== undefined && await resolveCommit(root, "HEAD") === head;
+  const isAsItWas = remake !== undefined && await resolveCommit(folder, "HEAD") === snapshot.head;
   const files = contents.files.filter(({ status }) => !isAsItWas || status !== "staged");
   const paths = new Set([...plan.files, ...plan.left.map(({ path }) => path)]);
-  const { writes, left } = await decideFiles(snapshot, { ...contents, files }, paths);
+  const here = { ...snapshot, checkout: { ...snapshot.checkout, root: folder } };
+  const { writes, left } = await decideFiles(here, { ...contents, files }, paths);
   const agreed = new Set(plan.files);
+  const store = inStore(places, snapshot.copy);
   const { restored, failed } = await writeFiles(
-    root,
+    folder,
     store,
     writes.filter(({ file }) => agreed.has(file.path)),
   );
-  if (isAsItWas && !remake.gitDir) await restage(root, store, contents, restored);
+  if (isAsItWas && !remake.gitDir) await restage(folder, store, contents, restored);
+  const notBack = new Set([...left, ...failed].map(({ path }) => path));
   return {
     ...previewRecovery({
       ...plan,
-      files: remake ? plan.files.filter(isNotAmong([...left, ...failed])) : restored,
+      files: remake ? plan.files.filter((path) => !notBack.has(path)) : restored,
       left: [...left, ...failed, ...broken],
       tips,
     }),
     dryRun: false,
     isComplete: failed.length + broken.length === 0,
   };
-}
-
-function isNotAmong(skipped: readonly Skipped[]): (path: string) => boolean {
-  const paths = new Set(skipped.map(({ path }) => path));
-  return (path) => !paths.has(path);
 }

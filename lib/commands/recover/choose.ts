@@ -1,45 +1,22 @@
 /** Finding the most recent loss in a checkout. Read-only. */
 
-import { compareWithPresent, hasSameContent } from "../../store/losses/compare.ts";
-import { isGone, isUnnoticedRemoval } from "../../store/losses/gone.ts";
-import { toLossRecord } from "../../store/losses/loss_record.ts";
+import { isGone } from "../../store/losses/gone.ts";
+import { findUnrecordedLoss } from "../../store/losses/unrecorded.ts";
 import type { FoundLoss } from "../../store/losses/open_losses.ts";
+import { readContents } from "../../store/snapshots/read.ts";
 import {
-  LAST_LOOK,
-  lastLookPath,
-  latestIn,
+  hasMark,
+  latestAt,
   listSnapshots,
-  type LossRecord,
   readLoss,
   readOpenLoss,
-  seriesFolder,
   type Snapshot,
 } from "../../store/snapshots/records.ts";
-import { readRemoval } from "../../store/losses/removal.ts";
-import { surveyCheckout } from "../../store/snapshots/survey.ts";
-import { readEntry } from "../../store/files/manifest.ts";
+import { hasSameContent, readEntry } from "../../store/files/manifest.ts";
 import type { Places } from "../../base/places.ts";
-import { requireCheckout } from "../../model/worktree/find_checkout.ts";
 import { isValuable } from "../../model/worktree/ignored/valuable.ts";
-import { contentsOf, hasWork, planRecovery, type RecoveryPlan } from "./plan.ts";
+import { hasWork, planRecovery, type RecoveryPlan } from "./plan.ts";
 import { fileFilter, rootsAround } from "./source.ts";
-
-/** What has gone since a checkout's latest snapshot, if no hook has put that on record yet. */
-export async function findUnrecordedLoss(
-  places: Places,
-  latest: Snapshot,
-  now: number,
-): Promise<LossRecord | undefined> {
-  const { root } = latest.checkout;
-  if (readLoss(places, latest)) return undefined;
-  if (isGone(latest)) {
-    const lastSeenAt = LAST_LOOK.read(lastLookPath(seriesFolder(places, root)))?.at ?? now;
-    return isUnnoticedRemoval(places, latest) ? readRemoval(places, latest, lastSeenAt) : undefined;
-  }
-  const survey = await surveyCheckout(places, requireCheckout(root, "Cannot recover"));
-  const missing = await compareWithPresent(latest, contentsOf(places, latest), survey);
-  return toLossRecord(missing, { now, reason: "before-recover" });
-}
 
 /** The open losses of some checkouts, the latest first, and routine ones after all the others. */
 async function listOpenLosses(
@@ -50,11 +27,14 @@ async function listOpenLosses(
   const found: FoundLoss[] = [];
   for (const root of roots) {
     for (const [index, snapshot] of listSnapshots(places, root).entries()) {
-      const loss = readOpenLoss(places, snapshot) ??
+      const loss = readOpenLoss(snapshot) ??
         (index === 0 ? await findUnrecordedLoss(places, snapshot, now) : undefined);
       // In a worktree that has gone, its last state comes back first.
       const isReachable = index === 0 || !isGone(snapshot);
-      if (isReachable && loss && loss.files.length + loss.tips.length > 0) {
+      if (
+        isReachable && !hasMark(snapshot, "dismissed") && loss &&
+        loss.files.length + loss.tips.length > 0
+      ) {
         found.push({ snapshot, loss });
       }
     }
@@ -72,7 +52,7 @@ export async function planWorktreeRecovery(
   places: Places,
   root: string,
 ): Promise<RecoveryPlan | undefined> {
-  const latest = latestIn(seriesFolder(places, root));
+  const latest = latestAt(places, root);
   return latest && isGone(latest) ? await planRecovery(places, latest) : undefined;
 }
 
@@ -85,7 +65,9 @@ export async function planLatestRecovery(
   const whole = await planWorktreeRecovery(places, root);
   if (whole) return whole;
   let blocked: RecoveryPlan | undefined;
-  for (const { snapshot, loss } of await listOpenLosses(places, rootsAround(places, root), now)) {
+  for (
+    const { snapshot, loss } of await listOpenLosses(places, await rootsAround(places, root), now)
+  ) {
     // A worktree that went with nothing of its own is no loss of the checkout around it.
     if (loss.removed && !loss.summary) continue;
     const plan = await planRecovery(places, snapshot, { loss });
@@ -108,13 +90,16 @@ export async function chooseSnapshot(
   const snapshots = listSnapshots(places, root).filter(({ files }) => files > 0);
   if (names.length > 0) {
     const isNamed = fileFilter(root, names);
-    return snapshots.find((snapshot) =>
-      contentsOf(places, snapshot).files.some((file) =>
+    for (const snapshot of snapshots) {
+      const { files } = await readContents(places, snapshot);
+      const differs = files.some((file) =>
         isNamed(file.path) && !hasSameContent(root, file, readEntry(root, file.path))
-      )
-    );
+      );
+      if (differs) return snapshot;
+    }
+    return undefined;
   }
-  const [latest] = await listOpenLosses(places, rootsAround(places, root), now);
+  const [latest] = await listOpenLosses(places, await rootsAround(places, root), now);
   return latest?.snapshot ?? snapshots[0];
 }
 
@@ -129,7 +114,7 @@ export async function findOverwritten(
 ): Promise<FoundLoss | undefined> {
   let latest: FoundLoss | undefined;
   for (const [index, snapshot] of listSnapshots(places, root).entries()) {
-    const loss = readLoss(places, snapshot) ??
+    const loss = readLoss(snapshot) ??
       (index === 0 ? await findUnrecordedLoss(places, snapshot, now) : undefined);
     if (!loss?.overwritten.length) continue;
     if (loss.overwritten.some((path) => isValuable(path, { databases: false }))) {

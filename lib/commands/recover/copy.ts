@@ -1,12 +1,11 @@
 /** Writing a snapshot's files into an empty folder, and showing how they differ from today's. */
 
 import { readGit } from "../../git/read.ts";
-import { hasSameContent } from "../../store/losses/compare.ts";
-import { readWhole, type SnapshotFile } from "../../store/snapshots/contents.ts";
-import { type Snapshot, snapshotsPath } from "../../store/snapshots/records.ts";
-import { openStore } from "../../store/content/store.ts";
-import { writeToStore } from "../../store/content/writer.ts";
-import { pathIn, readEntry } from "../../store/files/manifest.ts";
+import { hasSameContent, pathIn, readEntry } from "../../store/files/manifest.ts";
+import { inStore } from "../../store/objects/read.ts";
+import type { SnapshotFile } from "../../store/snapshots/contents.ts";
+import { readContents, readSavedFile } from "../../store/snapshots/read.ts";
+import type { Snapshot } from "../../store/snapshots/records.ts";
 import { StewardError } from "../../base/errors.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
 import { realPath } from "../../base/files/paths.ts";
@@ -15,8 +14,8 @@ import { makePrivateFolder } from "../../base/files/write.ts";
 import { listSome } from "../../base/text/format.ts";
 import { chooseVersions, selectFiles } from "./files.ts";
 import { emptyOutcome, type RecoveryOutcome } from "./outcome.ts";
-import { contentsOf } from "./plan.ts";
 import { fileFilter, requireName } from "./source.ts";
+import { requireStored } from "./stored.ts";
 import { writeFiles } from "./write_files.ts";
 
 /** Which files go into which folder. */
@@ -27,13 +26,13 @@ export interface CopyPlan {
 }
 
 /** The saved files that `--file` names, or all. Throws if it names none of them. */
-export function namedFiles(
+export async function namedFiles(
   places: Places,
   snapshot: Snapshot,
   names: readonly string[],
-): SnapshotFile[] {
+): Promise<SnapshotFile[]> {
   const isNamed = fileFilter(snapshot.checkout.root, names);
-  const files = selectFiles(contentsOf(places, snapshot).files, isNamed);
+  const files = selectFiles((await readContents(places, snapshot)).files, isNamed);
   if (files.length > 0 || names.length === 0) return files;
   throw new StewardError(
     `Cannot find ${listSome(names)}: the snapshot ${snapshot.id} has no such file`,
@@ -44,16 +43,16 @@ export function namedFiles(
 }
 
 /** A staged version that differs from its file is written beside it, as `NAME.staged`. */
-export function planCopy(
+export async function planCopy(
   places: Places,
   snapshot: Snapshot,
   to: string,
   names: readonly string[],
-): CopyPlan {
+): Promise<CopyPlan> {
   requireName(to);
   const folder = realPath(to);
   requireEmpty(folder);
-  const { files, onlyStaged } = chooseVersions(namedFiles(places, snapshot, names));
+  const { files, onlyStaged } = chooseVersions(await namedFiles(places, snapshot, names));
   const staged = onlyStaged.map((file) => ({ ...file, path: `${file.path}.staged` }));
   return { snapshot, folder, files: [...files, ...staged] };
 }
@@ -69,14 +68,17 @@ export function previewCopy({ snapshot, folder, files }: CopyPlan): RecoveryOutc
   return { ...emptyOutcome(folder, snapshot), restored: files.map(({ path }) => path) };
 }
 
-export function applyCopy(places: Places, plan: CopyPlan): Promise<RecoveryOutcome> {
-  return writeToStore(snapshotsPath(places, "content"), async ({ store }) => {
-    requireEmpty(plan.folder);
-    makePrivateFolder(plan.folder);
-    const writes = plan.files.map((file) => ({ file, replaces: undefined }));
-    const { restored, failed: skipped } = await writeFiles(plan.folder, store, writes);
-    return { ...previewCopy(plan), dryRun: false, restored, skipped, isComplete: !skipped.length };
-  });
+export async function applyCopy(places: Places, plan: CopyPlan): Promise<RecoveryOutcome> {
+  const { copy } = await requireStored(places, plan.snapshot);
+  requireEmpty(plan.folder);
+  makePrivateFolder(plan.folder);
+  const writes = plan.files.map((file) => ({ file, replaces: undefined }));
+  const { restored, failed: skipped } = await writeFiles(
+    plan.folder,
+    inStore(places, copy),
+    writes,
+  );
+  return { ...previewCopy(plan), dryRun: false, restored, skipped, isComplete: !skipped.length };
 }
 
 /** How a saved file differs from what is at its path now. Lines with `+` are the snapshot's. */
@@ -91,17 +93,16 @@ export async function diffSnapshot(
   names: readonly string[],
 ): Promise<FileDiff[]> {
   const { root } = snapshot.checkout;
-  const store = openStore(snapshotsPath(places, "content"));
   const diffs: FileDiff[] = [];
-  for (const file of namedFiles(places, snapshot, names)) {
-    const { path, status, target, sha256 = "" } = file;
+  for (const file of await namedFiles(places, snapshot, names)) {
+    const { path, status, target } = file;
     const now = readEntry(root, path);
     if (hasSameContent(root, file, now)) continue;
-    // Run in the store, which is in no repository, so that no filter of one is run.
-    const { stdout } = await readGit(store.folder, "diff", {
+    // Run among the records, which are in no repository, so that no filter of one is run.
+    const { stdout } = await readGit(snapshot.series.folder, "diff", {
       flags: ["--no-index"],
       paths: [now.kind === "file" ? pathIn(root, path) : "/dev/null", "-"],
-      input: target ?? readWhole(store, sha256, `"${path}"`),
+      input: target ?? await readSavedFile(places, snapshot, file),
       accept: [1],
     });
     const hunks = /^@@ .*/ms.exec(stdout)?.[0] ?? (file.size > 0 ? "Binary files differ\n" : "");

@@ -1,8 +1,7 @@
 /** Deciding which saved files can go back without overwriting newer work. Read-only. */
 
-import { readLfsPointers } from "../../git/lfs.ts";
 import { isAncestor, resolveCommit } from "../../git/refs.ts";
-import { hasSameContent, isBlob } from "../../store/losses/compare.ts";
+import { readCheckedOutTest } from "../../store/losses/compare.ts";
 import {
   commitsOf,
   type SnapshotContents,
@@ -10,11 +9,16 @@ import {
 } from "../../store/snapshots/contents.ts";
 import { blobsAt } from "../../store/losses/holders.ts";
 import type { Skipped, Snapshot } from "../../store/snapshots/records.ts";
-import { blobIdOf, checksumOfFile } from "../../store/files/checksum.ts";
 import { groupWithSideFiles, isLogIndex, sideFilesOf } from "../../store/files/databases.ts";
-import { type FileEntry, parentPath, pathIn, readEntry } from "../../store/files/manifest.ts";
-import { exists, lstat, readBytes } from "../../base/files/read.ts";
-import { probe, probeSync } from "../../base/probe.ts";
+import {
+  type FileEntry,
+  hasSameContent,
+  parentPath,
+  pathIn,
+  readEntry,
+} from "../../store/files/manifest.ts";
+import { exists, lstat } from "../../base/files/read.ts";
+import { probe } from "../../base/probe.ts";
 
 /** A file to write, and what was at its path when that was decided. */
 export interface FileWrite {
@@ -45,12 +49,12 @@ export async function decideFiles(
     readKnownForms(snapshot, contents, taken),
     isAtOrBefore(head, snapshot, contents),
   ]);
-  const pointers = await readLfsPointers(root, committed.values());
+  const isCheckedOut = await readCheckedOutTest(root, committed.values());
 
   const writes: FileWrite[] = [];
   const stagedForms = new Map(onlyStaged.map((file) => [file.path, file]));
   const indexed = await blobsAt(root, ":0", [...stagedForms.keys()]);
-  const left = onlyStaged.filter(({ path, blobId }) => indexed.get(path) !== blobId)
+  const left = onlyStaged.filter(({ path, blob }) => indexed.get(path) !== blob)
     .map(({ path }) => ({ path, reason: "the staged version, which differed" }));
   for (const { file, now } of differing) {
     const { path } = file;
@@ -60,7 +64,7 @@ export async function decideFiles(
     if (!hasFoldersOnly(root, parentPath(path))) leave("a file or link is in its folder's place");
     else if (!exists(pathIn(root, path))) writes.push({ file, replaces: undefined });
     else if (staged && hasSameContent(root, staged, now)) writes.push({ file, replaces: now });
-    else if (!blob || !isCheckedOut(root, now, blob, pointers.get(blob))) leave("changed since");
+    else if (!blob || !isCheckedOut(now, blob)) leave("changed since");
     else if (!isBehind && !isKnownForm(path, blob)) leave("a newer commit has changed it");
     else writes.push({ file, replaces: now });
   }
@@ -144,23 +148,4 @@ export function hasFoldersOnly(root: string, folder: string): boolean {
     if (lstat(pathIn(root, step))?.isDirectory === false) return false;
   }
   return true;
-}
-
-/** Goes by bytes, since index flags and filters can hide an edit from `git status`. */
-function isCheckedOut(
-  root: string,
-  now: FileEntry,
-  blob: string,
-  largeFileSum: string | undefined,
-): boolean {
-  if (isBlob(root, now, blob)) return true;
-  const same = probeSync(() => {
-    const path = pathIn(root, now.path);
-    if (largeFileSum) return checksumOfFile(path) === largeFileSum;
-    const withLf = readBytes(path)?.filter((byte, at, all) =>
-      byte !== 0x0d || all[at + 1] !== 0x0a
-    );
-    return withLf && blobIdOf(withLf, blob.length > 40 ? "sha256" : "sha1") === blob;
-  });
-  return now.kind === "file" && same.ok && same.value === true;
 }

@@ -1,16 +1,19 @@
 /** Snapshots as `steward snapshot` shows them. Read-only. */
 
+import type { Settings } from "../../base/settings.ts";
+import { listSeries, seriesAt } from "../../store/checkouts/series.ts";
+import { repositoryPath } from "../../store/objects/repository.ts";
 import {
-  listSnapshots,
   readOpenLoss,
   type Skipped,
   type Snapshot,
   type SnapshotReason,
 } from "../../store/snapshots/records.ts";
+import { type KeptBecause, listRetention } from "../../store/upkeep/retention.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { listSome, plural } from "../../base/text/format.ts";
-import { findUnrecordedLoss } from "./choose.ts";
+import { findUnrecordedLoss } from "../../store/losses/unrecorded.ts";
 
 /** One snapshot, as JSON shows it. */
 export interface SnapshotRow {
@@ -32,6 +35,12 @@ export interface ListedSnapshot extends SnapshotRow {
   lost: boolean;
   /** That, in a few words. */
   lostWork: string | null;
+  keptBecause: KeptBecause;
+  /** Null if it stays for as long as that reason holds. */
+  keptUntil: string | null;
+  /** Where plain git can read it. Null for one of an earlier release, until it has been migrated. */
+  repository: string | null;
+  commit: string | null;
 }
 
 export function toRow(snapshot: Snapshot): SnapshotRow {
@@ -45,21 +54,32 @@ export function toRow(snapshot: Snapshot): SnapshotRow {
 export async function listRows(
   places: Places,
   roots: readonly string[] | undefined,
-  { now, warn }: { now: number; warn: (message: string) => void },
+  { now, settings, warn }: { now: number; settings: Settings; warn: (message: string) => void },
 ): Promise<ListedSnapshot[]> {
   const onDamaged = (path: string): void => warn(`Cannot read "${path}": it is damaged`);
-  const snapshots = (roots ?? [undefined]).flatMap((root) => listSnapshots(places, root, onDamaged))
-    .sort((a, b) => b.takenAt - a.takenAt);
-  const latest = new Map(snapshots.toReversed().map((one) => [one.checkout.root, one]));
-  return await Promise.all(snapshots.map(async (snapshot) => {
+  const series = roots ? roots.flatMap((root) => seriesAt(places, root)) : listSeries(places);
+  const kept = series.flatMap((one) => listRetention(one, settings, onDamaged)).sort(([a], [b]) =>
+    b.takenAt - a.takenAt
+  );
+  const latest = new Map(kept.toReversed().map(([one]) => [one.checkout.root, one]));
+  return await Promise.all(kept.map(async ([snapshot, { because, until }]) => {
     const found = await probe(async () =>
-      readOpenLoss(places, snapshot) ?? (latest.get(snapshot.checkout.root) === snapshot &&
+      readOpenLoss(snapshot) ?? (latest.get(snapshot.checkout.root) === snapshot &&
         await findUnrecordedLoss(places, snapshot, now))
     );
     if (!found.ok) warn(found.reason);
     const loss = found.ok && found.value || undefined;
     const lostWork = loss?.summary ?? (listSome(loss?.files ?? [], 3) ||
       (loss?.tips.length ? plural(loss.tips.length, "commit") : null));
-    return { ...toRow(snapshot), lost: lostWork !== null, lostWork };
+    const { copy } = snapshot;
+    return {
+      ...toRow(snapshot),
+      lost: lostWork !== null,
+      lostWork,
+      keptBecause: because,
+      keptUntil: until === undefined ? null : new Date(until).toISOString(),
+      repository: copy ? repositoryPath(places, copy.repository) : null,
+      commit: copy?.commit ?? null,
+    };
   }));
 }

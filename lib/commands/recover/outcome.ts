@@ -1,6 +1,7 @@
 /** What `steward recover --json` prints. */
 
 import type { Skipped, Snapshot } from "../../store/snapshots/records.ts";
+import { describeCloning } from "../park/clone.ts";
 import type { RecoveryPlan } from "./plan.ts";
 
 /** What a recovery did, or with `dryRun` would do. */
@@ -13,6 +14,8 @@ export interface RecoveryOutcome {
   path: string;
   /** Set if the worktree was made again. Its branch is null on a detached HEAD. */
   worktree: { branch: string | null } | null;
+  /** Set if its whole repository was made again: how, as a phrase. */
+  repository?: string;
   restored: string[];
   /** What was left as it is, and why. */
   skipped: Skipped[];
@@ -52,6 +55,7 @@ export function previewRecovery(plan: RecoveryPlan): RecoveryOutcome {
   return {
     ...emptyOutcome(snapshot.checkout.root, snapshot),
     worktree: remake ? { branch: remake.branch ?? null } : null,
+    repository: remake?.project && describeCloning(remake.project),
     restored: files,
     skipped: left,
     branches: [...own, ...tips.flatMap(({ branch }) => branch ?? [])],

@@ -8,6 +8,8 @@ import { harmless, shellCommand } from "../../base/text/escape.ts";
 import { formatBytes, plural } from "../../base/text/format.ts";
 import type { Screen } from "../../base/terminal/screen.ts";
 import { renderTable, wrap } from "../../base/terminal/table.ts";
+import type { KeptBecause } from "../../store/upkeep/retention.ts";
+import type { DismissedLoss } from "./dismiss.ts";
 import type { ListedSnapshot, SnapshotRow } from "./listing.ts";
 import type { RecoveryOutcome } from "./outcome.ts";
 
@@ -41,6 +43,21 @@ function holdings({ files, commits }: SnapshotRow): string {
   return parts.filter(Boolean).join(", ") || "nothing";
 }
 
+const KEPT: Record<KeptBecause, string> = {
+  "lost": "until recovered",
+  "latest": "as the latest",
+  "prompt": "a restore point",
+  "before-loss": "before a change",
+  "recent": "recent",
+};
+
+function describeKept({ keptBecause, keptUntil }: ListedSnapshot, now: number): string {
+  const left = keptUntil === null
+    ? ""
+    : `${formatDuration(Math.max(0, Date.parse(keptUntil) - now))} more: `;
+  return left + KEPT[keptBecause];
+}
+
 function section(screen: Screen, title: string, items: readonly string[]): string[] {
   if (items.length === 0) return [];
   const more = items.length - MOST_LINES;
@@ -67,7 +84,8 @@ export function renderTaken(row: SnapshotRow | undefined, isNew: boolean, screen
 
 export function renderSnapshots(
   rows: readonly ListedSnapshot[],
-  { screen, now }: Viewpoint,
+  { screen, home, now }: Viewpoint,
+  store: { path: string; bytes: number },
 ): string {
   if (rows.length === 0) {
     return "No snapshots. The plugin takes them as you work. To take one now: steward snapshot";
@@ -78,6 +96,7 @@ export function renderSnapshots(
     { title: "TAKEN", align: "right" as const },
     { title: isMixed ? "WORKTREE" : "WHEN", shrinkTo: 12 },
     { title: "HOLDS" },
+    { title: "KEPT", shrinkTo: 14 },
     { title: "LOST SINCE", shrinkTo: 12 },
   ];
   const cells = rows.map((row) => [
@@ -85,12 +104,19 @@ export function renderSnapshots(
     ago(row.takenAt, now),
     isMixed ? basename(row.path) : OCCASIONS[row.reason] ?? row.reason,
     holdings(row) + (row.skipped.length > 0 ? " (not all)" : ""),
+    describeKept(row, now),
     row.lostWork ?? "",
   ]);
   const id = (rows.find(({ lost }) => lost) ?? rows.find(({ files }) => files > 0))?.id ?? "ID";
   return [
     ...renderTable(screen, columns, cells),
     "",
+    ...wrap(
+      screen,
+      `All snapshots and parks take ${formatBytes(store.bytes)}, in ${
+        abbreviateHome(store.path, home)
+      }.`,
+    ),
     `To look at one: steward recover ${id} --diff`,
     `To bring back what it has: steward recover ${id}`,
   ].join("\n");
@@ -103,6 +129,7 @@ export function renderRecovery(outcome: RecoveryOutcome, { screen, home, now }: 
   const source = takenAt ? `snapshot ${id}, taken ${ago(takenAt, now)}` : `park ${id}`;
   const onBranch = worktree?.branch ? `on branch ${worktree.branch}` : "on a detached HEAD";
   const items = [
+    ...outcome.repository ? [`the repository, ${outcome.repository}`] : [],
     ...worktree ? [`the worktree, ${onBranch}`] : [],
     ...branches.filter((name) => name !== worktree?.branch)
       .map((name) => `lost commits, on the new branch ${name}`),
@@ -166,5 +193,17 @@ export function renderNoLoss(
       ? renderOverwritten(outcome, screen)
       : ["For an earlier form of a file: steward recover --file PATH --diff"],
     "To see all snapshots: steward snapshot --list",
+  ].join("\n");
+}
+
+/** What `recover --dismiss` says. */
+export function renderDismissed(losses: readonly DismissedLoss[], dryRun: boolean): string {
+  const [first] = losses;
+  if (!first) return "Nothing is shown as lost here. To see what needs you: steward";
+  return [
+    ...losses.map(({ path, what }) =>
+      harmless(`${dryRun ? "Would dismiss" : "Dismissed"} in ${basename(path)}: ${what}`)
+    ),
+    `The copy stays for the usual time. To get it back after all: steward recover ${first.id}`,
   ].join("\n");
 }

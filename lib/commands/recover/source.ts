@@ -4,19 +4,19 @@ import { basename, relative, resolve } from "node:path";
 import { matchIds, rootNamed } from "../../model/session/names.ts";
 import { findSessions } from "../../model/session/resolve.ts";
 import { worktreeOf } from "../../model/session/session.ts";
-import { isGone } from "../../store/losses/gone.ts";
 import { listLosses } from "../../store/losses/losses.ts";
+import { identifyProject, isSameProject } from "../../store/checkouts/project.ts";
+import { listSeries, rootsOf, seriesAt } from "../../store/checkouts/series.ts";
 import {
-  LAST_LOOK,
-  lastLookPath,
+  findSnapshot,
+  latestAt,
   latestIn,
-  listSeriesFolders,
-  listSnapshots,
-  seriesFolder,
+  readLastScan,
   type Snapshot,
 } from "../../store/snapshots/records.ts";
 import { findParkOf } from "../../store/losses/removal.ts";
-import { listParks, type Park } from "../../store/parks/records.ts";
+import type { Park } from "../../store/parks/park.ts";
+import { listParks } from "../../store/parks/records.ts";
 import { UsageError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { isWithin, pathKey, realPathOrSame } from "../../base/files/paths.ts";
@@ -39,14 +39,16 @@ export async function findSource(
 ): Promise<RecoverySource> {
   const wanted = name?.trim().toLowerCase() ?? "";
   const snapshot = /^[0-9a-f]{8}$/.test(wanted) &&
-    listSnapshots(places).find(({ id }) => id === wanted);
+    findSnapshot(places, wanted);
   if (snapshot) return { kind: "snapshot", snapshot };
   const named = listParks(places).find(({ id }) => id === wanted);
   if (named) return { kind: "park", park: named };
   const root = await findRoot(places, name ?? ".");
-  const since = latestIn(seriesFolder(places, root))?.takenAt;
+  const since = latestAt(places, root)?.takenAt;
   const isThere = findCheckout(root)?.root === root;
-  const park = isThere ? undefined : findParkOf(places, root, since);
+  const park = isThere
+    ? undefined
+    : findParkOf(places, [root, ...seriesAt(places, root).flatMap(rootsOf)], since);
   return park ? { kind: "park", park } : { kind: "checkout", root };
 }
 
@@ -56,13 +58,22 @@ interface Known {
   primary: string;
   branch?: string;
   sessionIds: readonly string[];
+  /** The paths that it had before it moved. */
+  formerRoots?: readonly string[];
 }
 
 function listKnown(places: Places): Known[] {
-  const snapshotted = listSeriesFolders(places).flatMap((folder) => {
-    const latest = latestIn(folder);
-    const sessionIds = LAST_LOOK.read(lastLookPath(folder))?.sessionIds ?? [];
-    return latest ? [{ ...latest.checkout, branch: latest.branch, sessionIds }] : [];
+  const snapshotted = listSeries(places).flatMap((series) => {
+    const latest = latestIn(series);
+    const sessionIds = readLastScan(series)?.sessionIds ?? [];
+    return latest
+      ? [{
+        ...latest.checkout,
+        branch: latest.branch,
+        sessionIds,
+        formerRoots: rootsOf(series).slice(1),
+      }]
+      : [];
   });
   const parked = listParks(places).flatMap(({ worktrees: [own], sessionIds }) =>
     own ? [{ ...own, sessionIds }] : []
@@ -77,13 +88,21 @@ export async function findRoot(places: Places, name: string): Promise<string> {
   const path = rootNamed(name, places.home);
   const isKnown = known.some(({ root }) => pathKey(root) === pathKey(path ?? ""));
   if (path && (isKnown || findCheckout(path)?.root === path)) return path;
+  const moved = known.find(({ formerRoots = [] }) =>
+    formerRoots.some((root) => pathKey(root) === pathKey(path ?? ""))
+  );
+  if (moved) return moved.root;
 
   const wanted = name.trim().normalize("NFC").toLowerCase();
   const byName = known.filter(({ root, primary, branch }) =>
     [worktreeName(root), `${basename(primary)}/${worktreeName(root)}`, branch]
       .some((each) => each?.normalize("NFC").toLowerCase() === wanted)
   );
-  const matches = byName.length > 0 ? byName : matchIds(name, known, (one) => [...one.sessionIds]);
+  const byFormerName = known.filter(({ formerRoots = [] }) =>
+    formerRoots.some((root) => worktreeName(root).toLowerCase() === wanted)
+  );
+  const matches = [byName, byFormerName].find(({ length }) => length > 0) ??
+    matchIds(name, known, (one) => [...one.sessionIds]);
   const roots = new Set(
     matches.length > 0
       ? matches.map(({ root }) => root)
@@ -136,17 +155,29 @@ async function rootsOfSessions(
       session.transcriptIds.some((id) => sessionIds.includes(id))
     );
     const root = worktreeOf(session)?.root;
-    if (root) return [root];
+    if (root) return [known.find(({ formerRoots }) => formerRoots?.includes(root))?.root ?? root];
     if (seen.length > 0) return seen.map(({ root }) => root);
     return session.cwd && findCheckout(session.cwd)?.root || [];
   });
 }
 
-/** The checkout itself and, for a primary one, those of its worktrees that have gone. */
-export function rootsAround(places: Places, root: string): string[] {
-  const gone = listSeriesFolders(places).flatMap((folder) => latestIn(folder) ?? [])
-    .filter((latest) => pathKey(latest.checkout.primary) === pathKey(root) && isGone(latest));
-  return [...new Set([root, ...gone.map(({ checkout }) => checkout.root)])];
+/**
+ * The checkout itself and, for a primary one, those that have gone: its own worktrees, and the
+ * checkouts of any deleted clone of the same project.
+ */
+export async function rootsAround(places: Places, root: string): Promise<string[]> {
+  const gone = listSeries(places).filter(({ presence }) => presence === "gone");
+  const orphans = gone.filter(({ checkout, record }) =>
+    record && (record.isReplaced || !exists(checkout.commonDir))
+  );
+  const isPrimary = orphans.length > 0 && findCheckout(root)?.primary === root;
+  const project = isPrimary ? await identifyProject(root) : undefined;
+  const around = gone.filter((series) =>
+    (pathKey(series.checkout.primary) === pathKey(root) && !series.record?.isReplaced) ||
+    (project && series.record && orphans.includes(series) &&
+      isSameProject(project, series.record.project))
+  );
+  return [...new Set([root, ...around.map(({ checkout }) => checkout.root)])];
 }
 
 /** Whether a path from `root` is among, or below, what `--file` named. With no names, all are. */

@@ -1,51 +1,118 @@
-/** Making a removed worktree again. Its index is new, so here alone recovery writes to one. */
+/** Making a removed checkout again. Its index is new, so here alone recovery writes to one. */
 
 import { join } from "node:path";
-import { resolveCommit } from "../../git/refs.ts";
-import { writeGit } from "../../git/write.ts";
-import {
-  readWhole,
-  type SnapshotContents,
-  type SnapshotFile,
-} from "../../store/snapshots/contents.ts";
-import type { Snapshot } from "../../store/snapshots/records.ts";
-import type { ContentStore } from "../../store/content/store.ts";
-import { parentPath, pathIn } from "../../store/files/manifest.ts";
+import { StewardError } from "../../base/errors.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
+import { pathKey } from "../../base/files/paths.ts";
+import { replaceFile } from "../../base/files/write.ts";
+import type { Places } from "../../base/places.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { listLinkedWorktrees } from "../../git/worktrees.ts";
+import { NO_HOOKS, writeGit } from "../../git/write.ts";
+import { parentPath, pathIn } from "../../store/files/manifest.ts";
+import { type BlobSource, readBlob } from "../../store/objects/read.ts";
+import { isWhole, returnHistory } from "../../store/objects/return_history.ts";
+import type { SnapshotContents, SnapshotFile } from "../../store/snapshots/contents.ts";
+import type { Snapshot } from "../../store/snapshots/records.ts";
+import { buildInTransit, cloneProject } from "../park/clone.ts";
+import { eraseAll } from "../park/erase.ts";
 import { hasFoldersOnly } from "./files.ts";
-import type { Remaking } from "./plan.ts";
+import type { Remaking } from "./remaking.ts";
+import type { StoredSnapshot } from "./stored.ts";
 
-/** A hook such as post-checkout might write over what is about to be recovered. */
-export const NO_HOOKS = { "core.hooksPath": "/dev/null" };
+export const NO_BASE =
+  "it builds on commits that were pushed, and are no longer here: fetch them first";
 
-/** Checks the worktree out, less the tracked files that had been deleted in it. */
-export async function remakeWorktree(
-  { checkout: { root, commonDir }, head = "", upstream }: Snapshot,
-  { removals }: SnapshotContents,
-  { branch, isNewBranch, gitDir }: Remaking,
-  toRestore: readonly string[],
+/** Where a repository has its linked worktrees' git folders. */
+export function worktreesFolder({ commonDir }: Checkout): string {
+  return join(commonDir, "worktrees");
+}
+
+interface Remake {
+  snapshot: StoredSnapshot;
+  contents: SnapshotContents;
+  remake: Remaking;
+  toRestore: readonly string[];
+}
+
+/**
+ * Checks the commit out in transit, has `fill` add the saved work, and then moves it into place. So
+ * after a kill the checkout is whole or still gone, and the next run begins again.
+ */
+export function remakeCheckout<T>(
+  places: Places,
+  job: Remake,
+  fill: (folder: string) => Promise<T>,
+): Promise<T> {
+  const {
+    snapshot: { checkout: { root, commonDir }, head, upstream },
+    remake: { branch, isNewBranch, project },
+  } = job;
+  return buildInTransit(root, async (folder) => {
+    const findRegistered = (): string[] =>
+      listLinkedWorktrees(commonDir).filter((one) => pathKey(one.root) === pathKey(folder)).map((
+        { gitDir },
+      ) => gitDir);
+    findRegistered().forEach(eraseAll);
+    try {
+      await checkOut(places, job, folder);
+      const result = await fill(folder);
+      if (branch && !job.remake.gitDir) {
+        if (isNewBranch && head) {
+          await createBranch(folder, branch, head, { upstream, isOurs: project !== undefined });
+        }
+        await writeGit(folder, "symbolic-ref", { names: ["HEAD", `refs/heads/${branch}`] });
+      }
+      // From here on, git has the worktree on record at its own path.
+      for (const gitDir of findRegistered()) {
+        replaceFile(join(gitDir, "gitdir"), `${join(root, ".git")}\n`, { mode: 0o644 });
+      }
+      return result;
+    } finally {
+      findRegistered().forEach(eraseAll);
+    }
+  });
+}
+
+/** Leaves HEAD detached in a new checkout, and leaves out the tracked files that had been deleted. */
+async function checkOut(
+  places: Places,
+  { snapshot, contents, remake, toRestore }: Remake,
+  folder: string,
 ): Promise<void> {
+  const { checkout: { root, commonDir }, head, copy, id } = snapshot;
+  const { branch, isNewBranch, gitDir, project } = remake;
+  if (project) await cloneProject(project, folder);
+  const repository = project ? folder : commonDir;
+  await returnHistory(places, copy, contents.packs, repository);
+  const start = branch && !isNewBranch ? `refs/heads/${branch}` : head;
   if (gitDir) {
     // Git's folder for it still has its index, its HEAD and any operation that was under way.
-    Deno.mkdirSync(root, { recursive: true });
-    Deno.writeTextFileSync(join(root, ".git"), `gitdir: ${gitDir}\n`, { createNew: true });
-    await writeGit(root, "checkout-index", { flags: ["--all", "--index"], config: NO_HOOKS });
-  } else {
-    if (branch && isNewBranch) await createBranch(commonDir, branch, head, upstream);
-    await writeGit(commonDir, "worktree add", {
-      flags: branch ? ["--quiet"] : ["--quiet", "--detach"],
-      names: [root, branch ?? head],
-      config: NO_HOOKS,
-    });
+    Deno.mkdirSync(folder);
+    Deno.writeTextFileSync(join(folder, ".git"), `gitdir: ${gitDir}\n`, { createNew: true });
+    await writeGit(folder, "checkout-index", { flags: ["--all", "--index"], config: NO_HOOKS });
+  } else if (start) {
+    if (!await isWhole(repository, start)) {
+      throw new StewardError(`Cannot make "${root}" again: ${NO_BASE}`, {
+        fix: `For the saved files alone: steward recover ${id} --to DIR`,
+      });
+    }
+    const options = {
+      flags: ["--quiet", "--detach"],
+      config: { ...NO_HOOKS, "worktree.useRelativePaths": "false" },
+    };
+    if (project) await writeGit(folder, "checkout", { ...options, names: [start] });
+    else await writeGit(commonDir, "worktree add", { ...options, names: [folder, start] });
   }
-  if (await resolveCommit(root, "HEAD") !== head) return;
-  const deleted = removals.filter(({ inFolder }) => inFolder).map(({ path }) => path);
+  if (await resolveCommit(folder, "HEAD") !== head) return;
+  const deleted = contents.removals.filter(({ inFolder }) => inFolder).map(({ path }) => path);
   // What came out of an old index, or through a filter, would pass for newer work.
   for (const path of [...deleted, ...toRestore]) {
-    if (!hasFoldersOnly(root, parentPath(path))) continue;
-    if (lstat(pathIn(root, path))?.isDirectory !== false) continue;
-    Deno.removeSync(pathIn(root, path));
-    removeEmptyFolders(root, parentPath(path));
+    if (!hasFoldersOnly(folder, parentPath(path))) continue;
+    if (lstat(pathIn(folder, path))?.isDirectory !== false) continue;
+    Deno.removeSync(pathIn(folder, path));
+    removeEmptyFolders(folder, parentPath(path));
   }
 }
 
@@ -57,27 +124,25 @@ function removeEmptyFolders(root: string, folder: string): void {
   }
 }
 
-/** Creates a branch. Fails if there is one of that name. */
+/** Creates a branch. Fails if there is one of that name, unless the repository `isOurs`, just made. */
 export async function createBranch(
   folder: string,
   name: string,
   commit: string,
-  upstream?: Snapshot["upstream"],
+  { upstream, isOurs }: { upstream?: Snapshot["upstream"]; isOurs: boolean },
 ): Promise<void> {
-  await writeGit(folder, "branch", {
-    flags: ["--no-track"],
-    names: [name, commit],
-    config: NO_HOOKS,
-  });
-  if (!upstream) return;
-  await writeGit(folder, "config", { names: [`branch.${name}.remote`, upstream[0]] });
-  await writeGit(folder, "config", { names: [`branch.${name}.merge`, upstream[1]] });
+  // The settings come first, so that a run that dies here leaves the next one both to do.
+  for (const [index, key] of upstream ? ["remote", "merge"].entries() : []) {
+    await writeGit(folder, "config", { names: [`branch.${name}.${key}`, upstream?.[index] ?? ""] });
+  }
+  const flags = ["--no-track", ...isOurs ? ["--force"] : []];
+  await writeGit(folder, "branch", { flags, names: [name, commit], config: NO_HOOKS });
 }
 
 /** Stages again what was staged, in a worktree that was just made at the snapshot's commit. */
 export async function restage(
   root: string,
-  store: ContentStore,
+  store: BlobSource,
   { files, removals }: SnapshotContents,
   restored: readonly string[],
 ): Promise<void> {
@@ -99,8 +164,8 @@ export async function restage(
 }
 
 /** Gives the index entry for it. */
-async function writeBlob(root: string, store: ContentStore, file: SnapshotFile): Promise<string> {
-  const input = readWhole(store, file.sha256 ?? "", `"${file.path}"`);
+async function writeBlob(root: string, store: BlobSource, file: SnapshotFile): Promise<string> {
+  const input = await readBlob(store, file);
   const { stdout } = await writeGit(root, "hash-object", { flags: ["-w", "--stdin"], input });
   const mode = file.isLink ? "120000" : file.mode & 0o100 ? "100755" : "100644";
   return `${mode} ${stdout.trim()}\t${file.path}`;

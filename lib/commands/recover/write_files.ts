@@ -3,8 +3,7 @@
 import { dirname, join } from "node:path";
 import { makeLinks } from "../park/links.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
-import { extract } from "../../store/capture.ts";
-import type { ContentStore } from "../../store/content/store.ts";
+import { type BlobSource, extractFiles } from "../../store/objects/read.ts";
 import { groupWithSideFiles } from "../../store/files/databases.ts";
 import { looksSame, parentPath, pathIn, readEntry } from "../../store/files/manifest.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
@@ -21,7 +20,7 @@ const STAGING_FOLDER = ".steward-partial";
  */
 export async function writeFiles(
   root: string,
-  store: ContentStore,
+  store: BlobSource,
   writes: readonly FileWrite[],
 ): Promise<{ restored: string[]; failed: Skipped[] }> {
   const staging = join(root, STAGING_FOLDER);
@@ -49,11 +48,16 @@ export async function writeFiles(
     Deno.writeTextFileSync(join(staging, ".gitignore"), "*\n");
     const files = writes.filter(({ file }) => file.kind === "file")
       .map((write) => ({ ...write, path: write.file.path }));
-    let count = 0;
+    const staged = new Map(files.map(({ file }, index) => [file, join(staging, `${index}`)]));
+    const failures = await extractFiles(
+      store,
+      [...staged.keys()],
+      (file) => staged.get(file) ?? "",
+    );
     for (const group of groupWithSideFiles(files).values()) {
       place(group, ({ file }) => {
-        const temporary = join(staging, `${count++}`);
-        extract(file, store, temporary);
+        if (failures.has(file)) throw failures.get(file);
+        const temporary = staged.get(file) ?? "";
         Deno.chmodSync(temporary, file.mode);
         return temporary;
       });

@@ -4,7 +4,6 @@ import { agentNamed, AGENTS } from "../../adapters/agents/list.ts";
 import type { DoctorCheck } from "../doctor/checks.ts";
 import { renderChecks, renderStatusRow } from "../doctor/report.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
-import { join } from "../../base/files/quick_path.ts";
 import type { Places } from "../../base/places.ts";
 import type { Settings } from "../../base/settings.ts";
 import { plural } from "../../base/text/format.ts";
@@ -37,7 +36,7 @@ const STYLES: Record<SetupStep["status"], Style> = {
 
 export function describeSnapshots(places: Places, settings: Settings): string {
   if (!settings.snapshots) return "Snapshots are switched off, so lost work cannot be recovered.";
-  const folder = abbreviateHome(join(places.steward, "snapshots"), places.home);
+  const folder = abbreviateHome(places.store, places.home);
   return "As you work, the plugin takes snapshots: copies of changed, untracked and ignored " +
     "files, and of commits that are not pushed. Secrets such as .env are copied too, and are " +
     `not encrypted. The copies stay on this machine, in ${folder}, which only you can read, ` +

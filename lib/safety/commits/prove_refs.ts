@@ -70,7 +70,9 @@ export async function proveRefsKept(
   const stays = survives && localDefault !== undefined && !local.includes(localDefault.branch);
   const holders = {
     remotes: views,
-    parked: sources.ignoreParks ? [] : stillPinned(sources.places, repository),
+    parked: sources.ignoreParks || refs.length === 0
+      ? []
+      : await parkedCommits(sources.places, repository.commonDir, repository.refs),
     localDefault: stays ? [localDefault.tip] : [],
   };
   const prove = (pullRequests: readonly PullRequest[]): Promise<Proofs> =>
@@ -110,14 +112,6 @@ async function findDoubted(
     if (fate?.kept === false) doubted.set(tip, { ...fate, fetchFrom: changed[0]?.name });
   }));
   return doubted;
-}
-
-/** A park's record is not enough: somebody may have deleted its refs. */
-function stillPinned(places: Places, { commonDir, refs }: Repository): string[] {
-  const pins = [...refs].filter(([name]) => name.startsWith("refs/steward/"));
-  if (pins.length === 0) return [];
-  const pinned = new Set(pins.map(([, { id }]) => id));
-  return parkedCommits(places, commonDir).filter((id) => pinned.has(id));
 }
 
 /**

@@ -1,40 +1,36 @@
-/** Checksums of many files in a row, each in hex. */
+/** The ids that git gives to contents, worked out without starting git. */
 
 import type NodeCrypto from "node:crypto";
+
+/** The hash by which a repository names its objects. */
+export type ObjectFormat = "sha1" | "sha256";
 
 /** Shared, since a buffer for each of 100,000 files is most of the time and memory. */
 const buffer = new Uint8Array(1 << 20);
 
-let loaded: typeof NodeCrypto | undefined;
-
 /** Loading it takes longer than starting Deno, so that waits for the first use. */
-function nodeCrypto(): typeof NodeCrypto {
-  return loaded ??= process.getBuiltinModule("node:crypto");
+export function startHash(algorithm: ObjectFormat): NodeCrypto.Hash {
+  return process.getBuiltinModule("node:crypto").createHash(algorithm);
 }
 
-export function startHash(algorithm: "sha1" | "sha256" = "sha256"): NodeCrypto.Hash {
-  return nodeCrypto().createHash(algorithm);
+export function formatOf(id: string): ObjectFormat {
+  return id.length > 40 ? "sha256" : "sha1";
 }
 
-/** The SHA-256 of some bytes. */
-export function checksumOf(bytes: Uint8Array): string {
-  return nodeCrypto().hash("sha256", bytes);
+/** A hash that gives a blob's id once it has been fed `size` bytes. */
+export function startBlobHash(size: number, format: ObjectFormat): NodeCrypto.Hash {
+  return startHash(format).update(`blob ${size}\0`);
 }
 
-/** The SHA-256 of a file of any size. */
-export function checksumOfFile(path: string): string {
-  const hash = startHash();
-  for (const piece of readPieces(path)) hash.update(piece);
-  return hash.digest("hex");
+export function blobIdOf(content: Uint8Array | string, format: ObjectFormat): string {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  return startBlobHash(bytes.length, format).update(bytes).digest("hex");
 }
 
-/** The id that these bytes would have as a blob of git's. */
-export function blobIdOf(bytes: Uint8Array, algorithm: "sha1" | "sha256"): string {
-  return startHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
-}
-
-/** A file's bytes. Each piece is overwritten by the next, of this file or of any other. */
-export function* readPieces(path: string): Generator<Uint8Array> {
+/** The id of a file of any size. */
+export function blobIdOfFile(path: string, format: ObjectFormat): string {
   using file = Deno.openSync(path);
-  for (let size; (size = file.readSync(buffer)) !== null;) yield buffer.subarray(0, size);
+  const hash = startBlobHash(file.statSync().size, format);
+  for (let size; (size = file.readSync(buffer)) !== null;) hash.update(buffer.subarray(0, size));
+  return hash.digest("hex");
 }

@@ -21,21 +21,21 @@ const QUIET_TIME = 3 * SECOND;
 /** The header of SQLite's log, which changes whenever the log starts again. */
 const LOG_HEADER_BYTES = 32;
 
-/** Gives undefined if the files kept changing. `hasSideFiles` is implied for SQLite. */
+/** Gives undefined if the files kept changing. `listed` has the path, and any side files. */
 export async function readConsistently(
   root: string,
   path: string,
-  hasSideFiles: boolean,
+  listed: readonly string[],
 ): Promise<FileBytes | undefined> {
   const startedAt = Date.now();
-  if (!hasSideFiles) {
+  if (listed.length === 1) {
     const bytes = Deno.readFileSync(pathIn(root, path));
     if (!isSqlite(bytes)) {
       if (isQuiet(root, path, startedAt)) return new Map([[path, bytes]]);
       return await retry(() => readPlainFile(root, path));
     }
   }
-  return await retry(() => readDatabase(root, path));
+  return await retry(() => readDatabase(root, path, listed));
 }
 
 async function retry(read: () => FileBytes | undefined): Promise<FileBytes | undefined> {
@@ -54,9 +54,13 @@ function readPlainFile(root: string, path: string): FileBytes | undefined {
   return areEqual(first, second.subarray(0, first.length)) ? new Map([[path, first]]) : undefined;
 }
 
-function readDatabase(root: string, path: string): FileBytes | undefined {
+function readDatabase(
+  root: string,
+  path: string,
+  listed: readonly string[],
+): FileBytes | undefined {
   const startedAt = Date.now();
-  const paths = [path, ...sideFilesOf(path)];
+  const paths = [...new Set([path, ...sideFilesOf(path), ...listed])];
   const header = readLogHeader(root, path);
   const first = readEach(root, paths);
   const database = first.get(path);

@@ -3,7 +3,7 @@
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";
-import { checksumOfFile } from "./checksum.ts";
+import { blobIdOf, blobIdOfFile, formatOf } from "./checksum.ts";
 
 /** One thing in a folder. */
 export interface FileEntry {
@@ -20,10 +20,10 @@ export interface FileEntry {
   target?: string;
   /** Why an obstacle cannot be saved. */
   reason?: string;
-  /** Of a file that has been read. */
-  sha256?: string;
-  /** The blob that has these very bytes, and the worktree whose index names it. */
-  blob?: { id: string; worktree: number };
+  /** The id that its bytes have as a blob. Set once it has been read. */
+  blob?: string;
+  /** Set if the store has no copy, since the index of a park's nth worktree names this very blob. */
+  inWorktree?: number;
   /** Set if it lies in build output, and is kept only in case it was written by hand. */
   built?: true;
 }
@@ -36,6 +36,9 @@ export interface Manifest {
   /** Those of them with build output that did not fit, the likeliest to be hand-written first. */
   overBudget?: string[];
 }
+
+/** The reason for leaving out a file that changed each time that it was read. */
+export const IN_USE = "it was being written to";
 
 export function childPath(parent: string, name: string): string {
   return parent === "" ? name : `${parent}/${name}`;
@@ -51,9 +54,9 @@ export function findEnclosing(outer: ReadonlySet<string>, path: string): string 
   return undefined;
 }
 
-/** Whether the entry's bytes are in a content store. */
-export function isStored({ kind, blob }: FileEntry): boolean {
-  return kind === "file" && !blob;
+/** Whether the entry has bytes, and it is the store that keeps them. */
+export function isStored({ kind, inWorktree }: FileEntry): boolean {
+  return kind === "file" && inWorktree === undefined;
 }
 
 /** Lists a folder and all below it, but for the paths in `leftOut`. */
@@ -108,7 +111,7 @@ export function readEntry(folder: string, path: string): FileEntry {
       mtime: info.mtime?.getTime() ?? 0,
       ctime: info.ctime?.getTime(),
       size: isFile ? info.size : 0,
-      sha256: undefined,
+      blob: undefined,
     };
     if (isSymlink) entry.target = Deno.readLinkSync(pathIn(folder, path));
     return entry;
@@ -143,6 +146,29 @@ export function looksSame(saved: FileEntry, now: FileEntry): boolean {
   return isOnTime && saved.size === now.size && saved.mode === now.mode;
 }
 
+/** Whether a file is sure to be as it was, without being read. */
+export function isUntouched(saved: FileEntry, now: FileEntry): boolean {
+  return looksSame(saved, now) && saved.ctime !== undefined && saved.ctime === now.ctime;
+}
+
+/** Whether what is at a path now has the content of a saved file. */
+export function hasSameContent(root: string, saved: FileEntry, now: FileEntry): boolean {
+  if (saved.kind !== now.kind || saved.size !== now.size) return false;
+  if (now.kind === "link") return saved.target === now.target;
+  return (saved.path === now.path && isUntouched(saved, now)) || isBlob(root, now, saved.blob);
+}
+
+/** Whether the file or link at a path has the bytes of a blob. One that cannot be read has not. */
+export function isBlob(root: string, now: FileEntry, id: string | undefined): boolean {
+  if (id === undefined || (now.kind !== "file" && now.kind !== "link")) return false;
+  const read = probeSync(() =>
+    now.blob ??= now.target === undefined
+      ? blobIdOfFile(pathIn(root, now.path), formatOf(id))
+      : blobIdOf(now.target, formatOf(id))
+  );
+  return read.ok && read.value === id;
+}
+
 /** The paths that were added, removed or changed since `tree` was saved. */
 export function findChanges(
   folder: string,
@@ -157,7 +183,7 @@ export function findChanges(
     saved.delete(now.path);
     const isSame = before && looksSame(before, now) &&
       (by === "looks" || now.kind !== "file" ||
-        checksumOfFile(pathIn(folder, now.path)) === before.sha256);
+        isBlob(folder, now, before.blob));
     if (!isSame) changed.push(now.path);
     if (now.kind === "file") onFile?.();
   }

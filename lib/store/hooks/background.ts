@@ -4,22 +4,14 @@ import type { HookPayload } from "../../interfaces/client.ts";
 import { toolCallsOf } from "../../model/session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { MINUTE, SECOND } from "../../base/clock.ts";
-import { exists } from "../../base/files/read.ts";
 import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { join, resolve } from "../../base/files/quick_path.ts";
-import { makePrivateFolder } from "../../base/files/write.ts";
 import type { SnapshotOccasion } from "../snapshots/occasion.ts";
-import {
-  LAST_LOOK,
-  lastLookPath,
-  seriesFolder,
-  type SnapshotReason,
-  snapshotsPath,
-  withSeriesLock,
-} from "../snapshots/records.ts";
-import { thinIfDue } from "../snapshots/thin.ts";
+import { openSeries, seriesAt, withSeriesLock } from "../checkouts/series.ts";
+import { readLastScan, type SnapshotReason } from "../snapshots/records.ts";
+import { isUpkeepDue } from "../upkeep/schedule.ts";
 import { prepare, takeOrWarn } from "./before.ts";
 import { addDue, clearOldMarks, hasBeenWarned, readDue } from "./due.ts";
 import { listUntold } from "./tell.ts";
@@ -48,7 +40,7 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
     .map((path) => realPathOrSame(resolve(cwd, path)));
   const wanted = checkouts.filter(({ root, commonDir }) =>
     workedIn.some((path) => isWithin(root, path)) || commonDir === checkouts[0]?.commonDir ||
-    exists(seriesFolder(places, root))
+    seriesAt(places, root).length > 0
   );
   const results = await Promise.all(
     wanted.map((one) => takeInTurn(one, { ...occasion, commands })),
@@ -61,16 +53,19 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
       addDue(places, sessionId, { at, roots: [], warning });
     }
   }
-  if (!exists(snapshotsPath(places, "checkouts"))) return;
   clearOldMarks(places, at);
+  if (reason === "session-start" && checkouts[0]) {
+    await (await import("../parks/backup.ts")).adoptBackupsOf(places, checkouts[0].root);
+  }
   // A default may keep less than the setting that could not be read.
-  if (!hasProblems) await thinIfDue({ ...occasion, now: at });
+  if (hasProblems || !isUpkeepDue(places, at)) return;
+  await (await import("../upkeep/upkeep.ts")).tidyStore({ ...occasion, now: at });
 }
 
 async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promise<string[]> {
   const { places, reason } = occasion;
   const { root } = checkout;
-  const turn = await probe(() => waitForTurn(places, root));
+  const turn = await probe(() => waitForTurn(places, checkout));
   if (turn.ok && !turn.value) return [];
   // Half of a call's effects would make two losses of one. The hook after the call sees them all.
   const isStillWanted = (): boolean =>
@@ -78,18 +73,17 @@ async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promi
     ![...readDue(places).values()].some((check) =>
       check?.call && check.roots.includes(root) && Date.now() - check.at < CALL_TIME
     );
-  const mayPutOff = !occasion.commands?.length;
-  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted, mayPutOff });
+  const mayDefer = !occasion.commands?.length;
+  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted, mayDefer });
 }
 
 /** Waits out a snapshot under way, and the rest after it. False if another waits, and will do. */
-async function waitForTurn(places: Places, root: string): Promise<boolean> {
-  const folder = seriesFolder(places, root);
-  makePrivateFolder(folder);
+async function waitForTurn(places: Places, checkout: Checkout): Promise<boolean> {
+  const series = await openSeries(places, checkout);
   const options = { write: true, create: true, mode: 0o600 };
-  using place = Deno.openSync(join(folder, "waiting.lock"), options);
+  using place = Deno.openSync(join(series.folder, "waiting.lock"), options);
   if (!place.tryLockSync(true)) return false;
-  const last = await withSeriesLock(places, root, () => LAST_LOOK.read(lastLookPath(folder)));
+  const last = await withSeriesLock(series, () => readLastScan(series));
   const rest = Math.min(LONGEST_REST, (last?.restUntil ?? 0) - Date.now());
   if (rest > 0) await new Promise((resolve) => setTimeout(resolve, rest));
   return true;

@@ -9,12 +9,13 @@ import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
 import { inspectSettings } from "../../base/settings.ts";
 import {
-  PutOff,
+  SnapshotDeferredError,
   type SnapshotOccasion,
   whyExcludedByPart,
   whyNoSnapshots,
 } from "../snapshots/occasion.ts";
-import { IN_USE, NO_ROOM } from "../snapshots/records.ts";
+import { IN_USE } from "../files/manifest.ts";
+import { NO_ROOM } from "../snapshots/records.ts";
 import { takeSnapshot } from "../snapshots/take.ts";
 import { addDue } from "./due.ts";
 import { findTargets } from "./targets.ts";
@@ -71,10 +72,12 @@ export async function takeOrWarn(
         `Some work in ${checkout.root} is in no snapshot: ${cause}. See steward snapshot.`
       );
   } catch (error) {
-    if (error instanceof PutOff) await new Promise((resolve) => setTimeout(resolve, REMOVAL_TIME));
+    if (error instanceof SnapshotDeferredError) {
+      await new Promise((resolve) => setTimeout(resolve, REMOVAL_TIME));
+    }
     if (locateAt(checkout.root).kind !== "checkout") return [];
-    if (error instanceof PutOff) {
-      return await takeOrWarn(checkout, { ...occasion, now: Date.now(), mayPutOff: false });
+    if (error instanceof SnapshotDeferredError) {
+      return await takeOrWarn(checkout, { ...occasion, now: Date.now(), mayDefer: false });
     }
     const cause = messageOf(error);
     return [`No snapshot was taken of ${checkout.root}: ${cause}. To try again: steward snapshot`];

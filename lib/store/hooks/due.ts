@@ -12,7 +12,6 @@ import { probeSync } from "../../base/probe.ts";
 import { join } from "../../base/files/quick_path.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
 import { makePrivateFolder, replaceFile } from "../../base/files/write.ts";
-import { snapshotsPath } from "../snapshots/records.ts";
 
 /** Checkouts that may have lost something, or a warning that the user has yet to hear. */
 export interface DueCheck {
@@ -37,7 +36,7 @@ const DUE = defineRecord<DueCheck>({
 
 /** A call waits for this, so it is not flushed to the disk. */
 export function addDue(places: Places, sessionId: string, check: DueCheck): void {
-  const folder = snapshotsPath(places, "due");
+  const folder = join(places.store, "due");
   makePrivateFolder(folder);
   const text = JSON.stringify({ version: VERSION, ...check });
   Deno.writeTextFileSync(join(folder, `${sessionId}@${randomToken()}`), text, { mode: 0o600 });
@@ -45,7 +44,7 @@ export function addDue(places: Places, sessionId: string, check: DueCheck): void
 
 /** The checks of one session, or of all, by their files' paths. */
 export function readDue(places: Places, sessionId?: string): Map<string, DueCheck | undefined> {
-  const folder = snapshotsPath(places, "due");
+  const folder = join(places.store, "due");
   const paths = listNames(folder).filter((name) => !sessionId || name.startsWith(`${sessionId}@`))
     .map((name) => join(folder, name));
   return new Map(paths.map((path) => [path, DUE.read(path)]));
@@ -58,7 +57,7 @@ export function removeDue(paths: Iterable<string>): void {
 function warningMark(places: Places, sessionId: string, warning: string): string {
   // Numbers, temporary files and which call to git fails first differ from one failure to the next.
   const gist = quickHash(warning.replace(/git [\w -]+ failed.*|[\w-]*\d[\w-]*/g, ""));
-  return snapshotsPath(places, "warned", `${sessionId}@${gist}`);
+  return join(places.store, "warned", `${sessionId}@${gist}`);
 }
 
 export function hasBeenWarned(places: Places, sessionId: string, warning: string): boolean {
@@ -77,8 +76,15 @@ export function isFirstWarning(places: Places, sessionId: string, warning: strin
 
 /** Deletes what sessions that ended long ago have left. */
 export function clearOldMarks(places: Places, now: number): void {
-  for (const folder of ["due", "warned"].map((name) => snapshotsPath(places, name))) {
+  for (const folder of ["due", "warned"].map((name) => join(places.store, name))) {
     const paths = listNames(folder).map((name) => join(folder, name));
     removeDue(paths.filter((path) => now - (modifiedAt(path) ?? now) > 2 * DAY));
+  }
+}
+
+/** Clears the commands that are noted for calls under way, since a command may spell out a secret. */
+export function forgetNotedCommands(places: Places): void {
+  for (const [path, check] of readDue(places)) {
+    if (check?.call?.command !== undefined) DUE.write(path, { ...check, call: {} });
   }
 }

@@ -8,17 +8,10 @@ import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { inspectSettings } from "../../base/settings.ts";
 import { worktreeName } from "../../model/worktree/name.ts";
-import { isUnnoticedRemoval } from "../losses/gone.ts";
+import { listSeriesFolders, seriesAt } from "../checkouts/series.ts";
 import { listLosses, type Loss } from "../losses/losses.ts";
 import { type SnapshotOccasion, whyNoSnapshots } from "../snapshots/occasion.ts";
-import {
-  latestIn,
-  listSeriesFolders,
-  markLoss,
-  recordPath,
-  seriesFolder,
-  watchPath,
-} from "../snapshots/records.ts";
+import { addMark, hasMark, watchPath } from "../snapshots/records.ts";
 import { type HookNews, takeOrWarn } from "./before.ts";
 import { readDue, removeDue } from "./due.ts";
 
@@ -44,7 +37,7 @@ export async function tellOfLosses(places: Places, payload: HookPayload): Promis
     removeDue(due.keys());
   }
   const untold = await listUntold(places, [...roots], occasion.now);
-  const losses = untold.filter(({ snapshot }) => markLoss(places, snapshot, "told")).map(describe);
+  const losses = untold.filter(({ snapshot }) => addMark(snapshot, "told")).map(describe);
   return { losses, warnings };
 }
 
@@ -60,28 +53,17 @@ async function lookAt(
     const isWanted = wasCalled && !whyNoSnapshots(occasion, found.checkout);
     return isWanted ? await takeOrWarn(found.checkout, occasion) : [];
   }
-  const latest = latestIn(seriesFolder(places, root));
-  if (
-    latest &&
-    (isUnnoticedRemoval(places, latest) ||
-      (wasCalled && isDeleted(latest.checkout.commonDir, occasion)))
-  ) {
-    await (await import("../losses/removal.ts")).noteRemoval(places, root, now);
-  }
+  const { noteRemoval } = await import("../losses/removal.ts");
+  for (const series of seriesAt(places, root)) await noteRemoval(places, series, now);
   return [];
-}
-
-/** Whether a whole repository has gone, and was not just moved. */
-function isDeleted(commonDir: string, { commands = [] }: SnapshotOccasion): boolean {
-  return !exists(commonDir) && !commands.some((command) => /\b(mv|Move-Item)\b/i.test(command));
 }
 
 /** The checkouts around `cwd` that were watched, and have gone. Each is given only once. */
 function stopWatchingGone(places: Places, cwd: string): string[] {
   return listSeriesFolders(places).flatMap((folder) => {
-    const [root, primary] = readText(watchPath(folder))?.split("\n") ?? [];
+    const [root, primary] = readText(watchPath({ folder }))?.split("\n") ?? [];
     if (!root || !primary || !isWithin(primary, cwd) || exists(`${root}/.git`)) return [];
-    unlessAbsent(() => Deno.removeSync(watchPath(folder)));
+    unlessAbsent(() => Deno.removeSync(watchPath({ folder })));
     return [root];
   });
 }
@@ -92,8 +74,8 @@ export async function listUntold(
   roots: readonly string[],
   now: number,
 ): Promise<Loss[]> {
-  const { losses } = await listLosses(places, now, roots.map((root) => seriesFolder(places, root)));
-  return losses.filter(({ snapshot }) => !exists(recordPath(places, snapshot, "told")));
+  const { losses } = await listLosses(places, now, roots.flatMap((root) => seriesAt(places, root)));
+  return losses.filter(({ snapshot }) => !hasMark(snapshot, "told"));
 }
 
 function describe({ path, removed, what, next }: Loss): string {

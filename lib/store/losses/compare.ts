@@ -3,12 +3,20 @@
  * or stash. An edit, a move, a commit, a stash and a rebase lose nothing. Read-only.
  */
 
+import { readLfsPointers } from "../../git/lfs.ts";
 import { mayBeStashOf } from "../../git/stash.ts";
-import { exists, readBytes } from "../../base/files/read.ts";
+import { exists, MAX_TEXT_BYTES, readBytes } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";
-import { blobIdOf, checksumOfFile } from "../files/checksum.ts";
+import { blobIdOf, formatOf, startHash } from "../files/checksum.ts";
 import { databaseOf } from "../files/databases.ts";
-import { type FileEntry, isMissing, looksSame, pathIn, readEntry } from "../files/manifest.ts";
+import {
+  type FileEntry,
+  hasSameContent,
+  isBlob,
+  isMissing,
+  pathIn,
+  readEntry,
+} from "../files/manifest.ts";
 import {
   commitsOf,
   type LocalRef,
@@ -47,27 +55,31 @@ export interface Missing {
   tips: LostTip[];
 }
 
-/** Whether a file is sure to be as it was, without being read. */
-export function isUntouched(saved: FileEntry, now: FileEntry): boolean {
-  return looksSame(saved, now) && saved.ctime !== undefined && saved.ctime === now.ctime;
-}
-
-/** Whether what is at a path now has the content of a saved file. */
-export function hasSameContent(root: string, saved: FileEntry, now: FileEntry): boolean {
-  if (saved.kind !== now.kind || saved.size !== now.size) return false;
-  if (now.kind === "link") return saved.target === now.target;
-  if (saved.path === now.path && isUntouched(saved, now)) return true;
-  const sum = probeSync(() => now.sha256 ??= checksumOfFile(pathIn(root, now.path)));
-  return sum.ok && sum.value === saved.sha256;
-}
-
-/** Whether the file or link at a path has the bytes of a blob. */
-export function isBlob(root: string, { path, kind, target }: FileEntry, id: string): boolean {
-  const read = probeSync(() =>
-    kind === "link" ? new TextEncoder().encode(target) : readBytes(pathIn(root, path), 64_000_000)
-  );
-  return read.ok && read.value !== undefined &&
-    blobIdOf(read.value, id.length > 40 ? "sha256" : "sha1") === id;
+/**
+ * Whether a file is what git would check out for a blob: its bytes, with either line ending, or the
+ * content that it points to in git-lfs. Index flags and filters could hide an edit from git itself.
+ */
+export async function readCheckedOutTest(
+  root: string,
+  blobs: Iterable<string>,
+): Promise<(now: FileEntry, blob: string) => boolean> {
+  const pointers = await readLfsPointers(root, blobs);
+  return (now, blob) => {
+    if (isBlob(root, now, blob)) return true;
+    const same = probeSync(() => {
+      const bytes = readBytes(pathIn(root, now.path), Infinity) ?? new Uint8Array();
+      if (pointers.has(blob)) {
+        return startHash("sha256").update(bytes).digest("hex") === pointers.get(blob);
+      }
+      const isText = bytes.length <= MAX_TEXT_BYTES && bytes.includes(0x0d);
+      return isText &&
+        blobIdOf(
+            bytes.filter((byte, at) => byte !== 0x0d || bytes[at + 1] !== 0x0a),
+            formatOf(blob),
+          ) === blob;
+    });
+    return now.kind === "file" && same.ok && same.value;
+  };
 }
 
 /** Compares a snapshot with a survey of its checkout or, without one, with the checkout gone. */
@@ -81,7 +93,7 @@ export async function compareWithPresent(
     ? await compareFiles(contents.files, survey)
     : { deleted: contents.files, reverted: [], edited: [] };
   const tips = savedTips(contents);
-  if (!survey && !exists(commonDir)) {
+  if (!survey && (!exists(commonDir) || snapshot.series.record?.isReplaced)) {
     const all = tips.map((tip) => ({ ...tip, commits: commitsOf(tip.id, contents.commits) }));
     return { ...changes, tips: all };
   }
@@ -101,12 +113,11 @@ export async function compareWithPresent(
       commits: findDropped(tip.id, contents.commits, unreachable, newCommits),
     }));
   const held = await findHeld(git, newCommits, [
-    ...gone.map(({ path, blobId }): FileVersion => [path, blobId]),
+    ...gone.map(({ path, blob }): FileVersion => [path, blob]),
     ...dropped.flatMap(({ commits }) => lastVersions(commits)),
   ]);
   const carriedOn = await findCarriedOn(git, snapshot, contents, newCommits);
-  const isLost = ({ path, blobId }: SnapshotFile): boolean =>
-    !held.has(blobId) && !carriedOn.has(path);
+  const isLost = ({ path, blob }: SnapshotFile): boolean => !held.has(blob) && !carriedOn.has(path);
   // After `reset --soft` or `stash pop`, what the commits held is in the folder.
   const isKept = ([path, id]: FileVersion): boolean =>
     !id || held.has(id) || (survey !== undefined && isBlob(root, readEntry(root, path), id));
@@ -165,12 +176,11 @@ async function compareFiles(
   const savedPaths = new Set(saved.map(({ path }) => path));
   // Side files come and go while a database is in use. They are lost only with it.
   const isSideFile = (path: string): boolean => !!databaseOf(path, (one) => savedPaths.has(one));
-  const differing = saved.filter(({ path, blobId = "" }) =>
-    !stagedIds.has(blobId) && !isSideFile(path)
-  )
+  const differing = saved.filter(({ path, blob = "" }) => !stagedIds.has(blob) && !isSideFile(path))
     .map((file) => ({ file, now: unsaved.get(file.path) ?? readEntry(root, file.path) }))
     .filter(({ file, now }) => !hasSameContent(root, file, now));
   const committed = await blobsAt(root, survey.head, differing.map(({ file }) => file.path));
+  const isCheckedOut = await readCheckedOutTest(root, committed.values());
   const bySize = Map.groupBy(listArrived(saved, survey), ({ size }) => size);
   const isMoved = (file: SnapshotFile): boolean =>
     (bySize.get(file.size) ?? []).some((other) => hasSameContent(root, file, other));
@@ -185,7 +195,7 @@ async function compareFiles(
     if (!isGone && now.kind === "obstacle") continue;
     // `git restore` goes back to the staged form, where there is one.
     const staged = stagedForms.get(file.path);
-    const isReverted = (blob && (!unsaved.has(file.path) || isBlob(root, now, blob))) ||
+    const isReverted = (blob && (!unsaved.has(file.path) || isCheckedOut(now, blob))) ||
       (staged && hasSameContent(root, staged, now));
     if (!isGone && !isReverted) result.edited.push(file);
     else if (!isMoved(file)) result[isGone ? "deleted" : "reverted"].push(file);

@@ -18,7 +18,7 @@ const MOST_NEW_COMMITS = 300;
 const MOST_LOOKUPS = 50_000;
 
 /** A version of a file. */
-export type FileVersion = readonly [path: string, blobId?: string];
+export type FileVersion = readonly [path: string, blob?: string];
 
 /** Where to ask git: a checkout, or the git directory of one that has gone. */
 export interface GitNow {
@@ -120,7 +120,7 @@ export async function findCarriedOn(
   const changes = newCommits.filter(({ id }) => made.has(id)).flatMap(({ changes }) => changes);
   // A commit of just what was staged has left the later edits behind.
   const staged = new Map(
-    files.filter(({ status }) => status === "staged").map(({ path, blobId }) => [path, blobId]),
+    files.filter(({ status }) => status === "staged").map(({ path, blob }) => [path, blob]),
   );
   return new Set(
     changes.filter(([path, id]) => !id || id !== staged.get(path)).map(([path]) => path),

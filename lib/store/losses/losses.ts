@@ -6,14 +6,8 @@ import type { Places } from "../../base/places.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 import { isUnnoticedRemoval } from "./gone.ts";
 import { readNotableLosses } from "./open_losses.ts";
-import {
-  LAST_LOOK,
-  lastLookPath,
-  latestIn,
-  listSeriesFolders,
-  type LossRecord,
-  type Snapshot,
-} from "../snapshots/records.ts";
+import { listSeries, type Series } from "../checkouts/series.ts";
+import { latestIn, type LossRecord, readLastScan, type Snapshot } from "../snapshots/records.ts";
 
 /** Work that was lost, and that a snapshot can bring back. */
 export interface Loss {
@@ -41,12 +35,12 @@ export interface Loss {
 export async function listLosses(
   places: Places,
   now: number,
-  folders: readonly string[] = listSeriesFolders(places),
+  among: readonly Series[] = listSeries(places),
 ): Promise<{ losses: Loss[]; unreadable: string[] }> {
   const unreadable: string[] = [];
   const found = await Promise.all(
-    folders.map((folder) =>
-      lossesIn(places, folder).catch((error) => {
+    among.map((series) =>
+      lossesIn(places, series).catch((error) => {
         unreadable.push(messageOf(error));
         return [];
       })
@@ -64,17 +58,17 @@ export async function listLosses(
 
 async function lossesIn(
   places: Places,
-  folder: string,
+  series: Series,
 ): Promise<{ loss: Loss; record: LossRecord }[]> {
-  const records = readNotableLosses(folder);
-  const latest = latestIn(folder);
-  if (latest && isUnnoticedRemoval(places, latest)) {
+  const records = readNotableLosses(series);
+  const latest = series.presence === "gone" ? latestIn(series) : undefined;
+  if (latest && isUnnoticedRemoval(latest)) {
     const { readRemoval } = await import("./removal.ts");
-    const lastSeenAt = LAST_LOOK.read(lastLookPath(folder))?.at ?? latest.takenAt;
+    const lastSeenAt = readLastScan(series)?.at ?? latest.takenAt;
     records.push({ snapshot: latest, loss: await readRemoval(places, latest, lastSeenAt) });
   }
   if (records.length === 0) return [];
-  const sessionIds = LAST_LOOK.read(lastLookPath(folder))?.sessionIds ?? [];
+  const sessionIds = readLastScan(series)?.sessionIds ?? [];
   return records.flatMap(({ snapshot, loss: record }) => {
     const { summary: what, removed, noticedAt: at } = record;
     if (!what) return [];

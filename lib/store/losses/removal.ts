@@ -2,29 +2,21 @@
 
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
-import { openStore } from "../content/store.ts";
-import { readEntry } from "../files/manifest.ts";
-import { listParks, type Park, readState } from "../parks/records.ts";
-import { compareWithPresent, hasSameContent } from "./compare.ts";
-import { readContents } from "../snapshots/contents.ts";
-import { isGone } from "./gone.ts";
+import { rootsOf, type Series, withSeriesLock } from "../checkouts/series.ts";
+import { hasSameContent, readEntry } from "../files/manifest.ts";
+import type { Park } from "../parks/park.ts";
+import { listParks, readState } from "../parks/records.ts";
+import { readContents } from "../snapshots/read.ts";
+import { latestIn, type LossRecord, type Snapshot, writeLoss } from "../snapshots/records.ts";
+import { compareWithPresent } from "./compare.ts";
+import { isUnnoticedRemoval } from "./gone.ts";
 import { toRemovalRecord } from "./loss_record.ts";
-import {
-  latestIn,
-  LOSS,
-  type LossRecord,
-  readLoss,
-  recordPath,
-  seriesFolder,
-  type Snapshot,
-  snapshotsPath,
-  withSeriesLock,
-} from "../snapshots/records.ts";
 
-/** The newest park of the worktree at a path, unless it is older than `since`. */
-export function findParkOf(places: Places, root: string, since = 0): Park | undefined {
+/** The newest park of the worktree that was at one of some paths, unless it is older than `since`. */
+export function findParkOf(places: Places, roots: readonly string[], since = 0): Park | undefined {
+  const keys = new Set(roots.map(pathKey));
   return listParks(places).find(({ id, createdAt, worktrees }) =>
-    createdAt >= since && worktrees.some((one) => pathKey(one.root) === pathKey(root)) &&
+    createdAt >= since && worktrees.some(({ root }) => keys.has(pathKey(root))) &&
     readState(places, id) !== "partial"
   );
 }
@@ -35,23 +27,24 @@ export async function readRemoval(
   latest: Snapshot,
   now: number,
 ): Promise<LossRecord> {
-  const { root, primary } = latest.checkout;
-  if (latest.files + latest.commits === 0 || findParkOf(places, root, latest.takenAt)) {
+  const { checkout: { primary, linked }, series, takenAt } = latest;
+  if (latest.files + latest.commits === 0 || findParkOf(places, rootsOf(series), takenAt)) {
     return { noticedAt: now, removed: true, files: [], tips: [], overwritten: [] };
   }
-  const contents = readContents(openStore(snapshotsPath(places, "content")), latest);
   return toRemovalRecord(
-    await compareWithPresent(latest, contents, undefined),
+    await compareWithPresent(latest, await readContents(places, latest), undefined),
     now,
-    (file) => hasSameContent(primary, file, readEntry(primary, file.path)),
+    (file) => linked && hasSameContent(primary, file, readEntry(primary, file.path)),
   );
 }
 
-/** Puts on record that a checkout has gone, if it has, so that its last snapshot is kept longer. */
-export function noteRemoval(places: Places, root: string, now: number): Promise<void> {
-  return withSeriesLock(places, root, async () => {
-    const latest = latestIn(seriesFolder(places, root));
-    if (!latest || !isGone(latest) || readLoss(places, latest)) return;
-    LOSS.write(recordPath(places, latest, "loss"), await readRemoval(places, latest, now));
+/** Puts on record that a checkout has gone, if it has and that is not yet known. */
+export async function noteRemoval(places: Places, series: Series, now: number): Promise<void> {
+  if (series.presence !== "gone") return;
+  await withSeriesLock(series, async () => {
+    const latest = latestIn(series);
+    if (latest && isUnnoticedRemoval(latest)) {
+      writeLoss(latest, await readRemoval(places, latest, now));
+    }
   });
 }

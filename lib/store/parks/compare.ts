@@ -3,13 +3,14 @@
 import { relative, sep } from "node:path";
 import type { Checkout } from "../../git/checkout.ts";
 import type { Places } from "../../base/places.ts";
-import { probe } from "../../base/probe.ts";
-import { BOOKKEEPING, type Park, readDestination, readParkContents } from "./records.ts";
+import { folderOf, type Park } from "./park.ts";
+import { readDestination, readParkContents } from "./records.ts";
 import { takeInventory } from "./inventory.ts";
-import { checksumOfFile } from "../files/checksum.ts";
-import { type FileEntry, type Manifest, parentPath, pathIn } from "../files/manifest.ts";
-import { matchesFingerprint } from "./fingerprint.ts";
+import { type FileEntry, isBlob, type Manifest, parentPath } from "../files/manifest.ts";
 import { verifyPark } from "./verify.ts";
+
+/** Files of a git folder that hold no work, or whose meaning is compared in another way. */
+const BOOKKEEPING = /^(gitdir|HEAD|ORIG_HEAD|FETCH_HEAD|COMMIT_EDITMSG|locked|logs\/HEAD)$/;
 
 /** Compares by content. Throws if the worktree cannot be read or the park is damaged. */
 export async function holdsEverything(
@@ -17,9 +18,6 @@ export async function holdsEverything(
   park: Park,
   checkout: Checkout,
 ): Promise<boolean> {
-  const isUnchanged = await probe(() => matchesFingerprint(places, park, checkout));
-  if (isUnchanged.ok && isUnchanged.value) return true;
-
   const [now, contents] = await Promise.all([
     takeInventory(places, checkout),
     readParkContents(places, park),
@@ -55,7 +53,7 @@ export async function holdsEverything(
       const saved = contents.worktrees[index]?.gitFolder;
       return saved && head === park.worktrees[index]?.head &&
         holdsSame(checkout.gitDir, gitFolder, saved, BOOKKEEPING);
-    }) && holdsSame(now.root, now.files, contents.files);
+    }) && holdsSame(now.root, now.files, folderOf(contents));
   if (same) await verifyPark(places, park, contents);
   return same;
 }
@@ -86,7 +84,7 @@ function areSame(
     (now.target ?? now.mode) === (before.target ?? before.mode);
   const hasSameBytes = (now: FileEntry, before: FileEntry | undefined): boolean =>
     now.kind !== "file" || (now.mtime === before?.mtime && isUntouched(now)) ||
-    checksumOfFile(pathIn(folder, now.path)) === before?.sha256;
+    isBlob(folder, now, before?.blob);
   return found.length === saved.length &&
     found.every((now, index) => hasSameOutline(now, saved[index])) &&
     found.every((now, index) => hasSameBytes(now, saved[index]));

@@ -195,7 +195,7 @@ function leaveOutRebuildable(
 }
 
 /** Throws, naming it, if anything in the folder cannot be saved. */
-export function refuseObstacles(folder: string, { entries }: Manifest): void {
+function refuseObstacles(folder: string, { entries }: Manifest): void {
   const obstacle = entries.find(({ kind }) => kind === "obstacle");
   if (!obstacle) return;
   throw new StewardError(`"${join(folder, obstacle.path)}" ${obstacle.reason}`, {

@@ -1,44 +1,63 @@
 /** What the sweep asks of the parks. Read-only, and next to free while nothing is parked. */
 
 import type { Checkout } from "../../git/checkout.ts";
+import type { Refs } from "../../git/refs.ts";
 import { exists } from "../../base/files/read.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
-import {
-  listIds,
-  listParks,
-  type Park,
-  parkPath,
-  readDestination,
-  readPark,
-  readState,
-} from "./records.ts";
+import { stampOf } from "../checkouts/whereabouts.ts";
+import { entryOfPack } from "../objects/contents.ts";
+import { inStore, readBlobs } from "../objects/read.ts";
+import type { Park } from "./park.ts";
+import { listIds, listParks, parkPath, readDestination, readPark, readState } from "./records.ts";
 
-/** A record is never rewritten, and a sweep asks after it once for each worktree. */
+/** A sweep asks after each record once for each worktree. */
 const records = new Map<string, Park>();
 
-/** The finished parks that have a worktree of this repository. */
+/** The finished parks of this repository's worktrees. */
 function parksOf(places: Places, commonDir: string): Park[] {
   return listIds(places).flatMap((id) => {
     const key = parkPath(places, id);
     const read = probeSync(() => records.get(key) ?? readPark(places, id));
     if (!read.ok || !read.value) return [];
-    records.set(key, read.value);
-    const isOurs = read.value.worktrees.some((one) =>
-      pathKey(one.commonDir) === pathKey(commonDir)
-    );
-    return isOurs && readState(places, id) === "saved" ? [read.value] : [];
+    const park = read.value;
+    records.set(key, park);
+    const isOurs = park.worktrees.some((one) => pathKey(one.commonDir) === pathKey(commonDir)) ||
+      (park.commonDirStamp !== undefined && park.commonDirStamp === stampOf(commonDir));
+    return isOurs && readState(places, id) === "saved" ? [park] : [];
   });
 }
 
-/** The commits that a repository's finished parks pin. The refs may since have been deleted. */
-export function parkedCommits(places: Places, commonDir: string): string[] {
-  const pinned = parksOf(places, commonDir).flatMap(({ worktrees }) => worktrees)
-    .filter((worktree) => pathKey(worktree.commonDir) === pathKey(commonDir))
-    .flatMap(({ pins }) => Object.entries(pins))
-    .filter(([name]) => !/^refs\/steward\/[^/]+\/\d+\/tags\//.test(name));
-  return [...new Set(pinned.map(([, id]) => id))];
+/**
+ * The commits that a repository's finished parks keep. A park's word is not enough: its packs are
+ * read back, or else one of `refs` must be the ref that an earlier release made for the commit.
+ */
+export async function parkedCommits(
+  places: Places,
+  commonDir: string,
+  refs: Refs,
+): Promise<string[]> {
+  const parks = parksOf(places, commonDir);
+  const tipsOf = ({ worktrees }: Park): string[] => worktrees.flatMap(({ tips }) => tips);
+  const pinned = new Set(
+    refs.entries().filter(([name]) => name.startsWith("refs/steward/")).map(([, { id }]) => id),
+  );
+  const kept = parks.filter(({ oldRefs }) => oldRefs === "needed").flatMap(tipsOf).filter((id) =>
+    pinned.has(id)
+  );
+  const stored = parks.filter(({ oldRefs }) => oldRefs !== "needed");
+  for (const [repository, own] of Map.groupBy(stored, ({ copy }) => copy?.repository)) {
+    if (repository === undefined) continue;
+    const packs = own.flatMap(({ packs }) => packs).filter(({ defaultBranch }) => !defaultBranch)
+      .map(entryOfPack);
+    const read = await probe(() => readBlobs(inStore(places, { repository }), packs));
+    const damaged = new Set((read.ok ? read.value : packs).map(({ blob }) => blob));
+    kept.push(
+      ...own.filter(({ packs }) => !packs.some(({ blob }) => damaged.has(blob))).flatMap(tipsOf),
+    );
+  }
+  return [...new Set(kept)];
 }
 
 /** The id of an intact park that holds everything that the worktree holds now, if there is one. */

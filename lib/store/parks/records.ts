@@ -1,78 +1,28 @@
-/** Reading the parks under `<config>/steward/parks/`. docs/storage.md lists their files. */
+/** The parks' records, in `<store>/parks/`. A park is a copy that is kept until it is dropped. */
 
 import { join } from "node:path";
 import { StewardError } from "../../base/errors.ts";
-import { exists, listFolder, readBytes, readText } from "../../base/files/read.ts";
-import { sha256 } from "../../base/files/hash.ts";
-import { parseObject } from "../../base/json.ts";
+import { exists, listFolder } from "../../base/files/read.ts";
+import {
+  makePrivateFolder,
+  removeTree,
+  replaceFile,
+  syncFolder,
+  withLock,
+} from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
-import { parseJsonAs, v } from "../../base/records/schema.ts";
-import { refuseNewer } from "../../base/records/versioned.ts";
-import type { FileEntry, Manifest } from "../files/manifest.ts";
-
-export const PARK_VERSION = 2;
-
-/** The longest string that V8 can hold, rounded down: about two million files. */
-const MAX_CONTENTS_BYTES = 500_000_000;
-
-/** A branch as it was, with its `branch.<name>.*` settings. */
-export interface SavedBranch {
-  name: string;
-  id: string;
-  settings: [key: string, value: string][];
-}
-
-/** A linked worktree as it was. */
-export interface SavedWorktree {
-  root: string;
-  gitDir: string;
-  commonDir: string;
-  primary: string;
-  /** Absent on an unborn branch. */
-  head?: string;
-  /** Absent on a detached HEAD. */
-  branch?: string;
-  branches: SavedBranch[];
-  /** The object that each of its refs under `refs/steward/` names. */
-  pins: Record<string, string>;
-}
-
-/** `park.json`: what a park is of. */
-export interface Park {
-  version: number;
-  id: string;
-  createdAt: number;
-  root: string;
-  sessionIds: string[];
-  /** The size of the copy. */
-  bytes: number;
-  /** The size of what was parked. */
-  worktreeBytes: number;
-  contentsSha256: string;
-  /** The worktree itself, then any linked worktree within it. */
-  worktrees: SavedWorktree[];
-}
-
-/** `contents.json`: every file of a park. */
-export interface ParkContents {
-  version: number;
-  files: Manifest;
-  /** One for each of {@linkcode Park.worktrees}. */
-  worktrees: { gitFolder: Manifest; largeFiles: FileEntry[] }[];
-  /** The digest of each checkout's index, by its path in the folder. */
-  indexes: [path: string, digest: string][];
-}
-
-/** `restoring.json`, which becomes `restored.json`: where a park is brought back. */
-export interface RestoreDestination {
-  version: number;
-  root: string;
-  /** One for each of {@linkcode Park.worktrees}. */
-  gitDirs: string[];
-  /** Between these times, by the file system's clock, its files were written and checked. */
-  written?: [from: number, until: number];
-}
+import { listOldParkIds, oldParksFolder } from "../legacy/series.ts";
+import { readOldPark, readOldParkContents } from "../legacy/parks.ts";
+import { readContentsOf } from "../objects/contents.ts";
+import { listBackupsHere, readBackup } from "./backup_file.ts";
+import {
+  DESTINATION,
+  PARK,
+  type Park,
+  type ParkContents,
+  type RestoreDestination,
+} from "./park.ts";
 
 /**
  * How far a park has come. It is the name of an empty file, because renaming works on a full disk.
@@ -86,67 +36,85 @@ export type ParkState = typeof STATES[number];
 
 const STATES = ["partial", "moving", "deleting", "saved"] as const;
 
-const PARK: v.GenericSchema<unknown, Park> = v.object({
-  version: v.number(),
-  id: v.string(),
-  createdAt: v.number(),
-  root: v.string(),
-  sessionIds: v.array(v.string()),
-  bytes: v.number(),
-  worktreeBytes: v.number(),
-  contentsSha256: v.string(),
-  worktrees: v.array(v.object({
-    root: v.string(),
-    gitDir: v.string(),
-    commonDir: v.string(),
-    primary: v.string(),
-    head: v.optional(v.string()),
-    branch: v.optional(v.string()),
-    branches: v.array(v.object({
-      name: v.string(),
-      id: v.string(),
-      settings: v.array(v.tuple([v.string(), v.string()])),
-    })),
-    pins: v.record(v.string(), v.string()),
-  })),
-});
-
-const DESTINATION: v.GenericSchema<unknown, RestoreDestination> = v.object({
-  version: v.number(),
-  root: v.string(),
-  gitDirs: v.array(v.string()),
-  written: v.optional(v.tuple([v.number(), v.number()])),
-});
-
 export function parksFolder(places: Places): string {
-  return join(places.steward, "parks");
+  return join(places.store, "parks");
 }
 
-/** The path of a park's folder, or of something in it. */
+/** The path of a park's folder in the store, or of something in it. */
 export function parkPath(places: Places, id: string, ...names: string[]): string {
   return join(parksFolder(places), id, ...names);
 }
 
-/** The content store for the files that git does not have. Each park has its own. */
-export function parkStoreFolder(places: Places, id: string): string {
-  return parkPath(places, id, "files");
+/** The ref that names a park's commit in the store. */
+export function parkRef(id: string): string {
+  return `refs/parks/${id}`;
 }
 
-/** The id of every park, finished or not. */
+/** Its folder in the store or, until it has been migrated, where an earlier release put it. */
+export function folderOfPark(places: Places, id: string): string {
+  const old = join(oldParksFolder(places), id);
+  return !exists(parkPath(places, id)) && exists(old) ? old : parkPath(places, id);
+}
+
+/** The id of every park, finished or not. Those that only this repository's git folder has count too. */
 export function listIds(places: Places): string[] {
-  return listFolder(parksFolder(places)).filter(({ isDirectory }) => isDirectory)
+  const stored = listFolder(parksFolder(places)).filter(({ isDirectory, name }) =>
+    isDirectory && !name.startsWith(".")
+  )
     .map(({ name }) => name);
+  return [...new Set([...stored, ...listOldParkIds(places), ...listBackupsHere().keys()])].sort();
 }
 
 export function readState(places: Places, id: string): ParkState | undefined {
-  return STATES.find((state) => exists(parkPath(places, id, `state.${state}`)));
+  const folder = folderOfPark(places, id);
+  if (!exists(folder)) return listBackupsHere().has(id) ? "saved" : undefined;
+  return STATES.find((state) => exists(join(folder, `state.${state}`)));
+}
+
+/** Records a park's state, so that not even a power cut takes it back. */
+export function setState(places: Places, id: string, state: ParkState): void {
+  const marker = (name: ParkState): string => parkPath(places, id, `state.${name}`);
+  const before = STATES.map(marker).find(exists);
+  if (before) Deno.renameSync(before, marker(state));
+  else {
+    makePrivateFolder(parkPath(places, id));
+    Deno.writeFileSync(marker(state), new Uint8Array(), { createNew: true, mode: 0o600 });
+  }
+  syncFolder(parkPath(places, id));
 }
 
 /** A park's record, or undefined if it was never written. */
 export function readPark(places: Places, id: string): Park | undefined {
-  const park = readRecord(PARK, parkPath(places, id, "park.json"));
+  const folder = folderOfPark(places, id);
+  const backup = exists(folder) ? undefined : listBackupsHere().get(id);
+  const park = backup
+    ? readBackup(backup)
+    : folder === parkPath(places, id)
+    ? PARK.read(join(folder, "park.json"))
+    : readOldPark(folder);
   if (!park || park.id === id) return park;
   throw new StewardError(`Cannot read the park ${id}: its folder was renamed from ${park.id}`);
+}
+
+export function writePark(places: Places, park: Park): void {
+  PARK.write(parkPath(places, park.id, "park.json"), park);
+  syncFolder(parksFolder(places));
+}
+
+/** Puts a park that comes from elsewhere into the store in one step. `fill` may add files to it. */
+export function publishPark(
+  places: Places,
+  park: Park,
+  state: ParkState,
+  fill?: (folder: string) => void,
+): void {
+  const staging = parkPath(places, ".arriving");
+  removeTree(staging);
+  PARK.write(join(staging, "park.json"), park);
+  replaceFile(join(staging, `state.${state}`), "");
+  fill?.(staging);
+  Deno.renameSync(staging, parkPath(places, park.id));
+  syncFolder(parksFolder(places));
 }
 
 /** Every park whose record can be read, newest first. */
@@ -163,34 +131,19 @@ export function readDestination(
   id: string,
   which: "restoring" | "restored",
 ): RestoreDestination | undefined {
-  return readRecord(DESTINATION, parkPath(places, id, `${which}.json`));
+  return DESTINATION.read(join(folderOfPark(places, id), `${which}.json`));
 }
 
-/** The list of a park's files. Its checksum stands in for a schema. */
 export async function readParkContents(places: Places, park: Park): Promise<ParkContents> {
-  const path = parkPath(places, park.id, "contents.json");
-  const bytes = readBytes(path, MAX_CONTENTS_BYTES);
-  if (!bytes || await sha256(bytes) !== park.contentsSha256) {
-    throw new StewardError(`"${path}" is missing or damaged`);
-  }
-  return JSON.parse(new TextDecoder().decode(bytes));
+  if (park.copy) return await readContentsOf(places, park.copy, `the park ${park.id}`);
+  if (park.backup) throw new StewardError(`only "${park.backup}" has them`);
+  return readOldParkContents(folderOfPark(places, park.id));
 }
 
-/** Every entry of a park. */
-export function allEntries({ files, worktrees }: ParkContents): FileEntry[] {
-  return files.entries
-    .concat(worktrees.flatMap(({ gitFolder, largeFiles }) => gitFolder.entries.concat(largeFiles)));
+/**
+ * Runs `work` while no other run changes any park. So a park that is found unfinished under this
+ * lock was left by a run that died.
+ */
+export function withParksLock<T>(places: Places, work: () => Promise<T>): Promise<T> {
+  return withLock(join(parksFolder(places), "lock"), work);
 }
-
-function readRecord<T>(schema: v.GenericSchema<unknown, T>, path: string): T | undefined {
-  const text = readText(path);
-  if (text === undefined) return undefined;
-  refuseNewer(path, parseObject(text), PARK_VERSION);
-  return parseJsonAs(schema, text, `"${path}"`);
-}
-
-/** The name of the folder in which worktrees wait on their way out or in. */
-export const TRANSIT = ".steward-transit";
-
-/** Files of a git folder that hold no work, or whose meaning is compared in another way. */
-export const BOOKKEEPING = /^(gitdir|HEAD|ORIG_HEAD|FETCH_HEAD|COMMIT_EDITMSG|locked|logs\/HEAD)$/;

@@ -7,11 +7,12 @@ import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
 import type { TranscriptFile, TranscriptListing } from "../../interfaces/entry.ts";
 import { listCopiedTranscripts } from "../../model/session/transcripts.ts";
-import { listIds, parkPath, parksFolder, readState } from "./records.ts";
+import { oldParksFolder } from "../legacy/series.ts";
+import { folderOfPark, listIds, parksFolder, readState } from "./records.ts";
 
 /** Below this, each has the path that it had below the client's `projects` folder. */
 export function keptTranscriptsFolder(places: Places, id: string): string {
-  return parkPath(places, id, "transcripts");
+  return join(folderOfPark(places, id), "transcripts");
 }
 
 /** The copies in all finished parks. Of one session's copies, the largest, which is the latest. */
@@ -31,6 +32,8 @@ export function listKeptTranscripts(places: Places): TranscriptListing {
 
 /** Where the client would look for a transcript, if this is a park's copy of one. */
 export function placeOfKept(places: Places, { path }: TranscriptFile): string | undefined {
-  if (!isWithin(parksFolder(places), path)) return undefined;
+  if (![parksFolder(places), oldParksFolder(places)].some((folder) => isWithin(folder, path))) {
+    return undefined;
+  }
   return join(places.projects, ...path.split(/[\\/]/).slice(-2));
 }

@@ -1,23 +1,28 @@
-/** Copying the commits that no remote has, with their trees and blobs, into the content store. */
+/** Saving the commits that no remote has. */
 
-import { describeObjects, listObjects, readBlobs } from "../../git/objects.ts";
-import { FATAL, readGit } from "../../git/read.ts";
+import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
-import { hasContent } from "../content/store.ts";
-import type { StoreWriter } from "../content/writer.ts";
+import { FATAL, readGit } from "../../git/read.ts";
 import { totalSize } from "../files/manifest.ts";
-import type { SavedCommit, SavedObject, SnapshotContents } from "./contents.ts";
+import { estimatePack, planPacks, readGraph, savePacks } from "../objects/history.ts";
+import type { BlobWriter } from "../objects/write.ts";
+import type { SavedCommit, SnapshotContents } from "./contents.ts";
 import type { Allowance } from "./limits.ts";
+import type { SnapshotRecord } from "./records.ts";
 import type { CheckoutSurvey } from "./survey.ts";
 
 /** How many of the newest commits to try for, in turn. With no remote, all history is unpushed. */
-const COMMIT_COUNTS = [1000, 100, 10, 1];
-const MAX_OBJECTS = 50_000;
+const COMMIT_COUNTS = [100_000, 1000, 100, 10, 1] as const;
+
+/** Only this many are described one by one, which is how their loss is noticed. */
+const MOST_LISTED = 1000;
 
 /** How commits are named among what was left out. */
-export const COMMITS = "unpushed commits";
+const COMMITS = "unpushed commits";
 
-type History = Pick<SnapshotContents, "commits" | "objects">;
+const UNPUSHED = ["--not", "--remotes"];
+
+type History = Pick<SnapshotContents, "commits" | "packs"> & { count: number };
 
 /**
  * The commits that some revisions select, newest first. A revision that is gone selects none. With
@@ -41,10 +46,10 @@ export async function readCommits(
   const commits: SavedCommit[] = [];
   const fields = stdout.split("\0").values();
   for (const field of fields) {
-    const blobId = /^\n?:\d+ \d+ \w+ (\w+) /.exec(field)?.[1];
-    if (blobId) {
+    const blob = /^\n?:\d+ \d+ \w+ (\w+) /.exec(field)?.[1];
+    if (blob) {
       const path = fields.next().value ?? "";
-      commits.at(-1)?.changes.push(/^0+$/.test(blobId) ? [path] : [path, blobId]);
+      commits.at(-1)?.changes.push(/^0+$/.test(blob) ? [path] : [path, blob]);
     } else if (field.trim()) {
       const [ids = "", authored = "", subject = ""] = field.trimStart().split("\n");
       const [id = "", ...parents] = ids.trim().split(" ");
@@ -54,58 +59,49 @@ export async function readCommits(
   return commits;
 }
 
-/** Stores as many of the newest unpushed commits as fit. `known` is from the snapshot before. */
+/** Saves as many of the newest unpushed commits as fit, and uses again what `before` has of them. */
 export async function saveCommits(
-  { checkout: { root }, refs }: CheckoutSurvey,
-  writer: StoreWriter,
+  places: Places,
+  { checkout: { root }, refs, refsDigest }: CheckoutSurvey,
+  writer: BlobWriter,
   allowance: Allowance,
-  known: readonly SavedObject[],
+  before: { snapshot: SnapshotRecord; contents: SnapshotContents } | undefined,
 ): Promise<History> {
+  const known = before?.contents.packs ?? [];
+  if (before?.snapshot.refsDigest === refsDigest && !allowance.spend({ bytes: totalSize(known) })) {
+    const leftOut = before.snapshot.skipped.find(({ path }) => path === COMMITS);
+    if (leftOut) allowance.skip(COMMITS, leftOut.reason);
+    return { commits: before.contents.commits, packs: known, count: before.snapshot.commits };
+  }
   const tips = refs.filter(({ isElsewhere }) => !isElsewhere).map(({ id }) => id);
-  const stored = new Map(
-    known.filter(({ sha256 }) => hasContent(writer.store, sha256)).map((one) => [one.id, one]),
-  );
-  let reason: string | undefined;
-  for (const count of COMMIT_COUNTS) {
+  const all = tips.length > 0
+    ? await readGraph(root, tips, [`-${COMMIT_COUNTS[0] + 1}`, ...UNPUSHED])
+    : new Map();
+  if (all.size === 0) return { commits: [], packs: [], count: 0 };
+
+  let reason = "more than one snapshot may hold";
+  for (const count of new Set(COMMIT_COUNTS.map((most) => Math.min(most, all.size)))) {
+    const plan = planPacks(new Map(all.entries().take(count)), known);
     const read = await probe(() =>
-      readCommits(root, tips, [`-${count + 1}`, "--not", "--remotes"])
+      Promise.all([
+        estimatePack(root, plan),
+        readCommits(root, tips, [`-${Math.min(count, MOST_LISTED)}`, ...UNPUSHED]),
+      ])
     );
     // History that git cannot read must not keep the files out of the snapshot.
     if (!read.ok) {
       reason = `cannot be read (${read.reason})`;
       continue;
     }
-    const commits = read.value;
-    if (commits.splice(count).length > 0) reason ??= "more than one snapshot may hold";
-    const ids = await listObjectsOf(root, commits);
-    if (ids.length > MAX_OBJECTS) {
-      reason = "more objects than one snapshot may hold";
-      continue;
-    }
-    const fresh = await describeObjects(root, ids.filter((id) => !stored.has(id)));
-    const refusal = allowance.spend({
-      bytes: totalSize(fresh) + totalSize(ids.flatMap((id) => stored.get(id) ?? [])),
-      newBytes: totalSize(fresh),
-      largest: fresh.reduce((most, { size }) => Math.max(most, size), 0),
-    });
+    const [newBytes, commits] = read.value;
+    const refusal = allowance.spend({ bytes: totalSize(plan.reused) + newBytes, newBytes });
     if (refusal) {
       reason = refusal;
       continue;
     }
-    for await (const [object, bytes] of readBlobs(root, fresh)) {
-      stored.set(object.id, { ...object, sha256: writer.add(bytes) });
-    }
-    if (reason) allowance.skip(COMMITS, `all but the newest ${commits.length}: ${reason}`);
-    return { commits, objects: ids.flatMap((id) => stored.get(id) ?? []) };
+    if (count < all.size) allowance.skip(COMMITS, `all but the newest ${count}: ${reason}`);
+    return { commits, packs: await savePacks(places, root, plan, writer), count };
   }
-  allowance.skip(COMMITS, reason ?? "");
-  return { commits: [], objects: [] };
-}
-
-/** The objects that some commits add to the commits that they build on. */
-async function listObjectsOf(root: string, commits: readonly SavedCommit[]): Promise<string[]> {
-  if (commits.length === 0) return [];
-  const ids = new Set(commits.map(({ id }) => id));
-  const bases = new Set(commits.flatMap(({ parents }) => parents)).difference(ids);
-  return await listObjects(root, [], [...ids, ...Array.from(bases, (id) => `^${id}`)]);
+  allowance.skip(COMMITS, reason);
+  return { commits: [], packs: [], count: 0 };
 }

@@ -1,16 +1,7 @@
-/**
- * What a snapshot holds, as lists in the content store. A list is cut into parts at places that
- * depend only on its items, so two snapshots that are much alike share most of their parts.
- */
+/** What a snapshot holds. */
 
-import { StewardError } from "../../base/errors.ts";
-import { concatBytes } from "../../base/files/read.ts";
-import { quickHash } from "../../base/files/hash.ts";
-import { checksumOf } from "../files/checksum.ts";
-import { type ContentStore, readContent } from "../content/store.ts";
-import type { StoreWriter } from "../content/writer.ts";
 import type { FileEntry } from "../files/manifest.ts";
-import type { ListName, Snapshot } from "./records.ts";
+import type { Contents } from "../objects/contents.ts";
 
 /** A file or link that differs from the commit, or the staged version of one. */
 export interface SnapshotFile extends FileEntry {
@@ -22,8 +13,6 @@ export interface SnapshotFile extends FileEntry {
   isMerging?: boolean;
   /** Set for a staged version that is a link. Its content is where it points. */
   isLink?: boolean;
-  /** The id that it has, or would have, as a blob. Absent for a very large file. */
-  blobId?: string;
   /** The session whose tools created it, or first changed it. */
   madeBy?: string;
 }
@@ -53,79 +42,15 @@ export interface SavedCommit {
   authored: string;
   subject: string;
   /** What it changes in its first parent. A deleted file has no blob. */
-  changes: [path: string, blobId?: string][];
+  changes: [path: string, blob?: string][];
 }
 
-/** One of git's objects. The store has its bytes, without git's header. */
-export interface SavedObject {
-  id: string;
-  type: string;
-  size: number;
-  sha256: string;
-}
-
-/** All that a snapshot holds. Commits are newest first. */
-export interface SnapshotContents {
-  files: SnapshotFile[];
+/** All that a snapshot holds. */
+export interface SnapshotContents extends Contents<SnapshotFile> {
   removals: TrackedRemoval[];
   refs: LocalRef[];
+  /** The newest of those in the packs, newest first. */
   commits: SavedCommit[];
-  objects: SavedObject[];
-}
-
-/** Adds the lists to the store, and gives the checksums of their parts. */
-export function writeContents(writer: StoreWriter, contents: SnapshotContents): Snapshot["lists"] {
-  const write = <T>(items: readonly T[], keyOf: (item: T) => string, usualLength: number) =>
-    Array.from(
-      cutIntoParts(items, (item) => parseInt(quickHash(keyOf(item)), 16) % usualLength === 0),
-      (part) => writer.add(new TextEncoder().encode(JSON.stringify(part))),
-    );
-  return {
-    files: write(contents.files, ({ path }) => path, 47),
-    removals: write(contents.removals, ({ path }) => path, 97),
-    refs: write(contents.refs, ({ name }) => name, 31),
-    commits: write(contents.commits, ({ id }) => id, 13),
-    objects: write(contents.objects, ({ id }) => id, 97),
-  };
-}
-
-function* cutIntoParts<T>(items: readonly T[], endsPart: (item: T) => boolean): Generator<T[]> {
-  let start = 0;
-  for (const [index, item] of items.entries()) {
-    if (!endsPart(item) && index < items.length - 1) continue;
-    yield items.slice(start, index + 1);
-    start = index + 1;
-  }
-}
-
-/** Reads a snapshot's lists. Their checksums stand in for a schema. */
-export function readContents(store: ContentStore, { id, lists }: Snapshot): SnapshotContents {
-  const read = <T>(name: ListName): T[] =>
-    lists[name].flatMap((sha256) => readPart<T>(store, sha256, `the snapshot ${id}`));
-  return {
-    files: read("files"),
-    removals: read("removals"),
-    refs: read("refs"),
-    commits: read("commits"),
-    objects: read("objects"),
-  };
-}
-
-/** One part of a list. */
-export function readPart<T>(store: ContentStore, sha256: string, what: string): T[] {
-  return JSON.parse(new TextDecoder().decode(readWhole(store, sha256, what)));
-}
-
-/** The store does not have a content as it was written. */
-export class DamagedContentError extends StewardError {}
-
-/** A content's bytes, checked. `what` names it in an error. */
-export function readWhole(store: ContentStore, sha256: string, what: string): Uint8Array {
-  const bytes = concatBytes(Array.from(readContent(store, sha256) ?? [], (piece) => piece.slice()));
-  if (checksumOf(bytes) === sha256) return bytes;
-  throw new DamagedContentError(`Cannot read ${what}: its copy is missing or damaged`, {
-    fix: "An earlier snapshot may be whole: steward snapshot --list",
-  });
 }
 
 /** The commits that a tip leads to, among the saved ones, in their order. */

@@ -7,7 +7,8 @@ import { readEntry } from "../files/manifest.ts";
 import type { SnapshotFile } from "./contents.ts";
 import { Allowance } from "./limits.ts";
 import { prioritize } from "./priority.ts";
-import { LAST_LOOK, lastLookPath, latestIn, seriesFolder } from "./records.ts";
+import { seriesAt } from "../checkouts/series.ts";
+import { latestIn, readLastScan } from "./records.ts";
 import { type CheckoutSurvey, surveyCheckout } from "./survey.ts";
 
 /** A file that no snapshot holds, and why. */
@@ -35,7 +36,8 @@ export function pastLimits(settings: Settings, files: readonly SnapshotFile[]): 
 
 /** The files, other than litter, that exist only in a checkout. */
 export async function listUnsaved(places: Places, checkout: Checkout): Promise<SnapshotFile[]> {
-  const hidden = LAST_LOOK.read(lastLookPath(seriesFolder(places, checkout.root)))?.hidden;
+  const [series] = seriesAt(places, checkout.root);
+  const hidden = series && readLastScan(series)?.hidden;
   // A file that goes while it is being listed fails the survey.
   const survey = (): Promise<CheckoutSurvey> => surveyCheckout(places, checkout, { hidden });
   const { files } = await survey().catch(survey);
@@ -52,8 +54,8 @@ export function areKnownToFit(
   { root }: Checkout,
   paths: readonly string[],
 ): boolean {
-  const series = seriesFolder(places, root);
-  if (!LAST_LOOK.read(lastLookPath(series))) return false;
+  const [series] = seriesAt(places, root);
+  if (!series || !readLastScan(series)) return false;
   const wasSkipped = (latestIn(series)?.skipped ?? []).some((skipped) =>
     skipped.path === "./" || paths.some((path) => path.startsWith(skipped.path))
   );

@@ -1,29 +1,30 @@
 /** Holding a snapshot to its limits, by sizes alone, before anything is read. */
 
-import { listNames, lstat } from "../../base/files/read.ts";
-import { join } from "../../base/files/quick_path.ts";
+import { exists } from "../../base/files/read.ts";
+import { ancestry } from "../../base/files/paths.ts";
+import type { Places } from "../../base/places.ts";
 import type { Settings } from "../../base/settings.ts";
 import { formatBytes, plural } from "../../base/text/format.ts";
 import { totalSize } from "../files/manifest.ts";
+import { storeSize } from "../objects/repository.ts";
 import type { SnapshotFile } from "./contents.ts";
 import type { FileGroup } from "./priority.ts";
 import { NO_ROOM, type Skipped } from "./records.ts";
 
-export const MEGABYTE = 1_000_000;
+const MEGABYTE = 1_000_000;
+
+/** Work up to this size is saved however full the store is, and is never given up for room. */
+export const LARGE_BYTES = MEGABYTE;
 
 /** Past this many, what was left out is named by its top folder. */
 const MOST_NAMED = 20;
 
-/** The size of a content store. */
-function storeSize(folder: string): number {
-  return listNames(folder).reduce((sum, name) => sum + (lstat(join(folder, name))?.size ?? 0), 0);
-}
-
 /** How many bytes may be added to the store, by its own limit and by its disk's. */
-export function roomIn(folder: string, settings: Settings): number {
+export function roomIn(places: Places, settings: Settings): number {
+  const folder = [...ancestry(places.store)].find(exists) ?? places.store;
   const { bavail, bsize } = process.getBuiltinModule("node:fs").statfsSync(folder);
   const onDisk = bavail * bsize - settings.snapshotDiskReserveMegabytes * MEGABYTE;
-  return Math.min(onDisk, settings.snapshotStoreMegabytes * MEGABYTE - storeSize(folder));
+  return Math.min(onDisk, settings.snapshotStoreMegabytes * MEGABYTE - storeSize(places));
 }
 
 interface Cost {
@@ -32,6 +33,7 @@ interface Cost {
   /** The part of `bytes` that the store may not have yet. */
   newBytes?: number;
   largest?: number;
+  isBulk?: boolean;
 }
 
 /** What is left of one snapshot's limits, and what they have kept out. */
@@ -52,12 +54,13 @@ export class Allowance {
   }
 
   /** The files that fit, taken in the order given. */
-  admitFiles(groups: readonly FileGroup[]): SnapshotFile[] {
+  admitFiles(groups: readonly FileGroup[], { isBulk }: Pick<Cost, "isBulk"> = {}): SnapshotFile[] {
     return groups.filter((group) => {
       const reason = group.find((file) => file.reason)?.reason ?? this.spend({
         files: group.length,
         bytes: totalSize(group),
-        newBytes: totalSize(group.filter(({ sha256 }) => !sha256)),
+        newBytes: totalSize(group.filter(({ blob }) => !blob)),
+        isBulk,
         largest: Math.max(...group.map(({ size }) => size)),
       });
       if (reason) new Set(group.map(({ path }) => path)).forEach((path) => this.skip(path, reason));
@@ -66,12 +69,12 @@ export class Allowance {
   }
 
   /** Takes a cost from what is left, or gives the reason that it does not fit. */
-  spend({ files = 0, bytes, newBytes = 0, largest = 0 }: Cost): string | undefined {
+  spend({ files = 0, bytes, newBytes = 0, largest = 0, isBulk }: Cost): string | undefined {
     if (largest > this.#maxFileBytes) return `larger than ${formatBytes(this.#maxFileBytes)}`;
     if (files > this.#files) return "more files than one snapshot may hold";
     if (bytes > this.#bytes) return "more bytes than one snapshot may hold";
     this.roomWanted += newBytes;
-    if (newBytes > 0 && newBytes > this.#room) return NO_ROOM;
+    if (newBytes > (isBulk ? 0 : LARGE_BYTES) && newBytes > this.#room) return NO_ROOM;
     this.#files -= files;
     this.#bytes -= bytes;
     this.#room -= newBytes;

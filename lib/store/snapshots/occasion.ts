@@ -18,12 +18,17 @@ export interface SnapshotOccasion {
   commands?: readonly string[];
   /** Asked when its turn has come. If it says no, none is taken. */
   isStillWanted?: () => boolean;
-  /** Whether to throw {@linkcode PutOff} if the worktree may be in the middle of being removed. */
-  mayPutOff?: boolean;
+  /** Whether to throw {@linkcode SnapshotDeferredError} if the worktree may be in the middle of being removed. */
+  mayDefer?: boolean;
 }
 
 /** Files have vanished, and the rest may be about to. Try again in a few seconds. */
-export class PutOff extends Error {}
+export class SnapshotDeferredError extends Error {}
+
+/** Whether the snapshot of such an occasion is kept for the full time, and not only while recent. */
+export function isHeldReason(reason: SnapshotReason): boolean {
+  return reason !== "tools" && !reason.startsWith("after-");
+}
 
 /** Why no snapshot is taken of a checkout, if none is. */
 export function whyNoSnapshots(
@@ -34,7 +39,9 @@ export function whyNoSnapshots(
   if (!settings.snapshots) return 'the setting "snapshots" is off';
   if (root === gitDir) return "it is a bare repository";
   if (isWithin(root, realPathOrSame(places.home))) return "it is, or holds, your home folder";
-  if (isWithin(root, realPathOrSame(places.steward))) return "it holds the snapshots themselves";
+  if ([places.store, places.steward].some((own) => isWithin(root, realPathOrSame(own)))) {
+    return "it holds the snapshots themselves";
+  }
   const excluded = settings.snapshotsExclude
     .find((entry) => excludesCheckout(entry, places.home, checkout));
   return excluded

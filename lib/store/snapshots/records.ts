@@ -1,17 +1,14 @@
-/** The records under `<config>/steward/snapshots/`. docs/storage.md describes the format. */
+/** The records in a series' folder. docs/storage.md describes the format. */
 
-import type { Checkout } from "../../git/checkout.ts";
 import { StewardError } from "../../base/errors.ts";
-import { exists, listFolder, listNames, unlessAbsent } from "../../base/files/read.ts";
-import { quickHash } from "../../base/files/hash.ts";
+import { exists, listNames, unlessAbsent } from "../../base/files/read.ts";
+import { join } from "../../base/files/quick_path.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
-import { basename, join } from "../../base/files/quick_path.ts";
 import { defineRecord, NewerVersionError } from "../../base/records/versioned.ts";
-import { withLock } from "../../base/files/write.ts";
-
-const VERSION = 1;
+import type { Checkout } from "../../git/checkout.ts";
+import { listSeries, type Series, seriesAt } from "../checkouts/series.ts";
+import type { Copy } from "../objects/repository.ts";
 
 /** What set a snapshot off. */
 export type SnapshotReason =
@@ -31,11 +28,11 @@ export interface Skipped {
   reason: string;
 }
 
-/** The names of the lists that a snapshot keeps in the content store. */
-export type ListName = "files" | "removals" | "refs" | "commits" | "objects";
+/** The reason for leaving out what would have fitted at another time. */
+export const NO_ROOM = "no room in the store or on its disk";
 
-/** What existed only in one checkout at one time. It never changes. */
-export interface Snapshot {
+/** `TIME-ID.json`: what existed only in one checkout at one time. */
+export interface SnapshotRecord {
   id: string;
   takenAt: number;
   reason: SnapshotReason;
@@ -49,18 +46,21 @@ export interface Snapshot {
   files: number;
   commits: number;
   bytes: number;
-  /** The size of what the store did not have before. */
-  addedBytes: number;
   skipped: Skipped[];
   /** The same for two snapshots that hold the same. */
   digest: string;
   /** The same for as long as no ref moves. Absent if some commits were left out for want of room. */
   refsDigest?: string;
-  /** The checksums of the parts of each list. */
-  lists: Record<ListName, string[]>;
+  /** Absent in one of version 1, until it has been migrated. */
+  copy?: Copy;
 }
 
-/** What a snapshot has that was gone at the next look. */
+/** A snapshot as it is read. Its `checkout` is where that is now. */
+export interface Snapshot extends SnapshotRecord {
+  series: Series;
+}
+
+/** `TIME-ID.loss`: what a snapshot has that was gone at the next scan. */
 export interface LossRecord {
   noticedAt: number;
   /** Whether the whole checkout had gone. */
@@ -77,8 +77,8 @@ export interface LossRecord {
   isRoutine?: boolean;
 }
 
-/** The last look at a checkout, which spares the next one work. */
-export interface LastLook {
+/** `last-look.json`: the cached result of the last scan of a checkout. */
+export interface LastScan {
   at: number;
   /** What the checkout looked like. Absent if a change might not show in it. */
   fingerprint?: string;
@@ -88,86 +88,90 @@ export interface LastLook {
   restUntil?: number;
   /** The sessions that have worked there, the latest last. */
   sessionIds: string[];
-  /** The files that index flags or filters hide from `git status`, for as long as the index has this stamp. */
+  /** The files that index flags or filters hide from `git status`, while the index has this stamp. */
   hidden?: { stamp: string; paths: string[] };
 }
 
 function withFields<T>(...names: (keyof T & string)[]): (fields: JsonObject, path: string) => T {
   return (fields, path) => {
     if (names.every((name) => fields[name] !== undefined)) return fields as T;
-    throw new StewardError(`Cannot read "${path}": it is damaged`, { fix: "Delete the file." });
+    throw new StewardError(`Cannot read "${path}": it is damaged`, {
+      fix: "To rebuild it: steward snapshot --tidy",
+    });
   };
 }
 
-export const SNAPSHOT = defineRecord<Snapshot>({
-  version: VERSION,
-  parse: withFields<Snapshot>("id", "takenAt", "checkout", "skipped", "lists"),
+const SNAPSHOT = defineRecord<SnapshotRecord>({
+  version: 2,
+  parse: withFields<SnapshotRecord>("id", "takenAt", "checkout", "skipped"),
 });
 
-export const LOSS = defineRecord<LossRecord>({
-  version: VERSION,
+const LOSS = defineRecord<LossRecord>({
+  version: 1,
   parse: withFields<LossRecord>("noticedAt", "files", "tips", "overwritten"),
   disposable: true,
 });
 
-export const LAST_LOOK = defineRecord<LastLook>({
-  version: VERSION,
+const LAST_SCAN = defineRecord<LastScan>({
+  version: 1,
   parse: (fields) => ({ at: 0, sessionIds: [], ...fields }),
   disposable: true,
 });
 
-/** A path in the folder of all snapshots. */
-export function snapshotsPath({ steward }: Places, ...names: string[]): string {
-  return join(steward, "snapshots", ...names);
+type InSeries = Pick<Series, "folder">;
+
+export function readLastScan({ folder }: InSeries): LastScan | undefined {
+  return LAST_SCAN.read(join(folder, "last-look.json"));
 }
 
-/** The folder of one checkout's records. */
-export function seriesFolder(places: Places, root: string): string {
-  const key = pathKey(root);
-  const name = basename(key).replace(/[^\w-]+/g, "").slice(0, 40);
-  return snapshotsPath(places, "checkouts", `${name}-${quickHash(key)}`);
-}
-
-export function listSeriesFolders(places: Places): string[] {
-  const parent = snapshotsPath(places, "checkouts");
-  return listFolder(parent).filter(({ isDirectory }) => isDirectory)
-    .map(({ name }) => join(parent, name));
-}
-
-export function lastLookPath(folder: string): string {
-  return join(folder, "last-look.json");
+export function writeLastScan({ folder }: InSeries, scan: LastScan): void {
+  LAST_SCAN.write(join(folder, "last-look.json"), scan);
 }
 
 /** Two lines, the checkout and its primary one, by which `hooks/snapshot.sh` sees that it has gone. */
-export function watchPath(folder: string): string {
+export function watchPath({ folder }: InSeries): string {
   return join(folder, "watch");
 }
 
-/** The files that one snapshot may have. `told` and `recovered` are empty, and are about its loss. */
-const SUFFIXES = ["json", "loss", "told", "recovered"] as const;
+/**
+ * Empty files beside a snapshot's record. `held` says that it stood for its checkout at a prompt or
+ * before a command. The others are about its loss.
+ */
+export const MARKS = ["held", "told", "recovered", "dismissed"] as const;
 
-type Suffix = typeof SUFFIXES[number];
+export type SnapshotMark = typeof MARKS[number];
 
-export function recordPath(places: Places, snapshot: Snapshot, suffix: Suffix = "json"): string {
-  const folder = seriesFolder(places, snapshot.checkout.root);
-  return join(folder, `${snapshot.takenAt}-${snapshot.id}.${suffix}`);
+/** Enough of a snapshot to find its files. */
+export type SnapshotName = Pick<Snapshot, "id" | "takenAt"> & { series: InSeries };
+
+export function recordPath(
+  { series, takenAt, id }: SnapshotName,
+  suffix: "json" | "loss" | SnapshotMark,
+): string {
+  return join(series.folder, `${takenAt}-${id}.${suffix}`);
 }
 
-/** The snapshots in a folder, newest first. A damaged record is passed over, after `onDamaged`. */
-export function* readSeries(
-  folder: string,
+export const SNAPSHOT_REFS = "refs/snapshots/";
+
+/** The ref that names a snapshot's commit in the store. */
+export function refOf({ series, takenAt, id }: SnapshotName): string {
+  return `${SNAPSHOT_REFS}${series.folder.split(/[\\/]/).at(-1)}/${takenAt}-${id}`;
+}
+
+export function writeSnapshot({ series, ...record }: SnapshotRecord & { series: InSeries }): void {
+  SNAPSHOT.write(recordPath({ ...record, series }, "json"), record);
+}
+
+/** Reads one record. A damaged one gives undefined, after `onDamaged`. */
+export function readSnapshot(
+  series: Series,
+  name: string,
   onDamaged?: (path: string) => void,
-): Generator<Snapshot, undefined> {
-  for (const name of listNames(folder).reverse()) {
-    if (!/^\d+-\w+\.json$/.test(name)) continue;
-    const snapshot = readUnlessDamaged(join(folder, name), onDamaged);
-    if (snapshot) yield snapshot;
-  }
-}
-
-function readUnlessDamaged(path: string, onDamaged?: (path: string) => void): Snapshot | undefined {
+): Snapshot | undefined {
+  const path = join(series.folder, name);
   try {
-    return SNAPSHOT.read(path);
+    const record = SNAPSHOT.read(path);
+    return record && { ...record, series, checkout: series.checkout };
   } catch (error) {
     if (error instanceof NewerVersionError || !(error instanceof StewardError)) throw error;
     onDamaged?.(path);
@@ -175,8 +179,26 @@ function readUnlessDamaged(path: string, onDamaged?: (path: string) => void): Sn
   }
 }
 
-export function latestIn(folder: string): Snapshot | undefined {
-  return readSeries(folder).next().value;
+/** A series' snapshots, newest first. */
+export function* readSnapshots(
+  series: Series,
+  onDamaged?: (path: string) => void,
+): Generator<Snapshot, undefined> {
+  for (const name of listNames(series.folder).reverse()) {
+    const snapshot = /^\d+-\w+\.json$/.test(name) && readSnapshot(series, name, onDamaged);
+    if (snapshot) yield snapshot;
+  }
+}
+
+export function latestIn(series: Series): Snapshot | undefined {
+  return readSnapshots(series).next().value;
+}
+
+const newestFirst = (a: Snapshot, b: Snapshot): number => b.takenAt - a.takenAt;
+
+/** The latest snapshot of the checkout that is, or was last, at a path. */
+export function latestAt(places: Places, root: string): Snapshot | undefined {
+  return seriesAt(places, root).flatMap((series) => latestIn(series) ?? []).sort(newestFirst)[0];
 }
 
 /** The snapshots of one checkout or of all, newest first. */
@@ -185,28 +207,43 @@ export function listSnapshots(
   root?: string,
   onDamaged?: (path: string) => void,
 ): Snapshot[] {
-  const folders = root === undefined ? listSeriesFolders(places) : [seriesFolder(places, root)];
-  return folders.flatMap((folder) => [...readSeries(folder, onDamaged)])
-    .sort((a, b) => b.takenAt - a.takenAt);
+  return (root === undefined ? listSeries(places) : seriesAt(places, root))
+    .flatMap((series) => [...readSnapshots(series, onDamaged)]).sort(newestFirst);
 }
 
-export function readLoss(places: Places, snapshot: Snapshot): LossRecord | undefined {
-  return LOSS.read(recordPath(places, snapshot, "loss"));
+/** The snapshot with an id. Only its own record is read. */
+export function findSnapshot(places: Places, id: string): Snapshot | undefined {
+  return listSeries(places).values().flatMap((series) => {
+    const name = listNames(series.folder).find((name) => name.endsWith(`-${id}.json`));
+    return name ? [readSnapshot(series, name)] : [];
+  }).find(Boolean);
+}
+
+export function readLoss(snapshot: SnapshotName): LossRecord | undefined {
+  return LOSS.read(recordPath(snapshot, "loss"));
+}
+
+export function writeLoss(snapshot: SnapshotName, loss: LossRecord): void {
+  LOSS.write(recordPath(snapshot, "loss"), loss);
 }
 
 /** The loss that followed a snapshot, if there was one and it has not been undone. */
-export function readOpenLoss(places: Places, snapshot: Snapshot): LossRecord | undefined {
-  const loss = readLoss(places, snapshot);
+export function readOpenLoss(snapshot: SnapshotName): LossRecord | undefined {
+  const loss = readLoss(snapshot);
   const isOpen = loss && loss.files.length + loss.tips.length > 0 &&
-    !exists(recordPath(places, snapshot, "recovered"));
+    !hasMark(snapshot, "recovered");
   return isOpen ? loss : undefined;
 }
 
-/** Marks a snapshot's loss. Gives false if it had that mark already. */
-export function markLoss(places: Places, snapshot: Snapshot, mark: "told" | "recovered"): boolean {
+export function hasMark(snapshot: SnapshotName, mark: SnapshotMark): boolean {
+  return exists(recordPath(snapshot, mark));
+}
+
+/** Gives false if the snapshot had that mark already. */
+export function addMark(snapshot: SnapshotName, mark: SnapshotMark): boolean {
   try {
-    const options = { write: true, createNew: true, mode: 0o600 };
-    Deno.openSync(recordPath(places, snapshot, mark), options).close();
+    Deno.openSync(recordPath(snapshot, mark), { write: true, createNew: true, mode: 0o600 })
+      .close();
     return true;
   } catch (error) {
     if (error instanceof Deno.errors.AlreadyExists) return false;
@@ -215,23 +252,8 @@ export function markLoss(places: Places, snapshot: Snapshot, mark: "told" | "rec
 }
 
 /** Deletes a snapshot's records. Its own goes first, so that a kill cannot reopen its loss. */
-export function removeRecords(places: Places, snapshot: Snapshot): void {
-  for (const suffix of SUFFIXES) {
-    unlessAbsent(() => Deno.removeSync(recordPath(places, snapshot, suffix)));
+export function removeRecords(snapshot: SnapshotName): void {
+  for (const suffix of ["json", "loss", ...MARKS] as const) {
+    unlessAbsent(() => Deno.removeSync(recordPath(snapshot, suffix)));
   }
 }
-
-/** Runs `work` when no other process is taking a snapshot of this checkout. */
-export function withSeriesLock<T>(
-  places: Places,
-  root: string,
-  work: () => T | Promise<T>,
-): Promise<T> {
-  return withLock(join(seriesFolder(places, root), "lock"), work);
-}
-
-/** The reason for leaving out what would have fitted at another time. */
-export const NO_ROOM = "no room in the store or on its disk";
-
-/** The reason for leaving out a file that changed each time that it was read. */
-export const IN_USE = "it was being written to";

@@ -1,46 +1,36 @@
 /**
- * Writing a snapshot. Its contents reach the disk first, then what the snapshot before has lost,
- * and last its own record. So a kill or a full disk at any step leaves only whole snapshots.
+ * Writing a snapshot: first what the snapshot before has lost, then its copy, and last its own
+ * record. So a kill or a full disk at any step leaves only whole snapshots.
  */
 
-import { describeObjects } from "../../git/objects.ts";
-import { exists } from "../../base/files/read.ts";
 import { quickHash, randomToken } from "../../base/files/hash.ts";
-import { isSessionFile } from "../../model/worktree/conventions.ts";
-import { type ContentStore, hasContent } from "../content/store.ts";
-import { type StoreWriter, writeToStore } from "../content/writer.ts";
-import { isMissing, totalSize } from "../files/manifest.ts";
-import { COMMITS, saveCommits } from "./commits.ts";
-import { compareWithPresent, isUntouched } from "../losses/compare.ts";
-import {
-  DamagedContentError,
-  readContents,
-  type SnapshotContents,
-  type SnapshotFile,
-  writeContents,
-} from "./contents.ts";
-import { Allowance, roomIn } from "./limits.ts";
+import { probe } from "../../base/probe.ts";
+import type { OpenSeries } from "../checkouts/series.ts";
+import { IN_USE, isMissing, totalSize } from "../files/manifest.ts";
+import { compareWithPresent } from "../losses/compare.ts";
 import { toLossRecord } from "../losses/loss_record.ts";
 import { closeUndoneLosses, listLostTips } from "../losses/open_losses.ts";
-import { PutOff, type SnapshotOccasion } from "./occasion.ts";
+import { chooseRepository } from "../objects/repository.ts";
+import { type BlobWriter, writeCopy } from "../objects/write.ts";
+import { askForRoom } from "../upkeep/schedule.ts";
+import { saveCommits } from "./commits.ts";
+import type { SnapshotContents } from "./contents.ts";
+import { readContents } from "./read.ts";
+import { listCandidates, saveFiles } from "./files.ts";
+import { Allowance, roomIn } from "./limits.ts";
+import { SnapshotDeferredError, type SnapshotOccasion } from "./occasion.ts";
 import { prioritize } from "./priority.ts";
 import {
-  IN_USE,
   latestIn,
-  LOSS,
   NO_ROOM,
-  recordPath,
-  seriesFolder,
-  SNAPSHOT,
+  readLoss,
+  refOf,
   type Snapshot,
-  snapshotsPath,
+  type SnapshotRecord,
+  writeLoss,
+  writeSnapshot,
 } from "./records.ts";
-import { storeFiles } from "./store_files.ts";
 import type { CheckoutSurvey } from "./survey.ts";
-import { thinSnapshots } from "./thin.ts";
-
-/** Kept free in the store for a snapshot's lists. */
-const LIST_BYTES_PER_FILE = 400;
 
 interface Saved {
   snapshot: Snapshot | undefined;
@@ -53,43 +43,40 @@ interface Previous {
   contents: SnapshotContents;
 }
 
+/** What one try at saving works from. */
+interface Attempt {
+  series: OpenSeries;
+  survey: CheckoutSurvey;
+  occasion: SnapshotOccasion;
+  previous: Previous | undefined;
+  /** The previous snapshot, if the new one may list its blobs without writing them again. */
+  reusable: Previous | undefined;
+  wasSeenBefore: boolean;
+}
+
 /** Saves what a survey found, unless the last snapshot has it. The caller holds the series' lock. */
 export async function saveSnapshot(
+  series: OpenSeries,
   survey: CheckoutSurvey,
   occasion: SnapshotOccasion,
   wasSeenBefore: boolean,
 ): Promise<Saved> {
-  const { places, settings } = occasion;
-  const folder = snapshotsPath(places, "content");
-  const listBytes = Math.min(survey.files.length, settings.snapshotFiles) * LIST_BYTES_PER_FILE;
-  const save = (mayThin: boolean): Promise<Saved> =>
-    writeToStore(folder, async (writer) => {
-      const previous = readPrevious(occasion, survey, writer.store);
-      if (occasion.mayPutOff && previous && looksLikeRemoval(survey, previous)) throw new PutOff();
-      const files = withKnownContent(survey, previous, writer.store, wasSeenBefore && occasion);
-      const allowance = new Allowance(settings, roomIn(folder, settings) - listBytes);
-      const chosen = await choose({ ...survey, files }, writer, allowance, previous);
-      if (mayThin && lacksRoom(allowance)) throw new StoreIsFull(allowance.roomWanted + listBytes);
-      return await write(survey, chosen, occasion, { writer, allowance, previous });
-    });
-  try {
-    return await save(true);
-  } catch (error) {
-    if (!(error instanceof StoreIsFull)) throw error;
-    // Thinning waits for every writer, so it cannot be done from within one.
-    await thinSnapshots(occasion, error.roomWanted);
-    return await save(false);
+  const { places } = occasion;
+  const snapshot = latestIn(series);
+  // A damaged snapshot must not fail every later one.
+  const read = snapshot && await probe(() => readContents(places, snapshot));
+  const previous = snapshot && read?.ok ? { snapshot, contents: read.value } : undefined;
+  if (occasion.mayDefer && previous && looksLikeRemoval(survey, previous)) {
+    throw new SnapshotDeferredError();
   }
-}
 
-class StoreIsFull extends Error {
-  constructor(readonly roomWanted: number) {
-    super();
-  }
-}
-
-function lacksRoom({ skipped }: Allowance): boolean {
-  return skipped.some(({ reason }) => reason.includes(NO_ROOM));
+  const repository = chooseRepository(places, series.record.project.id);
+  const attempt = { series, survey, occasion, previous, reusable: undefined, wasSeenBefore };
+  if (snapshot?.copy?.repository !== repository) return await write(attempt, repository);
+  // Git refuses a blob that the store has lost, and then every file is read again.
+  return await write({ ...attempt, reusable: previous }, repository).catch(() =>
+    write(attempt, repository)
+  );
 }
 
 /** A snapshot of a worktree that is half removed would pass for its last state. */
@@ -100,153 +87,91 @@ function looksLikeRemoval({ checkout, removals }: CheckoutSurvey, { contents }: 
     ));
 }
 
-/** What fits. The commits are stored at once, and the files are not yet read. */
-async function choose(
-  survey: CheckoutSurvey,
-  writer: StoreWriter,
-  allowance: Allowance,
-  previous: Previous | undefined,
-): Promise<SnapshotContents> {
-  const { work, bulk } = prioritize([...survey.files, ...await describeStaged(survey, previous)]);
-  const first = allowance.admitFiles(work);
-  const { commits, objects } = await historyOf(survey, writer, allowance, previous);
-  const rest = allowance.admitFiles(bulk);
-  for (const path of survey.repositories) {
-    if (!isSessionFile(path)) allowance.skip(path, "a repository of its own");
-  }
-  const files = [...first, ...rest];
-  return { files, removals: survey.removals, refs: survey.refs, commits, objects };
-}
-
-function readPrevious(
-  { places }: SnapshotOccasion,
-  { checkout }: CheckoutSurvey,
-  store: ContentStore,
-): Previous | undefined {
-  const snapshot = latestIn(seriesFolder(places, checkout.root));
-  try {
-    return snapshot && { snapshot, contents: readContents(store, snapshot) };
-  } catch (error) {
-    // The next snapshot must not fail for ever because of this one.
-    if (error instanceof DamagedContentError) return undefined;
-    throw error;
-  }
-}
-
-/** Gives each file what the snapshot before knew of it, so that an untouched one is not read. */
-function withKnownContent(
-  { files }: CheckoutSurvey,
-  previous: Previous | undefined,
-  store: ContentStore,
-  occasion: SnapshotOccasion | false,
-): SnapshotFile[] {
-  const before = new Map(
-    previous?.contents.files.filter(({ status }) => status !== "staged")
-      .map((file) => [file.path, file]),
-  );
-  const byTools = occasion && /^(tools|stop|\w+-command)$/.test(occasion.reason);
-  return files.map((file) => {
-    const old = before.get(file.path);
-    if (!old) return { ...file, madeBy: byTools ? occasion.sessionId : undefined };
-    const { sha256, blobId, madeBy } = old;
-    const isKnown = isUntouched(old, file) && hasContent(store, sha256 ?? "");
-    return isKnown ? { ...file, sha256, blobId, madeBy } : { ...file, madeBy };
-  });
-}
-
-async function write(
-  survey: CheckoutSurvey,
-  chosen: SnapshotContents,
-  occasion: SnapshotOccasion,
-  { writer, allowance, previous }: {
-    writer: StoreWriter;
-    allowance: Allowance;
-    previous: Previous | undefined;
-  },
-): Promise<Saved> {
+async function write(attempt: Attempt, repository: string): Promise<Saved> {
+  const { series, survey, occasion: { places, settings, now, reason }, previous, reusable } =
+    attempt;
   const { checkout, head, branch, upstream } = survey;
-  const { places, now, reason } = occasion;
-  const stored = await storeFiles(survey, chosen.files, previous?.contents.files ?? [], writer);
-  for (const { path, reason } of stored.skipped) allowance.skip(path, reason);
-  const contents = { ...chosen, files: stored.files };
-  const { files, commits, objects } = contents;
-  const { skipped } = allowance;
-  const isComplete = !lacksRoom(allowance) &&
-    !skipped.some(({ reason }) => reason.includes(IN_USE));
-  const digest = digestOf(survey, contents);
-  const hasLoss = previous && exists(recordPath(places, previous.snapshot, "loss"));
-  const isEmpty = files.length + commits.length + skipped.length === 0;
-  const isSame = previous?.snapshot.digest === digest &&
-    JSON.stringify(previous.snapshot.skipped) === JSON.stringify(skipped);
-  if (previous ? isSame && !hasLoss : isEmpty) return { snapshot: previous?.snapshot, isComplete };
-
-  const lists = writeContents(writer, contents);
-  writer.flush();
-  if (previous && !hasLoss) {
-    const gone = await compareWithPresent(previous.snapshot, previous.contents, survey);
-    const known = gone.tips.length > 0
-      ? listLostTips(places, previous.snapshot.takenAt)
-      : undefined;
-    const loss = toLossRecord(gone, occasion, known);
-    if (loss) LOSS.write(recordPath(places, previous.snapshot, "loss"), loss);
-  }
-  const snapshot: Snapshot = {
-    id: randomToken(),
-    // The clock may have been put back, and the order of the records is that of their times.
-    takenAt: Math.max(now, (previous?.snapshot.takenAt ?? 0) + 1),
-    ...{ reason, checkout, head, branch, upstream },
-    files: new Set(files.map(({ path }) => path)).size,
-    commits: commits.length,
-    bytes: totalSize(files) + totalSize(objects),
-    addedBytes: writer.addedBytes,
-    skipped,
-    digest,
-    refsDigest: isComplete ? survey.refsDigest : undefined,
-    lists,
+  // The clock may have been put back, and the order of the records is that of their times.
+  const name = { id: randomToken(), takenAt: Math.max(now, (latestIn(series)?.takenAt ?? 0) + 1) };
+  const allowance = new Allowance(settings, roomIn(places, settings));
+  const lacks = (cause: string): boolean =>
+    allowance.skipped.some(({ reason }) => reason.includes(cause));
+  const target = {
+    repository,
+    format: series.record.project.format,
+    ref: refOf({ ...name, series }),
   };
-  SNAPSHOT.write(recordPath(places, snapshot), snapshot);
-  closeUndoneLosses(places, snapshot, contents, writer.store);
+  const written = await writeCopy(places, target, async (writer) => {
+    const { contents, commits } = await saveContents(attempt, writer, allowance);
+    const { skipped } = allowance;
+    const digest = digestOf(survey, contents);
+    const hasLoss = previous && readLoss(previous.snapshot);
+    const isSame = reusable?.snapshot.digest === digest &&
+      JSON.stringify(reusable.snapshot.skipped) === JSON.stringify(skipped);
+    if (previous ? isSame && !hasLoss : contents.files.length + commits + skipped.length === 0) {
+      return;
+    }
+    if (previous && !hasLoss) await recordLoss(previous, attempt);
+    const record: SnapshotRecord = {
+      ...{ ...name, reason, checkout, head, branch, upstream },
+      files: new Set(contents.files.map(({ path }) => path)).size,
+      commits,
+      bytes: totalSize(contents.files) + totalSize(contents.packs),
+      skipped,
+      digest,
+      refsDigest: lacks(NO_ROOM) ? undefined : survey.refsDigest,
+    };
+    return { contents, record };
+  });
+  if (lacks(NO_ROOM)) askForRoom(places, allowance.roomWanted);
+  const isComplete = !lacks(NO_ROOM) && !lacks(IN_USE);
+  if (!written) return { snapshot: previous?.snapshot, isComplete };
+  const snapshot = { ...written.record, copy: written.copy, series };
+  writeSnapshot(snapshot);
+  await closeUndoneLosses(places, snapshot, written.contents);
   return { snapshot, isComplete };
 }
 
-async function historyOf(
-  survey: CheckoutSurvey,
-  writer: StoreWriter,
+/** Saves as much as the limits allow. `commits` counts also those that the contents do not list. */
+async function saveContents(
+  { survey, occasion, previous, reusable, wasSeenBefore }: Attempt,
+  writer: BlobWriter,
   allowance: Allowance,
-  previous: Previous | undefined,
-): Promise<Pick<SnapshotContents, "commits" | "objects">> {
-  const known = previous?.contents.objects ?? [];
-  const isSame = previous?.snapshot.refsDigest === survey.refsDigest &&
-    known.every(({ sha256 }) => hasContent(writer.store, sha256)) &&
-    !allowance.spend({ bytes: totalSize(known) });
-  if (!isSame) return await saveCommits(survey, writer, allowance, known);
-  const leftOut = previous.snapshot.skipped.find(({ path }) => path === COMMITS);
-  if (leftOut) allowance.skip(COMMITS, leftOut.reason);
-  return previous.contents;
+): Promise<{ contents: SnapshotContents; commits: number }> {
+  const isByTools = wasSeenBefore && /^(tools|stop|\w+-command)$/.test(occasion.reason);
+  const { work, bulk } = prioritize(
+    await listCandidates(survey, {
+      before: previous?.contents.files ?? [],
+      isReusable: reusable !== undefined,
+      maker: isByTools ? occasion.sessionId : undefined,
+    }),
+  );
+  const chosen = allowance.admitFiles(work);
+  const { count, ...history } = await saveCommits(
+    occasion.places,
+    survey,
+    writer,
+    allowance,
+    reusable,
+  );
+  chosen.push(...allowance.admitFiles(bulk, { isBulk: true }));
+  const files = await saveFiles(survey, chosen, reusable?.contents.files ?? [], writer, allowance);
+  return {
+    contents: { files, removals: survey.removals, refs: survey.refs, ...history },
+    commits: count,
+  };
 }
 
-/** The versions that only the index has. A submodule's commit is none. */
-async function describeStaged(
-  { checkout, staged, files }: CheckoutSurvey,
-  previous: Previous | undefined,
-): Promise<SnapshotFile[]> {
-  const blobs = await describeObjects(checkout.root, staged.map(({ id }) => id));
-  const sizes = new Map(
-    blobs.filter(({ type }) => type === "blob").map((one) => [one.id, one.size]),
-  );
-  const modes = new Map(
-    files.filter(({ kind }) => kind === "file").map((one) => [one.path, one.mode]),
-  );
-  const makers = new Map(previous?.contents.files.map(({ path, madeBy }) => [path, madeBy]));
-  return staged.flatMap(({ path, id, mode: stagedMode }): SnapshotFile[] => {
-    const size = sizes.get(id);
-    if (size === undefined) return [];
-    // As private as its file, and a program if the index says so.
-    const mode = (modes.get(path) ?? 0o644) & 0o666 | (stagedMode === "100755" ? 0o100 : 0);
-    const isLink = stagedMode === "120000" || undefined;
-    const origin = { blobId: id, isLink, madeBy: makers.get(path) };
-    return [{ path, kind: "file", mode, mtime: 0, size, status: "staged", ...origin }];
-  });
+async function recordLoss(
+  { snapshot, contents }: Previous,
+  { survey, occasion }: Attempt,
+): Promise<void> {
+  const missing = await compareWithPresent(snapshot, contents, survey);
+  const known = missing.tips.length > 0
+    ? listLostTips(occasion.places, snapshot.takenAt)
+    : undefined;
+  const loss = toLossRecord(missing, occasion, known);
+  if (loss) writeLoss(snapshot, loss);
 }
 
 /** Leaves out times, and the refs of which the snapshot holds nothing. */
@@ -256,7 +181,7 @@ function digestOf({ head, branch }: CheckoutSurvey, contents: SnapshotContents):
     [head, branch, contents.removals, [...commits]],
     contents.refs.filter(({ id, isElsewhere }) => commits.has(id) && !isElsewhere),
     contents.files.map((
-      one,
-    ) => [one.path, one.status, one.isStaged, one.mode, one.sha256, one.target]),
+      { path, status, isStaged, mode, blob },
+    ) => [path, status, isStaged, mode, blob]),
   ]));
 }

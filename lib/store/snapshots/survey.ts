@@ -1,7 +1,7 @@
 /** Finding what exists only in a checkout, without reading a file. Read-only. */
 
 import type { Checkout } from "../../git/checkout.ts";
-import { readConfig, setting } from "../../git/config.ts";
+import { type GitConfig, readConfig, setting } from "../../git/config.ts";
 import type { ChangedPath } from "../../git/status.ts";
 import { SECOND } from "../../base/clock.ts";
 import { lstat } from "../../base/files/read.ts";
@@ -12,7 +12,7 @@ import { readRebuildable } from "../../model/worktree/ignored/user_list.ts";
 import { databaseOf, isLogIndex } from "../files/databases.ts";
 import { isMissing, readEntry, unreadable } from "../files/manifest.ts";
 import type { LocalRef, SnapshotFile, TrackedRemoval } from "./contents.ts";
-import type { LastLook, Snapshot } from "./records.ts";
+import type { LastScan, Snapshot } from "./records.ts";
 import { readWatchedRefs } from "./refs.ts";
 
 /** A checkout as it is now. */
@@ -27,8 +27,8 @@ export interface CheckoutSurvey
   repositories: string[];
   refs: LocalRef[];
   refsDigest: string;
-  hashAlgorithm: "sha1" | "sha256";
-  hidden: NonNullable<LastLook["hidden"]>;
+  config: GitConfig;
+  hidden: NonNullable<LastScan["hidden"]>;
   /** The same for as long as nothing changes. Absent if a change might not show in it. */
   fingerprint: string | undefined;
   /** Whether it has so many files that looking at it is work. */
@@ -46,7 +46,7 @@ const MANY_FILES = 5000;
 export async function surveyCheckout(
   places: Places,
   checkout: Checkout,
-  { hidden, limits }: { hidden?: LastLook["hidden"]; limits?: readonly number[] } = {},
+  { hidden, limits }: { hidden?: LastScan["hidden"]; limits?: readonly number[] } = {},
 ): Promise<CheckoutSurvey> {
   const { root, gitDir } = checkout;
   const startedAt = Date.now();
@@ -116,7 +116,7 @@ export async function surveyCheckout(
     repositories,
     refs,
     refsDigest,
-    hashAlgorithm: setting(config, "extensions.objectformat") === "sha256" ? "sha256" : "sha1",
+    config,
     hidden: { stamp, paths: hiddenPaths },
     fingerprint: justChanged.length === 0 ? quickHash(looks) : undefined,
     isLarge: (index?.size ?? 0) > LARGE_INDEX_BYTES || files.length > MANY_FILES,

@@ -3,21 +3,20 @@
  * nothing new, so all that saving takes is loaded only when there is something to save.
  */
 
-import type { Checkout } from "../../git/checkout.ts";
 import { HOUR } from "../../base/clock.ts";
-import { exists } from "../../base/files/read.ts";
+import { readText } from "../../base/files/read.ts";
 import { replaceFile } from "../../base/files/write.ts";
-import type { SnapshotOccasion } from "./occasion.ts";
+import type { Checkout } from "../../git/checkout.ts";
+import { openSeries, withSeriesLock } from "../checkouts/series.ts";
+import { isHeldReason, type SnapshotOccasion } from "./occasion.ts";
 import {
-  LAST_LOOK,
-  type LastLook,
-  lastLookPath,
+  addMark,
   latestIn,
-  recordPath,
-  seriesFolder,
+  readLastScan,
+  readLoss,
   type Snapshot,
   watchPath,
-  withSeriesLock,
+  writeLastScan,
 } from "./records.ts";
 import { type CheckoutSurvey, surveyCheckout } from "./survey.ts";
 
@@ -29,49 +28,61 @@ export interface Taken {
 
 const MOST_SESSIONS = 20;
 
-/** A large checkout is left alone for this many times as long as a look at it took. */
-const REST_FACTOR = 25;
+/** Background snapshots of a large checkout pause for this many times the length of a scan. */
+const PAUSE_FACTOR = 25;
 
 /** Takes a snapshot, unless the last one still matches. A failure records nothing. */
-export function takeSnapshot(checkout: Checkout, occasion: SnapshotOccasion): Promise<Taken> {
-  const { places, settings, now, sessionId } = occasion;
+export async function takeSnapshot(checkout: Checkout, occasion: SnapshotOccasion): Promise<Taken> {
+  const { places, settings, now, sessionId, reason } = occasion;
   const limits = [
     settings.snapshotFileMegabytes,
     settings.snapshotFiles,
     settings.snapshotMegabytes,
   ];
-  const folder = seriesFolder(places, checkout.root);
-  return withSeriesLock(places, checkout.root, async () => {
-    if (occasion.isStillWanted?.() === false) return { snapshot: latestIn(folder), isNew: false };
-    const last = LAST_LOOK.read(lastLookPath(folder));
+  const opened = await openSeries(places, checkout);
+  return await withSeriesLock(opened, async () => {
+    if (occasion.isStillWanted?.() === false) return { snapshot: latestIn(opened), isNew: false };
+    const last = readLastScan(opened);
     const started = performance.now();
     // A file that goes while it is being listed fails the survey.
-    const look = (): Promise<CheckoutSurvey> =>
+    const scan = (): Promise<CheckoutSurvey> =>
       surveyCheckout(places, checkout, { hidden: last?.hidden, limits });
-    const survey = await look().catch(look);
-    const rest = survey.isLarge ? (performance.now() - started) * REST_FACTOR : undefined;
+    const survey = await scan().catch(scan);
+    const pause = survey.isLarge ? (performance.now() - started) * PAUSE_FACTOR : undefined;
+    // The survey has read the remotes, which may have changed.
+    const series = await openSeries(places, checkout, survey.config);
 
-    const latest = latestIn(folder);
+    const latest = latestIn(series);
     const isSame = survey.fingerprint !== undefined && survey.fingerprint === last?.fingerprint &&
-      latest?.id === last.snapshotId && !(latest && exists(recordPath(places, latest, "loss")));
+      latest?.id === last.snapshotId && !(latest && readLoss(latest));
     const { snapshot, isComplete } = isSame
       ? { snapshot: latest, isComplete: true }
-      : await (await import("./save.ts")).saveSnapshot(survey, occasion, last !== undefined);
+      : await (await import("./save.ts")).saveSnapshot(
+        series,
+        survey,
+        occasion,
+        last !== undefined,
+      );
+    if (snapshot && isHeldReason(reason) && !isHeldReason(snapshot.reason)) {
+      addMark(snapshot, "held");
+    }
 
     const sessionIds = new Set([...last?.sessionIds ?? [], ...sessionId ? [sessionId] : []]);
-    const next: LastLook = {
-      at: now,
-      fingerprint: isComplete ? survey.fingerprint : undefined,
-      snapshotId: snapshot?.id,
-      restUntil: rest && Date.now() + rest,
-      sessionIds: [...sessionIds].slice(-MOST_SESSIONS),
-      hidden: survey.hidden,
-    };
-    const isOnRecord = isSame && !rest && now - last.at < HOUR &&
+    const isOnRecord = isSame && !pause && now - last.at < HOUR &&
       sessionIds.size === last.sessionIds.length && survey.hidden.stamp === last.hidden?.stamp;
-    if (!isOnRecord) LAST_LOOK.write(lastLookPath(folder), next);
-    if (snapshot && !exists(watchPath(folder))) {
-      replaceFile(watchPath(folder), `${checkout.root}\n${checkout.primary}\n`);
+    if (!isOnRecord) {
+      writeLastScan(series, {
+        at: now,
+        fingerprint: isComplete ? survey.fingerprint : undefined,
+        snapshotId: snapshot?.id,
+        restUntil: pause && Date.now() + pause,
+        sessionIds: [...sessionIds].slice(-MOST_SESSIONS),
+        hidden: survey.hidden,
+      });
+    }
+    const watched = `${checkout.root}\n${checkout.primary}\n`;
+    if (snapshot && readText(watchPath(series)) !== watched) {
+      replaceFile(watchPath(series), watched);
     }
     return { snapshot, isNew: snapshot !== undefined && snapshot.id !== latest?.id };
   });

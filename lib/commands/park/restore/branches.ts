@@ -1,12 +1,11 @@
 /** Giving a restored worktree its HEAD and its branches, without moving any branch. */
 
 import { readConfig } from "../../../git/config.ts";
-import { findMissingObjects } from "../../../git/objects.ts";
 import { outputLines, readGit } from "../../../git/read.ts";
 import { readRefs, type Refs } from "../../../git/refs.ts";
-import { writeGit } from "../../../git/write.ts";
-import type { SavedBranch, SavedWorktree } from "../../../store/parks/records.ts";
-import { updateRefs } from "../pins.ts";
+import { updateRefs, writeGit } from "../../../git/write.ts";
+import type { SavedBranch, SavedWorktree } from "../../../store/parks/park.ts";
+import { isWhole } from "../../../store/objects/return_history.ts";
 import { forgetLostObjects } from "./lost_objects.ts";
 
 /** How a restored worktree stands. */
@@ -26,11 +25,14 @@ export async function reattach(
   worktree: SavedWorktree,
   gitDir: string,
 ): Promise<Reattached> {
-  const { primary, head, branch, branches, pins } = worktree;
+  const { primary, head, branch, branches, tips } = worktree;
   const refs = await readRefs(primary, ["refs/heads/"]);
-  const missing = await findMissingObjects(primary, Object.values(pins));
-  const notes = Object.entries(pins).filter(([, id]) => missing.has(id))
-    .map(([name]) => `The ref ${name} was deleted, and git has since pruned what it kept.`);
+  const missing = new Set<string>();
+  for (const tip of await isWhole(primary, ...tips) ? [] : tips) {
+    if (!await isWhole(primary, tip)) missing.add(tip);
+  }
+  const notes = branches.filter((saved) => missing.has(saved.id))
+    .map(({ name }) => `The branch ${name} builds on commits that the repository no longer has.`);
   notes.push(...await forgetLostObjects(id, worktree, gitDir, missing));
   const lost = new Set<string>();
   for (const saved of branches.filter(({ id }) => !missing.has(id))) {

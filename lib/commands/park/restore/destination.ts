@@ -8,14 +8,10 @@ import { exists } from "../../../base/files/read.ts";
 import { isWithin, pathKey, realPath } from "../../../base/files/paths.ts";
 import type { Places } from "../../../base/places.ts";
 import { shellCommand } from "../../../base/text/escape.ts";
-import {
-  listIds,
-  listParks,
-  type Park,
-  readPark,
-  readState,
-  type RestoreDestination,
-} from "../../../store/parks/records.ts";
+import { findClone } from "../../../store/checkouts/clones.ts";
+import { transplant } from "../../../store/checkouts/whereabouts.ts";
+import { type Park, type RestoreDestination, worktreesIn } from "../../../store/parks/park.ts";
+import { listIds, listParks, readPark, readState } from "../../../store/parks/records.ts";
 import { isVacant } from "../transit.ts";
 
 /** The park with this id, or else the newest of the worktree that was at this path. */
@@ -35,19 +31,35 @@ export function findPark(places: Places, name: string): Park {
   throw new StewardError("no park has that id, path or name", { fix: "See steward park --list." });
 }
 
-/** The park's own path or `to`, with a name for each git folder that its repository has free. */
-export function chooseDestination(park: Park, to: string | undefined): RestoreDestination {
+/**
+ * The park's own path or `to`, with a name for each git folder that its repository has free. If the
+ * repository has moved or been cloned again, the paths follow it.
+ */
+export async function chooseDestination(
+  places: Places,
+  park: Park,
+  to: string | undefined,
+): Promise<RestoreDestination> {
+  const [own] = park.worktrees;
+  if (!own) throw new StewardError(`the record of the park ${park.id} names no worktree`);
+  const { isMissing, ...clone } = await findClone(places, { ...park, checkout: own });
+  const isMoved = isMissing || clone.commonDir !== own.commonDir;
+  const placed = park.worktrees.map((one) =>
+    isMoved && one.commonDir === own.commonDir ? transplant({ ...one, linked: true }, clone) : one
+  );
   const gitDirs: string[] = [];
-  for (const { gitDir } of park.worktrees) {
+  for (const { gitDir } of placed) {
     let free = gitDir;
     for (let n = 1; !isVacant(free) || gitDirs.includes(free); n++) free = `${gitDir}${n}`;
     gitDirs.push(free);
   }
-  return { version: park.version, root: to === undefined ? park.root : realPath(to), gitDirs };
+  const root = to === undefined ? placed[0]?.root ?? park.root : realPath(to);
+  return { root, gitDirs, clone: isMoved ? clone : undefined, needsClone: isMissing || undefined };
 }
 
 /** Throws unless the park can be restored there without replacing anything. */
-export function requireRoom(park: Park, { root, gitDirs }: RestoreDestination): void {
+export function requireRoom(park: Park, destination: RestoreDestination): void {
+  const { root, gitDirs, clone, needsClone } = destination;
   const elsewhere = `steward restore ${park.id} --to PATH`;
   const taken = [root, ...gitDirs].find((path) => !isVacant(path));
   if (taken !== undefined) {
@@ -55,10 +67,11 @@ export function requireRoom(park: Park, { root, gitDirs }: RestoreDestination): 
       fix: `Nothing is ever overwritten. Choose another place: ${elsewhere}`,
     });
   }
-  for (const { primary, commonDir } of park.worktrees) {
+  for (const { primary, commonDir } of worktreesIn(park, destination)) {
+    if (needsClone && primary === clone?.primary && park.project && isVacant(primary)) continue;
     if (locateAt(primary).kind !== "checkout" || !exists(join(commonDir, "objects"))) {
       throw new StewardError(`its repository is no longer at "${primary}"`, {
-        fix: "The commits are kept there. Put it back, or put a link to it at that path.",
+        fix: "Put it back there, or run this in another clone of it.",
       });
     }
     if (isWithin(commonDir, root) && !isWithin(dirname(park.root), root)) {

@@ -1,63 +1,62 @@
-/** Restoring what can be, when the repository has lost objects that a park had pinned. */
+/** Restoring what can be, when a part of a park is damaged, or its repository has lost what it left there. */
 
-import { findMissingObjects } from "../../../git/objects.ts";
+import { listSome, plural } from "../../../base/text/format.ts";
+import { readGit } from "../../../git/read.ts";
 import { writeGit } from "../../../git/write.ts";
 import type { FileEntry } from "../../../store/files/manifest.ts";
-import type { Park, ParkContents, SavedWorktree } from "../../../store/parks/records.ts";
-import { isStagedPin } from "../../../store/parks/verify.ts";
-import { listSome, plural } from "../../../base/text/format.ts";
+import type { SavedWorktree } from "../../../store/parks/park.ts";
 import { eraseAll } from "../erase.ts";
 
-/** The park's files, less those that were left to git and are gone, with a note that names them. */
-export async function withoutLostFiles(
-  park: Park,
-  contents: ParkContents,
-): Promise<{ contents: ParkContents; notes: string[] }> {
-  const lost = new Set<FileEntry>();
-  for (const [index, { primary, pins }] of park.worktrees.entries()) {
-    if ((await findMissingObjects(primary, Object.values(pins))).size === 0) continue;
-    const inGit = contents.files.entries.filter(({ blob }) => blob?.worktree === index);
-    const missing = await findMissingObjects(primary, inGit.flatMap(({ blob }) => blob?.id ?? []));
-    for (const entry of inGit) if (missing.has(entry.blob?.id ?? "")) lost.add(entry);
-  }
-  if (lost.size === 0) return { contents, notes: [] };
-  const entries = contents.files.entries.filter((entry) => !lost.has(entry));
-  const names = listSome([...lost].map(({ path }) => path));
-  return {
-    contents: { ...contents, files: { ...contents.files, entries } },
-    notes: [`Not restored, since git has lost ${plural(lost.size, "file")}: ${names}`],
-  };
+/** A note that names the files that could not be restored, if there are any. */
+export function describeLostFiles(lost: readonly FileEntry[]): string[] {
+  const [inGit, inStore] = [
+    lost.filter((one) => one.inWorktree !== undefined),
+    lost.filter((one) => one.inWorktree === undefined),
+  ];
+  const note = (files: FileEntry[], cause: string): string[] =>
+    files.length > 0
+      ? [
+        `Not restored, since ${cause} ${plural(files.length, "file")}: ${
+          listSome(files.map(({ path }) => path))
+        }`,
+      ]
+      : [];
+  return [...note(inGit, "git has lost"), ...note(inStore, "the store has a damaged copy of")];
 }
 
 /**
- * Clears a git folder of what names `missing` objects, on which git would fail ever after. If HEAD's
- * own commit is among them, HEAD moves to the unborn branch `id`. Gives notes on what was done.
+ * Clears a git folder of what names objects that are gone, on which git would fail ever after. If
+ * HEAD's own commit is among the `missing`, HEAD moves to the unborn branch `id`. Gives notes.
  */
 export async function forgetLostObjects(
   id: string,
-  { head, pins }: SavedWorktree,
+  { head, hasStaged }: SavedWorktree,
   gitDir: string,
   missing: ReadonlySet<string>,
 ): Promise<string[]> {
-  if (missing.size === 0) return [];
   const inGitDir = { env: { GIT_DIR: gitDir } };
-  const isHeadLost = head !== undefined && missing.has(head);
   // Git cannot expire the reflog of a HEAD whose commit is gone. This copy of it is our own.
-  eraseAll(`${gitDir}/logs/HEAD`);
-  if (isHeadLost) {
+  if (missing.size > 0) eraseAll(`${gitDir}/logs/HEAD`);
+  if (head !== undefined && missing.has(head)) {
     await writeGit(gitDir, "symbolic-ref", { names: ["HEAD", `refs/heads/${id}`], ...inGitDir });
-  }
-  const isStagedLost = Object.entries(pins).some(([name, id]) =>
-    isStagedPin(name) && missing.has(id)
-  );
-  if (!isHeadLost && !isStagedLost) return [];
-  const source = isHeadLost || head === undefined ? "--empty" : head;
-  await writeGit(gitDir, "read-tree", { flags: [source], ...inGitDir });
-  return [
-    isHeadLost
-      ? `Its commit ${
+    await writeGit(gitDir, "read-tree", { flags: ["--empty"], ...inGitDir });
+    return [
+      `Its commit ${
         head.slice(0, 12)
-      } is gone, so the files are untracked, on the new branch ${id}.`
-      : "What was staged is gone, so nothing is staged now.",
+      } is gone, so the files are untracked, on the new branch ${id}.`,
+    ];
+  }
+  if (!hasStaged) return [];
+  const flags = [
+    "--objects",
+    "--quiet",
+    "--missing=allow-promisor",
+    "--single-worktree",
+    "--indexed-objects",
   ];
+  if ((await readGit(gitDir, "rev-list", { flags, accept: "any", ...inGitDir })).code === 0) {
+    return [];
+  }
+  await writeGit(gitDir, "read-tree", { flags: [head ?? "--empty"], ...inGitDir });
+  return ["What was staged is gone, so nothing is staged now."];
 }

@@ -3,27 +3,31 @@
  * it is there whole or not at all. The park itself is never changed.
  */
 
-import { openStore } from "../../../store/content/store.ts";
-import { countFiles, type OnStep } from "../progress.ts";
 import { exists } from "../../../base/files/read.ts";
+import { removeTemporaries } from "../../../base/files/write.ts";
 import type { Places } from "../../../base/places.ts";
 import { probe, probeSync } from "../../../base/probe.ts";
-import { removeTemporaries, replaceFile } from "../../../base/files/write.ts";
-import { reattach, type Reattached } from "./branches.ts";
-import { buildFolders, returnLargeFiles } from "./build.ts";
-import { FEWEST_TO_FINGERPRINT, takeFingerprint } from "./fingerprint.ts";
-import { withoutLostFiles } from "./lost_objects.ts";
-import { requireRoom } from "./destination.ts";
-import { eraseAll } from "../erase.ts";
+import { NO_HOOKS, writeGit } from "../../../git/write.ts";
+import { damagedCopy } from "../../../store/objects/contents.ts";
+import { inStore } from "../../../store/objects/read.ts";
+import type { Copy } from "../../../store/objects/repository.ts";
+import { isWhole, returnHistory } from "../../../store/objects/return_history.ts";
 import {
+  DESTINATION,
   type Park,
   type ParkContents,
-  parkPath,
-  parkStoreFolder,
-  readParkContents,
   type RestoreDestination,
-} from "../../../store/parks/records.ts";
-import { closeTransit, isVacant, moveFolder, movesOf } from "../transit.ts";
+  worktreesIn,
+} from "../../../store/parks/park.ts";
+import { parkPath, readParkContents } from "../../../store/parks/records.ts";
+import { buildInTransit, cloneProject, describeCloning } from "../clone.ts";
+import { eraseAll } from "../erase.ts";
+import { countFiles, type OnStep } from "../progress.ts";
+import { closeTransit, foldersOf, isVacant, moveFolder, movesOf } from "../transit.ts";
+import { reattach, type Reattached } from "./branches.ts";
+import { buildFolders, returnLargeFiles } from "./build.ts";
+import { requireRoom } from "./destination.ts";
+import { describeLostFiles } from "./lost_objects.ts";
 
 /** A worktree that is back. */
 export interface Restored extends Reattached {
@@ -41,22 +45,48 @@ export async function restorePark(
   onStep?: OnStep,
 ): Promise<Restored> {
   requireRoom(park, destination);
-  const { contents, notes } = await withoutLostFiles(park, await readParkContents(places, park));
+  const contents = await readParkContents(places, park);
+  const { copy } = park;
+  if (!copy) throw damagedCopy(`the park ${park.id}`);
+  const notes = await makeClone(places, { ...park, copy }, destination, onStep);
+  const worktrees = worktreesIn(park, destination);
+  for (const [index, { primary, tips }] of worktrees.entries()) {
+    await returnHistory(
+      places,
+      copy,
+      contents.packs.filter(({ worktree }) => worktree === index),
+      primary,
+    );
+    // A clone that was made before the park may lack the pushed commits that it builds on.
+    if (!await isWhole(primary, ...tips)) {
+      await probe(() =>
+        writeGit(primary, "fetch", { flags: ["--all", "--quiet"], network: true, config: NO_HOOKS })
+      );
+    }
+  }
+
   const moves = movesOf(park.id, contents, destination, "in");
   removeTemporaries(parkPath(places, park.id));
   const journal = parkPath(places, park.id, "restoring.json");
-  replaceFile(journal, JSON.stringify(destination));
+  DESTINATION.write(journal, destination);
   const standings: Reattached[] = [];
   try {
-    const store = openStore(parkStoreFolder(places, park.id));
+    const store = inStore(places, copy);
     const onFile = countFiles("Restoring", moves.map(({ tree }) => tree), onStep);
-    const written = await buildFolders(store, park, contents, moves, onFile);
-    replaceFile(journal, JSON.stringify({ ...destination, written }));
+    const { written, lost } = await buildFolders(
+      { store, worktrees, origin: foldersOf(park) },
+      moves,
+      onFile,
+    );
+    notes.push(...describeLostFiles(lost));
+    DESTINATION.write(journal, { ...destination, written });
     for (const [index, { transit }] of moves.slice(1).entries()) {
-      const worktree = park.worktrees[index];
+      const worktree = worktrees[index];
       if (!worktree) continue;
-      const largeFiles = contents.worktrees[index]?.largeFiles ?? [];
-      returnLargeFiles(store, largeFiles, { ...worktree, scratch: transit });
+      await returnLargeFiles(store, contents.worktrees[index]?.largeFiles ?? [], {
+        ...worktree,
+        scratch: transit,
+      });
       standings.push(await reattach(park.id, worktree, transit));
     }
     requireRoom(park, destination);
@@ -67,17 +97,38 @@ export async function restorePark(
     throw error;
   }
   settleRestore(places, park.id, contents, destination);
-  if (contents.files.entries.length >= FEWEST_TO_FINGERPRINT) {
-    onStep?.("Checking");
-    // Without one, a sweep is only slower.
-    await probe(() => takeFingerprint(places, park, contents, destination.root));
-  }
   return {
     branch: standings[0]?.branch,
     notes: [...notes, ...standings.flatMap(({ notes }) => notes)],
-    rebuildable: contents.files.rebuildable,
-    overBudget: contents.files.overBudget ?? [],
+    rebuildable: contents.rebuildable,
+    overBudget: contents.overBudget ?? [],
   };
+}
+
+/** Makes the park's repository again if it has gone, and gives a note that says so. */
+async function makeClone(
+  places: Places,
+  { project, packs, copy }: Park & { copy: Copy },
+  { clone, needsClone }: RestoreDestination,
+  onStep?: OnStep,
+): Promise<string[]> {
+  if (!needsClone || !clone || !project || !isVacant(clone.primary)) return [];
+  onStep?.("Making its repository again");
+  await buildInTransit(clone.primary, async (folder) => {
+    await cloneProject(project, folder);
+    const shared = packs.filter(({ defaultBranch, worktree }) => defaultBranch && worktree === 0);
+    const { defaultBranch, tips: [tip] = [] } = shared.at(-1) ?? {};
+    if (!tip) return;
+    await returnHistory(places, copy, shared, folder);
+    await writeGit(folder, "checkout", {
+      flags: ["--quiet", `-B${defaultBranch}`],
+      names: [tip],
+      config: NO_HOOKS,
+    });
+  });
+  return [
+    `Its repository had gone, and has been ${describeCloning(project)}, at ${clone.primary}.`,
+  ];
 }
 
 /** Finishes a restore whose worktree is in place, and undoes any other. Gives true if finished. */

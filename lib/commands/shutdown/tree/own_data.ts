@@ -1,7 +1,7 @@
 /** Steward's own data in a checkout, as in a repository of dotfiles. It may hold copies of secrets. */
 
 import { join, relative, sep } from "node:path";
-import { TRANSIT } from "../../../store/parks/records.ts";
+import { TRANSIT } from "../../../store/parks/park.ts";
 import { realPath } from "../../../base/files/paths.ts";
 import type { Places } from "../../../base/places.ts";
 import { isStoredIn, listOwnFolders } from "../../../base/records/own_folders.ts";

@@ -1,0 +1,96 @@
+/**
+ * Repacking a repository: versions of a file become deltas, and what no copy needs goes.
+ *
+ * Git's own repack could delete an object that a writer has just found there and so not written.
+ * So the long part runs with no lock, and writers wait only while what they added meanwhile is
+ * packed too and the old packs are deleted. A kill at any step leaves every object that is needed.
+ */
+
+import { HOUR } from "../../base/clock.ts";
+import { listNames } from "../../base/files/read.ts";
+import { join } from "../../base/files/quick_path.ts";
+import { removeTree, syncFolder } from "../../base/files/write.ts";
+import {
+  garbageMark,
+  lockRepository,
+  markDamaged,
+  packFolder,
+  readStoreRefs,
+  storeGit,
+} from "./repository.ts";
+
+const LONG = 6 * HOUR;
+
+/**
+ * `listCommits` gives the copies that records name, which stay even if their refs have been lost.
+ * The caller sees to it that no other process repacks.
+ */
+export async function repack(folder: string, listCommits: () => string[]): Promise<void> {
+  const listRoots = async (): Promise<Set<string>> =>
+    new Set([...(await readStoreRefs(folder)).values(), ...listCommits()]);
+  removeTree(garbageMark(folder));
+  const roots = await listRoots();
+  const kept = await pack(folder, roots, []);
+
+  using _lock = await lockRepository(folder, { exclusive: true });
+  const late = (await listRoots()).difference(roots);
+  kept.push(
+    ...await pack(folder, late, ["--window=0", ...kept.map((name) => `--keep-pack=${name}.pack`)]),
+  );
+  const packs = packFolder(folder);
+  syncFolder(packs);
+  const old = listNames(packs).filter((name) =>
+    !kept.some((one) => name === `${one}.pack` || name === `${one}.idx`)
+  );
+  // An index goes before its pack, so that git never lists an object that is not there.
+  for (const name of old.sort((a, b) => Number(b.endsWith(".idx")) - Number(a.endsWith(".idx")))) {
+    Deno.removeSync(join(packs, name));
+  }
+  for (const name of listNames(folder).filter((name) => name.startsWith("fast_import_crash_"))) {
+    Deno.removeSync(join(folder, name));
+  }
+}
+
+/** Gives the name of the pack that it wrote, if there was anything to write. */
+async function pack(
+  folder: string,
+  commits: ReadonlySet<string>,
+  flags: readonly string[],
+): Promise<string[]> {
+  if (commits.size === 0) return [];
+  const { stdout } = await storeGit(folder, "pack-objects", {
+    flags: ["--revs", "--quiet", "--non-empty", "--delta-base-offset", ...flags],
+    names: [join(packFolder(folder), "pack")],
+    input: [...commits].map((id) => `${id}\n`).join(""),
+    timeout: LONG,
+  });
+  return stdout.trim() ? [`pack-${stdout.trim()}`] : [];
+}
+
+/** What git finds wrong with a repository's objects, if anything. It reads every one. */
+export async function findDamage(folder: string): Promise<string | undefined> {
+  const { code, stderr, stdout } = await storeGit(folder, "fsck", {
+    flags: ["--no-dangling", "--no-progress"],
+    // Git objects to some names and files that a project may well have.
+    config: Object.fromEntries(HARMLESS.map((id) => [`fsck.${id}`, "ignore"])),
+    accept: "any",
+    timeout: LONG,
+  });
+  if (code === 0) return undefined;
+  return `${stderr}\n${stdout}`.split("\n").find((line) => line && !line.startsWith("notice:")) ??
+    "git fsck failed";
+}
+
+const HARMLESS = [
+  "hasDotgit",
+  "gitmodulesUrl",
+  "gitmodulesPath",
+  "gitmodulesName",
+  "gitmodulesUpdate",
+  "gitmodulesBlob",
+];
+
+/** Has new copies go to another repository if this one is damaged. */
+export async function markIfDamaged(folder: string): Promise<void> {
+  if (await findDamage(folder)) markDamaged(folder);
+}

@@ -1,0 +1,226 @@
+/**
+ * Forgetting a file by its content: every version that was saved at its path goes from every
+ * snapshot and park, under whatever name, and all else in them stays.
+ */
+
+import { exists } from "../../base/files/read.ts";
+import { isWithin } from "../../base/files/paths.ts";
+import { join } from "../../base/files/quick_path.ts";
+import { removeTree } from "../../base/files/write.ts";
+import type { Places } from "../../base/places.ts";
+import { probe, probeSync } from "../../base/probe.ts";
+import { defineRecord } from "../../base/records/versioned.ts";
+import { rootsOf, withSeriesLock } from "../checkouts/series.ts";
+import { blobIdOf, blobIdOfFile, formatOf } from "../files/checksum.ts";
+import type { FileEntry } from "../files/manifest.ts";
+import { forgetNotedCommands } from "../hooks/due.ts";
+import type { Contents, HistoryPack } from "../objects/contents.ts";
+import { spoolFolder } from "../objects/history.ts";
+import { PackFilter } from "../objects/pack_filter.ts";
+import { garbageMark, listRepositories, repositoryPath } from "../objects/repository.ts";
+import { writeCopy } from "../objects/write.ts";
+import { removeBackup, writeBackup } from "../parks/backup.ts";
+import type { Park } from "../parks/park.ts";
+import {
+  listParks,
+  parkRef,
+  readParkContents,
+  withParksLock,
+  writePark,
+} from "../parks/records.ts";
+import { readContents } from "../snapshots/read.ts";
+import { listSnapshots, readLastScan, type Snapshot, writeLastScan } from "../snapshots/records.ts";
+import { deleteSnapshots, repackRepository, rewriteSnapshot } from "./change.ts";
+
+/** What is to be forgotten. It is on record until it has gone, so that a killed run is finished. */
+export interface Forgetting {
+  /** Files or folders. One that is or holds a checkout takes that checkout's snapshots whole. */
+  paths: string[];
+  blobs: string[];
+}
+
+/** Where some content is. */
+export interface Holdings {
+  /** Those that go whole. */
+  whole: Snapshot[];
+  /** Those that lose only that content. */
+  snapshots: Snapshot[];
+  parks: Park[];
+  /** The paths that it was saved at, from their checkouts. */
+  names: string[];
+}
+
+const FORGETTING = defineRecord<Forgetting>({
+  version: 1,
+  parse: (fields) => ({ paths: [], blobs: [], ...fields }),
+});
+
+const pendingPath = ({ store }: Places): string => join(store, "forgetting.json");
+
+/** Two empty files have nothing in common. */
+const EMPTY = (): string[] => [blobIdOf("", "sha1"), blobIdOf("", "sha256")];
+
+/** A snapshot or a park, with the paths at which its checkout has been. */
+interface Holder {
+  of: Snapshot | Park;
+  roots: string[];
+  contents: Contents & { commits?: { changes: [path: string, blob?: string][] }[] };
+}
+
+async function* readHolders(places: Places): AsyncGenerator<Holder> {
+  for (const of of [...listSnapshots(places), ...listParks(places)]) {
+    const read = await probe<Holder["contents"]>(() =>
+      "series" in of ? readContents(places, of) : readParkContents(places, of)
+    );
+    const roots = "series" in of ? rootsOf(of.series) : [of.root];
+    yield { of, roots, contents: read.ok ? read.value : { files: [], packs: [] } };
+  }
+}
+
+function isWhole({ of, roots }: Holder, paths: readonly string[]): boolean {
+  return "series" in of && paths.some((path) => roots.some((root) => isWithin(path, root)));
+}
+
+/** Whether a path in a copy is at or below one that was named within that copy's checkout. */
+function isNamed({ roots }: Holder, paths: readonly string[], inner: string): boolean {
+  return roots.some((root) =>
+    paths.some((path) => !isWithin(path, root) && isWithin(path, join(root, inner)))
+  );
+}
+
+function selects(holder: Holder, { paths, blobs }: Forgetting): (file: FileEntry) => boolean {
+  const ids = new Set(blobs);
+  return ({ kind, path, blob = "" }) =>
+    kind !== "folder" && (ids.has(blob) || isNamed(holder, paths, path));
+}
+
+/** Finds every content that has been at a path, or is there now. Read-only. */
+export async function planForgetting(places: Places, path: string): Promise<Forgetting> {
+  const blobs = new Set<string | undefined>();
+  for (const format of ["sha1", "sha256"] as const) {
+    const present = probeSync(() => blobIdOfFile(path, format));
+    if (present.ok) blobs.add(present.value);
+  }
+  for await (const holder of readHolders(places)) {
+    const { files, commits = [] } = holder.contents;
+    const versions = files.filter(({ kind }) => kind === "file").map(({ path, blob }) =>
+      [path, blob] as const
+    );
+    for (const [inner, blob] of [...versions, ...commits.flatMap(({ changes }) => changes)]) {
+      if (isNamed(holder, [path], inner)) blobs.add(blob);
+    }
+  }
+  return {
+    paths: [path],
+    blobs: [...blobs.difference(new Set(EMPTY()))].filter((id) => id !== undefined),
+  };
+}
+
+/** Where it is, as far as the lists of files and commits tell. Read-only. */
+export async function findHoldings(places: Places, forgetting: Forgetting): Promise<Holdings> {
+  const found: Holdings = { whole: [], snapshots: [], parks: [], names: [] };
+  const ids = new Set<string | undefined>(forgetting.blobs);
+  for await (const holder of readHolders(places)) {
+    const { of, contents: { files, commits = [] } } = holder;
+    const committed = commits.flatMap(({ changes }) => changes).filter(([, blob]) => ids.has(blob));
+    const names = [
+      ...files.filter(selects(holder, forgetting)).map(({ path }) => path),
+      ...committed.map(([path]) => path),
+    ];
+    if (!("series" in of)) found.parks.push(...names.length > 0 ? [of] : []);
+    else if (isWhole(holder, forgetting.paths)) found.whole.push(of);
+    else if (names.length > 0) found.snapshots.push(of);
+    found.names = [...new Set([...found.names, ...names])];
+  }
+  return found;
+}
+
+/** Puts on record what {@linkcode finishForgetting} is to remove. The caller holds the lock on upkeep. */
+export function beginForgetting(places: Places, { paths, blobs }: Forgetting): void {
+  const pending = FORGETTING.read(pendingPath(places));
+  FORGETTING.write(pendingPath(places), {
+    paths: [...pending?.paths ?? [], ...paths],
+    blobs: [...pending?.blobs ?? [], ...blobs],
+  });
+}
+
+/** Afterwards the bytes are in no object or pack. The caller holds the lock on upkeep. */
+export async function finishForgetting(places: Places, now: number): Promise<void> {
+  const forgetting = FORGETTING.read(pendingPath(places));
+  if (!forgetting) return;
+  forgetNotedCommands(places);
+  const filter = new PackFilter(places, new Set(forgetting.blobs));
+  for await (const holder of readHolders(places)) {
+    const { of } = holder;
+    if ("series" in of) {
+      await withSeriesLock(
+        of.series,
+        () => forgetInSnapshot(places, of, holder, forgetting, filter),
+      );
+    } else await withParksLock(places, () => forgetInPark(places, of, holder, forgetting, filter));
+  }
+  removeTree(spoolFolder(places));
+  // Not only those that were changed: a copy that has expired may have left it in any.
+  for (const name of listRepositories(places)) {
+    const folder = repositoryPath(places, name);
+    if (exists(garbageMark(folder)) || await filter.isInRepository(name)) {
+      await repackRepository(places, name, now);
+    }
+  }
+  removeTree(pendingPath(places));
+}
+
+async function forgetInSnapshot(
+  places: Places,
+  snapshot: Snapshot,
+  holder: Holder,
+  forgetting: Forgetting,
+  filter: PackFilter,
+): Promise<void> {
+  const isSelected = selects(holder, forgetting);
+  const scan = readLastScan(snapshot.series);
+  const { copy } = snapshot;
+  if (isWhole(holder, forgetting.paths)) await deleteSnapshots(places, [snapshot]);
+  else if (
+    copy &&
+    (holder.contents.files.some(isSelected) || await filter.isInAny(copy, holder.contents.packs))
+  ) {
+    const contents = await readContents(places, snapshot);
+    await rewriteSnapshot(places, { ...snapshot, digest: "" }, [], async (writer) => ({
+      ...contents,
+      files: contents.files.filter((file) => !isSelected(file)),
+      packs: await filter.apply(copy, contents.packs, writer),
+    }));
+  } else return;
+  // The latest snapshot no longer matches the checkout.
+  if (scan?.snapshotId === snapshot.id) {
+    writeLastScan(snapshot.series, { ...scan, fingerprint: undefined });
+  }
+}
+
+async function forgetInPark(
+  places: Places,
+  { copy, ...park }: Park,
+  holder: Holder,
+  forgetting: Forgetting,
+  filter: PackFilter,
+): Promise<void> {
+  const isSelected = selects(holder, forgetting);
+  const { files, packs } = holder.contents;
+  if (!copy || !(files.some(isSelected) || await filter.isInAny(copy, packs))) return;
+  const contents = await readParkContents(places, { ...park, copy });
+  // The backup goes first, since nothing would lead to it once the store had forgotten.
+  removeBackup(places, park);
+  const target = { ...copy, format: formatOf(copy.commit), ref: parkRef(park.id), replaces: true };
+  const written = await writeCopy(places, target, async (writer) => {
+    const packs: HistoryPack[] = await filter.apply(copy, contents.packs, writer);
+    return {
+      contents: { ...contents, files: files.filter((file) => !isSelected(file)), packs },
+      record: { ...park, packs },
+    };
+  });
+  if (!written) return;
+  const rewritten = { ...written.record, copy: written.copy };
+  writePark(places, rewritten);
+  await writeBackup(places, rewritten);
+}
