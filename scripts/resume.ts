@@ -98,7 +98,7 @@ function resume(name: string | undefined, args: string[], flags: Flags): Promise
       if (plan.revival) await requireConsent(`${plan.steps.join(". ")}?`, flags.yes);
       return plan;
     },
-    paths: (plan) => [...new Set(resumeGrants(plan))],
+    paths: (plan) => [...new Set(resumeGrants(places, plan))],
     async apply(plan) {
       // The shell may stand in the very folder that is about to be made again.
       Deno.chdir(parse(plan.cwd).root);

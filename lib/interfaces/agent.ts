@@ -75,6 +75,18 @@ export interface AgentTranscripts {
   sideFolder?(path: string): string;
   /** How long it keeps a transcript after the last change, in milliseconds. Without this, for ever. */
   retention?(places: Places): Retention;
+  /** The key in a JSON file that sets, in days, how long those of the terminal stay. */
+  retentionSetting?: { path(places: Places): string; key: string; usualDays: number };
+  /** Only an agent that has this has its sessions kept, and put back. */
+  files?: {
+    /** The files and folders that a session needs besides its transcript. They need not exist. */
+    listOthers(places: Places, file: TranscriptFile): string[];
+    /**
+     * Where one of a session's files belongs if it is to be resumed in `cwd`. Both names are paths
+     * from the agent's home, with forward slashes. Undefined if no such file would have that name.
+     */
+    nameFor(name: string, sessionId: string, cwd: string): string | undefined;
+  };
   /** For an agent that keeps one folder of transcripts for each working directory. */
   projects?: {
     /** The name of the folder for a working directory. */

@@ -4,8 +4,7 @@ import { sideFolder } from "../../lib/adapters/agents/claude/transcript/files.ts
 import { searchSessions } from "../../lib/commands/find/find.ts";
 import { renderFind } from "../../lib/commands/find/report.ts";
 import { candidatesFor, listResumable } from "../../lib/commands/resume/choose.ts";
-import { listIds } from "../../lib/store/parks/records.ts";
-import { keptTranscriptsFolder } from "../../lib/store/parks/transcripts.ts";
+import { transcriptsFolder } from "../../lib/store/transcripts/records.ts";
 import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { widthOf } from "../../lib/base/terminal/table.ts";
 import { Desk } from "../support/sessions.ts";
@@ -216,8 +215,8 @@ Deno.test("each name resumes the very session that was found, parked and archive
 
   if (Deno.build.os === "windows") return;
   // A link to itself cannot be listed, even by root.
-  const kept = keptTranscriptsFolder(desk.places, listIds(desk.places)[0]);
-  for (const folder of [join(kept, "project"), kept]) {
+  const kept = transcriptsFolder(desk.places);
+  for (const folder of [join(kept, "claude"), kept]) {
     Deno.removeSync(kept, { recursive: true });
     Deno.mkdirSync(join(folder, ".."), { recursive: true });
     Deno.symlinkSync(folder, folder);

@@ -5,7 +5,7 @@ import { listSessions } from "../../model/session/list.ts";
 import { matchSessions, sessionName, sessionTitle, shortId } from "../../model/session/names.ts";
 import { inRepositories } from "../../model/session/repositories.ts";
 import type { Session } from "../../model/session/session.ts";
-import { listKeptTranscripts } from "../../store/parks/transcripts.ts";
+import { listKeptTranscripts } from "../../store/transcripts/list.ts";
 import { UsageError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";

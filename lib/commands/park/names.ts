@@ -7,7 +7,7 @@ import { ambiguousName, matchSessions } from "../../model/session/names.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
 import { listIds, listParks } from "../../store/parks/records.ts";
-import { listKeptTranscripts } from "../../store/parks/transcripts.ts";
+import { listKeptTranscripts } from "../../store/transcripts/list.ts";
 import { UsageError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { pathKey, realPath } from "../../base/files/paths.ts";

@@ -3,7 +3,7 @@
 import { listCommits } from "../../git/history/commits.ts";
 import { findMissingObjects } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
-import { findTranscript, listCopiedTranscripts } from "../../model/session/transcripts.ts";
+import { findTranscript } from "../../model/session/transcripts.ts";
 import { type FileEntry, isBlob, isStored, readEntry } from "../../store/files/manifest.ts";
 import type { Park } from "../../store/parks/park.ts";
 import {
@@ -14,7 +14,7 @@ import {
   readParkContents,
   readState,
 } from "../../store/parks/records.ts";
-import { keptTranscriptsFolder } from "../../store/parks/transcripts.ts";
+import { listKeptTranscripts } from "../../store/transcripts/list.ts";
 import { verifyPark } from "../../store/parks/verify.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
@@ -71,8 +71,9 @@ export async function findOnlyThere(
     const has = (pattern: RegExp): boolean => gitFiles.some(({ path }) => pattern.test(path));
     const isStaged = park.worktrees.some(({ hasStaged }) => hasStaged);
     if (isStaged) only.other.push("what was staged");
-    const kept = listCopiedTranscripts(keptTranscriptsFolder(places, id)).files;
-    const expired = kept.filter(({ sessionId }) => !findTranscript(places, sessionId));
+    const expired = listKeptTranscripts(places).files.filter(({ sessionId }) =>
+      park.sessionIds.includes(sessionId) && !findTranscript(places, sessionId)
+    );
     if (expired.length > 0) {
       only.other.push(`${plural(expired.length, "transcript")} that the client has deleted`);
     }

@@ -1,11 +1,10 @@
 /** Making the copy of a worktree. Nothing in the worktree is changed. */
 
-import { dirname, join, relative } from "node:path";
+import { join } from "node:path";
 import { StewardError } from "../../base/errors.ts";
-import { exists, listNames } from "../../base/files/read.ts";
-import { isWithin } from "../../base/files/paths.ts";
-import { copyDurably, makePrivateFolder } from "../../base/files/write.ts";
+import { listNames } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
+import { readSettings } from "../../base/settings.ts";
 import { lfsFolder } from "../../git/lfs.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { identifyProject } from "../../store/checkouts/project.ts";
@@ -29,7 +28,8 @@ import {
   setState,
   writePark,
 } from "../../store/parks/records.ts";
-import { keptTranscriptsFolder } from "../../store/parks/transcripts.ts";
+import { whyNoSnapshots } from "../../store/snapshots/occasion.ts";
+import { keepConversation } from "../../store/transcripts/keep.ts";
 import { eraseAll } from "./erase.ts";
 import { makeLinks } from "./links.ts";
 import { findLargeFiles, findNeeds } from "./needed_objects.ts";
@@ -52,7 +52,12 @@ export async function savePark(
   { now, onStep }: { now: number; onStep?: OnStep },
 ): Promise<{ park: Park; contents: ParkContents }> {
   setState(places, id, "partial");
-  const transcriptBytes = await keepTranscripts(places, id, claims.transcripts);
+  const [own] = found.worktrees;
+  if (own && !whyNoSnapshots({ places, settings: readSettings(places) }, own.checkout)) {
+    for (const file of claims.transcripts) {
+      await keepConversation(places, file, { root: found.root, now });
+    }
+  }
   const project = await identifyProject(found.root);
   const repository = chooseRepository(places, project.id);
   const written = await writeCopy(
@@ -69,7 +74,7 @@ export async function savePark(
         createdAt: now,
         root: found.root,
         sessionIds: claims.sessionIds,
-        bytes: transcriptBytes + totalSize(Array.from(listBlobs(contents), ([, entry]) => entry)),
+        bytes: totalSize(Array.from(listBlobs(contents), ([, entry]) => entry)),
         worktreeBytes: found.bytes,
         worktrees,
         packs: contents.packs,
@@ -160,24 +165,6 @@ function requireAllSaved(
   throw new StewardError(`"${join(folder, path)}" ${state}`, {
     fix: "Mend it, or move it out of the worktree.",
   });
-}
-
-/** Copies the transcripts that the client would delete in time, and gives their size. */
-async function keepTranscripts(
-  places: Places,
-  id: string,
-  files: readonly TranscriptFile[],
-): Promise<number> {
-  let bytes = 0;
-  for (
-    const { path } of files.filter(({ path }) => isWithin(places.projects, path) && exists(path))
-  ) {
-    const copy = join(keptTranscriptsFolder(places, id), relative(places.projects, path));
-    makePrivateFolder(dirname(copy));
-    await copyDurably(path, copy);
-    bytes += Deno.statSync(copy).size;
-  }
-  return bytes;
 }
 
 /** Deletes a park. Its bytes leave the store at the next repack. */

@@ -13,7 +13,7 @@ import type { Session } from "../../model/session/session.ts";
 import { listLosses } from "../../store/losses/losses.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
-import { listKeptTranscripts } from "../../store/parks/transcripts.ts";
+import { listKeptTranscripts } from "../../store/transcripts/list.ts";
 import { formatDuration } from "../../base/clock.ts";
 import type { Places } from "../../base/places.ts";
 

@@ -1,6 +1,5 @@
 /** `steward resume`: what must be brought back for a session, and the command that goes on with it. */
 
-import { dirname } from "node:path";
 import { agentNamed, DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import { fence } from "../../base/text/fence.ts";
 import type { AgentCli } from "../../interfaces/agent.ts";
@@ -9,13 +8,18 @@ import { handoffFromTranscript } from "../../model/handoff/from_transcript.ts";
 import { attachCommand, describeClient, readClients } from "../../model/session/live.ts";
 import { sessionName, shortId } from "../../model/session/names.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
-import { placeOfKept } from "../../store/parks/transcripts.ts";
+import { isKeptCopy } from "../../store/transcripts/list.ts";
+import {
+  foldersToWrite,
+  listSessionFiles,
+  putSessionFiles,
+  type SessionFiles,
+} from "../../store/transcripts/session_files.ts";
 import { formatDuration } from "../../base/clock.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { realPath } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
-import { createFile } from "../../base/files/write.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 import { formatTokens } from "../../base/text/format.ts";
 import { readContextSize } from "../../model/transcript/context_size.ts";
@@ -47,7 +51,8 @@ export interface ResumePlan {
   /** Its client is still open, but has stopped on an error, and the other agent takes over. */
   takesOver?: boolean;
   revival?: Revival;
-  transcript?: { copy: string; place: string };
+  /** Steward's copy of the session, if the client has deleted its own. */
+  kept?: SessionFiles;
 }
 
 export interface ResumeOptions {
@@ -106,16 +111,16 @@ export async function planResume(
     });
   }
 
-  const place = placeOfKept(places, file);
+  const kept = isKeptCopy(places, file) ? listSessionFiles(places, file) : undefined;
   const cost = describeCost(file, now - (session.lastActiveAt ?? now), cli);
   return {
     ...plan,
     sessionId,
     command: cli.resume(sessionId, cwd, args),
-    steps: [...steps, ...place ? ["Put back its transcript, which the client has deleted"] : []],
+    steps: [...steps, ...kept ? ["Put back its transcript, which the client has deleted"] : []],
     notes: cost ? [cost] : [],
     costly: cost !== undefined,
-    transcript: place === undefined ? undefined : { copy: file.path, place },
+    kept,
   };
 }
 
@@ -190,11 +195,11 @@ async function handoffPrompt(file: TranscriptFile): Promise<string> {
 }
 
 /** What preparing may write, besides Steward's own folder. */
-export function resumeGrants({ revival, transcript }: ResumePlan): string[] {
+export function resumeGrants(places: Places, { revival, kept, cwd }: ResumePlan): string[] {
   // Git makes a worktree by itself, and needs no grant.
   return [
     ...revival && revival.how !== "branch" ? revival.grants : [],
-    ...transcript ? [dirname(transcript.place)] : [],
+    ...kept ? foldersToWrite(places, kept, cwd) : [],
   ];
 }
 
@@ -212,11 +217,11 @@ export async function prepareResume(
   places: Places,
   plan: ResumePlan,
 ): Promise<string[]> {
-  const { takesOver, revival, transcript } = plan;
+  const { takesOver, revival, kept, cwd } = plan;
   // A question may have been open for a long time.
   const client = (await readClients(places)).find((one) => mayRun(one, plan));
   if (client && !(takesOver && client.status === "idle")) refuseRunning(client);
   const notes = revival ? await revive(places, revival) : [];
-  if (transcript) createFile(transcript.place, Deno.readFileSync(transcript.copy));
+  if (kept) putSessionFiles(places, kept, cwd);
   return notes;
 }

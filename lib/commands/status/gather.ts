@@ -9,7 +9,7 @@ import type { Row } from "../../safety/row.ts";
 import { listLosses, type Loss } from "../../store/losses/losses.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
-import { listKeptTranscripts } from "../../store/parks/transcripts.ts";
+import { listKeptTranscripts } from "../../store/transcripts/list.ts";
 import type { RemoteAnswers } from "../../safety/commits/prove_refs.ts";
 import type { Risk } from "../../safety/risk.ts";
 import { sweep } from "../../safety/sweep.ts";

@@ -1,6 +1,7 @@
 /** What the very end of a transcript says of its session. */
 
 import { dirname } from "node:path";
+import { agentNamed } from "../../adapters/agents/list.ts";
 import { latest } from "../../base/clock.ts";
 import { messageOf } from "../../base/errors.ts";
 import { isAbsent, modifiedAt } from "../../base/files/read.ts";
@@ -10,6 +11,7 @@ import type { LiveSession } from "../../interfaces/client.ts";
 import {
   type EnteredWorktree,
   type Entry,
+  idsOf,
   isActivity,
   isWork,
   type TranscriptFile,
@@ -114,12 +116,27 @@ export async function readTranscriptsAndClients(
   { kept, archived }: { kept?: ReturnType<typeof listAllTranscripts>; archived?: boolean } = {},
 ): Promise<{ transcripts: Activity[]; live: LiveSession[]; unreadable: Unreadable[] }> {
   const { files, unreadable } = listAllTranscripts(places, { archived });
-  const present = new Set(files.map(({ sessionId }) => sessionId));
-  const copies = kept?.files.filter(({ sessionId }) => !present.has(sessionId)) ?? [];
+  const copies = withoutOriginals(places, kept?.files ?? [], files);
   const transcripts = [...files, ...copies].flatMap((file) => readActivity(file) ?? []);
   unreadable.push(...kept?.unreadable ?? []);
   for (const { path, unreadable: reason } of transcripts) {
     if (reason) unreadable.push({ path: dirname(path), reason });
   }
   return { transcripts, live: await readClients(places), unreadable };
+}
+
+/** The copies of transcripts that their agents no longer have, not even among the archived. */
+function withoutOriginals(
+  places: Places,
+  copies: readonly TranscriptFile[],
+  listed: readonly TranscriptFile[],
+): TranscriptFile[] {
+  const without = (some: readonly TranscriptFile[], originals: readonly TranscriptFile[]) => {
+    const ids = new Set(originals.flatMap(idsOf));
+    return some.filter(({ sessionId }) => !ids.has(sessionId));
+  };
+  const unlisted = without(copies, listed);
+  return unlisted.some(({ format }) => agentNamed(format.agent).transcripts.archive)
+    ? without(unlisted, listAllTranscripts(places, { archived: true }).files)
+    : unlisted;
 }

@@ -11,6 +11,7 @@ import { join, resolve } from "../../base/files/quick_path.ts";
 import type { SnapshotOccasion } from "../snapshots/occasion.ts";
 import { openSeries, seriesAt, withSeriesLock } from "../checkouts/series.ts";
 import { readLastScan, type SnapshotReason } from "../snapshots/records.ts";
+import { keepOwnConversation } from "../transcripts/from_hook.ts";
 import { isUpkeepDue } from "../upkeep/schedule.ts";
 import { prepare, takeOrWarn } from "./before.ts";
 import { addDue, clearOldMarks, hasBeenWarned, readDue } from "./due.ts";
@@ -42,6 +43,7 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
     workedIn.some((path) => isWithin(root, path)) || commonDir === checkouts[0]?.commonDir ||
     seriesAt(places, root).length > 0
   );
+  warnings.push(...await keepOwnConversation(payload, checkouts, occasion));
   const results = await Promise.all(
     wanted.map((one) => takeInTurn(one, { ...occasion, commands })),
   );

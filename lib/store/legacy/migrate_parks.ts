@@ -18,6 +18,8 @@ import { type BlobWriter, writeCopy } from "../objects/write.ts";
 import { saveHistory } from "../parks/history.ts";
 import type { Park, ParkContents } from "../parks/park.ts";
 import { parkPath, parkRef, publishPark, readState } from "../parks/records.ts";
+import { keepConversation } from "../transcripts/keep.ts";
+import { listKeptTranscripts } from "../transcripts/list.ts";
 import {
   formatOfOldPark,
   openOldParkContent,
@@ -26,6 +28,7 @@ import {
   readOtherPins,
 } from "./parks.ts";
 import { listOldParkIds, oldParksFolder } from "./series.ts";
+import { listOldParkTranscripts } from "./transcripts.ts";
 
 /** Left in an old park of which a part is damaged. Somebody might still get more out of it. */
 const KEEP = "damaged-and-kept";
@@ -93,11 +96,22 @@ async function migratePark(places: Places, id: string, folder: string): Promise<
       Array.from(listBlobs(written.contents), ([, entry]) => entry),
     ),
   );
+  await migrateTranscripts(places, old);
   publishPark(places, { ...written.record, copy: written.copy }, state, (staging) => {
-    for (const name of ["restoring.json", "restored.json", "transcripts"]) {
+    for (const name of ["restoring.json", "restored.json"]) {
       if (exists(join(folder, name))) copyTree(join(folder, name), join(staging, name));
     }
   });
+}
+
+/** Of two copies of a session the larger is the later, so a smaller one replaces none. */
+async function migrateTranscripts(places: Places, { id, root }: Park): Promise<void> {
+  const { files, unreadable: [first] } = listOldParkTranscripts(places, id);
+  if (first) throw new StewardError(first.reason);
+  const latest = new Set(listKeptTranscripts(places).files.map(({ path }) => path));
+  for (const file of files.filter(({ path }) => latest.has(path))) {
+    await keepConversation(places, file, { root, now: Date.now() });
+  }
 }
 
 /** Throws if the repository, or any object that the park's refs kept, is not to be had. */

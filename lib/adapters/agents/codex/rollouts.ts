@@ -21,6 +21,7 @@ export const CODEX_TRANSCRIPTS: AgentTranscripts = {
   owns: (path) => rolloutId(path) !== undefined,
   at: codexTranscript,
   recognise: recogniseRollout,
+  files: { listOthers: listOtherRollouts, nameFor: nameOfRollout },
   archive: {
     holds: isArchivedRollout,
     command: (sessionId) => ["codex", "archive", sessionId],
@@ -35,6 +36,29 @@ export function rolloutId(path: string): string | undefined {
 
 export function codexTranscript(sessionId: string, path: string): TranscriptFile {
   return { sessionId, path, format: CODEX_FORMAT };
+}
+
+/** Its subagents' rollouts, and those with the history that a fork or a revert only points at. */
+function listOtherRollouts(places: Places, file: TranscriptFile): string[] {
+  const paths = new Set([file, ...file.subagents ?? []].map(({ path }) => path));
+  let all: TranscriptFile[] | undefined;
+  for (const path of paths) {
+    const base = JSON.stringify(readSessionMeta(path)?.history_base ?? null);
+    if (base === "null") continue;
+    all ??= listRollouts(places, { archived: true }).files;
+    for (const other of all) {
+      if (base.includes(rolloutId(other.path) ?? other.sessionId)) paths.add(other.path);
+    }
+  }
+  return [...paths].slice(1);
+}
+
+/** A rollout belongs in the folder of the day in its name, even if it was archived. */
+function nameOfRollout(name: string): string | undefined {
+  const [, file, ...day] =
+    /^(?:archived_)?sessions\/(?:.*\/)?(rollout-(\d{4})-(\d\d)-(\d\d)[^/]*\.jsonl)$/.exec(name) ??
+      [];
+  return file && ["sessions", ...day, file].join("/");
 }
 
 function archiveFolder(places: Places): string {

@@ -17,9 +17,12 @@ import { basename, dirname, join } from "../../../../base/files/quick_path.ts";
 import type { AgentTranscripts, Retention } from "../../../../interfaces/agent.ts";
 import { isSessionId } from "../../../../interfaces/client.ts";
 import type { TranscriptFile, TranscriptListing } from "../../../../interfaces/entry.ts";
+import { userSettingsPath } from "../compaction_settings.ts";
+import { tasksFolder } from "../tasks.ts";
 import { CLAUDE_FORMAT, SUBAGENT_FORMAT } from "./format.ts";
 
 const EXTENSION = ".jsonl";
+const USUAL_DAYS = 30;
 
 export const CLAUDE_TRANSCRIPTS: AgentTranscripts = {
   list: listTranscripts,
@@ -29,6 +32,14 @@ export const CLAUDE_TRANSCRIPTS: AgentTranscripts = {
   listSubagents: listSubagentTranscripts,
   sideFolder,
   retention: transcriptRetention,
+  retentionSetting: { path: userSettingsPath, key: "cleanupPeriodDays", usualDays: USUAL_DAYS },
+  files: {
+    listOthers: (places, { sessionId, path }) => [
+      sideFolder(path),
+      join(tasksFolder(places), sessionId),
+    ],
+    nameFor: nameOfSessionFile,
+  },
   projects: {
     nameFor: projectSlug,
     listRelated: listRelatedTranscripts,
@@ -51,6 +62,13 @@ export function projectSlug(cwd: string): string {
     0,
   );
   return `${slug.slice(0, 200)}-${Math.abs(hash).toString(36)}`;
+}
+
+function nameOfSessionFile(name: string, sessionId: string, cwd: string): string | undefined {
+  if (name.startsWith(`tasks/${sessionId}/`)) return name;
+  const inner = /^projects\/[^/]+\/(.+)$/.exec(name)?.[1];
+  const isOwn = inner === sessionId + EXTENSION || inner?.startsWith(`${sessionId}/`);
+  return isOwn ? `projects/${projectSlug(cwd)}/${inner}` : undefined;
 }
 
 /** The transcripts in one project folder. */
@@ -137,10 +155,10 @@ function recogniseTranscript(places: Places, path: string): TranscriptFile | und
 
 /** How long the client keeps a transcript after its last change. The desktop app's stay by default. */
 function transcriptRetention(places: Places): Retention {
-  const text = probeSync(() => readText(join(places.config, "settings.json")));
+  const text = probeSync(() => readText(userSettingsPath(places)));
   const settings = text.ok ? parseObject(text.value ?? "") : undefined;
   return {
-    terminal: (asNumber(settings?.cleanupPeriodDays) ?? 30) * DAY,
+    terminal: (asNumber(settings?.cleanupPeriodDays) ?? USUAL_DAYS) * DAY,
     desktop: (asNumber(settings?.desktopSessionCleanupPeriodDays) || Infinity) * DAY,
   };
 }
