@@ -6,6 +6,7 @@ import { DAY, HOUR, parseDuration } from "../../lib/base/clock.ts";
 import { exists } from "../../lib/base/files/read.ts";
 import { beforeGit } from "../park/support.ts";
 import { Github, NO_GH } from "../support/github.ts";
+import { listRepositories, repositoryPath } from "../../lib/store/objects/repository.ts";
 import { Desk } from "../support/sessions.ts";
 import { FIXTURES, lacks, snapshot, WINDOWS, write } from "../support/world.ts";
 import { age, branchesOf, CLEAN, collectGarbage, journalsOf, namesOf, UNDO } from "./support.ts";
@@ -117,7 +118,7 @@ Deno.test(
     for (const args of [["stale", "typo"], [""], ["--older-than", "7"], ["--undo", "week"]]) {
       assert.equal((await desk.steward([...CLEAN, ...args])).code, 2, args.join());
     }
-    assert.equal(exists(desk.places.steward), false);
+    assert.deepEqual([desk.places.steward, desk.places.store].filter(exists), []);
   },
 );
 
@@ -180,7 +181,8 @@ Deno.test("what changes after the plan is made stays", { ignore: WINDOWS }, asyn
   ]);
   Deno.removeSync(join(desk.bin, "git"));
   assert.deepEqual((await desk.json(UNDO)).skipped, []);
-  assert.equal(desk.git(repo.path, "for-each-ref", "refs/steward/cleaned"), "");
+  const [stored] = listRepositories(desk.places).map((name) => repositoryPath(desk.places, name));
+  assert.equal(desk.git(stored, "for-each-ref", "refs/branches"), "");
 });
 
 Deno.test("undo overwrites nothing, and can be run again once the way is clear", async () => {

@@ -113,7 +113,7 @@ Deno.test("a clean-up of 20 worktrees", { ignore: NO_GH }, async (t) => {
     const { code, stderr } = await desk.steward(["clean"]);
     assert.equal(code, 1);
     assert.match(stderr, /To park: 12 finished worktrees, \d+ kB[^]*Add --yes/);
-    assert.equal(exists(desk.places.steward), false);
+    assert.deepEqual([desk.places.steward, desk.places.store].filter(exists), []);
   });
 
   await t.step("one command leaves only what is unfinished, in use or the user's own", async () => {

@@ -1,13 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { matchingPark, parkedCommits } from "../../lib/store/parks/lookup.ts";
-import {
-  allEntries,
-  readDestination,
-  readPark,
-  readParkContents,
-} from "../../lib/store/parks/records.ts";
-import { exists, listNames } from "../../lib/base/files/read.ts";
+import { readDestination, readPark, readParkContents } from "../../lib/store/parks/records.ts";
+import { damageBlob } from "../store/support.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { findCheckout } from "../../lib/model/worktree/find_checkout.ts";
 import { Desk } from "../support/sessions.ts";
 import { FIXTURES, snapshot, walk, write } from "../support/world.ts";
@@ -43,7 +39,7 @@ Deno.test("--safe parks what is SAFE, after one consent, but nothing made by han
   assert.equal(exists(handMade), false);
 });
 
-Deno.test("--drop says what exists only there, asks, and takes the pins too", async () => {
+Deno.test("--drop says what exists only there, asks, and takes the second copy too", async () => {
   using desk = new Desk();
   const session = sessionWith(desk, ["commit", "stage"]);
   write(join(session.path, ".env"), "TOKEN=1\n");
@@ -74,7 +70,8 @@ Deno.test("a park counts as a copy only while it is intact and nothing has chang
   assert.equal(await matching(), id);
   assert.deepEqual((await desk.row(session)).risks, []);
   const head = desk.git(path, "rev-parse", "HEAD");
-  assert.ok(parkedCommits(desk.places, join(repo.path, ".git")).includes(head));
+  const parked = () => parkedCommits(desk.places, join(repo.path, ".git"), new Map());
+  assert.ok((await parked()).includes(head));
 
   const lapses = async (change, undo) => {
     change();
@@ -90,13 +87,9 @@ Deno.test("a park counts as a copy only while it is intact and nothing has chang
   const chmod = (sign) => () => desk.git(path, "update-index", `--chmod=${sign}x`, "package.json");
   await lapses(chmod("+"), chmod("-"));
   await rewrite(join(path, "README.md"));
-  const files = join(desk.places.steward, "parks", id, "files");
-  await rewrite(join(files, listNames(files)[0]));
-  const pin = `refs/steward/${id}/0/head`;
-  await lapses(
-    () => desk.git(path, "update-ref", "-d", pin),
-    () => desk.git(path, "update-ref", pin, head),
-  );
+  const { copy, packs } = readPark(desk.places, id);
+  damageBlob(desk, copy, packs[0].blob);
+  assert.deepEqual([await matching(), await parked()], [undefined, []]);
 });
 
 Deno.test("a park of version 1 opens, and one of a later version is left alone", async () => {
@@ -110,11 +103,11 @@ Deno.test("a park of version 1 opens, and one of a later version is left alone",
   const record = readPark(desk.places, id);
   assert.equal(record.worktrees[0].branch, "claude/fix-login");
   assert.ok(
-    allEntries(await readParkContents(desk.places, record)).some(({ path }) => path === ".env"),
+    (await readParkContents(desk.places, record)).files.some(({ path }) => path === ".env"),
   );
   assert.equal(readDestination(desk.places, id, "restored").root, record.root);
 
-  write(join(folder, "park.json"), JSON.stringify({ ...record, version: 3 }));
+  write(join(folder, "park.json"), JSON.stringify({ ...record, version: 9 }));
   for (const args of [["restore", id], ["park", "--drop", id, "--yes"]]) {
     assert.match((await desk.steward(args)).stderr, /from a newer Steward\nUpdate Steward/);
   }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { eraseSaved } from "../../lib/commands/park/erase.ts";
 import { listEntries } from "../../lib/store/files/manifest.ts";
 import { exists } from "../../lib/base/files/read.ts";
+import { killAt, noise } from "../store/support.ts";
 import { Desk } from "../support/sessions.ts";
 import { lacks, PROJECT, snapshot, write } from "../support/world.ts";
 import { assertTidy, park, sessionWith, stateOf } from "./support.ts";
@@ -11,15 +12,6 @@ const STEPS = ["commit", "stageOnly", "ignored", "untracked"];
 const LAUNCHER = join(PROJECT, "scripts", "steward.ts");
 const NO_STRACE = Deno.build.os !== "linux" || lacks("strace");
 const THOROUGH = Deno.env.has("STEWARD_TEST_EVERY_CALL");
-
-/** Runs a command, and kills any of its processes on entering its `nth` call of one kind. */
-async function killAt(desk, call, nth, args) {
-  const calls = `/^${call}(at2?)?$`;
-  const flags = ["-f", "-qq", "-o", join(desk.root, "trace"), "-e", `trace=${calls}`];
-  const inject = ["-e", `inject=${calls}:signal=KILL:when=${nth}`];
-  await desk.spawn("strace", [...flags, ...inject, LAUNCHER, ...args]).finished;
-  return Deno.readTextFileSync(join(desk.root, "trace")).includes("killed by SIGKILL");
-}
 
 /** Every step that decides anything is a rename. The rest are sampled, unless asked for. */
 const CALLS = THOROUGH
@@ -126,7 +118,7 @@ Deno.test("a full disk fails park and restore cleanly, and another device is no 
 }, async () => {
   using desk = new Desk();
   const session = sessionWith(desk, STEPS);
-  write(join(session.path, "large"), "x".repeat(600_000));
+  write(join(session.path, "large"), noise(600_000));
   const before = stateOf(desk, session.path);
   // The mounts are private to this shell, so it does all that needs them.
   const script = `
@@ -136,7 +128,7 @@ Deno.test("a full disk fails park and restore cleanly, and another device is no 
     "$0" park "$1"; echo "roomy: $?"
     "$0" restore "$1" --to small/here 2>&1; echo "full: $? [$(ls -A small)]"
     "$0" restore "$1"`;
-  const args = ["-rm", "sh", "-c", script, LAUNCHER, session.path, desk.places.steward];
+  const args = ["-rm", "sh", "-c", script, LAUNCHER, session.path, desk.places.store];
   const { code, stdout, stderr } = await desk.spawn("unshare", args).finished;
   assert.equal(code, 0, stdout + stderr);
   assert.match(

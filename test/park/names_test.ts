@@ -48,7 +48,7 @@ Deno.test("--drop --older-than counts no copy that goes too, and every copy that
   const ids = [await park(desk, path, "--keep"), await park(desk, path)];
   pruneEverything(desk, repo);
   const makeOld = (id) => {
-    const file = join(desk.places.steward, "parks", id, "park.json");
+    const file = join(desk.places.store, "parks", id, "park.json");
     write(
       file,
       JSON.stringify({

@@ -63,7 +63,8 @@ const LATE = {
   "a client": [/is in use/, (_, desk) => `mv "${desk.root}/sessions" "${desk.places.sessions}"`],
   "a damaged copy": [
     /is missing or damaged/,
-    (_, desk) => `for f in "${desk.places.steward}"/parks/*/files/*; do echo rot >"$f"; done`,
+    (_, desk) =>
+      `for f in "${desk.places.store}"/projects/*/objects/pack/*.pack; do chmod u+w "$f"; echo rot >"$f"; done`,
   ],
 };
 
@@ -76,7 +77,7 @@ for (const [what, [cause, script]] of Object.entries(LATE)) {
     }
     desk.liveClient({ cwd: session.path });
     Deno.renameSync(desk.places.sessions, join(desk.root, "sessions"));
-    beforeGit(desk, "update-ref", `{ ${script(session.path, desk)}; } 2>/dev/null`);
+    beforeGit(desk, "--batch", `{ ${script(session.path, desk)}; } 2>/dev/null`);
     const { code, stdout } = await desk.steward(["park", session.path]);
     assert.equal(code, 1);
     assert.match(stdout, cause);

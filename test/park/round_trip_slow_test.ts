@@ -58,7 +58,7 @@ Deno.test("a paused rebase goes on after a restore, and gives back its autostash
   assert.match(desk.git(session.path, "diff"), /^\+work_/m);
 });
 
-Deno.test("a recorded branch that is not checked out is pinned and made again", async () => {
+Deno.test("a recorded branch that is not checked out is kept and made again", async () => {
   using desk = new Desk();
   const session = sessionWith(desk, ["commit"]);
   const tip = desk.git(session.path, "rev-parse", "HEAD");
@@ -76,7 +76,11 @@ Deno.test("secrets go to a private folder, and into no git object", async () => 
   await desk.json(["restore", await park(desk, path)]);
   assert.doesNotMatch(desk.git(repo.path, "cat-file", "--batch-all-objects", "--batch"), /hunter2/);
   assert.equal(Deno.readTextFileSync(join(path, ".env")), "TOKEN=hunter2\n");
-  for (const stored of WINDOWS ? [] : walk(desk.places.steward)) {
+  for (
+    const stored of WINDOWS
+      ? []
+      : [...walk(desk.places.store), ...walk(join(repo.path, ".git", "steward"))]
+  ) {
     assert.equal(Deno.lstatSync(stored).mode & 0o077, 0, stored);
   }
 });
@@ -186,19 +190,6 @@ Deno.test("restore overwrites nothing, and never checks a branch out twice", asy
   assert.deepEqual([second.path, second.branch], [join(desk.home, "second"), null]);
 });
 
-Deno.test("a damaged copy is named, and nothing of it is restored", async () => {
-  using desk = new Desk();
-  const session = sessionWith(desk, ["untracked"]);
-  const id = await park(desk, session.path);
-  const files = join(desk.places.steward, "parks", id, "files");
-  write(join(files, listNames(files)[0]), "rot");
-  const { code, stderr } = await desk.steward(["restore", id]);
-  assert.equal(code, 1);
-  assert.match(stderr, /the copy of ".+" is missing or damaged/);
-  assert.equal(exists(session.path), false);
-  assertTidy(desk, session);
-});
-
 Deno.test("a worktree can be parked from within", { ignore: WINDOWS }, async () => {
   using desk = new Desk();
   const { path } = sessionWith(desk, ["edit"]);
@@ -207,25 +198,23 @@ Deno.test("a worktree can be parked from within", { ignore: WINDOWS }, async () 
   assert.match(stderr, /cd out of it/);
 });
 
-Deno.test("a park whose commits git has lost says so, and gives back what it has", async () => {
-  for (const commits of [true, false]) {
-    using desk = new Desk();
-    const { path, repo } = desk.session(desk.repo());
-    if (commits) desk.commit(path, { "lost.txt": "only in the commit\n" });
-    else desk.git(path, "add", write(join(path, "lost.txt"), "only staged\n"));
-    write(join(path, ".env"), "KEY=1\n");
-    const id = await park(desk, path);
-    const pins = desk.git(repo.path, "for-each-ref", "--format=%(refname)", "refs/steward");
-    for (const pin of pins.split("\n")) desk.git(repo.path, "update-ref", "-d", pin);
-    assert.match((await desk.json(["park", "--list"]))[0].problem, /git gc may delete/);
-    pruneEverything(desk, repo);
-    assert.match((await desk.steward(["park", "--list"])).stdout, /commit \w+ is gone from its/);
+Deno.test("a park whose pushed base has gone says so, and gives back what it has", async () => {
+  using desk = new Desk();
+  const repo = desk.repo();
+  const start = desk.git(repo.path, "rev-parse", "HEAD");
+  desk.commit(repo.path, { "lost.txt": "only on the default branch\n" });
+  desk.git(repo.path, "push", "-q");
+  const { path } = desk.session(repo);
+  write(join(path, ".env"), "KEY=1\n");
+  const id = await park(desk, path);
+  desk.git(repo.path, "reset", "-q", "--hard", start);
+  desk.git(repo.path, "push", "-qf");
+  pruneEverything(desk, repo);
 
-    const { notes } = await desk.json(["restore", id]);
-    assert.match(notes[0], /lost 1 file: lost\.txt/);
-    assert.equal(Deno.readTextFileSync(join(path, ".env")), "KEY=1\n");
-    assert.ok(exists(join(path, "README.md")));
-    assert.doesNotMatch(desk.git(path, "status", "--short"), /lost/);
-    desk.git(path, "gc", "-q");
-  }
+  const { notes } = await desk.json(["restore", id]);
+  assert.match(notes[0], /lost 1 file: lost\.txt/);
+  assert.equal(Deno.readTextFileSync(join(path, ".env")), "KEY=1\n");
+  assert.ok(exists(join(path, "README.md")));
+  assert.doesNotMatch(desk.git(path, "status", "--short"), /lost/);
+  desk.git(path, "gc", "-q");
 });

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { basename, dirname, join, relative } from "node:path";
 import { exists, listNames } from "../../lib/base/files/read.ts";
+import { listRepositories, repositoryPath } from "../../lib/store/objects/repository.ts";
 import { applySteps } from "../support/worktree_states.ts";
 import { findProgram, snapshot, walk } from "../support/world.ts";
 
@@ -61,15 +62,24 @@ export function assertTidy(world, { repo, path }) {
   for (const folder of [dirname(path), join(repo.path, ".git")]) {
     assert.equal(exists(join(folder, ".steward-transit")), false, `transit in ${folder}`);
   }
-  const parks = join(world.places.steward, "parks");
+  const parks = join(world.places.store, "parks");
   const ids = listNames(parks).filter((name) => name !== "lock");
   for (const id of ids) {
     const names = listNames(join(parks, id));
     assert.ok(names.includes("state.saved") && !names.includes("restoring.json"), names.join());
   }
-  const refs = world.git(repo.path, "for-each-ref", "--format=%(refname)", "refs/steward");
-  const pinned = new Set(refs.split("\n").filter(Boolean).map((name) => name.split("/")[2]));
-  assert.deepEqual([...pinned].sort(), ids);
+  assert.equal(world.git(repo.path, "for-each-ref", "refs/steward"), "");
+  assert.deepEqual(listNames(join(repo.path, ".git", "steward")), ids.map((id) => `${id}.park`));
+  const refs = listRepositories(world.places).flatMap((name) =>
+    world.git(
+      repositoryPath(world.places, name),
+      "for-each-ref",
+      "--format=%(refname:lstrip=2)",
+      "refs/parks",
+    )
+      .split("\n").filter(Boolean)
+  );
+  assert.deepEqual([...new Set(refs)].sort(), ids);
 }
 
 /** Has a shell script run just before each git call that has `word` among its arguments. */

@@ -113,7 +113,7 @@ test("a compiled reader has no write grant, and a writer only this user's paths"
   };
   assert.deepEqual(await baked("sweep"), [null, ["git", "gh", "ps", "lsof", "lslocks"]]);
   const [write] = await baked("park", "--writers", "--grant", "code");
-  assert.deepEqual(write, [world.places.steward, join(world.home, "code")]);
+  assert.deepEqual(write, [world.places.store, world.places.steward, join(world.home, "code")]);
 
   for (const args of [["mailbox"], ["mailbox", "--writers", "--grant", "a,b"], ["--nonesuch"]]) {
     assert.equal((await compile(...args)).code, 2, args.join(" "));

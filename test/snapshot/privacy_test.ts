@@ -187,5 +187,5 @@ test("when the settings stop snapshots, the hooks and the command say so", async
   write(settingsPath(world.places), '{"snapshotsExclude": ["~/code/app/.env"]}');
   assert.match(await around(world, path, "rm a"), /only a part of the repository/);
   assert.deepEqual(copied(world), []);
-  assert.ok(!existsSync(join(world.places.steward, "snapshots", "content")));
+  assert.ok(!existsSync(join(world.places.store, "projects")));
 });

@@ -2,7 +2,7 @@
 
 import { lfsFolder } from "../../git/lfs.ts";
 import { currentBranch } from "../../git/refs.ts";
-import { adoptBackup } from "../../store/parks/backup.ts";
+import { adoptBackup, repairFromBackup } from "../../store/parks/backup.ts";
 import { type Park, type RestoreDestination, worktreesIn } from "../../store/parks/park.ts";
 import { listIds, readPark, withParksLock } from "../../store/parks/records.ts";
 import { grantsForClone } from "./clone.ts";
@@ -242,7 +242,12 @@ async function restoreSettled(
     return { ...outcome, branch: (checkout && await currentBranch(checkout)) ?? null };
   }
   if (plan.park.backup) await adoptBackup(places, plan.park.backup);
-  const restored = await restorePark(places, findPark(places, id), destination, onStep);
+  const restored = await restorePark(
+    places,
+    await repairFromBackup(places, findPark(places, id)),
+    destination,
+    onStep,
+  );
   return { ...outcome, ...restored, branch: restored.branch ?? null };
 }
 

@@ -1,7 +1,7 @@
 /** A folder's contents as a list, and whether they are still the same. No link is ever followed. */
 
 import { messageOf, StewardError } from "../../base/errors.ts";
-import { listNames, lstat } from "../../base/files/read.ts";
+import { isAbsent, listNames, lstat } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";
 import { blobIdOf, blobIdOfFile, formatOf } from "./checksum.ts";
 
@@ -20,6 +20,8 @@ export interface FileEntry {
   target?: string;
   /** Why an obstacle cannot be saved. */
   reason?: string;
+  /** Set for the obstacle that stands for a path at which there was nothing. */
+  isGone?: boolean;
   /** The id that its bytes have as a blob. Set once it has been read. */
   blob?: string;
   /** Set if the store has no copy, since the index of a park's nth worktree names this very blob. */
@@ -116,7 +118,9 @@ export function readEntry(folder: string, path: string): FileEntry {
     if (isSymlink) entry.target = Deno.readLinkSync(pathIn(folder, path));
     return entry;
   } catch (error) {
-    return unreadable(path, error);
+    // A name that is not UTF-8 only seems to be missing.
+    const isGone = isAbsent(error) && !path.includes("\ufffd");
+    return { ...unreadable(path, error), isGone };
   }
 }
 

@@ -12,20 +12,30 @@ import {
   writeAll,
 } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
+import { probe } from "../../base/probe.ts";
 import { findMovedRepository, stampOf } from "../checkouts/whereabouts.ts";
 import { formatOf, startHash } from "../files/checksum.ts";
-import { readContentsOf } from "../objects/contents.ts";
+import { damagedCopy, readContentsOf } from "../objects/contents.ts";
 import {
   chooseRepository,
   createRepository,
   lockRepository,
+  markDamaged,
   repositoryPath,
   streamStoreGit,
 } from "../objects/repository.ts";
 import { writeCopy } from "../objects/write.ts";
 import { backupPath, commonDirOfBackup, listBackupsHere, readBackupStart } from "./backup_file.ts";
 import { type Park, PARK_VERSION, type ParkContents } from "./park.ts";
-import { parkPath, parkRef, publishPark, withParksLock } from "./records.ts";
+import {
+  parkPath,
+  parkRef,
+  publishPark,
+  readParkContents,
+  withParksLock,
+  writePark,
+} from "./records.ts";
+import { verifyStored } from "./verify.ts";
 
 /** Where a park's backup belongs. Undefined while its repository cannot be found. */
 export function placeOfBackup(places: Places, park: Park): string | undefined {
@@ -98,8 +108,31 @@ export function removeBackup(places: Places, park: Park): void {
 
 /** Puts the park that a backup has into the store. The caller holds the lock on the parks. */
 export async function adoptBackup(places: Places, path: string): Promise<void> {
+  if (exists(parkPath(places, readBackupStart(path).park.id))) return;
+  publishPark(places, await importBackup(places, path), "saved");
+}
+
+/**
+ * Gives a park whose copy in the store is whole, if that or its backup is. Otherwise it gives the
+ * park as it is. The caller holds the lock on the parks.
+ */
+export async function repairFromBackup(places: Places, park: Park): Promise<Park> {
+  const path = placeOfBackup(places, park);
+  if (!park.copy || !path || !exists(path)) return park;
+  const read = await probe(async () =>
+    await verifyStored(places, park, await readParkContents(places, park))
+  );
+  if (read.ok) return park;
+  const folder = repositoryPath(places, park.copy.repository);
+  if (exists(folder)) markDamaged(folder);
+  const imported = await probe(() => importBackup(places, path));
+  if (imported.ok) writePark(places, imported.value);
+  return imported.ok ? imported.value : park;
+}
+
+async function importBackup(places: Places, path: string): Promise<Park> {
   const { park, packAt } = readBackupStart(path);
-  if (!park.copy || exists(parkPath(places, park.id))) return;
+  if (!park.copy) throw damagedCopy(`"${path}"`);
   const format = formatOf(park.copy.commit);
   const repository = chooseRepository(places, park.project?.id ?? format);
   const folder = repositoryPath(places, repository);
@@ -129,7 +162,7 @@ export async function adoptBackup(places: Places, path: string): Promise<void> {
     { repository, format, ref: parkRef(park.id) },
     () => ({ contents: { ...contents, packs }, record }),
   );
-  publishPark(places, { ...record, copy: written?.copy }, "saved");
+  return { ...record, copy: written?.copy };
 }
 
 /** Takes in the parks of a checkout's repository that the store lacks, as after the home was rebuilt. */

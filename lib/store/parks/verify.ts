@@ -12,15 +12,21 @@ export async function verifyPark(
   park: Park,
   contents: ParkContents,
 ): Promise<void> {
-  if (!park.copy) throw damagedCopy(`the park ${park.id}`);
+  await verifyStored(places, park, contents);
+  for (const [index, { primary }] of park.worktrees.entries()) {
+    requireNone(await readBlobs(inProject(primary), leftToProject(contents, index)));
+  }
+}
+
+/** {@linkcode verifyPark} for only what the store keeps. */
+export async function verifyStored(
+  places: Places,
+  { id, copy }: Park,
+  contents: ParkContents,
+): Promise<void> {
+  if (!copy) throw damagedCopy(`the park ${id}`);
   const stored = new Map(listBlobs(contents).map(([, entry]) => [entry.blob, entry]));
-  const damaged = await Promise.all([
-    readBlobs(inStore(places, park.copy), [...stored.values()]),
-    ...park.worktrees.map(({ primary }, index) =>
-      readBlobs(inProject(primary), leftToProject(contents, index))
-    ),
-  ]);
-  requireNone(damaged.flat());
+  requireNone(await readBlobs(inStore(places, copy), [...stored.values()]));
 }
 
 /** The files that the repository of a park's nth worktree keeps for it. */

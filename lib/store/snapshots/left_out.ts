@@ -8,7 +8,7 @@ import type { SnapshotFile } from "./contents.ts";
 import { Allowance } from "./limits.ts";
 import { prioritize } from "./priority.ts";
 import { seriesAt } from "../checkouts/series.ts";
-import { latestIn, readLastScan } from "./records.ts";
+import { latestIn, NO_ROOM, readLastScan } from "./records.ts";
 import { type CheckoutSurvey, surveyCheckout } from "./survey.ts";
 
 /** A file that no snapshot holds, and why. */
@@ -41,7 +41,19 @@ export async function listUnsaved(places: Places, checkout: Checkout): Promise<S
   // A file that goes while it is being listed fails the survey.
   const survey = (): Promise<CheckoutSurvey> => surveyCheckout(places, checkout, { hidden });
   const { files } = await survey().catch(survey);
-  return files.filter(({ status }) => status !== "litter");
+  // Whether there is room now is not known here, but the last snapshot tells of a moment ago.
+  const lackedRoom = (series && latestIn(series)?.skipped || []).filter(({ reason }) =>
+    reason.includes(NO_ROOM)
+  );
+  return files.filter(({ status }) => status !== "litter").map((file) =>
+    lackedRoom.some(({ path }) => covers(path, file.path)) ? { ...file, reason: NO_ROOM } : file
+  );
+}
+
+/** Whether a path among those that a snapshot left out stands for a file. */
+function covers(skipped: string, path: string): boolean {
+  return skipped === "./" || skipped === path ||
+    (skipped.endsWith("/") && path.startsWith(skipped));
 }
 
 /**
@@ -57,7 +69,7 @@ export function areKnownToFit(
   const [series] = seriesAt(places, root);
   if (!series || !readLastScan(series)) return false;
   const wasSkipped = (latestIn(series)?.skipped ?? []).some((skipped) =>
-    skipped.path === "./" || paths.some((path) => path.startsWith(skipped.path))
+    paths.some((path) => covers(skipped.path, path))
   );
   const files = paths.map((path): SnapshotFile => ({
     ...readEntry(root, path),

@@ -141,7 +141,7 @@ function readFiles(
       isMerging: unmerged.has(path) || (unmerged.size > 0 && staged.has(path)) || undefined,
     }),
   )
-    .filter(({ kind, path }) => kind === "obstacle" ? !hasJustGone(root, path) : kind !== "folder")
+    .filter(({ kind, isGone }) => kind !== "folder" && !isGone)
     .sort((a, b) => a.path < b.path ? -1 : 1);
 }
 

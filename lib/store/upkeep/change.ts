@@ -1,8 +1,7 @@
 /** The ways in which what is stored can change. The caller holds the lock on upkeep. */
 
-import { exists } from "../../base/files/read.ts";
 import { join } from "../../base/files/quick_path.ts";
-import { parseObject } from "../../base/json.ts";
+import { probeSync } from "../../base/probe.ts";
 import type { Places } from "../../base/places.ts";
 import { checkoutsFolder, readSeries, withSeriesLock } from "../checkouts/series.ts";
 import { formatOf } from "../files/checksum.ts";
@@ -16,7 +15,16 @@ import {
   storeGit,
 } from "../objects/repository.ts";
 import { type BlobWriter, writeCopy } from "../objects/write.ts";
-import { listParks } from "../parks/records.ts";
+import type { Park } from "../parks/park.ts";
+import {
+  listParks,
+  parkRef,
+  readPark,
+  readState,
+  setState,
+  withParksLock,
+  writePark,
+} from "../parks/records.ts";
 import type { SnapshotContents } from "../snapshots/contents.ts";
 import {
   listSnapshots,
@@ -74,26 +82,48 @@ export async function rewriteSnapshot(
   if (written) writeSnapshot({ ...written.record, copy: written.copy, series });
 }
 
-/** Writes again each record that is missing or damaged, from the message of its snapshot's commit. */
+/** Writes again each record that is missing or damaged, from the message of its copy's commit. */
 export async function rebuildRecords(places: Places, repository: string): Promise<void> {
   const folder = repositoryPath(places, repository);
-  const known = new Set(listSnapshots(places).map(refOf));
-  for (const [ref, commit] of await readStoreRefs(folder, SNAPSHOT_REFS)) {
+  const known = new Set([
+    ...listSnapshots(places).map(refOf),
+    ...listParks(places).map(({ id }) => parkRef(id)),
+  ]);
+  for (const [ref, commit] of await readStoreRefs(folder, SNAPSHOT_REFS, parkRef(""))) {
     if (known.has(ref)) continue;
-    const [name = "", stem] = ref.slice(SNAPSHOT_REFS.length).split("/");
-    const series = { folder: join(checkoutsFolder(places), name) };
-    await withSeriesLock(series, async () => {
-      // It may have been written a moment ago.
-      const read = exists(series.folder) && readSeries(places, series.folder);
-      if (read && readSnapshot(read, `${stem}.json`)) return;
-      const { stdout } = await storeGit(folder, "log", {
-        flags: ["-1", "--format=%B"],
-        names: [commit],
-      });
-      const record = parseObject(stdout) as SnapshotRecord | undefined;
-      if (record) writeSnapshot({ ...record, copy: { repository, commit }, series });
+    const { stdout } = await storeGit(folder, "log", {
+      flags: ["-1", "--format=%B"],
+      names: [commit],
     });
+    const record = { ...JSON.parse(stdout), copy: { repository, commit } };
+    if (ref.startsWith(SNAPSHOT_REFS)) await rebuildSnapshot(places, ref, record);
+    else await rebuildPark(places, record);
   }
+}
+
+function rebuildSnapshot(places: Places, ref: string, record: SnapshotRecord): Promise<void> {
+  const [name = "", stem] = ref.slice(SNAPSHOT_REFS.length).split("/");
+  const series = { folder: join(checkoutsFolder(places), name) };
+  return withSeriesLock(series, () => {
+    // It may have been written a moment ago.
+    const read = readSeries(places, series.folder);
+    if (!read || !readSnapshot(read, `${stem}.json`)) writeSnapshot({ ...record, series });
+  });
+}
+
+function rebuildPark(places: Places, park: Park): Promise<void> {
+  return withParksLock(places, async () => {
+    const state = readState(places, park.id);
+    const read = probeSync(() => readPark(places, park.id));
+    // A partial one is the next `park`'s to clear away, and one that was just dropped has no ref.
+    if (state === "partial" || (read.ok && read.value) || !park.copy) return;
+    if (
+      (await readStoreRefs(repositoryPath(places, park.copy.repository), parkRef(park.id))).size ===
+        0
+    ) return;
+    writePark(places, park);
+    if (!state) setState(places, park.id, "saved");
+  });
 }
 
 /** If that fails because the repository is damaged, new copies go to another from then on. */
