@@ -14,9 +14,10 @@ import {
 /** Declares `steward doctor`. */
 export function program(): Command {
   return defineCommand("doctor", ["steward doctor", "steward doctor --json"])
-    .action(async (flags: JsonFlag) => {
+    .option("--thorough", "check all saved work for damage, however long that takes")
+    .action(async (flags: JsonFlag & { thorough?: boolean }) => {
       const places = findPlaces();
-      const checks = await runChecks(places, findStoreLocations(places.home));
+      const checks = await runChecks(places, findStoreLocations(places.home), flags);
       show(flags, checks, renderChecks);
       if (checks.some(({ status }) => status === "fault")) Deno.exitCode = 1;
     });

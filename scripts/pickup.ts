@@ -11,6 +11,7 @@ import { pickUp } from "../lib/commands/pickup/pickup.ts";
 import { renderPickup } from "../lib/commands/pickup/report.ts";
 import { resolveTranscript } from "../lib/model/session/resolve.ts";
 import { UsageError } from "../lib/base/errors.ts";
+import { withStore } from "../lib/store/known_sessions.ts";
 import { findPlaces } from "../lib/base/places.ts";
 import {
   type Command,
@@ -41,7 +42,8 @@ export function program(): Command {
 }
 
 async function pickUpSession(name: string, flags: JsonFlag): Promise<void> {
-  const transcript = await resolveTranscript(findPlaces(), name);
+  const places = findPlaces();
+  const transcript = await resolveTranscript(places, name, withStore(places));
   const { note: { title, goal }, cwd = null, text } = await handoffFromTranscript(transcript);
   show(flags, {
     sessionId: transcript.sessionId,

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks,claude,codex
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks,claude,codex
 /**
  * `steward setup`: adds the plugin to each agent that it finds, or takes it out again.
  *
@@ -44,6 +44,8 @@ interface Flags extends JsonFlag, BulkFlags {
   remove?: boolean;
   owner?: string[];
   statusLine?: boolean;
+  keepDays?: number;
+  snapshot?: boolean;
 }
 
 /** The command's flags and action. */
@@ -56,9 +58,11 @@ export function program(): Command {
     .option("--owner <names>", "your accounts and organisations, with commas", addNames)
     .option("--status-line", "use Steward's status line, even in place of your own")
     .option("--no-status-line", "leave the status line alone")
+    .option("--keep-days <days>", "how long Claude Code is to keep conversations", parseDays)
+    .option("--no-snapshot", "take no snapshot of the work that is unsaved now")
     .addOption(
       new Option("--remove", "undo the setup, and keep your data")
-        .conflicts(["owner", "statusLine"]),
+        .conflicts(["owner", "statusLine", "keepDays"]),
     );
   return withBulkFlags(command).action(setup);
 }
@@ -67,6 +71,11 @@ function addNames(text: string, earlier: readonly string[] = []): string[] {
   const names = parseOwners(text);
   if (names?.length) return [...earlier, ...names];
   throw new InvalidArgumentError("Give names such as me,my-company.");
+}
+
+function parseDays(text: string): number {
+  if (/^[1-9]\d{0,4}$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError("Give a whole number of days, such as 365.");
 }
 
 function setup(flags: Flags): Promise<void> {

@@ -25,6 +25,7 @@ import { askForBackgroundRun, isBackgroundRun, planThenApply } from "../lib/base
 import { messageOf, StewardError, UsageError } from "../lib/base/errors.ts";
 import { exists } from "../lib/base/files/read.ts";
 import { realPath } from "../lib/base/files/paths.ts";
+import { shortId } from "../lib/model/session/names.ts";
 import { findPlaces, type Places } from "../lib/base/places.ts";
 import { inspectSettings, readSettings } from "../lib/base/settings.ts";
 import { harmless } from "../lib/base/text/escape.ts";
@@ -149,7 +150,7 @@ async function tidy(places: Places, flags: Flags): Promise<void> {
 interface ForgetPlan {
   path: string;
   forgetting: Forgetting;
-  /** The snapshots and parks that have it. */
+  /** The snapshots, parks and kept conversations that have it. */
   ids: string[];
   backupFolders: string[];
 }
@@ -169,7 +170,10 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
     async plan() {
       const path = name ? realPath(name) : requireCheckout(".", "Cannot forget").root;
       const forgetting = await planForgetting(places, path);
-      const { whole, snapshots, parks, names } = await findHoldings(places, forgetting);
+      const { whole, snapshots, parks, conversations, names } = await findHoldings(
+        places,
+        forgetting,
+      );
       for (const snapshot of [...whole, ...snapshots]) {
         const loss = readOpenLoss(snapshot);
         if (
@@ -180,7 +184,15 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
           `Lost work goes with it (${loss.summary}). To get it back first: steward recover ${snapshot.id}`,
         );
       }
-      const ids = [...whole, ...snapshots, ...parks].map(({ id }) => id);
+      const sessionIds = conversations.map(({ sessionId }) => sessionId);
+      if (sessionIds.length > 0) {
+        warn(
+          `Steward's copies of the conversations that hold it go too: ${
+            listSome(sessionIds.map(shortId), 10)
+          }. The agents' own transcripts are left as they are.`,
+        );
+      }
+      const ids = [...[...whole, ...snapshots, ...parks].map(({ id }) => id), ...sessionIds];
       const backupFolders = listParks(places).flatMap((park) => placeOfBackup(places, park) ?? [])
         .map(dirname);
       const plan = { path, forgetting, ids, backupFolders: [...new Set(backupFolders)] };

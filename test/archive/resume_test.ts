@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { Github, NO_GH } from "../support/github.ts";
+import { placeRollout, SAMPLE } from "../support/rollout.ts";
 import { Desk, rowOf } from "../support/sessions.ts";
 import { snapshot, WINDOWS, write } from "../support/world.ts";
 
@@ -92,6 +93,14 @@ Deno.test("a stub promises no transcript that is gone, and warns of one that is 
   const expiry = new Date(desk.now + 2 * DAY).toISOString().slice(0, 10);
   assert.match(stubOf(rows, old), new RegExp(`will expire soon.*${expiry}`));
   assert.doesNotMatch(stubOf(rows, recent), /will expire soon|no transcript/);
+});
+
+Deno.test("a stub does not say that Codex will delete a transcript", async () => {
+  using desk = new Desk();
+  placeRollout(desk, SAMPLE.plain, { cwd: desk.worktree(desk.repo(), "old"), idle: 28 * DAY });
+  const stub = stubOf(await desk.json(WRITE), { id: SAMPLE.plain });
+  assert.match(stub, /It is at .*rollout-/);
+  assert.doesNotMatch(stub, /expire|delete/);
 });
 
 Deno.test("stubs come first: a session whose stub cannot be written is not archived", {

@@ -108,3 +108,27 @@ Deno.test("work is handed from Claude Code to Codex, and back when its limit run
   assert.match(claude.api.heard, /Files touched[^]*rounding\.md[^]*usage limit/);
   assert.equal(codex.api.requests.length, 2);
 });
+
+Deno.test("a Codex session is resumed with its history after its own files are gone", async () => {
+  await using world = new World();
+  const codex = await Codex.withSteward(world);
+  const cwd = world.worktree(world.repo(), "refunds");
+  const id = await codex.prompt(cwd, "Remember the word zeppelin", {
+    replies: [shell("touch a.js")],
+  });
+  await backgroundDone(world);
+  for (const { name } of Deno.readDirSync(world.places.codex)) {
+    if (/^sessions$|sqlite/.test(name)) {
+      Deno.removeSync(join(world.places.codex, name), { recursive: true });
+    }
+  }
+  assert.deepEqual((await world.json(["find", "zeppelin"])).map(({ sessionId }) => sessionId), [
+    id,
+  ]);
+
+  const requests = codex.api.requests.length;
+  world.shadow("codex", `exec '${codex.program}' exec resume ${id} 'Go on'`);
+  const { code, stderr } = await world.steward(["resume", "refunds"], { env: codex.env });
+  assert.equal(code, 0, stderr);
+  assert.match(JSON.stringify(codex.api.requests.slice(requests)), /zeppelin/);
+});

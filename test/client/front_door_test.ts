@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { findTranscript } from "../../lib/adapters/agents/claude/transcript/files.ts";
 import { exists } from "../../lib/base/files/read.ts";
+import { backgroundDone } from "../support/hooks.ts";
 import { World, write } from "../support/world.ts";
 import { bash, call } from "./api.ts";
 import { Client } from "./client.ts";
@@ -115,4 +116,31 @@ Deno.test("find has what the user typed while the model was at work", async () =
     /queued_command/,
   );
   assert.deepEqual(matches.map(({ role, text }) => [role, text]), [["user", "Mind the dirigible"]]);
+});
+
+Deno.test("a conversation that the client has deleted is found, and resumed in its renamed project", async () => {
+  await using world = new World();
+  const client = await Client.withSteward(world);
+  const repo = world.repo("shop");
+  world.shadow("claude", `exec '${client.program}' "$@"`);
+  const { session_id: id } = await client.prompt(repo.path, "Remember the word zeppelin", {
+    replies: [bash("echo draft > plan.md")],
+    args: ["-w", "refunds", "--allowedTools", "Bash"],
+  });
+  await backgroundDone(world);
+  Deno.removeSync(world.places.projects, { recursive: true });
+  const renamed = join(world.home, "code", "store");
+  Deno.renameSync(repo.path, renamed);
+  assert.deepEqual((await world.json(["find", "zeppelin"])).map(({ sessionId }) => sessionId), [
+    id,
+  ]);
+
+  const requests = client.api.requests.length;
+  client.api.script = [bash("pwd; git status --short")];
+  const args = ["resume", "refunds", "--yes", "--", "-p", "Go on", "--allowedTools", "Bash"];
+  const { code, stderr } = await world.steward(args, { env: client.env });
+  assert.equal(code, 0, stderr);
+  assert.match(JSON.stringify(client.api.requests.slice(requests)), /zeppelin/);
+  const { text } = client.api.toolResults.at(-1);
+  assert.ok(text.includes(`${join(renamed, ".claude", "worktrees", "refunds")}\n?? plan.md`), text);
 });

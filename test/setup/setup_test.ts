@@ -36,7 +36,7 @@ test("without consent, in a dry run or on bad input, nothing changes", async () 
   const before = snapshot(world.home);
   const unasked = await world.steward(["setup"]);
   assert.equal(unasked.code, 1);
-  assert.match(unasked.stderr, /\.env.*~\/\.claude\/steward\/snapshots[^]*--yes/);
+  assert.match(unasked.stderr, /\.env.*~\/\.local\/share\/steward[^]*--yes/);
   const dry = await setup(world, "--dry-run", "--owner", "me");
   assert.deepEqual([dry.claude.status, dry.owners.status], ["planned", "planned"]);
   for (const args of [["--owner", "https://github.com/me"], ["--remove", "--owner", "me"]]) {
@@ -116,7 +116,8 @@ test("the user is asked only what is open, and a line that builds on Steward's i
     write(world.settings, JSON.stringify({ statusLine: command && { type: "command", command } }));
     const asked = [];
     const whether = (_question, usual) => (asked.push(usual), usual);
-    const plan = await planSetup(world.places, ["claude"], {}, { whether, text: assert.fail });
+    const choices = { keepDays: 30, snapshot: false };
+    const plan = await planSetup(world.places, ["claude"], choices, { whether, text: assert.fail });
     assert.deepEqual([asked, Boolean(plan.statusLine.edit)], [questions, changes], command);
   }
 });

@@ -152,7 +152,7 @@ const TABLE = {
       { when: ["mark"], write: ["steward"], run: ["git"] },
       {
         when: ["reset"],
-        write: ["steward", "handoffs"],
+        write: ["store", "steward", "handoffs"],
         planned: "that session's files",
         run: ["git", "ps"],
       },
@@ -192,8 +192,10 @@ const TABLE = {
     summary: "Add the plugin to your agents, or take it out again",
     default: {
       write: ["store", "steward"],
-      planned: "the plugin's folder, and the settings that you agree to change",
+      planned:
+        "the plugin's folder, the settings that you agree to change, the parks' second copies",
       run: [...QUERY_PROGRAMS, ...AGENT_PROGRAMS],
+      statfs: true,
     },
   },
   doctor: {

@@ -1,6 +1,10 @@
 /** What a resume stub says: how to have a session's work back once it has been cleared away. */
 
 import { join } from "node:path";
+import { agentNamed } from "../../adapters/agents/list.ts";
+import { memoize } from "../../base/concurrency.ts";
+import type { Retention } from "../../interfaces/agent.ts";
+import type { AgentName } from "../../interfaces/entry.ts";
 import type { StubRequest } from "../../model/handoff/stub.ts";
 import { transcriptRetention } from "../../model/session/transcripts.ts";
 import { worktreesFolders } from "../../model/worktree/conventions.ts";
@@ -19,7 +23,7 @@ const EXPIRY_WARNING = 7 * DAY;
 
 /** A stub for each SAFE row. */
 export function planStubs(sweep: Sweep, places: Places, now: number): StubRequest[] {
-  const retention = transcriptRetention(places);
+  const retentionOf = memoize((agent: AgentName) => transcriptRetention(places, agent));
   return [...sweep.facts].filter(([row]) => row.safe).map(([row, facts]) => ({
     folder: row.primaryCheckout === null
       ? places.handoffs
@@ -34,9 +38,7 @@ export function planStubs(sweep: Sweep, places: Places, now: number): StubReques
       `# Resume: ${codeSpan(row.title ?? row.sessionId)}`,
       describeSession(row, facts),
       `## Bring the work back\n\n${describeRestart(row, facts)}`,
-      `## The transcript\n\n${
-        describeTranscript(facts, retention[row.source === "desktop" ? "desktop" : "terminal"], now)
-      }`,
+      `## The transcript\n\n${describeTranscript(facts, retentionOf(facts.session.agent), now)}`,
     ].join("\n\n"),
   }));
 }
@@ -106,7 +108,9 @@ function restartCommands(primary: string, name: string, proof: Proof): string {
   return [...fetch, git("worktree", "add", "-b", name, path, proof.commit)].join("\n");
 }
 
-function describeTranscript({ session }: SweepFacts, retention: number, now: number): string {
+function describeTranscript({ session }: SweepFacts, periods: Retention, now: number): string {
+  const retention = periods[session.source === "desktop" ? "desktop" : "terminal"];
+  const { title } = agentNamed(session.agent);
   const [transcript] = session.transcripts;
   const changedAt = transcript && modifiedAt(transcript.path);
   if (!transcript || changedAt === undefined) return "There is no transcript to go back to.";
@@ -119,7 +123,7 @@ function describeTranscript({ session }: SweepFacts, retention: number, now: num
   const expiresAt = changedAt + retention;
   const when = expiresAt > now ? `from ${day(expiresAt)}` : "at any moment";
   const expiry = expiresAt - now < EXPIRY_WARNING
-    ? `**It will expire soon:** Claude Code may delete it ${when}, so copy it if you want it.`
-    : `Claude Code may delete it ${when}.`;
+    ? `**It will expire soon:** ${title} may delete it ${when}, so copy it if you want it.`
+    : `${title} may delete it ${when}.`;
   return `It is at ${codeSpan(transcript.path)}. ${expiry} Until then ${pickup} sums it up.`;
 }

@@ -20,35 +20,32 @@ import { inspectSettings, type SettingKey, settingsPath } from "../../base/setti
 import { VERSION } from "../../base/version.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 import { plural } from "../../base/text/format.ts";
+import { checkExpiry } from "./expiry.ts";
+import { type CheckOutcome, fault, limited, ok } from "./outcome.ts";
 import { findExposedFolders } from "./own_data.ts";
-
-/** `limited`: Steward works, with less. `fault`: something will fail until it is mended. */
-export type CheckStatus = "ok" | "limited" | "fault";
+import { checkStore } from "./store.ts";
 
 /** One thing that was looked for. */
-export interface DoctorCheck {
+export interface DoctorCheck extends CheckOutcome {
   subject: string;
-  status: CheckStatus;
-  found: string;
-  fix: string | null;
 }
-
-type Outcome = Omit<DoctorCheck, "subject">;
 
 const OLDEST_TESTED = { deno: "2.9", git: "2.34" };
 
-const ok = (found: string): Outcome => ({ status: "ok", found, fix: null });
-const limited = (found: string, fix: string): Outcome => ({ status: "limited", found, fix });
-const fault = (found: string, fix: string): Outcome => ({ status: "fault", found, fix });
-
 /** Looks for everything. A check that throws is a fault, and stops no other. */
-export function runChecks(places: Places, stores: StoreLocations): Promise<DoctorCheck[]> {
-  const checks: Record<string, () => Outcome | Promise<Outcome>> = {
+export function runChecks(
+  places: Places,
+  stores: StoreLocations,
+  { thorough = false } = {},
+): Promise<DoctorCheck[]> {
+  const checks: Record<string, () => CheckOutcome | Promise<CheckOutcome>> = {
     deno: () => checkVersion("deno", Deno.version.deno),
     git: checkGit,
     gh: checkGh,
     processes: () => checkProcesses(places),
     transcripts: () => checkTranscripts(places),
+    expiry: () => checkExpiry(places, stores, Date.now()),
+    saved: () => checkStore(places, thorough),
     stores: () => checkStores(stores),
     plugin: () => checkPlugin(places),
     ...Object.fromEntries(
@@ -76,7 +73,7 @@ function versionIn(text: string): string | undefined {
   return /\d+\.\d+(\.\d+)?/.exec(text)?.[0];
 }
 
-function checkVersion(program: keyof typeof OLDEST_TESTED, said: string): Outcome {
+function checkVersion(program: keyof typeof OLDEST_TESTED, said: string): CheckOutcome {
   const version = versionIn(said);
   const fix = `Install ${program} ${OLDEST_TESTED[program]} or newer.`;
   if (!version) return fault("it did not tell its version", fix);
@@ -84,11 +81,11 @@ function checkVersion(program: keyof typeof OLDEST_TESTED, said: string): Outcom
   return older ? limited(`${version}, older than Steward was tested with`, fix) : ok(version);
 }
 
-async function checkGit(): Promise<Outcome> {
+async function checkGit(): Promise<CheckOutcome> {
   return checkVersion("git", (await readGit(".", "version")).stdout);
 }
 
-async function checkGh(): Promise<Outcome> {
+async function checkGh(): Promise<CheckOutcome> {
   const [version, user] = await Promise.all([
     probe(() => FORGE.readClientVersion()),
     probe(() => FORGE.readAccount()),
@@ -106,7 +103,7 @@ async function checkGh(): Promise<Outcome> {
   );
 }
 
-async function checkProcesses(places: Places): Promise<Outcome> {
+async function checkProcesses(places: Places): Promise<CheckOutcome> {
   await readProcessTable();
   const found = plural((await readClients(places)).length, "live session");
   const files = Deno.build.os === "windows" ? undefined : await probe(listOpenFiles);
@@ -117,7 +114,7 @@ async function checkProcesses(places: Places): Promise<Outcome> {
   );
 }
 
-function checkTranscripts(places: Places): Outcome {
+function checkTranscripts(places: Places): CheckOutcome {
   const { files, unreadable: [first] } = DEFAULT_AGENT.transcripts.list(places);
   if (first) return fault(first.reason, `Give your user access to "${first.path}".`);
   if (files.length > 0) return ok(`${files.length} in ${places.projects}`);
@@ -128,7 +125,7 @@ function checkTranscripts(places: Places): Outcome {
   );
 }
 
-async function checkStores(locations: StoreLocations): Promise<Outcome> {
+async function checkStores(locations: StoreLocations): Promise<CheckOutcome> {
   const stores = await readDesktopStores(locations);
   if (stores.length === 0) {
     return limited(
@@ -146,7 +143,7 @@ async function checkStores(locations: StoreLocations): Promise<Outcome> {
   return limited(`${found}; ${damaged} damaged`, "Run steward sweep, which names them.");
 }
 
-async function checkPlugin(places: Places): Promise<Outcome> {
+async function checkPlugin(places: Places): Promise<CheckOutcome> {
   const plugin = (await DEFAULT_AGENT.loadInstaller?.())?.readInstalled(places);
   if (!plugin) {
     if (usesOnlyOtherAgents(places)) return ok("not in Claude Code, which has no sessions here");
@@ -183,7 +180,7 @@ function usesOnlyOtherAgents(places: Places): boolean {
     otherAgents().some(({ transcripts }) => transcripts.list(places).files.length > 0);
 }
 
-async function checkOtherAgent(places: Places, agent: Agent): Promise<Outcome> {
+async function checkOtherAgent(places: Places, agent: Agent): Promise<CheckOutcome> {
   const { files, unreadable: [first] } = agent.transcripts.list(places);
   if (first) return fault(first.reason, `Give your user access to "${first.path}".`);
   const sessions = `${plural(files.length, "session")} in ${agent.home(places)}`;
@@ -197,7 +194,7 @@ async function checkOtherAgent(places: Places, agent: Agent): Promise<Outcome> {
   );
 }
 
-async function checkPrivacy(places: Places): Promise<Outcome> {
+async function checkPrivacy(places: Places): Promise<CheckOutcome> {
   const exposed = await findExposedFolders(places);
   if (exposed.length === 0) return ok("no repository tracks or sees Steward's data");
   const found = exposed.map(({ root, path, tracked, visible }) =>
@@ -229,7 +226,7 @@ async function checkPrivacy(places: Places): Promise<Outcome> {
   );
 }
 
-function checkOwner(places: Places): Outcome {
+function checkOwner(places: Places): CheckOutcome {
   const { owners } = inspectSettings(places).values;
   const denylist = readDenylist(places);
   const denied = `${plural(denylist.length, "line")} in ${denylistPath(places)}`;
@@ -245,7 +242,7 @@ function checkOwner(places: Places): Outcome {
   return fixes.length === 0 ? ok(found) : limited(found, fixes.join(" "));
 }
 
-function checkSettings(places: Places): Outcome {
+function checkSettings(places: Places): CheckOutcome {
   const { values, origins, problems } = inspectSettings(places);
   const lines = Object.entries(values).map(([key, value]) =>
     `${key}: ${JSON.stringify(value)} (${origins[key as SettingKey]})`

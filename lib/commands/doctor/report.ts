@@ -1,6 +1,7 @@
 import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
 import { wrap } from "../../base/terminal/table.ts";
-import type { CheckStatus, DoctorCheck } from "./checks.ts";
+import type { DoctorCheck } from "./checks.ts";
+import type { CheckStatus } from "./outcome.ts";
 
 const STYLES: Record<CheckStatus, Style> = { ok: "green", limited: "yellow", fault: "red" };
 const STATUS_WIDTH = 9;

@@ -1,11 +1,10 @@
 /** `steward find`: the sessions in which something was said, or a file was changed. No index. */
 
 import type { AgentName } from "../../interfaces/entry.ts";
-import { listSessions } from "../../model/session/list.ts";
 import { matchSessions, sessionName, sessionTitle, shortId } from "../../model/session/names.ts";
 import { inRepositories } from "../../model/session/repositories.ts";
 import type { Session } from "../../model/session/session.ts";
-import { listKeptTranscripts } from "../../store/transcripts/list.ts";
+import { listKnownSessions } from "../../store/known_sessions.ts";
 import { UsageError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
@@ -81,9 +80,8 @@ export async function searchSessions(places: Places, options: FindOptions): Prom
     ...file === undefined ? [] : [fileCriterion(file, standpoint)],
     ...phrases.map((phrase) => phraseCriterion(phrase, tools)),
   ];
-  const { sessions: all, unreadable } = await listSessions(places, {
+  const { sessions: all, unreadable } = await listKnownSessions(places, {
     archived: true,
-    kept: listKeptTranscripts(places),
   });
   const sessions = (repositories.length > 0 ? inRepositories(all, repositories, places.home) : all)
     .filter(({ transcripts }) => transcripts.some(({ at }) => (at ?? since) >= since));

@@ -2,12 +2,11 @@
 
 import { locateAt } from "../../git/checkout.ts";
 import { checkoutsAt } from "../../model/session/repositories.ts";
-import { listSessions } from "../../model/session/list.ts";
 import { ambiguousName, matchSessions } from "../../model/session/names.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
 import { listIds, listParks } from "../../store/parks/records.ts";
-import { listKeptTranscripts } from "../../store/transcripts/list.ts";
+import { listKnownSessions } from "../../store/known_sessions.ts";
 import { UsageError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { pathKey, realPath } from "../../base/files/paths.ts";
@@ -77,10 +76,9 @@ export async function resolveParks(
 }
 
 async function listWithParked(places: Places, cwd: string): Promise<Session[]> {
-  const { sessions } = await listSessions(places, {
+  const { sessions } = await listKnownSessions(places, {
     archived: true,
     titles: true,
-    kept: listKeptTranscripts(places),
     repositories: checkoutsAt([cwd]),
     worktrees: knownCheckouts(listParks(places), []),
   });

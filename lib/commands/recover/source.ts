@@ -4,6 +4,7 @@ import { basename, relative, resolve } from "node:path";
 import { matchIds, rootNamed } from "../../model/session/names.ts";
 import { findSessions } from "../../model/session/resolve.ts";
 import { worktreeOf } from "../../model/session/session.ts";
+import { withStore } from "../../store/known_sessions.ts";
 import { listLosses } from "../../store/losses/losses.ts";
 import { identifyProject, isSameProject } from "../../store/checkouts/project.ts";
 import { listSeries, rootsOf, seriesAt } from "../../store/checkouts/series.ts";
@@ -150,7 +151,7 @@ async function rootsOfSessions(
   name: string,
   known: readonly Known[],
 ): Promise<string[]> {
-  return (await findSessions(places, name)).flatMap((session) => {
+  return (await findSessions(places, name, withStore(places))).flatMap((session) => {
     const seen = known.filter(({ sessionIds }) =>
       session.transcriptIds.some((id) => sessionIds.includes(id))
     );

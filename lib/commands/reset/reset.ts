@@ -15,6 +15,12 @@ import { stageNote } from "../../model/handoff/mailbox.ts";
 import { draftFromTranscript } from "../../model/handoff/from_transcript.ts";
 import { readClients } from "../../model/session/live.ts";
 import { resolveTranscript } from "../../model/session/resolve.ts";
+import type { AgentName } from "../../interfaces/entry.ts";
+import {
+  keptFolder,
+  removeConversation,
+  withTranscriptsLock,
+} from "../../store/transcripts/records.ts";
 import { StewardError } from "../../base/errors.ts";
 import { exists, listFolder, lstat } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
@@ -27,6 +33,7 @@ import { makeBackup, requireSame, saveManifest } from "./backup.ts";
 
 /** What a reset is to take away. */
 export interface ResetPlan {
+  agent: AgentName;
   sessionId: string;
   /** More than one if a move has left a copy. The newest first. */
   transcripts: string[];
@@ -121,6 +128,7 @@ export async function planReset(
   }
   const recovery = await draftFromTranscript(transcript, cwd);
   return {
+    agent: transcript.format.agent,
     sessionId,
     transcripts,
     records: records.filter(({ live }) => !live).map((record) => record.path),
@@ -188,6 +196,11 @@ export function applyReset(places: Places, plan: ResetPlan, now: number): Promis
     await refuseIfLive(places, plan, undefined);
     const taken = backup.files.slice(0, removed.length);
     for (const file of taken) await requireSame(file.path, file, action);
+    // Steward's copy would bring the session back.
+    await withTranscriptsLock(
+      places,
+      () => removeConversation(keptFolder(places, plan.agent, sessionId)),
+    );
     for (const file of taken) Deno.removeSync(file.path);
     for (const folder of resetPaths(plan)) removeEmptyFolders(folder);
     const handoff = { token, path, listedIn: exists(cwd) ? cwd : null };

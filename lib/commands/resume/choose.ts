@@ -1,6 +1,5 @@
 /** Which session to resume. */
 
-import { listSessions } from "../../model/session/list.ts";
 import {
   matchSessions,
   sessionName,
@@ -13,17 +12,16 @@ import type { Session } from "../../model/session/session.ts";
 import { listLosses } from "../../store/losses/losses.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
-import { listKeptTranscripts } from "../../store/transcripts/list.ts";
+import { listKnownSessions } from "../../store/known_sessions.ts";
 import { formatDuration } from "../../base/clock.ts";
 import type { Places } from "../../base/places.ts";
 
 /** Every session that could be resumed, archived, parked and lost ones too. */
 export async function listResumable(places: Places, cwd: string): Promise<Session[]> {
   const { losses } = await listLosses(places, Date.now());
-  const { sessions } = await listSessions(places, {
+  const { sessions } = await listKnownSessions(places, {
     archived: true,
     titles: true,
-    kept: listKeptTranscripts(places),
     repositories: checkoutsAt([cwd]),
     worktrees: knownCheckouts(
       parkedWorktrees(places).values(),

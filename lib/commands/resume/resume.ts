@@ -7,7 +7,7 @@ import type { LiveSession } from "../../interfaces/client.ts";
 import { handoffFromTranscript } from "../../model/handoff/from_transcript.ts";
 import { attachCommand, describeClient, readClients } from "../../model/session/live.ts";
 import { sessionName, shortId } from "../../model/session/names.ts";
-import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
+import { checkoutRootOf, type Session, worktreeOf } from "../../model/session/session.ts";
 import { isKeptCopy } from "../../store/transcripts/list.ts";
 import {
   foldersToWrite,
@@ -26,7 +26,7 @@ import { readContextSize } from "../../model/transcript/context_size.ts";
 import type { AgentName, TranscriptFile } from "../../interfaces/entry.ts";
 import { RECENT_BYTES } from "../../model/transcript/read.ts";
 import { isInCheckout } from "../../model/worktree/find_checkout.ts";
-import { describeRevival, planRevival, type Revival, revive } from "./worktree.ts";
+import { describeRevival, planRepair, planRevival, type Revival, revive } from "./worktree.ts";
 
 /** Reading fewer tokens than this afresh is not worth a word. */
 const LARGE_CONTEXT = 100_000;
@@ -80,7 +80,7 @@ export async function planResume(
   const worktree = worktreeOf(session);
   const revival = worktree?.state === "gone"
     ? await planRevival(places, session, worktree.root)
-    : undefined;
+    : planRepair(session);
   const cwd = folderOf(session);
   const steps = revival ? [describeRevival(revival, places.home)] : [];
   const plan = {
@@ -135,7 +135,7 @@ function refuseUnfit({ site, records: [record] }: Session): void {
   }
   if (!site.ok) throw new StewardError(site.reason);
   const { worktree } = site.value;
-  if (worktree?.state !== "leftover") return;
+  if (worktree?.state !== "leftover" || worktree.isUnlinked) return;
   throw new StewardError(
     `git no longer knows its worktree "${worktree.root}": ${worktree.reason}`,
     {
@@ -158,8 +158,7 @@ function refuseRunning(client: LiveSession): never {
 
 /** The folder that it was started in, if that is part of where its work is. A shell's `cd` moves `cwd`. */
 function folderOf(session: Session): string {
-  const worktree = worktreeOf(session);
-  const top = worktree?.root ?? repositoryOf(session)?.primary;
+  const top = checkoutRootOf(session);
   const candidates = [session.summary?.originalCwd, session.cwd].flatMap((path) =>
     path && exists(path) ? realPath(path) : []
   );
@@ -198,7 +197,7 @@ async function handoffPrompt(file: TranscriptFile): Promise<string> {
 export function resumeGrants(places: Places, { revival, kept, cwd }: ResumePlan): string[] {
   // Git makes a worktree by itself, and needs no grant.
   return [
-    ...revival && revival.how !== "branch" ? revival.grants : [],
+    ...revival && "grants" in revival ? revival.grants : [],
     ...kept ? foldersToWrite(places, kept, cwd) : [],
   ];
 }

@@ -8,7 +8,7 @@ import { writeGit } from "../../git/write.ts";
 import { applyAction, grantsOf, planAction, type RecoverAction } from "../recover/action.ts";
 import { findSource } from "../recover/source.ts";
 import { shortId } from "../../model/session/names.ts";
-import { repositoryOf, type Session } from "../../model/session/session.ts";
+import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
 import { listSnapshots } from "../../store/snapshots/records.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import { StewardError } from "../../base/errors.ts";
@@ -16,13 +16,22 @@ import { abbreviateHome, pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 
-/** How a worktree that is gone comes back. It must survive JSON. */
+/** How a worktree that is gone, or cut off from its repository, comes back. It must survive JSON. */
 export type Revival =
   & { root: string }
   & (
     | { how: "restore" | "recover"; grants: string[] }
+    | { how: "repair"; primary: string }
     | { how: "branch"; primary: string; branch: string; from?: string }
   );
+
+/** Undefined unless the session's worktree needs to be told where its repository has moved. */
+export function planRepair(session: Session): Revival | undefined {
+  const [worktree, primary] = [worktreeOf(session), repositoryOf(session)?.primary];
+  return worktree?.state === "leftover" && worktree.isUnlinked && primary
+    ? { how: "repair", root: worktree.root, primary }
+    : undefined;
+}
 
 /** Prefers what keeps the most: a park or a snapshot, and failing those the branch. Read-only. */
 export async function planRevival(
@@ -79,16 +88,21 @@ export async function planRevival(
 
 /** What `steward recover` would do for the worktree, if it has anything of it. */
 async function findSaved(places: Places, root: string): Promise<RecoverAction | undefined> {
-  if (!parkedWorktrees(places).has(pathKey(root)) && listSnapshots(places, root).length === 0) {
-    return undefined;
-  }
-  const action = await planAction(places, await findSource(places, root), { now: Date.now() });
+  const park = parkedWorktrees(places).get(pathKey(root));
+  const source = listSnapshots(places, root).length > 0
+    ? await findSource(places, root)
+    : park && { kind: "park", park } as const;
+  if (!source) return undefined;
+  const action = await planAction(places, source, { now: Date.now() });
   return action.kind === "nothing" ? undefined : action;
 }
 
 /** What reviving will do, as a sentence less its stop. */
 export function describeRevival(revival: Revival, home: string): string {
   const path = abbreviateHome(revival.root, home);
+  if (revival.how === "repair") {
+    return `Run git worktree repair for ${path}, whose project has moved`;
+  }
   if (revival.how !== "branch") {
     return revival.how === "restore"
       ? `Restore the parked worktree ${path}`
@@ -102,6 +116,10 @@ export function describeRevival(revival: Revival, home: string): string {
 
 /** Gives what is not as it was, each as a sentence. */
 export async function revive(places: Places, revival: Revival): Promise<string[]> {
+  if (revival.how === "repair") {
+    await writeGit(revival.primary, "worktree repair", { names: [revival.root] });
+    return [];
+  }
   if (revival.how !== "branch") {
     const action = await findSaved(places, revival.root);
     if (!action) throw new StewardError("its saved copy has gone meanwhile", { fix: "Try again." });

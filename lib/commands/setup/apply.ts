@@ -6,15 +6,26 @@ import { exists } from "../../base/files/read.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { makePrivateFolder, removeTree } from "../../base/files/write.ts";
+import { DAY } from "../../base/clock.ts";
+import { plural } from "../../base/text/format.ts";
+import { transcriptRetention } from "../../model/session/transcripts.ts";
 import { loadPluginHosts, type PluginHost } from "./agents.ts";
 import type { SetupPlan } from "./plan.ts";
 import { writePluginFolder } from "./plugin_folder.ts";
+import { protect, updateStore } from "./protect.ts";
 import { editSettingsFile, keepingLinks } from "./settings_file.ts";
 import { findStatusLine, setStatusLine, unsetStatusLine } from "./status_line.ts";
 import type { AgentName } from "../../interfaces/entry.ts";
 import { PLUGIN_ID } from "../../interfaces/plugin.ts";
 
-export type SetupSubject = AgentName | "owners" | "statusLine" | "files";
+export type SetupSubject =
+  | AgentName
+  | "owners"
+  | "statusLine"
+  | "keepDays"
+  | "store"
+  | "snapshots"
+  | "files";
 
 /** What became of one part of the setup. `planned` is a dry run's word for what it would do. */
 export interface SetupStep {
@@ -90,7 +101,59 @@ function adding(
     ...forEachAgent(plan, hosts, "Add", add),
     ["owners", settingOwners(places, plan)],
     ["statusLine", settingStatusLine(places, plan)],
+    ["keepDays", settingKeepDays(places, plan)],
+    ...plan.backupFolders
+      ? [["store", updatingStore(places)] satisfies [SetupSubject, Action]]
+      : [],
+    ["snapshots", protecting(places, plan)],
   ];
+}
+
+function settingKeepDays(places: Places, { keepDays }: SetupPlan): Action {
+  const { name, title, transcripts: { retentionSetting } } = DEFAULT_AGENT;
+  const keeps = (days: number): string =>
+    `${title} keeps conversations for ${plural(days, "day")}.`;
+  if (!keepDays || !retentionSetting) {
+    const days = transcriptRetention(places, name).terminal / DAY;
+    return skipped(`${keeps(days)} To change: steward setup --keep-days DAYS`);
+  }
+  const { days, edit } = keepDays;
+  return {
+    would: `Set ${retentionSetting.key} to ${days}.`,
+    act() {
+      editSettingsFile(edit, (settings) => ({ ...settings, [retentionSetting.key]: days }));
+      return done(keeps(days));
+    },
+  };
+}
+
+function unlessProblems(detail: string, problems: readonly string[]): Outcome {
+  return problems.length > 0 ? { status: "failed", detail: problems.join("\n") } : done(detail);
+}
+
+function updatingStore(places: Places): Action {
+  const folder = abbreviateHome(places.store, places.home);
+  return {
+    would: `Move what an earlier release saved to ${folder}, and give each park a second copy.`,
+    act: async () => unlessProblems(`Your saved work is in ${folder}.`, await updateStore(places)),
+  };
+}
+
+function protecting(places: Places, { checkouts }: SetupPlan): Action {
+  if (!checkouts) return skipped("None taken. To take one, run in a checkout: steward snapshot");
+  if (checkouts.length === 0) return skipped("Found no checkout to take one of.");
+  const all = plural(checkouts.length, "checkout");
+  return {
+    would: `Save any unsaved work in ${all}.`,
+    async act() {
+      const { snapshots, conversations, problems } = await protect(places, checkouts);
+      const saved = `Saved the work in ${snapshots} of ${all}, and ${
+        plural(conversations, "unfinished conversation")
+      }.`;
+      const isNothing = snapshots + conversations === 0;
+      return unlessProblems(isNothing ? `Found nothing unsaved in ${all}.` : saved, problems);
+    },
+  };
 }
 
 function settingOwners(places: Places, { owners: { names, edit } }: SetupPlan): Action {

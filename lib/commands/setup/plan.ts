@@ -5,8 +5,12 @@ import { FORGE } from "../../adapters/forges/forge.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { readSettings, settingsPath } from "../../base/settings.ts";
+import { DAY } from "../../base/clock.ts";
+import { plural } from "../../base/text/format.ts";
+import { transcriptRetention } from "../../model/session/transcripts.ts";
 import { isInstalled, loadPluginHosts } from "./agents.ts";
 import { requirePluginFiles } from "./plugin_folder.ts";
+import { findCheckoutsToProtect, planStoreUpdate } from "./protect.ts";
 import { type EditedFile, type LinkChain, planChain, planEdit } from "./settings_file.ts";
 import { findStatusLine, type FoundStatusLine } from "./status_line.ts";
 import type { AgentName } from "../../interfaces/entry.ts";
@@ -20,6 +24,12 @@ export interface SetupPlan {
   statusLine: FoundStatusLine & { edit?: EditedFile };
   /** With `edit` if they are to be written. */
   owners: { names: readonly string[]; edit?: EditedFile };
+  /** Set if the client is to keep conversations for another number of days. */
+  keepDays?: { days: number; edit: EditedFile };
+  /** The checkouts to take a snapshot of. Absent if the user wants none. */
+  checkouts?: string[];
+  /** Set if the store is to be brought up to date: the folders of the parks' second copies. */
+  backupFolders?: string[];
   /** Set if Claude Code's settings are behind several links. */
   chain?: LinkChain;
 }
@@ -29,6 +39,8 @@ export interface SetupChoices {
   dryRun?: boolean;
   owners?: readonly string[];
   statusLine?: boolean;
+  keepDays?: number;
+  snapshot?: boolean;
 }
 
 /** Somebody at a terminal, who is asked about the rest. */
@@ -61,7 +73,16 @@ export async function planSetup(
   const wanted = choices.statusLine ?? await wantsStatusLine(line, agents, ask);
   const edit = wanted ? planEdit(DEFAULT_AGENT.statusLine.settingsPath(places)) : undefined;
   const chain = planChain(DEFAULT_AGENT.statusLine.settingsPath(places));
-  return { remove: false, agents, owners, statusLine: { ...line, edit }, chain };
+  return {
+    remove: false,
+    agents,
+    owners,
+    statusLine: { ...line, edit },
+    keepDays: await chooseKeepDays(places, agents, choices, ask),
+    checkouts: await chooseCheckouts(places, choices, ask),
+    backupFolders: planStoreUpdate(places),
+    chain,
+  };
 }
 
 export async function planRemoval(places: Places, agents: AgentName[]): Promise<SetupPlan> {
@@ -83,11 +104,16 @@ export async function planRemoval(places: Places, agents: AgentName[]): Promise<
 }
 
 /** The paths that applying the plan writes, besides Steward's own folder. */
-export function pathsOfSetup(places: Places, { statusLine, owners, chain }: SetupPlan): string[] {
-  const edits = [statusLine.edit, owners.edit, chain?.between, chain?.end].flatMap((edit) =>
-    edit ?? []
-  );
-  return [places.plugin, ...edits.flatMap(({ path, temporary }) => [path, temporary])];
+export function pathsOfSetup(places: Places, plan: SetupPlan): string[] {
+  const { statusLine, owners, keepDays, chain, backupFolders = [] } = plan;
+  const edits = [statusLine.edit, owners.edit, keepDays?.edit, chain?.between, chain?.end].flatMap((
+    edit,
+  ) => edit ?? []);
+  return [
+    places.plugin,
+    ...backupFolders,
+    ...edits.flatMap(({ path, temporary }) => [path, temporary]),
+  ];
 }
 
 async function chooseOwners(
@@ -120,4 +146,35 @@ async function wantsStatusLine(
   return whose === "nobody"
     ? await ask.whether("Show context and unsaved work in Claude Code's status line?", true)
     : await ask.whether(`Replace your status line (${command}) with Steward's?`, false);
+}
+
+/** How long conversations stay is the user's to say, so `--yes` does not change it. */
+async function chooseKeepDays(
+  places: Places,
+  agents: readonly AgentName[],
+  { keepDays }: SetupChoices,
+  ask?: SetupQuestions,
+): Promise<SetupPlan["keepDays"]> {
+  const { name, title, transcripts: { retentionSetting } } = DEFAULT_AGENT;
+  if (!retentionSetting) return undefined;
+  const { path, usualDays } = retentionSetting;
+  const isUsual = transcriptRetention(places, name).terminal === usualDays * DAY;
+  const question =
+    `${title} deletes a conversation after ${usualDays} idle days. Have it keep them for a year?`;
+  const isOffered = keepDays === undefined && isUsual && agents.includes(name);
+  const days = isOffered && await ask?.whether(question, true) ? 365 : keepDays;
+  return days === undefined ? undefined : { days, edit: planEdit(path(places)) };
+}
+
+async function chooseCheckouts(
+  places: Places,
+  { snapshot = true }: SetupChoices,
+  ask?: SetupQuestions,
+): Promise<string[] | undefined> {
+  if (!snapshot) return undefined;
+  const roots = await findCheckoutsToProtect(places);
+  const question = `Take a snapshot now of any unsaved work in your ${
+    plural(roots.length, "checkout")
+  }?`;
+  return roots.length === 0 || !ask || await ask.whether(question, true) ? roots : undefined;
 }

@@ -24,6 +24,9 @@ export interface SetupReport {
 const TITLES: Partial<Record<SetupSubject, string>> = {
   owners: "Owners",
   statusLine: "Status line",
+  keepDays: "History",
+  store: "Saved work",
+  snapshots: "Snapshots",
   files: "Files",
 };
 
@@ -38,7 +41,7 @@ export function describeSnapshots(places: Places, settings: Settings): string {
   if (!settings.snapshots) return "Snapshots are switched off, so lost work cannot be recovered.";
   const folder = abbreviateHome(places.store, places.home);
   return "As you work, the plugin takes snapshots: copies of changed, untracked and ignored " +
-    "files, and of commits that are not pushed. Secrets such as .env are copied too, and are " +
+    "files, of commits that are not pushed, and of the conversation. Secrets such as .env are copied too, and are " +
     `not encrypted. The copies stay on this machine, in ${folder}, which only you can read, ` +
     `for ${plural(settings.snapshotDays, "day")} (${settings.snapshotLossDays} after a loss).`;
 }

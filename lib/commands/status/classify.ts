@@ -54,6 +54,13 @@ export function classify(facts: WorkFacts, now: number): Standing {
     return { group: "parked", why: `parked ${formatDuration(now - parkedAt)} ago`, next: resume };
   }
 
+  const worktree = worktreeOf(session);
+  if (worktree?.state === "leftover" && worktree.isUnlinked) {
+    // Git cannot say what is in it until then.
+    const why = "its project has moved, so it needs git worktree repair";
+    return { group: "unsaved", why, next: shellCommand("steward", "resume", name) };
+  }
+
   const unsaved = describeUnsaved(risks);
   const open = rows.flatMap(({ pullRequests }) => pullRequests).filter(({ state }) =>
     state && !/^(MERGED|CLOSED)$/.test(state)
@@ -72,7 +79,7 @@ export function classify(facts: WorkFacts, now: number): Standing {
   }
 
   const idle = age.map((time) => `idle ${time}`);
-  const state = worktreeOf(session)?.state;
+  const state = worktree?.state;
   if (rows.length > 0 && rows.every(({ safe }) => safe)) {
     const merged = rows.flatMap(({ pullRequests }) => pullRequests).map((one) =>
       `PR #${one.number} ${one.state?.toLowerCase()}`

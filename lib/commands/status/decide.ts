@@ -17,7 +17,10 @@ export function decideRows(local: LocalFacts, git: GitFacts, now: number): Statu
   const names = shortNames(local.allPieces);
   const lost = assignLosses(local.pieces, local.losses);
   return local.pieces
-    .filter(([one]) => one.source !== "worktree" || worktreeOf(one) || lost.has(one))
+    .filter(([one]) =>
+      one.source !== "worktree" || worktreeOf(one) || lost.has(one) ||
+      git.primaryRisks.get(one)?.length
+    )
     .map((piece) => {
       const [session] = piece;
       const rows = piece.flatMap(({ id }) => git.rows.get(id) ?? []);

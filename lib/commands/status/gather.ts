@@ -1,7 +1,7 @@
 /** All the reading that `status` does: first the cheap facts, and then git's slow answers. */
 
 import { type Fill, readFill } from "../../model/context/fill.ts";
-import { listSessions, type SessionListing } from "../../model/session/list.ts";
+import type { SessionListing } from "../../model/session/list.ts";
 import { groupByWork, type PieceOfWork } from "../../model/session/pieces_of_work.ts";
 import { checkoutsAt, inRepositories } from "../../model/session/repositories.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
@@ -9,7 +9,7 @@ import type { Row } from "../../safety/row.ts";
 import { listLosses, type Loss } from "../../store/losses/losses.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
-import { listKeptTranscripts } from "../../store/transcripts/list.ts";
+import { listKnownSessions } from "../../store/known_sessions.ts";
 import type { RemoteAnswers } from "../../safety/commits/prove_refs.ts";
 import type { Risk } from "../../safety/risk.ts";
 import { sweep } from "../../safety/sweep.ts";
@@ -60,9 +60,8 @@ export async function gatherLocalFacts(
 ): Promise<LocalFacts> {
   const parks = parkedWorktrees(places);
   const { losses, unreadable: unreadLosses } = await listLosses(places, now);
-  const listing = await listSessions(places, {
+  const listing = await listKnownSessions(places, {
     titles: true,
-    kept: listKeptTranscripts(places),
     repositories: checkoutsAt([...cwd ? [cwd] : [], ...repositories]),
     worktrees: knownCheckouts(parks.values(), losses),
   });

@@ -12,10 +12,12 @@ import { type Probe, probeSync } from "../../base/probe.ts";
 import type { LiveSession } from "../../interfaces/client.ts";
 import { idsOf } from "../../interfaces/entry.ts";
 import { readSummary } from "../transcript/summary.ts";
+import { findCheckout } from "../worktree/find_checkout.ts";
+import { type CheckoutMove, followMoves } from "../worktree/moves.ts";
 import { worktreeName } from "../worktree/name.ts";
 import { findSite, type RecordedPaths, type Site } from "../worktree/site.ts";
 import type { Activity } from "./activity.ts";
-import type { Session } from "./session.ts";
+import { type Session, worktreeOf } from "./session.ts";
 import { unclaimedWorktrees } from "./unclaimed_worktrees.ts";
 
 /** All that was read, before any of it is joined. */
@@ -29,6 +31,8 @@ export interface SessionSources {
 export interface KnownCheckout {
   root: string;
   primary: string | undefined;
+  /** Its repository has moved, and it needs `git worktree repair`. */
+  isUnlinked?: boolean;
 }
 
 export interface JoinOptions {
@@ -36,6 +40,8 @@ export interface JoinOptions {
   repositories?: readonly RepositoryPaths[];
   /** Checkouts that are to be listed even if they are gone, and no session had them. */
   worktrees?: readonly KnownCheckout[];
+  /** Sessions follow these from the paths that they have on record. */
+  moves?: readonly CheckoutMove[];
   /** Include the sessions that the app or an agent has archived. */
   archived?: boolean;
   /** Read the title and branch of every terminal session, not only of those with a worktree. */
@@ -44,7 +50,14 @@ export interface JoinOptions {
 
 /** The desktop sessions, the terminal ones, and then the worktrees that belong to neither. */
 export function joinSessions(sources: SessionSources, options: JoinOptions = {}): Session[] {
-  const finder = new SiteFinder(options.worktrees ?? []);
+  const { moves = [] } = options;
+  const checkouts = (options.worktrees ?? []).map((one) =>
+    exists(one.root) ? one : {
+      root: followMoves(moves, one.root),
+      primary: one.primary && followMoves(moves, one.primary),
+    }
+  );
+  const finder = new SiteFinder(checkouts, moves);
   const records = allRecords(sources.stores);
   const transcripts = Map.groupBy(sources.transcripts, ({ sessionId }) => sessionId);
 
@@ -69,12 +82,26 @@ export function joinSessions(sources: SessionSources, options: JoinOptions = {})
   const sessions = [...desktop, ...terminal];
   // The app may keep the worktree of a session that it has archived.
   const leftBehind = records.filter((one) => one.isArchived && one.worktreePath && !one.machine)
-    .map((record) => finder.find(record));
+    .map((record) => finder.find(finder.follow(record, record.lastActivityAt)));
   const repositories = [...sessions.map(({ site }) => site), ...leftBehind]
     .flatMap((site) => site.ok && site.value.repository || []);
-  const roots = (options.worktrees ?? []).map(({ root }) => root);
+  const roots = checkouts.map(({ root }) => root);
   const known = [...repositories, ...options.repositories ?? []];
-  return [...sessions, ...unclaimedWorktrees(known, roots, sessions)];
+  const unlinked = checkouts.filter(({ isUnlinked }) => isUnlinked);
+  return [...sessions, ...unclaimedWorktrees(known, roots, sessions, moves)]
+    .map((session) => markUnlinked(session, unlinked));
+}
+
+/** An unlinked worktree names a repository that is not there, so only Steward knows whose it is. */
+function markUnlinked(session: Session, unlinked: readonly KnownCheckout[]): Session {
+  const worktree = worktreeOf(session);
+  const primary = unlinked.find(({ root }) => root === worktree?.root)?.primary;
+  if (!primary || worktree?.state !== "leftover") return session;
+  const site = probeSync(() => ({
+    worktree: { ...worktree, isUnlinked: true },
+    repository: findCheckout(primary),
+  }));
+  return { ...session, site };
 }
 
 /** Hundreds of sessions share a few folders, so each is looked at once. */
@@ -82,10 +109,22 @@ class SiteFinder {
   readonly #site = memoize((key: string) => probeSync(() => findSite(JSON.parse(key))));
   readonly #real = memoize(realPathOrSame);
   readonly #gone: readonly KnownCheckout[];
+  readonly #moves: readonly CheckoutMove[];
 
-  constructor(known: readonly KnownCheckout[]) {
+  constructor(known: readonly KnownCheckout[], moves: readonly CheckoutMove[]) {
+    this.#moves = moves;
     this.#gone = known.filter(({ root }) => !exists(root))
       .sort((a, b) => b.root.length - a.root.length);
+  }
+
+  /** Where the paths are now that were put on record at some time. */
+  follow({ cwd, originCwd, worktreePath }: RecordedPaths, at: number | undefined): RecordedPaths {
+    const follow = (path: string | undefined): string | undefined => {
+      if (!path || this.#moves.length === 0) return path;
+      const moved = followMoves(this.#moves, this.#real(path), at);
+      return moved === this.#real(path) ? path : moved;
+    };
+    return { cwd: follow(cwd), originCwd: follow(originCwd), worktreePath: follow(worktreePath) };
   }
 
   find({ cwd, originCwd, worktreePath }: RecordedPaths): Probe<Site> {
@@ -111,7 +150,10 @@ function desktopSession(
   finder: SiteFinder,
 ): Session {
   const records = copies.toSorted((a, b) => (b.lastActivityAt ?? 0) - (a.lastActivityAt ?? 0));
-  const { title, cwd, originCwd, worktreePath, machine, lastActivityAt } = records[0] ?? {};
+  const { title, machine, lastActivityAt, ...recorded }: Partial<DesktopRecord> = records[0] ?? {};
+  const { cwd, originCwd, worktreePath } = machine
+    ? recorded
+    : finder.follow(recorded, lastActivityAt);
   const transcriptIds = [...new Set(records.flatMap((record) => record.transcriptIds))];
   const transcripts = transcriptIds.flatMap((one) => transcriptsById.get(one) ?? []);
   const paths = records.flatMap((one) => [one.worktreePath, one.cwd, ...one.otherFolders]);
@@ -124,7 +166,7 @@ function desktopSession(
     cwd,
     originCwd,
     site: machine ? { ok: true, value: {} } : finder.find({ cwd, originCwd, worktreePath }),
-    folders: machine ? [] : finder.realPaths([...paths, transcripts[0]?.cwd]),
+    folders: machine ? [] : finder.realPaths([worktreePath, cwd, ...paths, transcripts[0]?.cwd]),
     branches: machine ? [] : [...new Set(records.flatMap(({ branch }) => branch ?? []))],
     records,
     transcripts,
@@ -149,8 +191,11 @@ function terminalSession(
 ): Session {
   const transcripts = copies.toSorted((a, b) => (b.at ?? 0) - (a.at ?? 0));
   const [newest] = transcripts;
-  const cwd = newest?.cwd ?? client?.cwd;
-  const { path: worktreePath, originalCwd: originCwd } = newest?.worktree ?? {};
+  const { cwd, originCwd, worktreePath } = finder.follow({
+    cwd: newest?.cwd ?? client?.cwd,
+    originCwd: newest?.worktree?.originalCwd,
+    worktreePath: newest?.worktree?.path,
+  }, newest?.at ?? client?.updatedAt);
   const site = finder.find({ cwd, originCwd, worktreePath });
   const root = site.ok ? site.value.worktree?.root : undefined;
   const read = newest && (root || wantsTitle)
@@ -158,7 +203,8 @@ function terminalSession(
     : undefined;
   const summary = read?.ok ? read.value : undefined;
   const entered = summary?.worktree;
-  const isThatWorktree = entered && finder.realPaths([entered.path])[0] === root;
+  const isThatWorktree = entered &&
+    finder.realPaths([finder.follow({ cwd: entered.path }, newest?.at).cwd])[0] === root;
   const recordedAt = newest ? newest.at : client?.updatedAt;
   return {
     id,

@@ -11,6 +11,7 @@ import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { readHead } from "../transcript/summary.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
 import { readActivity } from "./activity.ts";
+import type { ListOptions } from "./list.ts";
 import { ambiguousName, matchIds, matchSessions, unknownName } from "./names.ts";
 import type { Session } from "./session.ts";
 import {
@@ -22,33 +23,41 @@ import {
 } from "./transcripts.ts";
 
 /** Every session that a name fits, archived ones too. See {@linkcode matchSessions}. */
-export async function findSessions(places: Places, name: string): Promise<Session[]> {
-  return await matchSessions(await listNameable(places), name, places.home);
+export async function findSessions(
+  places: Places,
+  name: string,
+  known?: ListOptions,
+): Promise<Session[]> {
+  return await matchSessions(await listNameable(places, known), name, places.home);
 }
 
-async function listNameable(places: Places): Promise<Session[]> {
+async function listNameable(places: Places, known?: ListOptions): Promise<Session[]> {
   // Loaded here, since most calls name an id and have no need of it.
   const { listSessions } = await import("./list.ts");
-  const { sessions } = await listSessions(places, { archived: true, titles: true });
+  const { sessions } = await listSessions(places, { ...known, archived: true, titles: true });
   return sessions.filter(({ source }) => source !== "worktree");
 }
 
 /** The one session that a name fits. Throws, listing the candidates, if it fits several. */
-async function resolveSession(places: Places, name: string): Promise<Session> {
-  const sessions = await listNameable(places);
+async function resolveSession(places: Places, name: string, known?: ListOptions): Promise<Session> {
+  const sessions = await listNameable(places, known);
   const [session, ...others] = await matchSessions(sessions, name, places.home);
   if (!session) throw unknownName(name, places, sessions);
   if (others.length > 0) throw ambiguousName(name, [session, ...others]);
   return session;
 }
 
-/** The current transcript of the session that a name fits. */
-export async function resolveTranscript(places: Places, name: string): Promise<TranscriptFile> {
+/** The current transcript of the session that a name fits. With `known`, it may be a kept copy. */
+export async function resolveTranscript(
+  places: Places,
+  name: string,
+  known?: ListOptions,
+): Promise<TranscriptFile> {
   const ids = [...new Set(listAllTranscripts(places).files.map(({ sessionId }) => sessionId))];
   const [id, ...others] = matchIds(name, ids, (each) => [each]);
-  const session = id && others.length === 0 ? undefined : await resolveSession(places, name);
+  const session = id && others.length === 0 ? undefined : await resolveSession(places, name, known);
   const file = (session?.transcriptIds ?? [id ?? ""]).values()
-    .map((each) => findTranscript(places, each)).find(Boolean);
+    .map((each) => findTranscript(places, each)).find(Boolean) ?? session?.transcripts[0];
   if (file) return file;
   throw new UsageError(
     `Cannot read the session "${name}": it has no transcript`,

@@ -50,3 +50,8 @@ export function worktreeOf({ site }: Session): Site["worktree"] {
 export function repositoryOf({ site }: Session): RepositoryPaths | undefined {
   return site.ok ? site.value.repository : undefined;
 }
+
+/** The top folder of the checkout that a session works in: its worktree, or else the primary one. */
+export function checkoutRootOf(session: Session): string | undefined {
+  return worktreeOf(session)?.root ?? repositoryOf(session)?.primary;
+}

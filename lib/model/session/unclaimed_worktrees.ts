@@ -5,25 +5,27 @@ import { DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import { activityFiles, listLinkedWorktrees } from "../../git/worktrees.ts";
 import { latest } from "../../base/clock.ts";
-import { listFolder, modifiedAt } from "../../base/files/read.ts";
+import { exists, listFolder, modifiedAt } from "../../base/files/read.ts";
 import { isWithin, pathKey, realPath } from "../../base/files/paths.ts";
 import { type Probe, probeSync } from "../../base/probe.ts";
 import { worktreesFolders } from "../worktree/conventions.ts";
+import { type CheckoutMove, followMoves } from "../worktree/moves.ts";
 import { worktreeName } from "../worktree/name.ts";
 import { findSite, type Site, worktreeAt } from "../worktree/site.ts";
-import { type Session, worktreeOf } from "./session.ts";
+import { checkoutRootOf, type Session, worktreeOf } from "./session.ts";
 
 export function unclaimedWorktrees(
   repositories: readonly RepositoryPaths[],
   gone: readonly string[],
   sessions: readonly Session[],
+  moves: readonly CheckoutMove[],
 ): Session[] {
   const claimed = new Set(
     sessions.map((session) => pathKey(worktreeOf(session)?.root ?? session.folders[0] ?? "")),
   );
   const distinct = new Map(repositories.map((one) => [pathKey(one.commonDir), one]));
   const onRecord = [...distinct.values()].flatMap((repository) => {
-    const found = probeSync(() => worktreeFolders(repository));
+    const found = probeSync(() => worktreeFolders(repository, moves));
     if (!found.ok) return [worktreeSession(join(repository.commonDir, "worktrees"), found)];
     return found.value.flatMap(({ root, gitDir }) => {
       if (claimed.has(pathKey(root))) return [];
@@ -34,6 +36,7 @@ export function unclaimedWorktrees(
       return worktreeSession(root, site, times.ok ? times.value : undefined);
     });
   });
+  for (const session of sessions) claimed.add(pathKey(checkoutRootOf(session) ?? ""));
   const others = [...new Set(gone)].filter((root) => !claimed.has(pathKey(root)))
     .map((root) =>
       worktreeSession(root, probeSync(() => findSite({ worktreePath: root, cwd: root })))
@@ -42,8 +45,13 @@ export function unclaimedWorktrees(
 }
 
 /** Those that git has on record, and the folders where Claude Code puts them that it has not. */
-function worktreeFolders(repository: RepositoryPaths): { root: string; gitDir?: string }[] {
-  const registered = listLinkedWorktrees(repository.commonDir);
+function worktreeFolders(
+  repository: RepositoryPaths,
+  moves: readonly CheckoutMove[],
+): { root: string; gitDir?: string }[] {
+  const registered = listLinkedWorktrees(repository.commonDir).map((one) =>
+    exists(one.root) ? one : { ...one, root: followMoves(moves, one.root) }
+  );
   const others = worktreesFolders(repository.primary).flatMap((managed) =>
     listFolder(managed).filter(({ isDirectory }) => isDirectory)
       .map(({ name }) => ({ root: realPath(join(managed, name)) }))

@@ -13,7 +13,7 @@ export type Worktree =
   | { state: "present"; root: string; checkout: Checkout }
   | { state: "gone"; root: string }
   /** Git does not know it, so nothing can be said of what is in it. */
-  | { state: "leftover"; root: string; reason: string; names: string[] };
+  | { state: "leftover"; root: string; reason: string; names: string[]; isUnlinked?: boolean };
 
 /** A session's worktree and repository. It may have neither. */
 export interface Site {

@@ -5,7 +5,14 @@ import { basename, dirname, join } from "node:path";
 import { listFolder, modifiedAt } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
-import { type JournaledCommand, type JournalRun, parseRun, RUN_FILE } from "../journal/run.ts";
+import {
+  JOURNALED_COMMANDS,
+  type JournaledCommand,
+  type JournalRun,
+  parseRun,
+  RUN_FILE,
+} from "../journal/run.ts";
+import { oldJournalFolder } from "./series.ts";
 
 /** A run in its old place, converted to today's format. */
 export interface LegacyRun {
@@ -43,20 +50,20 @@ const ARCHIVE_V1 = defineRecord<LegacyRun>({
   },
 });
 
-function legacyFolder(places: Places, command: JournaledCommand): string {
-  return join(places.steward, command === "clean" ? "cleans" : "archive");
-}
-
 /** The lock that an earlier release holds while it writes these journals. */
 export function legacyLockPath(places: Places, command: JournaledCommand): string {
-  return join(legacyFolder(places, command), "lock");
+  return join(oldJournalFolder(places, command), "lock");
 }
 
 export function readLegacyRuns(places: Places, command: JournaledCommand): LegacyRun[] {
-  const folder = legacyFolder(places, command);
+  const folder = oldJournalFolder(places, command);
   return listFolder(folder).flatMap(({ name, isDirectory }) => {
     const path = join(folder, name);
     if (command === "clean") return RUN_FILE.test(name) && CLEAN_V1.read(path) || [];
     return isDirectory && ARCHIVE_V1.read(join(path, "journal.json")) || [];
   });
+}
+
+export function countLegacyRuns(places: Places): number {
+  return JOURNALED_COMMANDS.flatMap((command) => readLegacyRuns(places, command)).length;
 }

@@ -19,6 +19,7 @@ import {
   type Series,
   withSeriesLock,
 } from "../checkouts/series.ts";
+import { withJournal } from "../journal/journal.ts";
 import { type HistoryPack, listBlobs } from "../objects/contents.ts";
 import { inStore, readBlobs, requireNone } from "../objects/read.ts";
 import { chooseRepository } from "../objects/repository.ts";
@@ -39,7 +40,7 @@ import {
 } from "../snapshots/records.ts";
 import type { OldContentStore } from "./content.ts";
 import { migrateParks } from "./migrate_parks.ts";
-import { listOldParkIds, listOldSeries, migrationStamp, oldSnapshotsPath } from "./series.ts";
+import { hasOldData, listOldSeries, migrationStamp, oldSnapshotsPath } from "./series.ts";
 import { formatOfOld, openOldContent, packOldObjects, readOldContents } from "./snapshots.ts";
 
 const DAMAGED = "its copy was damaged";
@@ -47,10 +48,11 @@ const DAMAGED = "its copy was damaged";
 /** Gives what went wrong. What cannot be migrated stays where it is, and is still shown. */
 export async function migrateAll(places: Places): Promise<string[]> {
   const folders = listOldSeries(places);
-  if (folders.length + listOldParkIds(places).length === 0 || !mayWrite([places.steward])) {
-    return [];
-  }
-  const problems = await withParksLock(places, () => migrateParks(places));
+  if (!hasOldData(places, { since: 0 }) || !mayWrite([places.steward])) return [];
+  // Opening the journal migrates the old ones.
+  const opened = await probe(() => withJournal(places, () => Promise.resolve()));
+  const problems = opened.ok ? [] : [opened.reason];
+  problems.push(...await withParksLock(places, () => migrateParks(places)));
   for (const folder of folders) {
     const moved = await probe(() => migrateSeries(places, folder));
     if (!moved.ok) problems.push(`Cannot migrate "${folder}": ${moved.reason}`);

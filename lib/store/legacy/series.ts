@@ -44,9 +44,20 @@ export function migrationStamp({ store }: Places): string {
   return join(store, "migration-tried");
 }
 
-/** Whether an earlier release has left anything since a migration was last tried. */
-export function hasOldData(places: Places): boolean {
-  const triedAt = modifiedAt(migrationStamp(places)) ?? 0;
+export function oldJournalFolder({ steward }: Places, command: "clean" | "archive"): string {
+  return join(steward, command === "clean" ? "cleans" : "archive");
+}
+
+/** Whether an earlier release has left anything since a time: unless given, the last migration. */
+export function hasOldData(
+  places: Places,
+  { since = modifiedAt(migrationStamp(places)) ?? 0 } = {},
+): boolean {
   const parks = listOldParkIds(places).map((id) => join(oldParksFolder(places), id));
-  return [...listOldSeries(places), ...parks].some((folder) => (modifiedAt(folder) ?? 0) > triedAt);
+  const journals = [oldJournalFolder(places, "clean"), oldJournalFolder(places, "archive")]
+    .flatMap((folder) =>
+      listNames(folder).filter((name) => /\d/.test(name)).map((name) => join(folder, name))
+    );
+  return [...listOldSeries(places), ...parks, ...journals]
+    .some((path) => (modifiedAt(path) ?? 0) > since);
 }

@@ -68,13 +68,13 @@ async function pack(
 }
 
 /** What git finds wrong with a repository's objects, if anything. It reads every one. */
-export async function findDamage(folder: string): Promise<string | undefined> {
+export async function findDamage(folder: string, timeout = LONG): Promise<string | undefined> {
   const { code, stderr, stdout } = await storeGit(folder, "fsck", {
     flags: ["--no-dangling", "--no-progress"],
     // Git objects to some names and files that a project may well have.
     config: Object.fromEntries(HARMLESS.map((id) => [`fsck.${id}`, "ignore"])),
     accept: "any",
-    timeout: LONG,
+    timeout: Math.min(timeout, LONG),
   });
   if (code === 0) return undefined;
   return `${stderr}\n${stdout}`.split("\n").find((line) => line && !line.startsWith("notice:")) ??

@@ -32,6 +32,7 @@ import {
   parkRef,
   publishPark,
   readParkContents,
+  readState,
   withParksLock,
   writePark,
 } from "./records.ts";
@@ -44,6 +45,12 @@ export function placeOfBackup(places: Places, park: Park): string | undefined {
   const { commonDir } =
     findMovedRepository({ checkout: own, commonDirStamp: park.commonDirStamp }, places.home) ?? own;
   return exists(commonDir) ? backupPath(commonDir, park.id) : undefined;
+}
+
+/** Whether a finished park's repository is there, and has no second copy of it. */
+export function lacksBackup(places: Places, park: Park): boolean {
+  const path = park.copy && readState(places, park.id) === "saved" && placeOfBackup(places, park);
+  return typeof path === "string" && !exists(path);
 }
 
 /** It appears whole, once it has been read back. The caller holds the lock on the parks. */

@@ -6,6 +6,9 @@ import { exists } from "../../base/files/read.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
+import { followMoves } from "../../model/worktree/moves.ts";
+import { listMoves } from "../checkouts/moves.ts";
+import { listSeries } from "../checkouts/series.ts";
 import { stampOf } from "../checkouts/whereabouts.ts";
 import { entryOfPack } from "../objects/contents.ts";
 import { inStore, readBlobs } from "../objects/read.ts";
@@ -80,10 +83,16 @@ export async function matchingPark(
   return undefined;
 }
 
-/** The newest finished park of each worktree that is gone, by the {@linkcode pathKey} of its folder. */
+/**
+ * The newest finished park of each worktree that is gone, by the {@linkcode pathKey} of its folder.
+ * If its project has moved since, that is the folder in the new place.
+ */
 export function parkedWorktrees(places: Places): Map<string, Park> {
-  const parks = listParks(places).filter(({ id, root }) =>
-    readState(places, id) === "saved" && !exists(root)
+  const parks = listParks(places).filter(({ id }) => readState(places, id) === "saved");
+  const moves = parks.length > 0 ? listMoves(listSeries(places)) : [];
+  const placed = parks.reverse()
+    .map((park) => ({ park, root: followMoves(moves, park.root, park.createdAt) }));
+  return new Map(
+    placed.filter(({ root }) => !exists(root)).map(({ park, root }) => [pathKey(root), park]),
   );
-  return new Map(parks.reverse().map((park) => [pathKey(park.root), park]));
 }

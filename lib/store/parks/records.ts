@@ -36,7 +36,7 @@ export type ParkState = typeof STATES[number];
 
 const STATES = ["partial", "moving", "deleting", "saved"] as const;
 
-export function parksFolder(places: Places): string {
+function parksFolder(places: Places): string {
   return join(places.store, "parks");
 }
 

@@ -2,9 +2,9 @@
 
 import { agentNamed } from "../../adapters/agents/list.ts";
 import { isWithin } from "../../base/files/paths.ts";
-import { join } from "../../base/files/quick_path.ts";
+import { dirname, join } from "../../base/files/quick_path.ts";
 import { exists, lstat } from "../../base/files/read.ts";
-import { removeTree } from "../../base/files/write.ts";
+import { removeTemporaries, removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { isSessionId } from "../../interfaces/client.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
@@ -69,6 +69,9 @@ export async function keepConversation(
     };
     // The record comes first, so that no copy is beyond the reach of expiry and forgetting.
     if (JSON.stringify(record) !== JSON.stringify(before)) writeKeptRecord(folder, record);
+    new Set(names.values().map((name) => dirname(keptPath(folder, name)))).forEach(
+      removeTemporaries,
+    );
     for (const [path, name] of names) updateCopy(path, keptPath(folder, name));
     dropDeletedTasks(places, session, folder);
     return true;

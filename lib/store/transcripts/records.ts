@@ -7,7 +7,7 @@ import { agentNamed, AGENTS } from "../../adapters/agents/list.ts";
 import { DAY } from "../../base/clock.ts";
 import { join } from "../../base/files/quick_path.ts";
 import { listNames, modifiedAt } from "../../base/files/read.ts";
-import { withLock } from "../../base/files/write.ts";
+import { removeTree, withLock } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { probeSync, type Unreadable } from "../../base/probe.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
@@ -106,4 +106,10 @@ export function isOlderThan(limit: number, { path }: TranscriptFile, now: number
 /** Runs `work` while no other process changes a kept conversation. */
 export function withTranscriptsLock<T>(places: Places, work: () => T | Promise<T>): Promise<T> {
   return withLock(join(transcriptsFolder(places), "lock"), work);
+}
+
+/** The record goes last, so that a killed run leaves nothing that upkeep cannot find. */
+export function removeConversation(folder: string): void {
+  removeTree(keptPath(folder));
+  removeTree(folder);
 }

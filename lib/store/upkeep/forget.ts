@@ -3,20 +3,22 @@
  * snapshot and park, under whatever name, and all else in them stays.
  */
 
-import { exists } from "../../base/files/read.ts";
+import { concatBytes, exists, readBytes } from "../../base/files/read.ts";
 import { isWithin } from "../../base/files/paths.ts";
 import { join } from "../../base/files/quick_path.ts";
 import { removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
-import { rootsOf, withSeriesLock } from "../checkouts/series.ts";
+import { listMoves } from "../checkouts/moves.ts";
+import { listSeries, rootsOf, withSeriesLock } from "../checkouts/series.ts";
 import { blobIdOf, blobIdOfFile, formatOf } from "../files/checksum.ts";
 import type { FileEntry } from "../files/manifest.ts";
 import { forgetNotedCommands } from "../hooks/due.ts";
 import type { Contents, HistoryPack } from "../objects/contents.ts";
 import { spoolFolder } from "../objects/history.ts";
 import { PackFilter } from "../objects/pack_filter.ts";
+import { inStore, readBlobs } from "../objects/read.ts";
 import { garbageMark, listRepositories, repositoryPath } from "../objects/repository.ts";
 import { writeCopy } from "../objects/write.ts";
 import { removeBackup, writeBackup } from "../parks/backup.ts";
@@ -30,6 +32,12 @@ import {
 } from "../parks/records.ts";
 import { readContents } from "../snapshots/read.ts";
 import { listSnapshots, readLastScan, type Snapshot, writeLastScan } from "../snapshots/records.ts";
+import {
+  findConversationsHolding,
+  forgetConversations,
+  QUOTED_BYTES,
+} from "../transcripts/forget.ts";
+import { type KeptConversation, listConversations } from "../transcripts/records.ts";
 import { deleteSnapshots, repackRepository, rewriteSnapshot } from "./change.ts";
 
 /** What is to be forgotten. It is on record until it has gone, so that a killed run is finished. */
@@ -46,6 +54,8 @@ export interface Holdings {
   /** Those that lose only that content. */
   snapshots: Snapshot[];
   parks: Park[];
+  /** These go whole. */
+  conversations: KeptConversation[];
   /** The paths that it was saved at, from their checkouts. */
   names: string[];
 }
@@ -118,7 +128,8 @@ export async function planForgetting(places: Places, path: string): Promise<Forg
 
 /** Where it is, as far as the lists of files and commits tell. Read-only. */
 export async function findHoldings(places: Places, forgetting: Forgetting): Promise<Holdings> {
-  const found: Holdings = { whole: [], snapshots: [], parks: [], names: [] };
+  const conversations = await findConversations(places, forgetting);
+  const found: Holdings = { whole: [], snapshots: [], parks: [], conversations, names: [] };
   const ids = new Set<string | undefined>(forgetting.blobs);
   for await (const holder of readHolders(places)) {
     const { of, contents: { files, commits = [] } } = holder;
@@ -135,6 +146,35 @@ export async function findHoldings(places: Places, forgetting: Forgetting): Prom
   return found;
 }
 
+/** The kept conversations of what is forgotten whole, and those that quote any version of it. */
+async function findConversations(
+  places: Places,
+  { paths, blobs }: Forgetting,
+): Promise<KeptConversation[]> {
+  if (listConversations(places).length === 0) return [];
+  const versions = paths.flatMap((path) => {
+    const present = probeSync(() => readBytes(path));
+    return present.ok && present.value ? [present.value] : [];
+  });
+  const entries = blobs.map((blob): FileEntry => (
+    { path: blob, kind: "file", mode: 0, mtime: 0, size: 0, blob }
+  ));
+  for (const repository of entries.length > 0 ? listRepositories(places) : []) {
+    await readBlobs(inStore(places, { repository }), entries, () => {
+      let start: Uint8Array = new Uint8Array();
+      return {
+        write(piece) {
+          if (start.length < QUOTED_BYTES) start = concatBytes([start, piece]);
+        },
+        end: () => void versions.push(start),
+      };
+    });
+  }
+  const moved = listMoves(listSeries(places))
+    .filter(({ to, reusedAt }) => !reusedAt && paths.some((path) => isWithin(path, to)));
+  return findConversationsHolding(places, [...paths, ...moved.map(({ from }) => from)], versions);
+}
+
 /** Puts on record what {@linkcode finishForgetting} is to remove. The caller holds the lock on upkeep. */
 export function beginForgetting(places: Places, { paths, blobs }: Forgetting): void {
   const pending = FORGETTING.read(pendingPath(places));
@@ -149,6 +189,8 @@ export async function finishForgetting(places: Places, now: number): Promise<voi
   const forgetting = FORGETTING.read(pendingPath(places));
   if (!forgetting) return;
   forgetNotedCommands(places);
+  // First, while the store still has the bytes by which they are found.
+  await forgetConversations(places, await findConversations(places, forgetting));
   const filter = new PackFilter(places, new Set(forgetting.blobs));
   for await (const holder of readHolders(places)) {
     const { of } = holder;

@@ -15,6 +15,7 @@ import {
   repositoryPath,
   sizeOf,
 } from "../objects/repository.ts";
+import { transcriptsFolder } from "../transcripts/records.ts";
 
 /** Each snapshot adds a pack, and git opens them all. */
 const MOST_PACKS = 100;
@@ -44,7 +45,7 @@ function isOlder(path: string, age: number, now: number): boolean {
 export function isUpkeepDue(places: Places, now: number): boolean {
   if (hasOldData(places)) return true;
   const repositories = listRepositories(places).map((name) => repositoryPath(places, name));
-  if (repositories.length === 0) return false;
+  if (repositories.length === 0 && !exists(transcriptsFolder(places))) return false;
   if (!exists(tidiedPath(places))) noteUpkeep(places, now);
   return isOlder(tidiedPath(places), roomWanted(places) > 0 ? ROOM_INTERVAL : HOUR, now) ||
     repositories.some(hasGrown);

@@ -14,6 +14,7 @@ import { noteRemoval } from "../losses/removal.ts";
 import { spoolFolder } from "../objects/history.ts";
 import { listRepositories, repositoryPath } from "../objects/repository.ts";
 import { readLastScan } from "../snapshots/records.ts";
+import { expireConversations } from "../transcripts/retention.ts";
 import { deleteSnapshots, rebuildRecords, repackRepository } from "./change.ts";
 import { finishForgetting } from "./forget.ts";
 import { listRetention } from "./retention.ts";
@@ -69,6 +70,7 @@ export async function tidyStore(policy: UpkeepPolicy, { isAsked = false } = {}):
     for (const series of listSeries(places)) {
       if (series.record) await attempt(() => expire(series, policy));
     }
+    await attempt(() => expireConversations(policy));
     for (const name of listRepositories(places)) {
       const folder = repositoryPath(places, name);
       if (isAsked ? mayShrink(folder) : isRepackDue(folder, now)) {
