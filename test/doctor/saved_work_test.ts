@@ -46,7 +46,7 @@ test("doctor names unfinished work that is about to be deleted, and setup saves 
   assert.match((await expiry(world)).found, /Steward has a copy: app\/refunds/);
 
   const settings = write(join(world.places.config, "settings.json"), '{"model": "opus"}');
-  await setup(world, "--keep-days", "365");
+  await setup(world, "--keep-days", "365", "--no-status-line");
   assert.deepEqual(JSON.parse(read(settings)), { model: "opus", cleanupPeriodDays: 365 });
   assert.match((await expiry(world)).found, /365 idle days, and none is due/);
 });
