@@ -9,8 +9,7 @@ import {
   type RecoverAction,
   requireSnapshot,
 } from "../lib/commands/recover/action.ts";
-import { findOverwritten } from "../lib/commands/recover/choose.ts";
-import { diffSnapshot } from "../lib/commands/recover/copy.ts";
+import { diffSnapshot } from "../lib/commands/recover/diff.ts";
 import { dismissLosses } from "../lib/commands/recover/dismiss.ts";
 import { UsageError } from "../lib/base/errors.ts";
 import { inspectSettings } from "../lib/base/settings.ts";
@@ -103,19 +102,10 @@ async function recover(places: Places, name: string | undefined, flags: Flags): 
     show(flags, outcome, (_, screen) => renderRecovery(outcome, { ...view, screen }));
     if (!outcome.isComplete) Deno.exitCode = 1;
   };
-  const overwrittenIn = async (
-    root: string,
-    since = 0,
-  ): Promise<RecoveryOutcome["overwritten"]> => {
-    const found = await findOverwritten(places, root, now);
-    if (!found || found.snapshot.takenAt < since) return undefined;
-    return { id: found.snapshot.id, paths: found.loss.overwritten };
-  };
   const showNoLoss = async (root: string): Promise<undefined> => {
-    const overwritten = await overwrittenIn(root);
     const hasSnapshots = listSnapshots(places, root).length > 0;
     const elsewhere = await describeOpenLosses(places);
-    const outcome = { ...emptyOutcome(root), dryRun: flags.dryRun ?? false, overwritten };
+    const outcome = { ...emptyOutcome(root), dryRun: flags.dryRun ?? false };
     show(
       flags,
       outcome,
@@ -128,10 +118,6 @@ async function recover(places: Places, name: string | undefined, flags: Flags): 
       const action = await planAction(places, source, { to: flags.to, files: flags.file, now });
       if (action.kind === "nothing") return showNoLoss(action.root);
       const preview = previewOf(action);
-      // The user may have come for these, and not for an older loss.
-      if (source.kind === "checkout" && action.kind === "in-place" && !flags.file) {
-        preview.overwritten = await overwrittenIn(source.root, action.plan.snapshot.takenAt);
-      }
       if (action.kind === "in-place" && !hasWork(action.plan)) {
         return showOutcome({ ...preview, dryRun: flags.dryRun ?? false });
       }

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { EDITORS } from "../../lib/adapters/agents/claude/transcript/tools.ts";
 import { toolCallsOf } from "../../lib/model/session/hook_calls.ts";
 import { SnapshotDeferredError } from "../../lib/store/snapshots/occasion.ts";
-import { listSnapshots, snapshotsPath } from "../../lib/store/snapshots/records.ts";
+import { listSnapshots } from "../../lib/store/snapshots/records.ts";
+import { listRepositories } from "../../lib/store/objects/repository.ts";
 import { findTargets } from "../../lib/store/hooks/targets.ts";
 import { fireHooks } from "../support/hooks.ts";
 import { PROJECT, WINDOWS, World, write } from "../support/world.ts";
@@ -183,7 +184,7 @@ test("a failure blocks nothing, records nothing and is told once, and the switch
   assert.equal(await sessionIn(world, world.home).prompt(), "");
   world.git(world.home, "init", "-q");
   assert.equal(await sessionIn(world, world.home).prompt(), "");
-  assert.ok(!existsSync(snapshotsPath(world.places)));
+  assert.deepEqual(listRepositories(world.places), []);
 
   const index = join(path, ".git", "index");
   const bytes = Deno.readFileSync(index);
@@ -199,7 +200,6 @@ test("a failure blocks nothing, records nothing and is told once, and the switch
 
   // A repository that was deleted whole is recovered into a new clone.
   assert.match(await sessionIn(world, join(path, "..")).run("rm -rf app"), /app was removed/);
-  await assert.rejects(recover(world, path), /its repository has gone/);
   world.git(world.root, "clone", "-q", join(world.root, "forge/me/app.git"), path);
   await recover(world, path);
   assert.equal(read(join(path, ".env")), "KEY=1\n");

@@ -2,8 +2,10 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { DAY } from "../../lib/base/clock.ts";
+import { listSnapshots, recordPath } from "../../lib/store/snapshots/records.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
-import { lossesOf, read, recover, take } from "./support.ts";
+import { lossesOf, read, recover, take, tidy } from "./support.ts";
 
 const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n";
 
@@ -82,7 +84,7 @@ Deno.test("a session's own tidying says nothing, and a folder deleted with its e
   await take(world, cwd);
   const run = async (command) => {
     assert.equal((await world.spawn("sh", ["-c", command], { cwd }).finished).code, 0, command);
-    await take(world, cwd, { reason: "after-command", sessionId: "one", commands: [command] });
+    await take(world, cwd, { reason: "after-command", sessionId: "one" });
     return await toldIn(world);
   };
   for (
@@ -143,7 +145,7 @@ Deno.test("the latest loss comes back first, told or not, and a session's scratc
   write(join(path, "try.js"), "scratch\n");
   await take(world, path, session);
   Deno.removeSync(join(path, "try.js"));
-  await take(world, path, { ...session, commands: ["rm try.js"] });
+  await take(world, path, session);
   for (const name of ["mine.md", "README.md", "try.js"]) {
     assert.deepEqual((await recover(world, path)).restored, [name]);
   }
@@ -186,4 +188,58 @@ Deno.test("a file that was saved again unchanged is not where a copy moved or a 
   world.git(path, "stash", "drop", "-q");
   await take(world, path);
   assert.deepEqual(await toldIn(world), ["1 stash"]);
+});
+
+Deno.test("a dismissed loss is no longer shown, and its bytes stay for the usual time", async () => {
+  using world = new World();
+  const repo = world.repo();
+  const [{ path }, gone] = [repo, world.worktree(repo, "gone")];
+  const ids = [];
+  for (const root of [path, gone]) {
+    write(join(root, "README.md"), `edited in ${root}\n`);
+    ids.push((await take(world, root)).id);
+  }
+  world.git(path, "restore", ".");
+  await take(world, path);
+  world.git(path, "worktree", "remove", "--force", gone);
+  const dismiss = async (...args) =>
+    (await world.json(["recover", "--dismiss", ...args], { cwd: path })).dismissed.map(({ id }) =>
+      id
+    ).sort();
+  const keptAfter = async (days) => {
+    await tidy(world, { now: Date.now() + days * DAY });
+    return ids.filter((id) => listSnapshots(world.places).some((one) => one.id === id));
+  };
+
+  assert.deepEqual(await dismiss("--dry-run"), ids.toSorted());
+  assert.deepEqual(await dismiss(ids[0]), [ids[0]]);
+  assert.deepEqual((await lossesOf(world)).map(({ path }) => path), [gone]);
+  assert.deepEqual(await dismiss(), [ids[1]]);
+  assert.deepEqual([await toldIn(world), await dismiss(), await recover(world, path)], [
+    [],
+    [],
+    undefined,
+  ]);
+  assert.deepEqual(await keptAfter(13), ids);
+  const to = join(world.root, "copy");
+  await recover(world, ids[0], { to });
+  assert.equal(read(join(to, "README.md")), `edited in ${path}\n`);
+  assert.deepEqual(await keptAfter(31), []);
+});
+
+Deno.test("a record of the last release, which lists an overwritten file apart, is read", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  for (const name of [".env", "a.txt"]) write(join(path, name), `old ${name}\n`);
+  const snapshot = await take(world, path);
+  Deno.removeSync(join(path, "a.txt"));
+  write(join(path, ".env"), "new\n");
+  const lists = { files: ["a.txt"], tips: [], overwritten: [".env"] };
+  const record = { version: 1, noticedAt: Date.now(), removed: false, ...lists, summary: "a.txt" };
+  write(recordPath(snapshot, "loss"), JSON.stringify(record));
+  assert.deepEqual((await lossesOf(world)).map(({ next }) => next), [
+    `steward recover ${snapshot.id}`,
+  ]);
+  const { restored, overwritten } = await recover(world, path);
+  assert.deepEqual([restored, overwritten.paths, await toldIn(world)], [["a.txt"], [".env"], []]);
 });

@@ -54,6 +54,7 @@ Deno.test("a worktree comes back as it was, after its branch was deleted and its
     sessionIds: ["a1b2c3d4-0000"],
     removed: true,
     next,
+    needsRewind: false,
   });
   assert.match(what, /and \d more, 1 commit$/);
   const [row] = await world.json(["snapshot", "--list"], { cwd: repo.path });
@@ -170,8 +171,7 @@ Deno.test("dropped stashes, deleted branches, hidden edits, CRLF files and overw
     [side, "older"],
   );
   const { stdout } = await world.steward(["recover"], { cwd: path });
-  assert.match(stdout, /has been\sdeleted\sor\sreset/);
-  const [, id] = /were overwritten:\n {2}\.env\n.*steward recover (\w+) --to DIR/.exec(stdout);
+  const [, id] = /steward rewind (\w+) --file \.env$/m.exec(stdout);
   for (const name of [id, path]) {
     const to = Deno.makeTempDirSync({ dir: world.root });
     await recover(world, name, { to, files: [".env"] });
@@ -253,4 +253,25 @@ Deno.test("a worktree comes back with a file in a folder's place, the reverse, a
   await take(world, path);
   world.git(repo.path, "worktree", "remove", "--force", path);
   assert.deepEqual([(await recover(world, path)).skipped, state()], [[], before]);
+});
+
+Deno.test("a diff has the tracked files that were clean then, and differ now", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  write(join(path, "draft.md"), "draft\n");
+  const { id } = await take(world, path);
+  world.commit(path, { "package.json": "[]\n" });
+  write(join(path, "README.md"), "edited\n");
+  Deno.removeSync(join(path, "src/app.js"));
+  const diff = async (...args) =>
+    (await world.json(["recover", id, "--diff", ...args], { cwd: path })).files;
+  assert.deepEqual((await diff()).map(({ path }) => path), [
+    "README.md",
+    "package.json",
+    "src/app.js",
+  ]);
+  assert.deepEqual((await diff("--file", "README.md")).map(({ diff }) => diff), [
+    `--- README.md (now)\n+++ README.md (${id})\n@@ -1 +1 @@\n-edited\n+# app\n`,
+  ]);
+  assert.deepEqual(await diff("--file", ".gitignore"), []);
 });

@@ -81,7 +81,11 @@ export async function applyRecovery(places: Places, plan: RecoveryPlan): Promise
       : await fill(root);
   });
   // The work is back, so a failure to note that is no failure of the recovery.
-  if (!plan.isPartial && outcome.isComplete && readLoss(snapshot)) {
+  const loss = readLoss(snapshot);
+  const awaitsRewind = outcome.skipped.some(({ path }) =>
+    loss?.overwritten.includes(path) && loss.files.includes(path)
+  );
+  if (!plan.isPartial && outcome.isComplete && loss && !awaitsRewind) {
     probeSync(() => addMark(snapshot, "recovered"));
   }
   await probe(() => take("after-recover"));

@@ -8,13 +8,11 @@ import {
   hasMark,
   latestAt,
   listSnapshots,
-  readLoss,
   readOpenLoss,
   type Snapshot,
 } from "../../store/snapshots/records.ts";
 import { hasSameContent, readEntry } from "../../store/files/manifest.ts";
 import type { Places } from "../../base/places.ts";
-import { isValuable } from "../../model/worktree/ignored/valuable.ts";
 import { hasWork, planRecovery, type RecoveryPlan } from "./plan.ts";
 import { fileFilter, rootsAround } from "./source.ts";
 
@@ -33,7 +31,7 @@ async function listOpenLosses(
       const isReachable = index === 0 || !isGone(snapshot);
       if (
         isReachable && !hasMark(snapshot, "dismissed") && loss &&
-        loss.files.length + loss.tips.length > 0
+        loss.files.length + loss.tips.length + loss.overwritten.length > 0
       ) {
         found.push({ snapshot, loss });
       }
@@ -71,7 +69,8 @@ export async function planLatestRecovery(
     // A worktree that went with nothing of its own is no loss of the checkout around it.
     if (loss.removed && !loss.summary) continue;
     const plan = await planRecovery(places, snapshot, { loss });
-    if (hasWork(plan)) return plan;
+    const isForRewind = plan.left.some(({ path }) => loss.overwritten.includes(path));
+    if (hasWork(plan) || (loss.summary && isForRewind)) return plan;
     if (plan.left.length > 0) blocked ??= plan;
   }
   return blocked;
@@ -101,26 +100,4 @@ export async function chooseSnapshot(
   }
   const [latest] = await listOpenLosses(places, await rootsAround(places, root), now);
   return latest?.snapshot ?? snapshots[0];
-}
-
-/**
- * The ignored files that were last overwritten in a checkout, and the snapshot from before that.
- * Tools rewrite their own files all the time, so a key or a note comes before any later one of those.
- */
-export async function findOverwritten(
-  places: Places,
-  root: string,
-  now: number,
-): Promise<FoundLoss | undefined> {
-  let latest: FoundLoss | undefined;
-  for (const [index, snapshot] of listSnapshots(places, root).entries()) {
-    const loss = readLoss(snapshot) ??
-      (index === 0 ? await findUnrecordedLoss(places, snapshot, now) : undefined);
-    if (!loss?.overwritten.length) continue;
-    if (loss.overwritten.some((path) => isValuable(path, { databases: false }))) {
-      return { snapshot, loss };
-    }
-    latest ??= { snapshot, loss };
-  }
-  return latest;
 }

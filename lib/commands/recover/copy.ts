@@ -1,10 +1,8 @@
-/** Writing a snapshot's files into an empty folder, and showing how they differ from today's. */
+/** Writing a snapshot's files into an empty folder. */
 
-import { readGit } from "../../git/read.ts";
-import { hasSameContent, pathIn, readEntry } from "../../store/files/manifest.ts";
 import { inStore } from "../../store/objects/read.ts";
 import type { SnapshotFile } from "../../store/snapshots/contents.ts";
-import { readContents, readSavedFile } from "../../store/snapshots/read.ts";
+import { readContents } from "../../store/snapshots/read.ts";
 import type { Snapshot } from "../../store/snapshots/records.ts";
 import { StewardError } from "../../base/errors.ts";
 import { listNames, lstat } from "../../base/files/read.ts";
@@ -79,35 +77,4 @@ export async function applyCopy(places: Places, plan: CopyPlan): Promise<Recover
     writes,
   );
   return { ...previewCopy(plan), dryRun: false, restored, skipped, isComplete: !skipped.length };
-}
-
-/** How a saved file differs from what is at its path now. Lines with `+` are the snapshot's. */
-export interface FileDiff {
-  path: string;
-  diff: string;
-}
-
-export async function diffSnapshot(
-  places: Places,
-  snapshot: Snapshot,
-  names: readonly string[],
-): Promise<FileDiff[]> {
-  const { root } = snapshot.checkout;
-  const diffs: FileDiff[] = [];
-  for (const file of await namedFiles(places, snapshot, names)) {
-    const { path, status, target } = file;
-    const now = readEntry(root, path);
-    if (hasSameContent(root, file, now)) continue;
-    // Run among the records, which are in no repository, so that no filter of one is run.
-    const { stdout } = await readGit(snapshot.series.folder, "diff", {
-      flags: ["--no-index"],
-      paths: [now.kind === "file" ? pathIn(root, path) : "/dev/null", "-"],
-      input: target ?? await readSavedFile(places, snapshot, file),
-      accept: [1],
-    });
-    const hunks = /^@@ .*/ms.exec(stdout)?.[0] ?? (file.size > 0 ? "Binary files differ\n" : "");
-    const version = status === "staged" ? `${snapshot.id}, staged` : snapshot.id;
-    diffs.push({ path, diff: `--- ${path} (now)\n+++ ${path} (${version})\n${hunks}` });
-  }
-  return diffs;
 }

@@ -1,13 +1,12 @@
 /** Deciding which saved files can go back without overwriting newer work. Read-only. */
 
 import { isAncestor, resolveCommit } from "../../git/refs.ts";
-import { readCheckedOutTest } from "../../store/losses/compare.ts";
 import {
   commitsOf,
   type SnapshotContents,
   type SnapshotFile,
 } from "../../store/snapshots/contents.ts";
-import { blobsAt } from "../../store/losses/holders.ts";
+import { blobsAt, readCheckedOutTest, wasResetAway } from "../../store/losses/holders.ts";
 import type { Skipped, Snapshot } from "../../store/snapshots/records.ts";
 import { groupWithSideFiles, isLogIndex, sideFilesOf } from "../../store/files/databases.ts";
 import {
@@ -19,6 +18,8 @@ import {
 } from "../../store/files/manifest.ts";
 import { exists, lstat } from "../../base/files/read.ts";
 import { probe } from "../../base/probe.ts";
+
+export const ONLY_STAGED = "the staged version, which differed";
 
 /** A file to write, and what was at its path when that was decided. */
 export interface FileWrite {
@@ -55,7 +56,7 @@ export async function decideFiles(
   const stagedForms = new Map(onlyStaged.map((file) => [file.path, file]));
   const indexed = await blobsAt(root, ":0", [...stagedForms.keys()]);
   const left = onlyStaged.filter(({ path, blob }) => indexed.get(path) !== blob)
-    .map(({ path }) => ({ path, reason: "the staged version, which differed" }));
+    .map(({ path }) => ({ path, reason: ONLY_STAGED }));
   for (const { file, now } of differing) {
     const { path } = file;
     const blob = committed.get(path);
@@ -138,7 +139,9 @@ async function isAtOrBefore(
   // The repository may have lost the snapshot's commits, but has those that they build on.
   const earlier = new Set([head, ...commitsOf(head, commits).flatMap(({ parents }) => parents)]);
   if (earlier.has(commit)) return true;
-  const answer = await probe(() => isAncestor(checkout.root, commit, head));
+  const answer = await probe(async () =>
+    await wasResetAway(checkout.root, commit, head) || await isAncestor(checkout.root, commit, head)
+  );
   return answer.ok && answer.value;
 }
 

@@ -2,7 +2,9 @@
 
 import type { Skipped, Snapshot } from "../../store/snapshots/records.ts";
 import { describeCloning } from "../park/clone.ts";
+import { ONLY_STAGED } from "./files.ts";
 import type { RecoveryPlan } from "./plan.ts";
+import { NO_BASE } from "./worktree.ts";
 
 /** What a recovery did, or with `dryRun` would do. */
 export interface RecoveryOutcome {
@@ -27,7 +29,7 @@ export interface RecoveryOutcome {
   neverSaved: Skipped[];
   /** False if something that should have come back could not. */
   isComplete: boolean;
-  /** Ignored files that were overwritten since, and the snapshot with their old form. */
+  /** The files that were left since other content is in their place, for `steward rewind`. */
   overwritten?: { id: string; paths: string[] };
 }
 
@@ -52,8 +54,12 @@ export function emptyOutcome(path: string, snapshot?: Snapshot): RecoveryOutcome
 export function previewRecovery(plan: RecoveryPlan): RecoveryOutcome {
   const { snapshot, remake, files, left, tips } = plan;
   const own = remake?.isNewBranch && remake.branch ? [remake.branch] : [];
+  const paths = left.filter(({ reason }) => reason !== ONLY_STAGED && reason !== NO_BASE).map((
+    { path },
+  ) => path);
   return {
     ...emptyOutcome(snapshot.checkout.root, snapshot),
+    overwritten: paths.length > 0 ? { id: snapshot.id, paths } : undefined,
     worktree: remake ? { branch: remake.branch ?? null } : null,
     repository: remake?.project && describeCloning(remake.project),
     restored: files,

@@ -1,17 +1,13 @@
 /** Planning a recovery. Read-only, and a plan survives JSON. */
 
 import type { Places } from "../../base/places.ts";
-import { requireCheckout } from "../../model/worktree/find_checkout.ts";
 import { findClone } from "../../store/checkouts/clones.ts";
 import { transplant } from "../../store/checkouts/whereabouts.ts";
-import { groupWithSideFiles } from "../../store/files/databases.ts";
-import { compareWithPresent } from "../../store/losses/compare.ts";
 import { isGone } from "../../store/losses/gone.ts";
 import { savedTips, type SnapshotContents } from "../../store/snapshots/contents.ts";
 import { readContents } from "../../store/snapshots/read.ts";
 import type { LossRecord, Skipped, Snapshot } from "../../store/snapshots/records.ts";
 import { readWatchedRefs } from "../../store/snapshots/refs.ts";
-import { surveyCheckout } from "../../store/snapshots/survey.ts";
 import { decideFiles, selectFiles } from "./files.ts";
 import { planRemaking, type Remaking } from "./remaking.ts";
 import { fileFilter } from "./source.ts";
@@ -30,7 +26,7 @@ export interface RecoveryPlan {
 
 /** What to recover of a snapshot, if not all that it has and that is now lost. */
 export interface RecoveryScope {
-  loss?: Pick<LossRecord, "files" | "tips">;
+  loss?: Pick<LossRecord, "files" | "tips" | "overwritten">;
   /** What `--file` named. */
   files?: readonly string[];
 }
@@ -55,33 +51,27 @@ export async function planRecovery(
     selectFiles(contents.files, fileFilter(root, names)).map(({ path }) => path),
   );
   if (isMissing || isGone(snapshot)) {
-    const rest = await planRemaking(snapshot, contents, { hasRepository: !isMissing });
+    const rest = await planRemaking(places, snapshot, contents, { hasRepository: !isMissing });
     return { snapshot, ...rest, files: [...named], left: [], isPartial };
   }
   const lost = isPartial
-    ? { files: [...named], tips: [] }
-    : loss ?? await findLost(places, snapshot, contents);
-  const { writes, left } = await decideFiles(snapshot, contents, new Set(lost.files));
+    ? { files: [...named], tips: [], overwritten: [] }
+    : loss ?? listAll(contents);
+  const { writes, left } = await decideFiles(
+    snapshot,
+    contents,
+    new Set([...lost.files, ...lost.overwritten]),
+  );
   const refs = (await readWatchedRefs(root)).local;
   const wanted = savedTips(contents).filter(({ id }) => lost.tips.includes(id));
   const tips = await planTips(root, wanted, contents, refs);
   return { snapshot, files: writes.map(({ file }) => file.path), left, tips, isPartial };
 }
 
-/** Asked for by its id, a snapshot gives back every commit that is gone, even a rewritten one. */
-async function findLost(
-  places: Places,
-  snapshot: Snapshot,
-  contents: SnapshotContents,
-): Promise<Pick<LossRecord, "files" | "tips">> {
-  const checkout = requireCheckout(snapshot.checkout.root, "Cannot recover");
-  const survey = await surveyCheckout(places, checkout);
-  const { deleted, reverted, edited } = await compareWithPresent(snapshot, contents, survey);
-  // A database may be as it was while its log has gone.
-  const withSideFiles = [...groupWithSideFiles(contents.files).values()]
-    .filter((group) => group.some(({ path }) => path !== group[0]?.path)).flat();
-  const files = [...deleted, ...reverted, ...edited, ...withSideFiles].map(({ path }) => path);
-  return { files, tips: savedTips(contents).map(({ id }) => id) };
+/** Asked for by its id, a snapshot gives back all that is gone, even a rewritten commit. */
+function listAll(contents: SnapshotContents): NonNullable<RecoveryScope["loss"]> {
+  const files = contents.files.map(({ path }) => path);
+  return { files, tips: savedTips(contents).map(({ id }) => id), overwritten: [] };
 }
 
 /** Whether a plan would change anything. */

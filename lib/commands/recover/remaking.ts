@@ -3,6 +3,7 @@
 import { StewardError } from "../../base/errors.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import { findMissingObjects } from "../../git/objects.ts";
+import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { isAncestor, readHead } from "../../git/refs.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
@@ -33,6 +34,7 @@ export interface Remaking {
 }
 
 export async function planRemaking(
+  places: Places,
   snapshot: Snapshot,
   contents: SnapshotContents,
   { hasRepository }: { hasRepository: boolean },
@@ -76,10 +78,12 @@ export async function planRemaking(
   }
 
   const refs = (await readWatchedRefs(commonDir)).local;
-  const { tips: lost } = await compareWithPresent(snapshot, contents, undefined);
-  const registered = listLinkedWorktrees(commonDir).find((one) =>
-    pathKey(one.root) === pathKey(root)
-  );
+  const { tips: lost } = await compareWithPresent(places, snapshot, contents, undefined);
+  // A submodule's git folder lies in its parent's, and outlives its files.
+  const isSubmodule = !snapshot.checkout.linked;
+  const registered = isSubmodule
+    ? snapshot.checkout
+    : listLinkedWorktrees(commonDir).find((one) => pathKey(one.root) === pathKey(root));
   if (registered) {
     const remake = { branch, isNewBranch: false, gitDir: registered.gitDir };
     return { remake, tips: await planTips(commonDir, lost, contents, refs) };

@@ -8,6 +8,7 @@ import { harmless, shellCommand } from "../../base/text/escape.ts";
 import { formatBytes, plural } from "../../base/text/format.ts";
 import type { Screen } from "../../base/terminal/screen.ts";
 import { renderTable, wrap } from "../../base/terminal/table.ts";
+import { rewindCommand } from "../../store/losses/commands.ts";
 import type { KeptBecause } from "../../store/upkeep/retention.ts";
 import type { DismissedLoss } from "./dismiss.ts";
 import type { ListedSnapshot, SnapshotRow } from "./listing.ts";
@@ -145,6 +146,13 @@ export function renderRecovery(outcome: RecoveryOutcome, { screen, home, now }: 
   const next = [
     skipped.length > 0 && takenAt && `To compare: steward recover ${id} --diff`,
     skipped.length > 0 && takenAt && `To get the saved versions: steward recover ${id} --to DIR`,
+    outcome.overwritten &&
+    harmless(
+      `To put them back, saving what is there first: ${
+        rewindCommand(outcome.overwritten.id, outcome.overwritten.paths)
+      }`,
+    ),
+    outcome.overwritten && `If this was meant: steward recover ${id} --dismiss`,
     !dryRun && stashes.length > 0 && "To apply the stash: git stash pop",
     ...dryRun ? [] : branches.filter((name) => name !== worktree?.branch).slice(0, 3)
       .map((name) => `To see the commits: ${shellCommand("git", "log", name)}`),
@@ -155,16 +163,7 @@ export function renderRecovery(outcome: RecoveryOutcome, { screen, home, now }: 
     ...section(screen, "Left out:", withReasons(skipped)),
     ...section(screen, "The snapshot never had:", withReasons(outcome.neverSaved)),
     ...next.filter((line) => typeof line === "string"),
-    ...renderOverwritten(outcome, screen),
   ].join("\n");
-}
-
-function renderOverwritten({ overwritten }: RecoveryOutcome, screen: Screen): string[] {
-  if (!overwritten) return [];
-  return [
-    ...section(screen, "These ignored files were overwritten:", overwritten.paths),
-    `To get them as they were: steward recover ${harmless(overwritten.id)} --to DIR`,
-  ];
 }
 
 /** What `recover` says when it finds no loss. */
@@ -174,7 +173,7 @@ export function renderNoLoss(
   { screen, home }: Viewpoint,
 ): string {
   const where = abbreviateHome(outcome.path, home);
-  if (elsewhere.length > 0 && !outcome.overwritten) {
+  if (elsewhere.length > 0) {
     return [...wrap(screen, `Steward has nothing to bring back in ${where}.`), ...elsewhere].join(
       "\n",
     );
@@ -186,12 +185,9 @@ export function renderNoLoss(
       "For lost commits, try: git reflog",
     ].join("\n");
   }
-  const fate = outcome.overwritten ? "deleted or reset" : "lost";
   return [
-    ...wrap(screen, `Nothing that a snapshot saw has been ${fate} in ${where}.`),
-    ...outcome.overwritten
-      ? renderOverwritten(outcome, screen)
-      : ["For an earlier form of a file: steward recover --file PATH --diff"],
+    ...wrap(screen, `Nothing that a snapshot saw has been lost in ${where}.`),
+    "For an earlier form of a file: steward recover --file PATH --diff",
     "To see all snapshots: steward snapshot --list",
   ].join("\n");
 }

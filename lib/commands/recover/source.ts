@@ -7,7 +7,7 @@ import { worktreeOf } from "../../model/session/session.ts";
 import { withStore } from "../../store/known_sessions.ts";
 import { listLosses } from "../../store/losses/losses.ts";
 import { identifyProject, isSameProject } from "../../store/checkouts/project.ts";
-import { listSeries, rootsOf, seriesAt } from "../../store/checkouts/series.ts";
+import { listSeries, rootsOf } from "../../store/checkouts/series.ts";
 import {
   findSnapshot,
   latestAt,
@@ -45,11 +45,8 @@ export async function findSource(
   const named = listParks(places).find(({ id }) => id === wanted);
   if (named) return { kind: "park", park: named };
   const root = await findRoot(places, name ?? ".");
-  const since = latestAt(places, root)?.takenAt;
   const isThere = findCheckout(root)?.root === root;
-  const park = isThere
-    ? undefined
-    : findParkOf(places, [root, ...seriesAt(places, root).flatMap(rootsOf)], since);
+  const park = isThere ? undefined : findParkOf(places, root, latestAt(places, root));
   return park ? { kind: "park", park } : { kind: "checkout", root };
 }
 

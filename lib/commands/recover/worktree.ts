@@ -91,7 +91,11 @@ async function checkOut(
     // Git's folder for it still has its index, its HEAD and any operation that was under way.
     Deno.mkdirSync(folder);
     Deno.writeTextFileSync(join(folder, ".git"), `gitdir: ${gitDir}\n`, { createNew: true });
-    await writeGit(folder, "checkout-index", { flags: ["--all", "--index"], config: NO_HOOKS });
+    await writeGit(folder, "checkout-index", {
+      flags: ["--all", "--index"],
+      config: NO_HOOKS,
+      env: { GIT_WORK_TREE: folder },
+    });
   } else if (start) {
     if (!await isWhole(repository, start)) {
       throw new StewardError(`Cannot make "${root}" again: ${NO_BASE}`, {

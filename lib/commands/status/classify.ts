@@ -46,7 +46,9 @@ export function classify(facts: WorkFacts, now: number): Standing {
     return {
       group: "lost",
       why,
-      next: worktreeOf(session) ? shellCommand("steward", "recover", name) : loss.next,
+      next: worktreeOf(session) && !loss.needsRewind
+        ? shellCommand("steward", "recover", name)
+        : loss.next,
     };
   }
   if (running) return running;

@@ -35,7 +35,8 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
   const reason = REASONS[event] ?? "tools";
   const { occasion, checkouts, warnings, hasProblems } = prepare(places, payload, reason);
   const calls = toolCallsOf(payload);
-  const commands = calls.flatMap(({ command }) => command ?? []);
+  // After a shell command, files that have gone are its doing, and no removal is under way.
+  const mayDefer = !calls.some(({ command }) => command);
   // Once the call is over, a first copy of another repository could save nothing from it.
   const workedIn = [cwd, ...calls.flatMap(({ path }) => path ?? [])]
     .map((path) => realPathOrSame(resolve(cwd, path)));
@@ -45,7 +46,7 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
   );
   warnings.push(...await keepOwnConversation(payload, checkouts, occasion));
   const results = await Promise.all(
-    wanted.map((one) => takeInTurn(one, { ...occasion, commands })),
+    wanted.map((one) => takeInTurn(one, { ...occasion, mayDefer })),
   );
   const at = Date.now();
   const untold = await listUntold(places, wanted.map(({ root }) => root), at);
@@ -75,8 +76,7 @@ async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promi
     ![...readDue(places).values()].some((check) =>
       check?.call && check.roots.includes(root) && Date.now() - check.at < CALL_TIME
     );
-  const mayDefer = !occasion.commands?.length;
-  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted, mayDefer });
+  return await takeOrWarn(checkout, { ...occasion, now: Date.now(), isStillWanted });
 }
 
 /** Waits out a snapshot under way, and the rest after it. False if another waits, and will do. */

@@ -88,9 +88,8 @@ export async function snapshotBeforeCall(places: Places, payload: HookPayload): 
   const { occasion, checkouts, warnings } = prepare(places, payload, "before-command");
   if (checkouts.length > 0) {
     const roots = checkouts.map(({ root }) => root);
-    const call = { command: toolCallsOf(payload)[0]?.command };
     // On a full disk, the snapshot says what is wrong.
-    probeSync(() => addDue(places, payload.sessionId, { at: occasion.now, roots, call }));
+    probeSync(() => addDue(places, payload.sessionId, { at: occasion.now, roots, call: true }));
   }
   const results = await Promise.all(checkouts.map((checkout) => takeOrWarn(checkout, occasion)));
   return { losses: [], warnings: [...warnings, ...results.flat()] };

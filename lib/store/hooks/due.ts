@@ -17,8 +17,8 @@ import { makePrivateFolder, replaceFile } from "../../base/files/write.ts";
 export interface DueCheck {
   at: number;
   roots: string[];
-  /** Set while a call that can discard work is under way. It has no command unless it is a shell's. */
-  call?: { command?: string };
+  /** Set while a call that can discard work is under way. */
+  call?: boolean;
   warning?: string;
 }
 
@@ -28,6 +28,7 @@ const DUE = defineRecord<DueCheck>({
   version: VERSION,
   parse: (fields) => ({
     ...fields,
+    call: Boolean(fields.call),
     at: asNumber(fields.at) ?? 0,
     roots: asList(fields.roots).flatMap((root) => asText(root) ?? []),
   }),
@@ -79,12 +80,5 @@ export function clearOldMarks(places: Places, now: number): void {
   for (const folder of ["due", "warned"].map((name) => join(places.store, name))) {
     const paths = listNames(folder).map((name) => join(folder, name));
     removeDue(paths.filter((path) => now - (modifiedAt(path) ?? now) > 2 * DAY));
-  }
-}
-
-/** Clears the commands that are noted for calls under way, since a command may spell out a secret. */
-export function forgetNotedCommands(places: Places): void {
-  for (const [path, check] of readDue(places)) {
-    if (check?.call?.command !== undefined) DUE.write(path, { ...check, call: {} });
   }
 }

@@ -3,6 +3,7 @@
 import type { Checkout } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { expandHome, isWithin, realPathOrSame } from "../../base/files/paths.ts";
+import { readText } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";
 import { basename, resolve } from "../../base/files/quick_path.ts";
 import type { HookToolCall } from "../../interfaces/client.ts";
@@ -18,6 +19,8 @@ const REMOVES = /\b(rm|remove|remove-item|rimraf|mv)\b/i;
 
 /** Forced twice, `git clean` takes the worktrees within a checkout. */
 const CLEANS_WORKTREES = /\bclean\b.*\s-(\w*f\w*f|\w*f.*\s-\w*f)/;
+
+const ENTERS_SUBMODULES = /^git .*\bsubmodules?\b/;
 
 /** The session's own checkout first, then those that the calls can change. */
 export function findTargets(cwd: string, calls: readonly HookToolCall[], home: string): Checkout[] {
@@ -39,6 +42,10 @@ export function findTargets(cwd: string, calls: readonly HookToolCall[], home: s
       const text = [call.program, ...call.args].join(" ");
       if (words.includes(HERE)) add(call.cwd);
       for (const each of paths) add(each);
+      if (words.length > 0 && ENTERS_SUBMODULES.test(text)) {
+        // The loop also visits those that it adds, and so finds nested ones.
+        for (const root of found.keys()) listSubmodules(root).forEach(add);
+      }
       const takesAll = CLEANS_WORKTREES.test(text);
       if (words.length === 0 || (!takesAll && !REMOVES.test(text))) continue;
       const removed = paths.map(realPathOrSame);
@@ -58,4 +65,12 @@ function knownPart(word: string): string | undefined {
   const known = word.split(/[*?${]/, 1)[0] ?? "";
   const name = known === word ? word : known.replace(/[^\\/]*$/, "") || (word === "*" ? "." : "");
   return name === "" || name.startsWith("-") ? undefined : name;
+}
+
+/** Read from the tracked file, since a call waits for this and no process is started. */
+function listSubmodules(root: string): string[] {
+  const text = probeSync(() => readText(resolve(root, ".gitmodules")));
+  const paths = (text.ok && text.value || "").matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm);
+  return Array.from(paths, ([, path = ""]) => resolve(root, path))
+    .filter((path) => isWithin(root, path));
 }

@@ -1,7 +1,6 @@
 /** Looking at what a call did, or at a worktree that has gone, and telling of a loss once. */
 
 import type { HookPayload } from "../../interfaces/client.ts";
-import { toolCallsOf } from "../../model/session/hook_calls.ts";
 import { locateAt } from "../../git/checkout.ts";
 import { exists, readText, unlessAbsent } from "../../base/files/read.ts";
 import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
@@ -20,11 +19,11 @@ export async function tellOfLosses(places: Places, payload: HookPayload): Promis
   const due = readDue(places, sessionId);
   const checks = [...due.values()].flatMap((check) => check ?? []);
   const called = new Set(checks.filter(({ call }) => call).flatMap(({ roots }) => roots));
-  const commands = [...checks.map(({ call }) => call), ...toolCallsOf(payload)]
-    .flatMap((call) => call?.command ?? []);
   const settings = inspectSettings(places).values;
   const occasion: SnapshotOccasion = {
-    ...{ places, settings, sessionId, commands },
+    places,
+    settings,
+    sessionId,
     now: Date.now(),
     reason: "after-command",
   };

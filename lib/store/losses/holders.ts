@@ -1,15 +1,20 @@
 /** Whether git still has something that a snapshot has. Read-only. */
 
-import { madeCommit, readReflogs } from "../../git/history/reflog.ts";
+import { MAX_TEXT_BYTES, readBytes } from "../../base/files/read.ts";
+import { probeSync } from "../../base/probe.ts";
+import { madeCommit, readReflogs, type Reflog } from "../../git/history/reflog.ts";
+import { readLfsPointers } from "../../git/lfs.ts";
 import { findMissingObjects, lookUpObjects } from "../../git/objects.ts";
 import { FATAL, outputLines, readGit } from "../../git/read.ts";
 import { mayBeStashOf } from "../../git/stash.ts";
+import { blobIdOf, formatOf, startHash } from "../files/checksum.ts";
+import { type FileEntry, isBlob, pathIn } from "../files/manifest.ts";
 import { readCommits } from "../snapshots/commits.ts";
-import {
-  commitsOf,
-  type LocalRef,
-  type SavedCommit,
-  type SnapshotContents,
+import type {
+  LocalRef,
+  SavedCommit,
+  SnapshotContents,
+  SnapshotFile,
 } from "../snapshots/contents.ts";
 import type { Snapshot } from "../snapshots/records.ts";
 import { branchOf } from "../snapshots/refs.ts";
@@ -64,6 +69,7 @@ export async function findHeld(
     newCommits.flatMap(({ changes }) => changes.flatMap(([, id]) => id ?? [])),
   );
   const open = versions.filter(([path, id]) => id && !held.has(id) && !/[\r\n]/.test(path));
+  if (open.length === 0) return held;
   const missing = await findMissingObjects(folder, open.flatMap(([, id]) => id ?? []));
   const paths = open.filter(([, id = ""]) => !missing.has(id)).map(([path]) => path);
   // A stash keeps the index in its second parent, and untracked files in its third.
@@ -99,8 +105,8 @@ async function listRecentBlobs({ folder, refs }: GitNow): Promise<Set<string>> {
  */
 export async function findCarriedOn(
   { folder, refs, isGone }: GitNow,
-  { branch }: Snapshot,
-  { files }: SnapshotContents,
+  { branch, head }: Snapshot,
+  files: readonly SnapshotFile[],
   newCommits: readonly SavedCommit[],
 ): Promise<Set<string>> {
   if (newCommits.length === 0) return new Set();
@@ -109,7 +115,7 @@ export async function findCarriedOn(
   const reflogs = await readReflogs(folder, own);
   const stashes = refs.filter((ref) => ref.kind === "stash" && mayBeStashOf(branchOf(ref), branch));
   const made = new Set([
-    ...[...reflogs.values()].flat()
+    ...[...reflogs.values()].flatMap((log) => log.slice(lastResetTo(head, log) + 1))
       .filter((entry) => madeCommit(entry) && /^commit|continue/.test(entry.message))
       .map(({ id }) => id),
     ...stashes.flatMap(({ id }) => [
@@ -127,6 +133,19 @@ export async function findCarriedOn(
   );
 }
 
+/** Where in a reflog HEAD was last reset to a commit from another one, or -1. */
+function lastResetTo(head: string | undefined, log: Reflog): number {
+  return log.findLastIndex(({ id, message }, at) =>
+    id === head && message.startsWith("reset") && log[at - 1]?.id !== head
+  );
+}
+
+/** Whether a commit was HEAD before a reset to `head`, and so is older than what was edited there. */
+export async function wasResetAway(root: string, commit: string, head: string): Promise<boolean> {
+  const log = (await readReflogs(root, ["HEAD"])).get("HEAD") ?? [];
+  return log.slice(0, lastResetTo(head, log) + 1).some(({ id }) => id === commit);
+}
+
 /** Those of some commits that no branch, tag, stash, remote or HEAD leads to. */
 export async function findUnreachable(
   { folder, refs }: GitNow,
@@ -142,16 +161,29 @@ export async function findUnreachable(
   return missing.union(new Set(outputLines(stdout)));
 }
 
-/** The commits of a tip that nothing leads to, and that were not rebased, amended or picked. */
-export function findDropped(
-  tip: string,
-  saved: readonly SavedCommit[],
-  unreachable: ReadonlySet<string>,
-  newCommits: readonly SavedCommit[],
-): SavedCommit[] {
-  const isRewritten = (old: SavedCommit): boolean =>
-    newCommits.some(({ authored, subject, parents }) =>
-      authored === old.authored && (subject === old.subject || parents[0] === old.parents[0])
-    );
-  return commitsOf(tip, saved).filter((one) => unreachable.has(one.id) && !isRewritten(one));
+/**
+ * Whether a file is what git would check out for a blob: its bytes, with either line ending, or the
+ * content that it points to in git-lfs. Index flags and filters could hide an edit from git itself.
+ */
+export async function readCheckedOutTest(
+  root: string,
+  blobs: Iterable<string>,
+): Promise<(now: FileEntry, blob: string) => boolean> {
+  const pointers = await readLfsPointers(root, blobs);
+  return (now, blob) => {
+    if (isBlob(root, now, blob)) return true;
+    const same = probeSync(() => {
+      const bytes = readBytes(pathIn(root, now.path), Infinity) ?? new Uint8Array();
+      if (pointers.has(blob)) {
+        return startHash("sha256").update(bytes).digest("hex") === pointers.get(blob);
+      }
+      const isText = bytes.length <= MAX_TEXT_BYTES && bytes.includes(0x0d);
+      return isText &&
+        blobIdOf(
+            bytes.filter((byte, at) => byte !== 0x0d || bytes[at + 1] !== 0x0a),
+            formatOf(blob),
+          ) === blob;
+    });
+    return now.kind === "file" && same.ok && same.value;
+  };
 }

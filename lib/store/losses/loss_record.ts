@@ -1,115 +1,122 @@
-/** Putting a loss on record, and judging whether anybody would want to hear of it. Pure. */
+/** Putting a loss on record, and judging whether anybody would want to hear of it. */
 
+import { lstat } from "../../base/files/read.ts";
 import { listSome, plural } from "../../base/text/format.ts";
-import { isValuable } from "../../model/worktree/ignored/valuable.ts";
-import type { LostTip, Missing } from "./compare.ts";
+import { totalSize } from "../files/manifest.ts";
 import type { SnapshotFile } from "../snapshots/contents.ts";
 import type { SnapshotOccasion } from "../snapshots/occasion.ts";
-import type { LossRecord } from "../snapshots/records.ts";
+import {
+  type LossRecord,
+  readLastScan,
+  type Snapshot,
+  type SnapshotReason,
+} from "../snapshots/records.ts";
+import type { CheckoutSurvey } from "../snapshots/survey.ts";
+import type { Missing } from "./compare.ts";
+import type { LostFile } from "./lost_files.ts";
+import type { LostTip } from "./lost_tips.ts";
+import { isToolsFile } from "./remains.ts";
 
-/** A larger ignored file that changes is more likely a database at work than somebody's settings. */
-const MAX_OVERWRITTEN_BYTES = 16_000;
+/** More than this is no scratch work, even if it was made and deleted in one turn. */
+const MAX_SCRATCH_BYTES = 4000;
 
-/** A script, or git in any but its everyday harmless uses. */
-const MAY_REVERT =
-  /\b(gh|sh|bash|make)\b|\.\/|\bgit\b(?! (add|commit|diff|grep|log|mv|show|status)\b)/;
+/** What an editor or an office program keeps beside a file for as long as that is open. */
+const EDITORS_FILE = /(^|\/)(\.[^/]+\.sw[a-p]|\.?#[^/]+|~\$[^/]+|\.~lock\.[^/]+)$|~$/;
 
-type Circumstances = Pick<SnapshotOccasion, "now" | "reason" | "sessionId" | "commands">;
+/** Between which two states something went, and on what occasion that was seen. */
+export interface Circumstances extends Pick<SnapshotOccasion, "now" | "reason" | "sessionId"> {
+  snapshot: Snapshot;
+  survey: CheckoutSurvey;
+  /** The tips whose loss another checkout has on record. */
+  knownTips?: ReadonlySet<string>;
+}
 
-/**
- * The record of what went from a checkout that is still there, if anything did. `knownTips` are
- * those whose loss another checkout has on record.
- */
+/** The record of what went from a checkout that is still there, if anything did. */
 export function toLossRecord(
-  { deleted, reverted, edited, tips }: Missing,
+  { files, tips }: Missing,
   circumstances: Circumstances,
-  knownTips?: ReadonlySet<string>,
 ): LossRecord | undefined {
-  const overwritten = edited
-    .filter(({ status, size }) => status === "ignored" && size <= MAX_OVERWRITTEN_BYTES);
-  if (deleted.length + reverted.length + tips.length + overwritten.length === 0) return undefined;
-  const { now, reason, commands = [] } = circumstances;
-  const ran = (pattern: RegExp): boolean => commands.some((command) => pattern.test(command));
-  // An edit that happens to undo another is no accident. Outside a turn, nothing tells them apart.
-  const isEditing = commands.length > 0
-    ? !ran(MAY_REVERT)
-    : reason === "tools" || reason === "stop";
-  const discarded = [
-    ...isEditing ? [] : reverted,
-    ...deleted.filter((file) => !isTidying(file, circumstances)),
-  ].filter(({ status }) => status !== "litter");
-  const wasForced = ran(/\s(--hard|-D)\b|\bstash\s+(drop|clear)\b/);
-  const dropped = tips.filter(({ kind, isCarriedOn, isElsewhere }) =>
-    (wasForced || !(isCarriedOn || isElsewhere)) &&
-    !(kind === "stash" && ran(/\bstash\s+(pop|branch)\b/))
-  );
-  // With no command to blame, the user deleted it. Before a command, an earlier one may have.
-  const isUsersDoing = commands.length === 0 && reason !== "before-command";
-  const isExpected = (file: SnapshotFile): boolean =>
-    file.isMerging || (isUsersDoing && !isTracked(file));
-  const isNotable = reason !== "after-recover" &&
-    (!discarded.every(isExpected) || dropped.some(({ id }) => wasForced || !knownTips?.has(id)));
+  const { now, reason, snapshot, survey, knownTips } = circumstances;
+  const isAfterCall = reason === "after-command";
+  // A worktree that was removed and made again has a new git folder.
+  const isRemade = (lstat(survey.checkout.gitDir)?.birthtime?.getTime() ?? 0) > snapshot.takenAt;
+  const isRoutine = routineTest(files, circumstances);
+  const work = files.filter((file) => isRemade ? file.status !== "litter" : !isRoutine(file));
+  // What the user deletes or undoes between two turns is no news to them.
+  const isUsersDoing = ({ fate, status, isReset }: LostFile): boolean =>
+    !isRemade && !isInTurn(reason) &&
+    (fate === "deleted"
+      ? status !== "changed" && status !== "staged"
+      : fate === "reverted" && !isReset);
+  const dropped = tips.filter(({ isElsewhere }) => isAfterCall || !isElsewhere);
+  const isOwnWrite = reason.startsWith("after-") && !isAfterCall;
+  const isNotable = !isOwnWrite &&
+    (!work.every(isUsersDoing) || dropped.some(({ id }) => !knownTips?.has(id)));
+  const kept = [...work, ...files.filter(({ fate }) => fate !== "overwritten")];
+  if (kept.length + tips.length === 0) return undefined;
   return {
     noticedAt: now,
     removed: false,
-    files: pathsOf([...deleted, ...reverted]),
+    files: pathsOf(kept),
     tips: tips.map(({ id }) => id),
-    overwritten: pathsOf(overwritten),
-    summary: isNotable ? summarise([...reverted, ...deleted], tips) : undefined,
-    isRoutine: discarded.length + dropped.length === 0 || undefined,
+    overwritten: pathsOf(work.filter(({ fate }) => fate === "overwritten")),
+    summary: isNotable ? summarise(kept, tips) : undefined,
+    isRoutine: work.length + tips.length === 0 || undefined,
+  };
+}
+
+function isInTurn(reason: SnapshotReason): boolean {
+  return reason === "tools" || reason === "stop" || reason.endsWith("-command");
+}
+
+/** Tells the files that go in ordinary work: a tool's output, a scratch file, a rewritten line. */
+function routineTest(
+  files: readonly LostFile[],
+  { reason, sessionId, snapshot, survey }: Circumstances,
+): (file: LostFile) => boolean {
+  const topFolder = (path: string): string => path.slice(0, path.indexOf("/") + 1);
+  const refilled = new Set(
+    survey.files.filter(({ status, mtime, ctime = Infinity }) =>
+      status === "ignored" && Math.max(mtime, ctime) > snapshot.takenAt
+    ).map(({ path }) => topFolder(path)).filter(Boolean),
+  );
+  const promptAt = readLastScan(snapshot.series)?.promptAt ?? 0;
+  const ofThisTurn = files.filter(({ fate, isNew, madeBy, mtime, status }) =>
+    fate === "deleted" && isNew && madeBy !== undefined && madeBy === sessionId &&
+    isInTurn(reason) &&
+    status !== "ignored" && (status === "staged" || mtime >= promptAt)
+  );
+  const scratch = new Set(totalSize(ofThisTurn) <= MAX_SCRATCH_BYTES ? ofThisTurn : []);
+  return (file) => {
+    const { status, fate, madeBy } = file;
+    if (status === "litter" || file.isMerging || scratch.has(file)) return true;
+    if (file.isNew && EDITORS_FILE.test(file.path)) return true;
+    if (file.isReset) return false;
+    const isAfterCall = reason === "after-command";
+    if (isToolsFile(file)) {
+      return madeBy !== undefined || refilled.has(topFolder(file.path)) ||
+        (fate !== "deleted" && !isAfterCall);
+    }
+    if (fate === "deleted" || status === "ignored") return false;
+    // However short it was, a command has overwritten the whole of a file of the user's.
+    return file.isSmall && !(isAfterCall && file.isNew && madeBy === undefined);
   };
 }
 
 /** The record of a checkout that has gone. `isCopy` tells which files the primary one has too. */
 export function toRemovalRecord(
-  { deleted, tips }: Missing,
+  { files, tips }: Missing,
   now: number,
   isCopy: (file: SnapshotFile) => boolean,
 ): LossRecord {
   return {
     noticedAt: now,
     removed: true,
-    files: pathsOf(deleted),
+    files: pathsOf(files),
     tips: tips.map(({ id }) => id),
     overwritten: [],
-    summary: summarise(deleted.filter((file) => file.kind === "file" && !isCopy(file)), tips),
+    summary: summarise(files.filter((file) => file.kind === "file" && !isCopy(file)), tips),
   };
-}
-
-/** Whether a file was deleted by whoever made it, on purpose. */
-function isTidying(
-  file: SnapshotFile,
-  { reason, sessionId, commands = [] }: Circumstances,
-): boolean {
-  const isOwn = file.madeBy !== undefined && file.madeBy === sessionId;
-  const name = file.path.slice(file.path.lastIndexOf("/") + 1);
-  const removals = commands.flatMap(removalsIn);
-  const isNamed = removals.some((removal) => removal.split(/[\s"'/\\]+/).includes(name));
-  const mayRevert = commands.some((command) => MAY_REVERT.test(command));
-  // It was moved, and then edited.
-  if (isNamed && !mayRevert && removals.every((removal) => /^mv/i.test(removal))) return true;
-  // A staged version goes with the next `git add` after its file has gone.
-  if (isTracked(file)) return isOwn && (isNamed || (file.status === "staged" && !mayRevert));
-  // A build replaces its output, also in a folder that no rule knows.
-  const mayBeOutput = file.status === "ignored" && !isValuable(file.path, { databases: true }) &&
-    !commands.some((command) => /\bgit\b/.test(command));
-  if (mayBeOutput && (isOwn || reason === "tools")) return true;
-  // Between two turns, it was not the session that deleted it.
-  if (commands.length === 0) return isOwn && reason !== "prompt" && reason !== "session-start";
-  return isOwn && removals.some((removal) => mayName(removal, file.path));
-}
-
-function isTracked({ status }: SnapshotFile): boolean {
-  return status === "changed" || status === "staged";
-}
-
-/** Whether a removal has the path's name, the name of a folder above it, or a pattern. */
-function mayName(removal: string, path: string): boolean {
-  return /[*$]/.test(removal) || path.split("/").some((name) => removal.includes(name));
-}
-
-function removalsIn(command: string): string[] {
-  return command.match(/\b(rm|mv|unlink|del|Remove-Item|find)\s[^;&|\n]*/gi) ?? [];
 }
 
 function pathsOf(files: readonly SnapshotFile[]): string[] {

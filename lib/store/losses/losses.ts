@@ -3,8 +3,9 @@
 import { DAY } from "../../base/clock.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
-import { shellCommand } from "../../base/text/escape.ts";
 import { isUnnoticedRemoval } from "./gone.ts";
+import { shellCommand } from "../../base/text/escape.ts";
+import { needsRewind, rewindCommand } from "./commands.ts";
 import { readNotableLosses } from "./open_losses.ts";
 import { listSeries, type Series } from "../checkouts/series.ts";
 import { latestIn, type LossRecord, readLastScan, type Snapshot } from "../snapshots/records.ts";
@@ -25,6 +26,8 @@ export interface Loss {
   at: number;
   /** The command that undoes it. */
   next: string;
+  /** Whether that is a `rewind`, since `recover` overwrites nothing. */
+  needsRewind?: boolean;
 }
 
 /**
@@ -73,7 +76,22 @@ async function lossesIn(
     const { summary: what, removed, noticedAt: at } = record;
     if (!what) return [];
     const { checkout: { root: path }, branch, id } = snapshot;
-    const next = shellCommand("steward", "recover", id);
-    return [{ record, loss: { snapshot, path, branch, sessionIds, removed, what, at, next } }];
+    const next = needsRewind(record)
+      ? rewindCommand(id, record.files)
+      : shellCommand("steward", "recover", id);
+    return [{
+      record,
+      loss: {
+        snapshot,
+        path,
+        branch,
+        sessionIds,
+        removed,
+        what,
+        at,
+        next,
+        needsRewind: needsRewind(record),
+      },
+    }];
   });
 }

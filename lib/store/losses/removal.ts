@@ -4,7 +4,7 @@ import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { rootsOf, type Series, withSeriesLock } from "../checkouts/series.ts";
 import { hasSameContent, readEntry } from "../files/manifest.ts";
-import type { Park } from "../parks/park.ts";
+import type { Park, SavedWorktree } from "../parks/park.ts";
 import { listParks, readState } from "../parks/records.ts";
 import { readContents } from "../snapshots/read.ts";
 import { latestIn, type LossRecord, type Snapshot, writeLoss } from "../snapshots/records.ts";
@@ -12,11 +12,14 @@ import { compareWithPresent } from "./compare.ts";
 import { isUnnoticedRemoval } from "./gone.ts";
 import { toRemovalRecord } from "./loss_record.ts";
 
-/** The newest park of the worktree that was at one of some paths, unless it is older than `since`. */
-export function findParkOf(places: Places, roots: readonly string[], since = 0): Park | undefined {
-  const keys = new Set(roots.map(pathKey));
+/** The newest park of the worktree that was at a path, unless its `latest` snapshot is newer. */
+export function findParkOf(places: Places, root: string, latest?: Snapshot): Park | undefined {
+  const roots = new Set([root, ...latest ? rootsOf(latest.series) : []].map(pathKey));
+  // One that was moved since its last snapshot has kept its git folder and its branch.
+  const isIt = ({ root, gitDir, branch }: SavedWorktree): boolean =>
+    roots.has(pathKey(root)) || (gitDir === latest?.checkout.gitDir && branch === latest.branch);
   return listParks(places).find(({ id, createdAt, worktrees }) =>
-    createdAt >= since && worktrees.some(({ root }) => keys.has(pathKey(root))) &&
+    createdAt >= (latest?.takenAt ?? 0) && worktrees.some(isIt) &&
     readState(places, id) !== "partial"
   );
 }
@@ -27,12 +30,12 @@ export async function readRemoval(
   latest: Snapshot,
   now: number,
 ): Promise<LossRecord> {
-  const { checkout: { primary, linked }, series, takenAt } = latest;
-  if (latest.files + latest.commits === 0 || findParkOf(places, rootsOf(series), takenAt)) {
+  const { root, primary, linked } = latest.checkout;
+  if (latest.files + latest.commits === 0 || findParkOf(places, root, latest)) {
     return { noticedAt: now, removed: true, files: [], tips: [], overwritten: [] };
   }
   return toRemovalRecord(
-    await compareWithPresent(latest, await readContents(places, latest), undefined),
+    await compareWithPresent(places, latest, await readContents(places, latest), undefined),
     now,
     (file) => linked && hasSameContent(primary, file, readEntry(primary, file.path)),
   );

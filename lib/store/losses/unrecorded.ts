@@ -23,6 +23,11 @@ export async function findUnrecordedLoss(
     return isUnnoticedRemoval(latest) ? readRemoval(places, latest, lastSeenAt) : undefined;
   }
   const survey = await surveyCheckout(places, requireCheckout(root, "Cannot recover"));
-  const missing = await compareWithPresent(latest, await readContents(places, latest), survey);
-  return toLossRecord(missing, { now, reason: "before-recover" });
+  const missing = await compareWithPresent(
+    places,
+    latest,
+    await readContents(places, latest),
+    survey,
+  );
+  return toLossRecord(missing, { now, reason: "before-recover", snapshot: latest, survey });
 }

@@ -14,8 +14,6 @@ export interface SnapshotOccasion {
   now: number;
   reason: SnapshotReason;
   sessionId?: string;
-  /** The shell commands that the session has run since the last one. */
-  commands?: readonly string[];
   /** Asked when its turn has come. If it says no, none is taken. */
   isStillWanted?: () => boolean;
   /** Whether to throw {@linkcode SnapshotDeferredError} if the worktree may be in the middle of being removed. */

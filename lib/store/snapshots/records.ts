@@ -65,11 +65,11 @@ export interface LossRecord {
   noticedAt: number;
   /** Whether the whole checkout had gone. */
   removed: boolean;
-  /** Deleted, or put back to their committed form. */
+  /** Deleted, put back to their committed form, or mostly replaced. */
   files: string[];
   /** The ids of the branch tips and stashes that nothing leads to any more. */
   tips: string[];
-  /** Ignored files that were overwritten. That is an edit, but git has no earlier form of them. */
+  /** The files with other content in their place. Earlier releases did not list these in `files`. */
   overwritten: string[];
   /** What was lost, in a few words. Absent if nobody would want to hear of it. */
   summary?: string;
@@ -84,6 +84,8 @@ export interface LastScan {
   fingerprint?: string;
   /** The snapshot that it matched. */
   snapshotId?: string;
+  /** When the latest turn began there. */
+  promptAt?: number;
   /** No snapshot is taken in the background before this time. */
   restUntil?: number;
   /** The sessions that have worked there, the latest last. */
@@ -230,7 +232,7 @@ export function writeLoss(snapshot: SnapshotName, loss: LossRecord): void {
 /** The loss that followed a snapshot, if there was one and it has not been undone. */
 export function readOpenLoss(snapshot: SnapshotName): LossRecord | undefined {
   const loss = readLoss(snapshot);
-  const isOpen = loss && loss.files.length + loss.tips.length > 0 &&
+  const isOpen = loss && loss.files.length + loss.tips.length + loss.overwritten.length > 0 &&
     !hasMark(snapshot, "recovered");
   return isOpen ? loss : undefined;
 }

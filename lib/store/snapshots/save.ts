@@ -166,11 +166,11 @@ async function recordLoss(
   { snapshot, contents }: Previous,
   { survey, occasion }: Attempt,
 ): Promise<void> {
-  const missing = await compareWithPresent(snapshot, contents, survey);
-  const known = missing.tips.length > 0
+  const missing = await compareWithPresent(occasion.places, snapshot, contents, survey);
+  const knownTips = missing.tips.length > 0
     ? listLostTips(occasion.places, snapshot.takenAt)
     : undefined;
-  const loss = toLossRecord(missing, occasion, known);
+  const loss = toLossRecord(missing, { ...occasion, snapshot, survey, knownTips });
   if (loss) writeLoss(snapshot, loss);
 }
 

@@ -14,7 +14,6 @@ import { listMoves } from "../checkouts/moves.ts";
 import { listSeries, rootsOf, withSeriesLock } from "../checkouts/series.ts";
 import { blobIdOf, blobIdOfFile, formatOf } from "../files/checksum.ts";
 import type { FileEntry } from "../files/manifest.ts";
-import { forgetNotedCommands } from "../hooks/due.ts";
 import type { Contents, HistoryPack } from "../objects/contents.ts";
 import { spoolFolder } from "../objects/history.ts";
 import { PackFilter } from "../objects/pack_filter.ts";
@@ -188,7 +187,6 @@ export function beginForgetting(places: Places, { paths, blobs }: Forgetting): v
 export async function finishForgetting(places: Places, now: number): Promise<void> {
   const forgetting = FORGETTING.read(pendingPath(places));
   if (!forgetting) return;
-  forgetNotedCommands(places);
   // First, while the store still has the bytes by which they are found.
   await forgetConversations(places, await findConversations(places, forgetting));
   const filter = new PackFilter(places, new Set(forgetting.blobs));
