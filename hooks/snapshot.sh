@@ -20,18 +20,18 @@ may_discard() {
 
 # Whether the payload's batch of tools has one that can write.
 may_have_written() {
-  for tool in Bash PowerShell Edit MultiEdit Write NotebookEdit apply_patch Agent Task EnterW mcp__; do
+  for tool in Bash PowerShell Edit MultiEdit Write NotebookEdit apply_patch Agent Task mcp__; do
     case $payload in *'"tool_name":"'$tool*) return 0 ;; esac
   done
   return 1
 }
 
-# Whether a call of this session's is to be looked into, or a background run has left a word for it.
-has_check_due() {
-  for check in "$store"/due/*@*; do
-    [ -e "$check" ] || continue
-    check=${check##*/}
-    case $payload in *\""${check%@*}"\"*) return 0 ;; esac
+# Whether a folder of the store has a file for this session. Sets $found to it.
+has_own_file() {
+  for found in "$store/$1"/*@*; do
+    [ -e "$found" ] || continue
+    owner=${found##*/}
+    case $payload in *\""${owner%@*}"\"*) return 0 ;; esac
   done
   return 1
 }
@@ -63,7 +63,7 @@ take_step() (
   . "$root/hooks/grants.sh"
   has_deno && enter_config || exit 0
   [ "$1" != background ] || ignore_own_folders
-  printf '%s' "$payload" | exec_granted snapshot "$root/hooks/snapshot.ts" "$1"
+  printf '%s' "$payload" | exec_granted snapshot "$root/hooks/snapshot.ts" "$@"
 )
 
 # Detached, and not one of the client's own background hooks, which it kills when it exits.
@@ -71,24 +71,60 @@ take_in_background() {
   (trap '' HUP && take_step background) </dev/null >/dev/null 2>&1 &
 }
 
+# Starts the snapshot of a turn's start. Until it is taken, a file in pending/ has the taker's pid.
+begin_turn() {
+  session=${payload#*\"session_id\"} && session=${session#*\"} && session=${session%%\"*}
+  case $session in '' | *[!A-Za-z0-9_-]*) return 0 ;; esac
+  pending=$store/pending/$session@$$
+  umask 077
+  if ! { { [ -d "$store/pending" ] || mkdir -p "$store/pending"; } && true >"$pending"; } 2>/dev/null; then
+    take_in_background
+    return
+  fi
+  (
+    trap '' HUP
+    take_step background "$session@$$"
+    rm -f "$pending"
+  ) </dev/null >/dev/null 2>&1 &
+  [ ! -e "$pending" ] || echo $! >>"$pending"
+}
+
+# Holds a call back until that snapshot is taken, or its taker has died, or 20 seconds have passed.
+wait_for_turn_start() {
+  waits=0
+  while has_own_file pending; do
+    taker=
+    { read -r taker <"$found"; } 2>/dev/null
+    if [ $((waits += 1)) -le 1000 ] && kill -0 "${taker:-$$}" 2>/dev/null; then
+      sleep 0.02
+    else rm -f "$found" || return 0; fi
+  done
+}
+
 # Usage: snapshot_at MOMENT
 snapshot_at() {
   payload=$(cat)
   find_store
   case $1 in
+    write) wait_for_turn_start ;;
     call)
+      wait_for_turn_start
       case $payload in *'"tool_name":"ExitWorktree"'*) ;; *) may_discard || return 0 ;; esac
       take_step before
       ;;
     prompt)
-      if has_check_due || has_lost_worktree; then take_step tell; fi
-      take_in_background
+      if has_own_file due || has_own_file rewound || has_lost_worktree; then take_step tell; fi
+      case $payload in *'"UserPromptSubmit"'*) begin_turn ;; *) take_in_background ;; esac
       ;;
     tool | batch)
       # Claude Code goes on to report the whole batch. Codex has no such event.
       case $1$payload in tool*\""${CLAUDE_CODE_SESSION_ID:-no such session}"\"*) return 0 ;; esac
-      if has_check_due; then take_step tell; fi
-      if may_have_written; then take_in_background; fi
+      if has_own_file due; then take_step tell; fi
+      case $payload in
+        # The turn goes on in another checkout, and so begins there too.
+        *'"tool_name":"EnterWorktree"'*) begin_turn ;;
+        *) if may_have_written; then take_in_background; fi ;;
+      esac
       ;;
     stop) take_in_background ;;
   esac

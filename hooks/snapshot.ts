@@ -3,6 +3,7 @@
 import { contextAnswer, readHookPayload } from "../lib/adapters/agents/hook.ts";
 import { type HookNews, snapshotBeforeCall } from "../lib/store/hooks/before.ts";
 import { isFirstWarning } from "../lib/store/hooks/due.ts";
+import { takeNotices } from "../lib/store/prompts/notices.ts";
 import { messageOf } from "../lib/base/errors.ts";
 import { findPlaces } from "../lib/base/places.ts";
 import { writeAll } from "../lib/base/files/write.ts";
@@ -18,7 +19,8 @@ async function run(step: string | undefined): Promise<HookNews | void> {
   if (step === "tell") {
     return await (await import("../lib/store/hooks/tell.ts")).tellOfLosses(places, payload);
   }
-  await (await import("../lib/store/hooks/background.ts")).snapshotInBackground(places, payload);
+  const { snapshotInBackground } = await import("../lib/store/hooks/background.ts");
+  await snapshotInBackground(places, payload, Deno.args[1]);
 }
 
 const news = await run(Deno.args[0]).catch((error): HookNews => ({
@@ -30,8 +32,13 @@ if (news && Deno.args[0] !== "background") {
     lines.map((line) => harmless(`Steward: ${line}`)).join("\n");
   const warnings = news.warnings.filter((one) => isFirstWarning(places, payload.sessionId, one));
   const notice = say([...news.losses, ...warnings]);
-  const answer = news.losses.length > 0
-    ? contextAnswer(payload.event, `${say(news.losses)}\n${FOR_THE_MODEL}`, notice)
+  const rewinds = payload.event === "UserPromptSubmit"
+    ? takeNotices(places, payload.sessionId)
+    : [];
+  const context = [say(rewinds), news.losses.length > 0 && `${say(news.losses)}\n${FOR_THE_MODEL}`]
+    .filter(Boolean).join("\n");
+  const answer = context
+    ? contextAnswer(payload.event, context, notice || undefined)
     : { systemMessage: notice };
-  if (notice) writeAll(Deno.stdout, JSON.stringify(answer));
+  if (context || notice) writeAll(Deno.stdout, JSON.stringify(answer));
 }

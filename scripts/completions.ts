@@ -30,6 +30,7 @@ import { program as resume } from "./resume.ts";
 import { program as status } from "./status.ts";
 import { program as sds } from "./sds.ts";
 import { program as setup } from "./setup.ts";
+import { program as showSession } from "./show.ts";
 import { program as siblings } from "./siblings.ts";
 import { program as snapshot } from "./snapshot.ts";
 import { program as startup } from "./startup.ts";
@@ -54,6 +55,7 @@ const PROGRAMS: Record<CommandName, () => Command> = {
   status,
   sds,
   setup,
+  show: showSession,
   siblings,
   snapshot,
   startup,

@@ -16,6 +16,7 @@ import {
   InvalidArgumentError,
   type JsonFlag,
   main,
+  parseCount,
   show,
 } from "../lib/base/terminal/command.ts";
 import { warn } from "../lib/base/terminal/output.ts";
@@ -38,7 +39,7 @@ export function program(): Command {
     .option("--file <path>", "only sessions that changed this file, in any worktree")
     .option("--repo <name-or-path>", "only this repository (repeatable)", collect)
     .option("--since <time>", "only since then: 12h, 3d, 2w or a date", parseSince)
-    .option("--limit <count>", "show at most this many sessions", parseLimit, 10)
+    .option("--limit <count>", "show at most this many sessions", parseCount, 10)
     .action(find);
 }
 
@@ -52,11 +53,6 @@ function parseSince(given: string): number {
   throw new InvalidArgumentError(
     "Give an age such as 30m, 12h, 3d or 2w, or a date as YYYY-MM-DD.",
   );
-}
-
-function parseLimit(text: string): number {
-  if (/^0*[1-9]\d*$/.test(text.trim())) return Number(text);
-  throw new InvalidArgumentError("Give a whole number, 1 or more.");
 }
 
 async function find(words: string[], flags: Flags): Promise<void> {

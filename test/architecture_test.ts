@@ -83,7 +83,9 @@ const BUILT_ON = {
   clean: ["archive", "park"],
   recover: ["park"],
   resume: ["recover"],
+  rewind: ["recover", "show"],
   setup: ["doctor"],
+  show: ["recover", "resume"],
 };
 
 const LIBRARY = [...SOURCES.keys()].filter((name) => name.startsWith("lib/"));
@@ -194,6 +196,7 @@ Deno.test("one module starts processes, and only the listed ones start git or gh
   assert.deepEqual(filesWith(/\b(run|start)\(\s*"(git|gh)"/).sort(), [
     "lib/adapters/forges/github/gh.ts",
     "lib/adapters/forges/github/write.ts",
+    "lib/git/pager.ts",
     "lib/git/read.ts",
     "lib/git/write.ts",
     "lib/store/objects/repository.ts",

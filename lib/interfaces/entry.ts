@@ -1,5 +1,6 @@
 /** What a line of any agent's transcript says. Each agent's folder has the {@linkcode Format}. */
 
+import type { ByteSearch } from "../base/files/lines.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Unreadable } from "../base/probe.ts";
 
@@ -13,6 +14,8 @@ export interface Format {
   toEntries(line: JsonObject, offset: number): Entry[];
   /** A short stand-in for a long line of little meaning, so that it need not be parsed. */
   skim?(bytes: Uint8Array): JsonObject | undefined;
+  /** Finds the lines that may be prompts, in a file that is too large to split into lines. */
+  findPrompts?: ByteSearch;
   /** For each subject, texts of which any line about it holds one. */
   markers: Readonly<
     Record<"usage" | "compaction" | "calls", readonly string[]> & {
@@ -140,7 +143,16 @@ export interface LastTurn {
 /** What is particular to one kind of line. */
 export type EntryContent =
   /** `does` tells the commands that end a session, and that begin one in its place. */
-  | { kind: "prompt"; from: Speaker; text: string; does?: "exit" | "clear" }
+  | {
+    kind: "prompt";
+    from: Speaker;
+    text: string;
+    does?: "exit" | "clear";
+    /** What the agent's hooks call the turn that it begins. A fork keeps it. */
+    turnId?: string;
+    /** For a command, the line as it was typed. */
+    commandLine?: string;
+  }
   | { kind: "results"; results: ToolResult[] }
   /** One or more blocks of a reply. Lines with one `messageId` are one reply. */
   | {

@@ -104,12 +104,19 @@ export function* linesForwards(path: string, from = 0): Generator<Line> {
   if (file.size > start) yield file.line(start, file.size);
 }
 
-/** The lines that are not empty, last to first, as far as the last `maxBytes` hold them whole. */
-export function* linesBackwards(path: string, maxBytes = Infinity): Generator<Line> {
+/**
+ * The lines that are not empty, last to first, as far as the last `maxBytes` hold them whole. With
+ * `before`, the file is taken to end at that offset.
+ */
+export function* linesBackwards(
+  path: string,
+  maxBytes = Infinity,
+  before = Infinity,
+): Generator<Line> {
   using file = new ChunkedFile(path);
-  const floor = Math.max(0, file.size - maxBytes);
-  let end = file.size;
-  for (let limit = file.size; limit > floor; limit -= CHUNK_BYTES) {
+  let end = Math.min(file.size, before);
+  const floor = Math.max(0, end - maxBytes);
+  for (let limit = end; limit > floor; limit -= CHUNK_BYTES) {
     const position = Math.max(floor, limit - CHUNK_BYTES);
     const chunk = file.load(position, limit);
     for (let index = chunk.length; index > 0;) {
@@ -155,17 +162,23 @@ export function* linesFound(path: string, search: ByteSearch): Generator<Line> {
 }
 
 /** A search for some text in bytes, by Horspool's method: it looks at few of them. */
-export function finderOf(text: string): (bytes: Uint8Array) => boolean {
+export function searchOf(text: string): ByteSearch {
   const needle = new TextEncoder().encode(text);
   const last = needle.length - 1;
   const skips = new Uint8Array(256).fill(needle.length);
   needle.subarray(0, last).forEach((byte, index) => skips[byte] = last - index);
-  return (bytes) => {
-    for (let end = last; end < bytes.length; end += skips[bytes[end] ?? 0] ?? 1) {
+  return (bytes, from) => {
+    for (let end = from + last; end < bytes.length; end += skips[bytes[end] ?? 0] ?? 1) {
       let matched = 0;
       while (matched <= last && bytes[end - matched] === needle[last - matched]) matched++;
-      if (matched > last) return true;
+      if (matched > last) return end - last;
     }
-    return false;
+    return -1;
   };
+}
+
+/** Tells whether some bytes hold a text. */
+export function finderOf(text: string): (bytes: Uint8Array) => boolean {
+  const search = searchOf(text);
+  return (bytes) => search(bytes, 0) >= 0;
 }

@@ -51,6 +51,10 @@ const TABLE = {
     summary: "Find the session in which something was said, or a file changed",
     default: { write: [], run: ["git", "ps"] },
   },
+  show: {
+    summary: "Show what a session did, prompt by prompt",
+    default: { write: [], run: ["git", "ps"] },
+  },
   resume: {
     summary: "Go on with a session, in the right folder",
     default: {

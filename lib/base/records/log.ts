@@ -1,4 +1,4 @@
-/** Shutdown's logs: a versioned JSON object a line, which many sessions append to. */
+/** Logs: a versioned JSON object a line, which many sessions append to. */
 
 import { harmlessJson } from "../text/escape.ts";
 import { decodeText, exists } from "../files/read.ts";
@@ -9,8 +9,15 @@ import { refuseNewer } from "./versioned.ts";
 
 const VERSION = 1;
 
+const toLine = (record: JsonObject): string => harmlessJson({ ...record, version: VERSION });
+
 export function appendToLog(path: string, record: JsonObject): void {
-  appendLine(path, harmlessJson({ ...record, version: VERSION }));
+  appendLine(path, toLine(record));
+}
+
+/** The text of a log that has just these records. */
+export function formatLog(records: readonly JsonObject[]): string {
+  return records.map((record) => `${toLine(record)}\n`).join("");
 }
 
 /** The records in a log's last `maxBytes`, newest first. A partly written line is skipped. */

@@ -70,6 +70,12 @@ export function parseAmount(text: string): number {
   throw new InvalidArgumentError("Give a number, zero or more.");
 }
 
+/** Parses a flag's value as a whole number from 1. */
+export function parseCount(text: string): number {
+  if (/^0*[1-9]\d*$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError("Give a whole number, 1 or more.");
+}
+
 /** Parses a flag's value as a length of time, in milliseconds. */
 export function parseAge(text: string): number {
   const age = parseDuration(text);

@@ -31,6 +31,8 @@ const OCCASIONS: Record<SnapshotReason, string> = {
   "stop": "end of turn",
   "before-command": "before a command",
   "after-command": "after a command",
+  "before-rewind": "before rewind",
+  "after-rewind": "after rewind",
   "before-recover": "before recover",
   "after-recover": "after recover",
 };

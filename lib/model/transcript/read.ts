@@ -40,9 +40,14 @@ export function readEntries(
 /** A transcript's entries, newest first. It reads no further than asked, nor than `maxBytes`. */
 export function readEntriesBackwards(
   { path, format }: TranscriptFile,
-  options: ReadOptions & { maxBytes?: number } = {},
+  options: ReadOptions & { maxBytes?: number; before?: number } = {},
 ): Generator<Entry> {
-  return parseLines(linesBackwards(path, options.maxBytes), format, options, "backwards");
+  return parseLines(
+    linesBackwards(path, options.maxBytes, options.before),
+    format,
+    options,
+    "backwards",
+  );
 }
 
 /** The entries of the lines in which a search finds something, oldest first. */

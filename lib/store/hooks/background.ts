@@ -1,16 +1,22 @@
-/** A snapshot that nobody waits for. At most one is taken, and one waits, for each checkout. */
+/**
+ * A snapshot that its hook does not wait for. Those of a turn's start and end are taken at once, and
+ * logged. Of the others, at most one is taken and one waits for each checkout.
+ */
 
 import type { HookPayload } from "../../interfaces/client.ts";
-import { toolCallsOf } from "../../model/session/hook_calls.ts";
+import { toolCallsOf, turnOf } from "../../model/session/hook_calls.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { MINUTE, SECOND } from "../../base/clock.ts";
 import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
+import { exists } from "../../base/files/read.ts";
+import { removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { join, resolve } from "../../base/files/quick_path.ts";
 import type { SnapshotOccasion } from "../snapshots/occasion.ts";
 import { openSeries, seriesAt, withSeriesLock } from "../checkouts/series.ts";
-import { readLastScan, type SnapshotReason } from "../snapshots/records.ts";
+import { addTurnMark } from "../prompts/log.ts";
+import { readLastScan, type Snapshot, type SnapshotReason } from "../snapshots/records.ts";
 import { keepOwnConversation } from "../transcripts/from_hook.ts";
 import { isUpkeepDue } from "../upkeep/schedule.ts";
 import { prepare, takeOrWarn } from "./before.ts";
@@ -29,8 +35,15 @@ const LONGEST_REST = 10 * MINUTE;
 /** For this long, a call that can discard work is taken to be under way. */
 const CALL_TIME = 10 * SECOND;
 
-/** Takes the snapshots, and leaves what there is to say for the session's next hook. */
-export async function snapshotInBackground(places: Places, payload: HookPayload): Promise<void> {
+/**
+ * Takes the snapshots, and leaves what there is to say for the session's next hook. `pending` names
+ * the file by which `hooks/snapshot.sh` holds back a turn's writes until its snapshot is taken.
+ */
+export async function snapshotInBackground(
+  places: Places,
+  payload: HookPayload,
+  pending?: string,
+): Promise<void> {
   const { event, sessionId, cwd = "" } = payload;
   const reason = REASONS[event] ?? "tools";
   const { occasion, checkouts, warnings, hasProblems } = prepare(places, payload, reason);
@@ -44,9 +57,24 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
     workedIn.some((path) => isWithin(root, path)) || commonDir === checkouts[0]?.commonDir ||
     seriesAt(places, root).length > 0
   );
+  const hold = pending && join(places.store, "pending", pending);
+  const { turnId, isNotification } = turnOf(payload);
+  const kind = hold && !isNotification ? "prompt" : reason === "stop" ? "stop" : undefined;
+  const own = kind && wanted[0];
+  if (own) {
+    const onTaken = (snapshot: Snapshot): void => {
+      // If the turn gave up waiting, this may have some of its writes.
+      if (!hold || exists(hold)) {
+        addTurnMark(snapshot, { kind, at: occasion.now, sessionId, turnId });
+      }
+    };
+    const how = { isRequired: kind === "prompt", mayDefer: kind === "stop", onTaken };
+    warnings.push(...await takeOrWarn(own, { ...occasion, ...how, reason: kind }));
+  }
+  if (hold) removeTree(hold);
   warnings.push(...await keepOwnConversation(payload, checkouts, occasion));
   const results = await Promise.all(
-    wanted.map((one) => takeInTurn(one, { ...occasion, mayDefer })),
+    wanted.filter((one) => one !== own).map((one) => takeInTurn(one, { ...occasion, mayDefer })),
   );
   const at = Date.now();
   const untold = await listUntold(places, wanted.map(({ root }) => root), at);
@@ -66,13 +94,12 @@ export async function snapshotInBackground(places: Places, payload: HookPayload)
 }
 
 async function takeInTurn(checkout: Checkout, occasion: SnapshotOccasion): Promise<string[]> {
-  const { places, reason } = occasion;
+  const { places } = occasion;
   const { root } = checkout;
   const turn = await probe(() => waitForTurn(places, checkout));
   if (turn.ok && !turn.value) return [];
   // Half of a call's effects would make two losses of one. The hook after the call sees them all.
   const isStillWanted = (): boolean =>
-    reason === "stop" ||
     ![...readDue(places).values()].some((check) =>
       check?.call && check.roots.includes(root) && Date.now() - check.at < CALL_TIME
     );

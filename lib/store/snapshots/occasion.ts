@@ -5,7 +5,7 @@ import { isWithin, realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import type { Settings } from "../../base/settings.ts";
 import { excludesCheckout, excludesPart } from "./exclusions.ts";
-import type { SnapshotReason } from "./records.ts";
+import type { Snapshot, SnapshotReason } from "./records.ts";
 
 /** Why a snapshot is taken, and for whom. */
 export interface SnapshotOccasion {
@@ -14,6 +14,10 @@ export interface SnapshotOccasion {
   now: number;
   reason: SnapshotReason;
   sessionId?: string;
+  /** Whether to keep one even of a checkout with nothing to save, as a point to rewind to. */
+  isRequired?: boolean;
+  /** Called with the snapshot that matches, before any later one can be taken. */
+  onTaken?: (snapshot: Snapshot) => void;
   /** Asked when its turn has come. If it says no, none is taken. */
   isStillWanted?: () => boolean;
   /** Whether to throw {@linkcode SnapshotDeferredError} if the worktree may be in the middle of being removed. */

@@ -20,7 +20,9 @@ export type SnapshotReason =
   | "before-command"
   | "after-command"
   | "before-recover"
-  | "after-recover";
+  | "after-recover"
+  | "before-rewind"
+  | "after-rewind";
 
 /** Something that was left out. A path that ends in `/` stands for several files. */
 export interface Skipped {

@@ -108,9 +108,8 @@ async function write(attempt: Attempt, repository: string): Promise<Saved> {
     const hasLoss = previous && readLoss(previous.snapshot);
     const isSame = reusable?.snapshot.digest === digest &&
       JSON.stringify(reusable.snapshot.skipped) === JSON.stringify(skipped);
-    if (previous ? isSame && !hasLoss : contents.files.length + commits + skipped.length === 0) {
-      return;
-    }
+    const isEmpty = contents.files.length + commits + skipped.length === 0;
+    if (previous ? isSame && !hasLoss : isEmpty && !attempt.occasion.isRequired) return;
     if (previous && !hasLoss) await recordLoss(previous, attempt);
     const record: SnapshotRecord = {
       ...{ ...name, reason, checkout, head, branch, upstream },

@@ -54,7 +54,7 @@ export async function takeSnapshot(checkout: Checkout, occasion: SnapshotOccasio
 
     const latest = latestIn(series);
     const isSame = survey.fingerprint !== undefined && survey.fingerprint === last?.fingerprint &&
-      latest?.id === last.snapshotId && !(latest && readLoss(latest));
+      latest?.id === last.snapshotId && (latest ? !readLoss(latest) : !occasion.isRequired);
     const { snapshot, isComplete } = isSame
       ? { snapshot: latest, isComplete: true }
       : await (await import("./save.ts")).saveSnapshot(
@@ -66,6 +66,8 @@ export async function takeSnapshot(checkout: Checkout, occasion: SnapshotOccasio
     if (snapshot && isHeldReason(reason) && !isHeldReason(snapshot.reason)) {
       addMark(snapshot, "held");
     }
+
+    if (snapshot) occasion.onTaken?.(snapshot);
 
     const sessionIds = new Set([...last?.sessionIds ?? [], ...sessionId ? [sessionId] : []]);
     const isOnRecord = isSame && !pause && reason !== "prompt" && now - last.at < HOUR &&

@@ -226,7 +226,10 @@ async function forgetInSnapshot(
     (holder.contents.files.some(isSelected) || await filter.isInAny(copy, holder.contents.packs))
   ) {
     const contents = await readContents(places, snapshot);
-    await rewriteSnapshot(places, { ...snapshot, digest: "" }, [], async (writer) => ({
+    // A rewind must not take these to have been made since.
+    const skipped = contents.files.filter(isSelected)
+      .map(({ path }) => ({ path, reason: "forgotten on request" }));
+    await rewriteSnapshot(places, { ...snapshot, digest: "" }, skipped, async (writer) => ({
       ...contents,
       files: contents.files.filter((file) => !isSelected(file)),
       packs: await filter.apply(copy, contents.packs, writer),

@@ -13,6 +13,8 @@ import { closeLossesSavedElsewhere } from "../losses/open_losses.ts";
 import { noteRemoval } from "../losses/removal.ts";
 import { spoolFolder } from "../objects/history.ts";
 import { listRepositories, repositoryPath } from "../objects/repository.ts";
+import { expireMarks } from "../prompts/log.ts";
+import { expireNotices } from "../prompts/notices.ts";
 import { readLastScan } from "../snapshots/records.ts";
 import { expireConversations } from "../transcripts/retention.ts";
 import { deleteSnapshots, rebuildRecords, repackRepository } from "./change.ts";
@@ -78,6 +80,7 @@ export async function tidyStore(policy: UpkeepPolicy, { isAsked = false } = {}):
       }
     }
     await attempt(() => makeRoom(policy));
+    expireNotices(places, now - policy.settings.snapshotDays * DAY);
     clearLeftovers(spoolFolder(places));
     clearLeftovers(repositoryPath(places, ""));
   });
@@ -93,6 +96,7 @@ async function expire(series: Series, { places, settings, now }: UpkeepPolicy): 
       snapshot
     );
     await deleteSnapshots(places, expired);
+    expireMarks(series, now - settings.snapshotDays * DAY);
     removeTemporaries(series.folder);
   });
   const isUnused = series.presence === "gone" &&

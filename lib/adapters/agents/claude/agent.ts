@@ -1,6 +1,7 @@
 /** Claude Code. */
 
 import { HOUR } from "../../../base/clock.ts";
+import { asText } from "../../../base/json.ts";
 import { shellCommand } from "../../../base/text/escape.ts";
 import type { Agent } from "../../../interfaces/agent.ts";
 import { readCompactionSettings, userSettingsPath } from "./compaction_settings.ts";
@@ -8,7 +9,7 @@ import { claudeClient, readRegistry } from "./registry.ts";
 import { parseStatusLineInput } from "./status_line.ts";
 import { readStoredTasks, tasksFolder } from "./tasks.ts";
 import { CLAUDE_TRANSCRIPTS } from "./transcript/files.ts";
-import { toToolCall } from "./transcript/tools.ts";
+import { NOTIFICATION, toToolCall } from "./transcript/tools.ts";
 import { chooseWindow } from "./window.ts";
 import { CLAUDE_WORKTREES } from "./worktrees.ts";
 
@@ -39,6 +40,8 @@ export const CLAUDE: Required<Agent> = {
       const { command, edits } = toToolCall({ name, input });
       return command === undefined ? edits.map((path) => ({ path })) : [{ command }];
     },
+    readTurnId: ({ raw }) => asText(raw.prompt_id),
+    isNotification: ({ raw }) => NOTIFICATION.test(asText(raw.prompt) ?? ""),
     canAsk: true,
   },
   worktrees: CLAUDE_WORKTREES,

@@ -1,5 +1,6 @@
 /** Codex. */
 
+import { asText } from "../../../base/json.ts";
 import { join } from "../../../base/files/quick_path.ts";
 import { listNames } from "../../../base/files/read.ts";
 import type { Agent, AgentWorktrees } from "../../../interfaces/agent.ts";
@@ -43,6 +44,7 @@ export const CODEX: Agent = {
     // It reports shell commands exactly as Claude Code does, so they need no reading here.
     readToolCall: (name, input) =>
       name === "apply_patch" ? patchedPaths(textOf(input?.command)).map((path) => ({ path })) : [],
+    readTurnId: ({ raw }) => asText(raw.turn_id),
     canAsk: false,
   },
   worktrees: WORKTREES,

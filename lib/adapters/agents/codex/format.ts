@@ -6,6 +6,7 @@
  */
 
 import { parseTime } from "../../../base/clock.ts";
+import { finderOf, searchOf } from "../../../base/files/lines.ts";
 import { asNumber, asObject, asText, type JsonObject } from "../../../base/json.ts";
 import type { Entry, EntryContent, Format, TurnState } from "../../../interfaces/entry.ts";
 import { completedCall, olderCall, olderResult, textOf } from "./tools.ts";
@@ -14,6 +15,7 @@ export const CODEX_FORMAT: Format = {
   agent: "codex",
   toEntries,
   skim,
+  findPrompts,
   markers: {
     usage: ['"token_count"'],
     compaction: ['"compacted"'],
@@ -33,6 +35,19 @@ function skim(bytes: Uint8Array): JsonObject | undefined {
   );
   // A crash leaves NULs in the place of a line's end, and the next line follows them.
   return isRepeat && !bytes.includes(0) ? {} : undefined;
+}
+
+const findEvent = searchOf('"type":"event_msg"');
+const PROMPT_TYPES = ['"UserMessage"', '"user_message"'].map(finderOf);
+/** An event gives its type within this many bytes. */
+const EVENT_HEAD_BYTES = 400;
+
+function findPrompts(bytes: Uint8Array, from: number): number {
+  for (let at = from; (at = findEvent(bytes, at)) >= 0; at++) {
+    const head = bytes.subarray(at, at + EVENT_HEAD_BYTES);
+    if (PROMPT_TYPES.some((isIn) => isIn(head))) return at;
+  }
+  return -1;
 }
 
 type Content = EntryContent & Pick<Entry, "cwd" | "branch" | "injected">;
@@ -71,7 +86,7 @@ function contentsOf({ type, payload, ordinal }: JsonObject): Content[] {
 function eventContents(event: JsonObject): Content[] {
   switch (event.type) {
     case "item_completed":
-      return itemContents(asObject(event.item) ?? {});
+      return itemContents(asObject(event.item) ?? {}, asText(event.turn_id));
     case "user_message":
       return [{ kind: "prompt", from: "person", text: textOf(event.message) }];
     case "agent_message":
@@ -97,9 +112,9 @@ function eventContents(event: JsonObject): Content[] {
   }
 }
 
-function itemContents(item: JsonObject): Content[] {
+function itemContents(item: JsonObject, turnId: string | undefined): Content[] {
   const text = textOf(item.content);
-  if (item.type === "UserMessage") return [{ kind: "prompt", from: "person", text }];
+  if (item.type === "UserMessage") return [{ kind: "prompt", from: "person", text, turnId }];
   if (item.type === "AgentMessage") return [reply({ text, endsTurn: item.phase !== "commentary" })];
   const finished = completedCall(item);
   if (!finished) return [];

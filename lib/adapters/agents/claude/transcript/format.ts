@@ -10,13 +10,14 @@ import type {
   ToolResult,
   Usage,
 } from "../../../../interfaces/entry.ts";
-import { skim } from "./skim.ts";
+import { findPrompts, skim } from "./skim.ts";
 import { endedTasksIn, NOTIFICATION, startedTask, toToolCall } from "./tools.ts";
 
 export const CLAUDE_FORMAT: Format = {
   agent: "claude",
   toEntries: (line, offset) => [toEntry(line, offset)],
   skim,
+  findPrompts,
   markers: { usage: ['"usage"'], compaction: ['"compact_boundary"'], calls: ['"tool_use"'] },
 };
 
@@ -128,16 +129,20 @@ function userContent(line: JsonObject): Content {
 
   const text = textOf(content);
   const from = speakerOf(line, text);
+  // A fork gives every line its own `promptId`.
+  const turnId = asText(line.turnPromptId ?? line.promptId);
   if (from === "command") {
     const typed = asText(/<(command-args|bash-input)>([^]*)<\/\1>/.exec(text)?.[2]);
-    return { kind: "prompt", from, text, does: effectOf(text), typed };
+    const name = /<command-name>(.*?)</.exec(text)?.[1];
+    const commandLine = name && [name, typed].join(" ").trim();
+    return { kind: "prompt", from, text, does: effectOf(text), typed, turnId, commandLine };
   }
   if (from !== "person") return { kind: "prompt", from, text };
   const injected = text.match(ADDED)?.join("");
-  if (!injected) return { kind: "prompt", from, text };
+  if (!injected) return { kind: "prompt", from, text, turnId };
   const typed = text.replace(ADDED, "").trim();
   return typed
-    ? { kind: "prompt", from, text: typed, injected }
+    ? { kind: "prompt", from, text: typed, injected, turnId }
     : { kind: "prompt", from: "client", text };
 }
 

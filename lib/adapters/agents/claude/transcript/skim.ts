@@ -5,11 +5,14 @@
  */
 
 import type { JsonObject } from "../../../../base/json.ts";
-import { finderOf } from "../../../../base/files/lines.ts";
+import { finderOf, searchOf } from "../../../../base/files/lines.ts";
 
 /** Below this a line is parsed sooner than it is skimmed. */
 const LONG_LINE_BYTES = 2000;
 const HEAD_BYTES = 400;
+/** A result names its call this soon after the type of its line. */
+const RESULT_ID_BYTES = 100;
+const NEWLINE = 0x0a;
 const CLOSING_BRACE = 0x7d;
 
 const saysFailed = finderOf('"is_error":true');
@@ -33,4 +36,16 @@ export function skim(bytes: Uint8Array): JsonObject | undefined {
     isSidechain: head.includes('"isSidechain":true'),
     message: { content: [{ type: "tool_result", tool_use_id: callId }] },
   };
+}
+
+const findUserLine = searchOf('"type":"user"');
+const saysResult = finderOf('"tool_use_id":"');
+
+/** Passes over the results of calls, which are logged as the user's lines too. */
+export function findPrompts(bytes: Uint8Array, from: number): number {
+  for (let at = from; (at = findUserLine(bytes, at)) >= 0; at++) {
+    const head = bytes.subarray(at, at + RESULT_ID_BYTES);
+    if (!saysResult(head) || head.includes(NEWLINE)) return at;
+  }
+  return -1;
 }
