@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { mergesCleanly } from "../../lib/base/text/diff.ts";
 import { World, write } from "../support/world.ts";
 

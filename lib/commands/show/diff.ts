@@ -6,8 +6,8 @@ import { diffTexts } from "../../base/text/diff.ts";
 import { redactSecrets } from "../../base/text/secrets.ts";
 import { shortId } from "../../model/session/names.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
-import type { Comparison, FileChange } from "../../store/changes/compare.ts";
-import type { FileVersion } from "../../store/changes/state.ts";
+import type { FileChange, StateComparison } from "../../store/changes/compare.ts";
+import type { VersionOfFile } from "../../store/changes/state.ts";
 import { readTexts, type VersionText } from "../../store/changes/texts.ts";
 import { compareWithBase, isIgnored, readMergeTarget } from "../../store/changes/work.ts";
 import { parentPath } from "../../store/files/manifest.ts";
@@ -56,7 +56,7 @@ export async function diffSession(
 interface Compared {
   root: string;
   commonDir: string;
-  comparison: Comparison;
+  comparison: StateComparison;
 }
 
 async function compareBranch(
@@ -93,7 +93,7 @@ async function comparePrompt(
   return Array.from(compared, ([{ series }, comparison]) => ({ ...series.checkout, comparison }));
 }
 
-function gitMode({ kind, mode, isSubmodule }: FileVersion): string {
+function gitMode({ kind, mode, isSubmodule }: VersionOfFile): string {
   if (isSubmodule) return "160000";
   return kind === "link" ? "120000" : mode > 0 && mode & 0o100 ? "100755" : "100644";
 }
@@ -117,7 +117,7 @@ function describeFile({ path, before, after }: FileChange): string[] {
 
 function describeContent(
   { path, before, after }: FileChange,
-  texts: ReadonlyMap<FileVersion, VersionText>,
+  texts: ReadonlyMap<VersionOfFile, VersionText>,
 ): string[] {
   let [old = "", now = ""] = [before, after].map((version) => version && texts.get(version));
   if (typeof old !== "string") return [`The content is ${old.lacks}.`];

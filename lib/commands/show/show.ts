@@ -9,7 +9,7 @@ import type { AgentName } from "../../interfaces/entry.ts";
 import { sessionName, sessionTitle } from "../../model/session/names.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
-import type { Comparison, FileChange } from "../../store/changes/compare.ts";
+import type { FileChange, StateComparison } from "../../store/changes/compare.ts";
 import { compareWithBase, isIgnored, readMergeTarget } from "../../store/changes/work.ts";
 import { seriesAt } from "../../store/checkouts/series.ts";
 import type { LoggedPrompt } from "../../store/prompts/turns.ts";
@@ -128,7 +128,7 @@ async function describeWork(
   };
 }
 
-function listChanges({ changes, to }: Comparison): SessionReport["changes"] {
+function listChanges({ changes, to }: StateComparison): SessionReport["changes"] {
   return changes.filter(({ after }) => !isIgnored(after)).map(({ path, before, after }) => ({
     path,
     change: !before ? "added" : after ? "modified" : "deleted",

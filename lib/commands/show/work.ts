@@ -8,7 +8,7 @@ import { probe } from "../../base/probe.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { worktreeName } from "../../model/worktree/name.ts";
-import { compareStates, type Comparison } from "../../store/changes/compare.ts";
+import { compareStates, type StateComparison } from "../../store/changes/compare.ts";
 import {
   type CheckoutState,
   readPastStates,
@@ -22,7 +22,7 @@ import type { LoggedTurn } from "../../store/prompts/turns.ts";
 import { latestAt, readLastScan, readSnapshots } from "../../store/snapshots/records.ts";
 
 /** The parks of the worktrees that are gone. Most users have none, and need not load their reader. */
-export async function readParks(places: Places): Promise<Map<string, Park>> {
+async function readParks(places: Places): Promise<Map<string, Park>> {
   return (await import("../../store/parks/lookup.ts")).parkedWorktrees(places);
 }
 
@@ -54,8 +54,8 @@ export async function surveyState(
 export async function compareTurns(
   places: Places,
   turns: readonly LoggedTurn[],
-): Promise<Map<LoggedTurn, Comparison>> {
-  const compared = new Map<LoggedTurn, Comparison>();
+): Promise<Map<LoggedTurn, StateComparison>> {
+  const compared = new Map<LoggedTurn, StateComparison>();
   for (const [series, own] of Map.groupBy(turns, ({ series }) => series)) {
     const folder = series.checkout.commonDir;
     const all = [...readSnapshots(series)];
@@ -74,7 +74,7 @@ export async function compareTurns(
       if (from && to) pairs.set(turn, [from, to]);
     }
     const results = (await compareStates({ folder }, [...pairs.values()])).values();
-    for (const turn of pairs.keys()) compared.set(turn, results.next().value as Comparison);
+    for (const turn of pairs.keys()) compared.set(turn, results.next().value as StateComparison);
   }
   return compared;
 }
@@ -84,7 +84,7 @@ export async function listConflicts(
   places: Places,
   repository: RepositoryPaths,
   target: MergeTarget,
-  own: { root: string; comparison: Comparison },
+  own: { root: string; comparison: StateComparison },
 ): Promise<{ conflicts: { name: string; paths: string[] }[]; problems: string[] }> {
   const { commonDir, primary } = repository;
   const parked = exists(`${places.store}/parks`) ? [...(await readParks(places)).values()] : [];

@@ -5,17 +5,17 @@ import { nulFields, readGit } from "../../git/read.ts";
 import { isSessionFile } from "../../model/worktree/conventions.ts";
 import { isBlob, isUntouched } from "../files/manifest.ts";
 import type { Skipped } from "../snapshots/records.ts";
-import { type CheckoutState, committedVersion, type FileVersion, UNKNOWN_MODE } from "./state.ts";
+import { type CheckoutState, committedVersion, UNKNOWN_MODE, type VersionOfFile } from "./state.ts";
 
 /** A path that differs. It has no version on the side on which it does not exist. */
 export interface FileChange {
   path: string;
-  before: FileVersion | undefined;
-  after: FileVersion | undefined;
+  before: VersionOfFile | undefined;
+  after: VersionOfFile | undefined;
 }
 
 /** Two states, and the changes from the one to the other, in the order of their paths. */
-export interface Comparison {
+export interface StateComparison {
   from: CheckoutState;
   to: CheckoutState;
   changes: FileChange[];
@@ -36,7 +36,7 @@ const MOST_NAMED = 100;
 export async function compareStates<Pairs extends [CheckoutState, CheckoutState][] | []>(
   source: ObjectSource,
   pairs: Pairs,
-): Promise<{ [Index in keyof Pairs]: Comparison }> {
+): Promise<{ [Index in keyof Pairs]: StateComparison }> {
   const tracked = new Set(
     pairs.flat().flatMap(({ files }) =>
       [...files].filter(([, file]) => !file || /^(changed|committed)$/.test(file.status))
@@ -45,13 +45,13 @@ export async function compareStates<Pairs extends [CheckoutState, CheckoutState]
   );
   const treeOf = memoize((head: string | undefined) => readTree(source, head, [...tracked]));
   const diffOf = memoize((heads: string) => diffCommits(source, ...heads.split(" ")));
-  const compared = pairs.map(async ([from, to]): Promise<Comparison> => {
+  const compared = pairs.map(async ([from, to]): Promise<StateComparison> => {
     const [committed, shared] = await Promise.all([
       diffOf([from.head, to.head].join(" ")),
       treeOf(from.head),
     ]);
     const paths = new Set([...committed.keys(), ...from.files.keys(), ...to.files.keys()]);
-    const comparison: Comparison = { from, to, changes: [], unknown: [] };
+    const comparison: StateComparison = { from, to, changes: [], unknown: [] };
     for (const path of [...paths].sort()) {
       const inCommits = committed.get(path) ??
         { before: shared.get(path), after: shared.get(path) };
@@ -64,7 +64,7 @@ export async function compareStates<Pairs extends [CheckoutState, CheckoutState]
     }
     return comparison;
   });
-  return await Promise.all(compared) as { [Index in keyof Pairs]: Comparison };
+  return await Promise.all(compared) as { [Index in keyof Pairs]: StateComparison };
 }
 
 function whyUnknown({ files, skipped }: CheckoutState, path: string): string | undefined {
@@ -76,7 +76,7 @@ function whyUnknown({ files, skipped }: CheckoutState, path: string): string | u
   )?.reason;
 }
 
-type VersionIn = [FileVersion | undefined, CheckoutState];
+type VersionIn = [VersionOfFile | undefined, CheckoutState];
 
 /** A file of the present is read only if nothing else can tell. */
 function isSameVersion([a, stateOfA]: VersionIn, [b, stateOfB]: VersionIn): boolean {
@@ -103,7 +103,7 @@ export async function readTree(
   { folder, env }: ObjectSource,
   commit: string | undefined,
   paths?: readonly string[],
-): Promise<Map<string, FileVersion>> {
+): Promise<Map<string, VersionOfFile>> {
   if (!commit || paths?.length === 0) return new Map();
   const { stdout } = await readGit(folder, "ls-tree", {
     flags: ["-r", "-z", "--full-tree"],
@@ -141,7 +141,7 @@ async function diffCommits(
   for (const field of fields) {
     const path = fields.next().value ?? "";
     const [modeBefore, modeAfter, blobBefore, blobAfter] = field.slice(1).split(" ");
-    const version = (blob = "", mode = ""): FileVersion | undefined =>
+    const version = (blob = "", mode = ""): VersionOfFile | undefined =>
       Number(mode) === 0 ? undefined : committedVersion(path, blob, mode);
     changes.set(path, {
       before: version(blobBefore, modeBefore),

@@ -3,8 +3,8 @@
 import type { Places } from "../../base/places.ts";
 import { blobIdOf, blobIdOfFile, formatOf } from "../files/checksum.ts";
 import { findEnclosing, parentPath, pathIn } from "../files/manifest.ts";
-import { compareStates, type Comparison, type FileChange } from "./compare.ts";
-import { type FileVersion, stateOfCommit } from "./state.ts";
+import { compareStates, type FileChange, type StateComparison } from "./compare.ts";
+import { stateOfCommit, type VersionOfFile } from "./state.ts";
 import { readTexts } from "./texts.ts";
 import { findForkPoint, isIgnored } from "./work.ts";
 
@@ -22,7 +22,7 @@ const RENAME_SHARE = 0.5;
  * just those of that work. Each `comparison` is from `compareWithBase`. Two works that change no
  * path in common cost no process.
  */
-export async function findConflicts<Work extends { comparison: Comparison }>(
+export async function findConflicts<Work extends { comparison: StateComparison }>(
   places: Places,
   folder: string,
   works: readonly Work[],
@@ -50,7 +50,7 @@ export async function findConflicts<Work extends { comparison: Comparison }>(
 
 type ChangesByPath = ReadonlyMap<string, FileChange>;
 
-function byPath({ changes }: Comparison): ChangesByPath {
+function byPath({ changes }: StateComparison): ChangesByPath {
   return new Map(changes.filter(({ after }) => !isIgnored(after)).map((one) => [one.path, one]));
 }
 
@@ -66,7 +66,7 @@ function filesAtFolders(one: ChangesByPath, other: ChangesByPath): string[] {
 async function merge(
   places: Places,
   folder: string,
-  works: [Comparison, Comparison],
+  works: [StateComparison, StateComparison],
   paths: readonly string[],
 ): Promise<string[]> {
   const [{ to: a }, { to: b }] = works;
@@ -114,7 +114,7 @@ interface Merged {
 async function readSide(
   places: Places,
   folder: string,
-  comparison: Comparison,
+  comparison: StateComparison,
   paths: readonly string[],
 ): Promise<{ written: Map<string, Merged>; added: Merged[] }> {
   const { to: state } = comparison;
@@ -125,7 +125,7 @@ async function readSide(
     : [...changes.values()].flatMap(({ before, after }) => !before && after ? [after] : []);
   const texts = await readTexts(places, folder, state, [...written, ...added]);
   const format = formatOf(state.head ?? "");
-  const describe = (version: FileVersion): Merged => {
+  const describe = (version: VersionOfFile): Merged => {
     const { path, target, blob, kind } = version;
     return {
       path,

@@ -13,7 +13,7 @@ import type { Skipped, Snapshot } from "../snapshots/records.ts";
 import type { CheckoutSurvey } from "../snapshots/survey.ts";
 
 /** A file or a link at one moment. Of a committed one, only the blob and the mode are known. */
-export interface FileVersion extends FileEntry {
+export interface VersionOfFile extends FileEntry {
   status: SnapshotFile["status"] | "committed";
   /** Set for the commit of a submodule. */
   isSubmodule?: boolean;
@@ -23,7 +23,7 @@ export interface FileVersion extends FileEntry {
 export interface CheckoutState {
   head: string | undefined;
   /** What differs from `head`. A deleted file has null. */
-  files: ReadonlyMap<string, FileVersion | null>;
+  files: ReadonlyMap<string, VersionOfFile | null>;
   /** What is not known of it. */
   skipped: readonly Skipped[];
   /** For the present, the folder that has the files. */
@@ -38,7 +38,7 @@ export function stateOfCommit(head: string | undefined): CheckoutState {
 }
 
 /** A version that git has. `mode` is git's, such as `100644`. */
-export function committedVersion(path: string, blob: string, mode: string): FileVersion {
+export function committedVersion(path: string, blob: string, mode: string): VersionOfFile {
   return {
     ...{ path, blob, mtime: 0, size: 0, status: "committed" },
     kind: mode === "120000" ? "link" : "file",
@@ -50,7 +50,7 @@ export function committedVersion(path: string, blob: string, mode: string): File
 function toFiles(
   { files, removals }: Pick<SnapshotContents, "files" | "removals">,
 ): CheckoutState["files"] {
-  return new Map<string, FileVersion | null>([
+  return new Map<string, VersionOfFile | null>([
     ...removals.filter(({ inFolder }) => inFolder).map(({ path }) => [path, null] as const),
     ...files.filter(({ status }) => status !== "staged").map((file) => [file.path, file] as const),
   ]);
@@ -71,7 +71,7 @@ export function stateOfSurvey(survey: CheckoutSurvey): CheckoutState {
 /** The present without its ignored files, for the cost of one `git status`. */
 export async function readPresentState({ root }: Pick<Checkout, "root">): Promise<CheckoutState> {
   const changes = await readChanges({ root });
-  const files = new Map<string, FileVersion | null>();
+  const files = new Map<string, VersionOfFile | null>();
   for (const { path, code, indexedMode } of changes.files) {
     if (path.endsWith("/") || indexedMode === "160000") continue;
     const entry = readEntry(root, path);

@@ -5,7 +5,7 @@ import type { Places } from "../../base/places.ts";
 import { probeSync } from "../../base/probe.ts";
 import { pathIn } from "../files/manifest.ts";
 import { inProject, inStore, readBlobs, type Sink } from "../objects/read.ts";
-import type { CheckoutState, FileVersion } from "./state.ts";
+import type { CheckoutState, VersionOfFile } from "./state.ts";
 
 const MAX_BYTES = 4_000_000;
 
@@ -17,9 +17,9 @@ export async function readTexts(
   places: Places,
   folder: string,
   { folder: present, repository }: CheckoutState,
-  versions: readonly FileVersion[],
-): Promise<Map<FileVersion, VersionText>> {
-  const texts = new Map<FileVersion, VersionText>();
+  versions: readonly VersionOfFile[],
+): Promise<Map<VersionOfFile, VersionText>> {
+  const texts = new Map<VersionOfFile, VersionText>();
   for (const version of versions) {
     const { path, target, size, status, isSubmodule, blob } = version;
     if (target !== undefined) texts.set(version, target);
@@ -30,7 +30,7 @@ export async function readTexts(
       if (read.ok && read.value) texts.set(version, toText(read.value));
     }
   }
-  const collect = (version: FileVersion): Sink => {
+  const collect = (version: VersionOfFile): Sink => {
     const pieces: Uint8Array[] = [];
     let size = 0;
     return {

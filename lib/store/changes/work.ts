@@ -9,8 +9,8 @@ import { findDefaultBranch, readRefs } from "../../git/refs.ts";
 import { listRemotes } from "../../git/remote/remotes.ts";
 import { findEnclosing } from "../files/manifest.ts";
 import type { Park } from "../parks/park.ts";
-import { compareStates, type Comparison, readTree } from "./compare.ts";
-import { type CheckoutState, type FileVersion, stateOfCommit } from "./state.ts";
+import { compareStates, readTree, type StateComparison } from "./compare.ts";
+import { type CheckoutState, stateOfCommit, type VersionOfFile } from "./state.ts";
 
 /** A repository, and the branch that its work is to be merged into. */
 export interface MergeTarget {
@@ -50,7 +50,7 @@ export async function findForkPoint(
 export async function compareWithBase(
   target: MergeTarget,
   state: CheckoutState,
-): Promise<Comparison> {
+): Promise<StateComparison> {
   const base = await findForkPoint(target.folder, state.head, target.tip);
   const [comparison] = await compareStates(target, [[stateOfCommit(base), state]]);
   return comparison;
@@ -77,7 +77,7 @@ export async function readParkedState(
     primary,
     entries.map(({ path }) => path).filter((path) => !tree.has(path)),
   );
-  const files = new Map<string, FileVersion | null>();
+  const files = new Map<string, VersionOfFile | null>();
   for (const [path, { isSubmodule }] of tree) if (!isSubmodule) files.set(path, null);
   for (const entry of entries) {
     const { path, blob, mode, kind } = entry;
@@ -109,6 +109,6 @@ async function findIgnored(primary: string, paths: readonly string[]): Promise<S
 }
 
 /** Whether git ignores a version, and so would never commit it. */
-export function isIgnored(version: FileVersion | undefined): boolean {
+export function isIgnored(version: VersionOfFile | undefined): boolean {
   return version?.status === "ignored" || version?.status === "litter";
 }
