@@ -156,6 +156,14 @@ const ORDINARY = {
     COMMIT,
   ],
   "unstaging": [user(`${NEW} && git add -A && echo end >>new.js`), "git reset -q"],
+  "a large file that is added to and stashed": [
+    user("seq 200000 >data.csv"),
+    "echo 0 >>data.csv && git stash -qu",
+  ],
+  "a picture that is saved again": [
+    user("head -c 9000 /dev/zero >a.png"),
+    "head -c 8000 /dev/zero >a.png",
+  ],
   "a move": [user(NEW), "mkdir lib && mv new.js lib/"],
   "a move and an edit": [user(NEW), "mv new.js old.js && code extra 5 >>old.js"],
   "a move, an edit and a commit": [

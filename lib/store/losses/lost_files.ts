@@ -3,7 +3,7 @@
 import { lstat } from "../../base/files/read.ts";
 import { findMissingObjects } from "../../git/objects.ts";
 import { databaseOf } from "../files/databases.ts";
-import { hasSameContent, isBlob, isMissing, readEntry } from "../files/manifest.ts";
+import { type FileEntry, hasSameContent, isBlob, isMissing, readEntry } from "../files/manifest.ts";
 import type { SnapshotFile } from "../snapshots/contents.ts";
 import type { CheckoutSurvey } from "../snapshots/survey.ts";
 import type { Change, LossComparison } from "./comparison.ts";
@@ -47,11 +47,13 @@ export async function findLostFiles(
   const { snapshot, saved, survey, git, newCommits } = comparison;
   const { root } = snapshot.checkout;
   const arrived = survey ? listArrived(saved, survey) : [];
-  const bySize = Map.groupBy(arrived, ({ size }) => size);
+  const sizes = new Set(changes.map(({ file }) => file.size));
+  const movedTo = arrived.filter(({ size }) => sizes.has(size));
+  const moved = readBlobIds(root, movedTo, changes[0]?.file.blob);
   const held = await findHeld(git, newCommits, changes.map(({ file }) => [file.path, file.blob]));
   const open = changes.filter(({ file, now }) =>
     !held.has(file.blob) && !(now && isDatabaseByName(file) && isInUse(root, file, now)) &&
-    !bySize.get(file.size)?.some((other) => hasSameContent(root, file, other))
+    !moved.has(file.blob ?? "")
   );
   if (open.length === 0) return [];
 
@@ -63,14 +65,20 @@ export async function findLostFiles(
   return open.flatMap((change) => {
     const { file } = change;
     const { fate, isReset: wasReset } = classify(change);
-    const { share, isSmall } = measure(change);
+    const { share, isSmall, isBySize } = measure(change);
     const isCarriedOn = carriedOn.has(file.path);
     const isReset = wasReset && !isCarriedOn;
     const isLost = isCarriedOn
-      ? !isSmall && share < LEAST_SHARE
+      ? !isSmall && !isBySize && share < LEAST_SHARE
       : share < (isReset || fate === "reverted" ? 1 : fate === "deleted" ? 1 / 2 : LEAST_SHARE);
     return isLost ? [{ ...file, fate, isReset, isSmall, isNew: !base.has(file.path) }] : [];
   });
+}
+
+/** Leaves the id of its content in each entry, in the hash format of `sample`, and gives the ids. */
+function readBlobIds(root: string, entries: readonly FileEntry[], sample?: string): Set<string> {
+  for (const entry of entries) isBlob(root, entry, sample);
+  return new Set(entries.flatMap(({ blob }) => blob ?? []));
 }
 
 /** The files that are new, or have other content than was saved. A later time alone is no change. */
@@ -100,9 +108,9 @@ async function readFates(
   const staged = new Map(
     saved.filter(({ status }) => status === "staged").map((file) => [file.path, file]),
   );
-  // This leaves the id of its present content in each entry.
   const reader = new BoundedReader();
-  for (const { file, now } of present) if (reader.admit(now.size)) isBlob(root, now, file.blob);
+  const affordable = present.map(({ now }) => now).filter(({ size }) => reader.admit(size));
+  readBlobIds(root, affordable, present[0]?.file.blob);
   const idsOf = (wanted: (now: SnapshotFile) => boolean | undefined): [string, string][] =>
     present.flatMap(({ now: { path, blob, size } }) => {
       const entry = unsaved.get(path);

@@ -16,13 +16,23 @@ export const LEAST_SHARE = 1 / 3;
 /** About five lines. To rewrite less than this is an ordinary edit. */
 const FEW_PHRASES = 20;
 
+/** The most that is taken to be left of a file that differs, and was not read. */
+const NEARLY_ALL = 0.99;
+
+interface Remains {
+  share: number;
+  isSmall: boolean;
+  /** Set if it was not read, or is not text, so that only sizes were compared. */
+  isBySize?: boolean;
+}
+
 /** Tells what share of a file's work is at its path, in `others`, or in a new commit or stash. */
 export async function readMeasures(
   changes: readonly Change[],
   base: ReadonlyMap<string, string>,
   others: readonly FileEntry[],
   { places, snapshot: { checkout: { root }, copy }, git, newCommits }: LossComparison,
-): Promise<(change: Change) => { share: number; isSmall: boolean }> {
+): Promise<(change: Change) => Remains> {
   const reader = new BoundedReader();
   const byWorth = (a: Change, b: Change): number =>
     Number(isToolsFile(a.file)) - Number(isToolsFile(b.file)) || a.file.size - b.file.size;
@@ -63,8 +73,10 @@ export async function readMeasures(
     const isOpaque = text?.includes(0) && !isDatabase &&
       !(file.status === "ignored" && !isToolsFile(file));
     if (!text || (now && !present) || isOpaque) {
-      const share = isDatabase || !now ? 0 : Math.min(0.99, now.size / Math.max(1, file.size));
-      return { share, isSmall: file.kind === "link" };
+      const share = isDatabase || !now
+        ? 0
+        : Math.min(NEARLY_ALL, now.size / Math.max(1, file.size));
+      return { share, isSmall: file.kind === "link", isBySize: true };
     }
     const work = workIn(text, blobs.get(base.get(file.path) ?? ""));
     const versions = (later.get(file.path) ?? []).map(([, id = ""]) => blobs.get(id));
