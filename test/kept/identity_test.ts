@@ -86,6 +86,7 @@ for (const hasRemote of [true, false]) {
     removeTree(path);
     const [row, ...others] = await world.json(["status", "--offline"]);
     assert.deepEqual([row.group, row.sessionId, others], ["lost", session.id, []]);
+    assert.match(row.why, /^clone deleted with .*plan\.md/);
     const [, ...next] = row.next.split(" ");
     assert.equal((await world.json([...next, "--dry-run"])).path, path);
     await assertResumes(world, session, path);

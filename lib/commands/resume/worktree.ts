@@ -106,7 +106,7 @@ export function describeRevival(revival: Revival, home: string): string {
   if (revival.how !== "branch") {
     return revival.how === "restore"
       ? `Restore the parked worktree ${path}`
-      : `Recover the removed worktree ${path} from its last snapshot`;
+      : `Recover ${path}, which was removed, from its last snapshot`;
   }
   const { branch, from } = revival;
   return from === undefined

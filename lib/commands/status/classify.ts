@@ -41,7 +41,8 @@ export function classify(facts: WorkFacts, now: number): Standing {
 
   if (running?.group === "needs-you") return running;
   if (loss) {
-    const why = loss.removed ? `worktree removed with ${loss.what}` : `discarded ${loss.what}`;
+    const went = loss.snapshot.checkout.linked ? "worktree removed" : "clone deleted";
+    const why = loss.removed ? `${went} with ${loss.what}` : `discarded ${loss.what}`;
     // A primary checkout's name would stand for the losses of its worktrees as well.
     return {
       group: "lost",
