@@ -14,7 +14,7 @@ import {
   readParkContents,
   readState,
 } from "../../store/parks/records.ts";
-import { listKeptTranscripts } from "../../store/transcripts/list.ts";
+import { listConversations } from "../../store/transcripts/records.ts";
 import { verifyPark } from "../../store/parks/verify.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
@@ -71,8 +71,8 @@ export async function findOnlyThere(
     const has = (pattern: RegExp): boolean => gitFiles.some(({ path }) => pattern.test(path));
     const isStaged = park.worktrees.some(({ hasStaged }) => hasStaged);
     if (isStaged) only.other.push("what was staged");
-    const expired = listKeptTranscripts(places).files.filter(({ sessionId }) =>
-      park.sessionIds.includes(sessionId) && !findTranscript(places, sessionId)
+    const expired = listConversations(places).filter(({ sessionId, record }) =>
+      record.roots.includes(park.root) && !findTranscript(places, sessionId)
     );
     if (expired.length > 0) {
       only.other.push(`${plural(expired.length, "transcript")} that the client has deleted`);
