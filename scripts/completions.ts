@@ -27,6 +27,7 @@ import { program as pickup } from "./pickup.ts";
 import { program as recover } from "./recover.ts";
 import { program as restore } from "./restore.ts";
 import { program as resume } from "./resume.ts";
+import { program as rewind } from "./rewind.ts";
 import { program as status } from "./status.ts";
 import { program as sds } from "./sds.ts";
 import { program as setup } from "./setup.ts";
@@ -52,6 +53,7 @@ const PROGRAMS: Record<CommandName, () => Command> = {
   recover,
   restore,
   resume,
+  rewind,
   status,
   sds,
   setup,

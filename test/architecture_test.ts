@@ -211,9 +211,10 @@ Deno.test("only the commands that change a repository can reach the git and gh c
   });
   // Completions load every command to read its flags, and may run no program.
   assert.deepEqual(COMMANDS.completions.default.run, []);
-  const expected = ["clean", "completions", "park", "recover", "restore", "resume", "sds"].map((
-    name,
-  ) => `scripts/${name}.ts`);
+  const expected = ["clean", "completions", "park", "recover", "restore", "resume", "rewind", "sds"]
+    .map((
+      name,
+    ) => `scripts/${name}.ts`);
   assert.deepEqual(writers.sort(), expected);
 });
 

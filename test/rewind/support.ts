@@ -1,6 +1,9 @@
 // A session in a world: its transcript, and the hooks that its client would fire.
 
 import { join } from "node:path";
+import { applyRewind } from "../../lib/commands/rewind/apply.ts";
+import { pointOfPrompt, pointOfSnapshot } from "../../lib/commands/rewind/request.ts";
+import { readSubject } from "../../lib/commands/show/subject.ts";
 import { snapshotInBackground } from "../../lib/store/hooks/background.ts";
 import { Transcript } from "../support/transcript.ts";
 import { snapshot, write } from "../support/world.ts";
@@ -53,4 +56,12 @@ export class Conversation {
     }
     await this.end(reply);
   }
+}
+
+/** Rewinds in this process: a session to before a prompt, or else to a snapshot. */
+export async function rewind({ places }, name, number, options) {
+  const point = number === undefined
+    ? pointOfSnapshot(places, name)
+    : pointOfPrompt(places, await readSubject(places, name), number);
+  return await applyRewind(places, { ...point, files: [], includeOthers: false, ...options });
 }

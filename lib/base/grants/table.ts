@@ -64,6 +64,15 @@ const TABLE = {
       statfs: true,
     },
   },
+  rewind: {
+    summary: "Put a session's files back as they were at any prompt",
+    default: {
+      write: ["store", "steward"],
+      planned: "that worktree",
+      run: ["git", "ps"],
+      statfs: true,
+    },
+  },
   clean: {
     summary: "Clear away finished worktrees and their branches, undoably",
     default: {

@@ -12,16 +12,27 @@ import { removeTree } from "../../base/files/write.ts";
 import { type FileWrite, hasFoldersOnly } from "./files.ts";
 
 /** Files are made here and then renamed into place. Git ignores it, in case a kill leaves it. */
-const STAGING_FOLDER = ".steward-partial";
+export const STAGING_FOLDER = ".steward-partial";
 
 /**
  * Writes the files under `root`. One that fails is named, and stops no other. The caller sees to it
  * that no other process is writing files there.
  */
-export async function writeFiles(
+export function writeFiles(
   root: string,
   store: BlobSource,
   writes: readonly FileWrite[],
+): Promise<{ restored: string[]; failed: Skipped[] }> {
+  return placeFiles(root, writes, (files, pathOf) => extractFiles(store, files, pathOf));
+}
+
+type File = FileWrite["file"];
+
+/** {@linkcode writeFiles} from any source. `extract` makes the files, and gives why for each that failed. */
+export async function placeFiles(
+  root: string,
+  writes: readonly FileWrite[],
+  extract: (files: File[], pathOf: (file: File) => string) => Promise<Map<File, unknown>>,
 ): Promise<{ restored: string[]; failed: Skipped[] }> {
   const staging = join(root, STAGING_FOLDER);
   const restored: string[] = [];
@@ -49,8 +60,7 @@ export async function writeFiles(
     const files = writes.filter(({ file }) => file.kind === "file")
       .map((write) => ({ ...write, path: write.file.path }));
     const staged = new Map(files.map(({ file }, index) => [file, join(staging, `${index}`)]));
-    const failures = await extractFiles(
-      store,
+    const failures = await extract(
       [...staged.keys()],
       (file) => staged.get(file) ?? "",
     );

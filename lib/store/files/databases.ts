@@ -26,6 +26,11 @@ export function databaseOf(path: string, isFile: (path: string) => boolean): str
   return database && isFile(database) ? database : undefined;
 }
 
+/** Where a database would have the index of its log. */
+export function logIndexOf(database: string): string {
+  return database + LOG_INDEX_SUFFIX;
+}
+
 export function isLogIndex(path: string, isFile: (path: string) => boolean): boolean {
   return path.endsWith(LOG_INDEX_SUFFIX) && databaseOf(path, isFile) !== undefined;
 }

@@ -16,6 +16,8 @@ export type TurnMark = {
   /** Absent for a rewind that was run outside any session. */
   sessionId?: string;
   turnId?: string;
+  /** For a rewind, the session whose work it took back. */
+  rewound?: string;
   snapshotId: string;
   head?: string;
 };

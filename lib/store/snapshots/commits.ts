@@ -18,7 +18,7 @@ const COMMIT_COUNTS = [100_000, 1000, 100, 10, 1] as const;
 const MOST_LISTED = 1000;
 
 /** How commits are named among what was left out. */
-const COMMITS = "unpushed commits";
+export const COMMITS = "unpushed commits";
 
 const UNPUSHED = ["--not", "--remotes"];
 

@@ -1,0 +1,100 @@
+/** Deciding which files a rewind writes, which it removes, and which it leaves. Read-only. */
+
+import { StewardError } from "../../base/errors.ts";
+import type { Places } from "../../base/places.ts";
+import { listSome } from "../../base/text/format.ts";
+import { shortId } from "../../model/session/names.ts";
+import {
+  compareStates,
+  type FileChange,
+  type ObjectSource,
+  readTree,
+} from "../../store/changes/compare.ts";
+import type { CheckoutState } from "../../store/changes/state.ts";
+import { databaseOf, sideFilesOf } from "../../store/files/databases.ts";
+import { isMissing, readEntry } from "../../store/files/manifest.ts";
+import { COMMITS } from "../../store/snapshots/commits.ts";
+import type { Skipped } from "../../store/snapshots/records.ts";
+import { fileFilter } from "../recover/source.ts";
+import { STAGING_FOLDER } from "../recover/write_files.ts";
+import { findOpenDatabases, findOthersFiles, isDatabase } from "./others.ts";
+import type { RewindRequest } from "./request.ts";
+
+/** The changes from the present to the past. Each group is a file, or a database with its side files. */
+export interface RewindDecision {
+  groups: FileChange[][];
+  skipped: Skipped[];
+  /** Whether `--include-others` would rewind more. */
+  hasOthers: boolean;
+}
+
+export async function decideRewind(
+  places: Places,
+  request: RewindRequest,
+  source: ObjectSource,
+  [present, past]: [CheckoutState, CheckoutState],
+): Promise<RewindDecision> {
+  const { root } = request.snapshot.checkout;
+  const isNamed = fileFilter(root, request.files);
+  const [[{ changes, unknown }], others] = await Promise.all([
+    compareStates(source, [[present, past]]),
+    request.includeOthers ? new Map<string, string>() : findOthersFiles(places, request),
+  ]);
+  const differing = [...changes, ...unknown].filter(({ path, before }) =>
+    // A committed file that is missing and not deleted is outside a sparse checkout.
+    !path.startsWith(`${STAGING_FOLDER}/`) &&
+    !(before?.status === "committed" && isMissing(root, path))
+  );
+  const paths = new Set(differing.map(({ path }) => path));
+  const isFile = (path: string): boolean =>
+    paths.has(path) || readEntry(root, path).kind === "file";
+  const groups = [...Map.groupBy(differing, ({ path }) => databaseOf(path, isFile) ?? path)]
+    .filter(([main, group]) => isNamed(main) || group.some(({ path }) => isNamed(path)));
+  if (groups.length === 0) await requireKnownFiles(request, source, past);
+
+  const open = await findOpenDatabases(
+    root,
+    groups.filter(([main, group]) =>
+      !isMissing(root, main) && (group.some(({ path }) => path !== main) || isDatabase(root, main))
+    ).map(([main]) => main),
+  );
+  const reasons = new Map(unknown.map(({ path, reason }) => [path, `in no snapshot: ${reason}`]));
+  const whyLeft = ({ path, before, after }: FileChange): string | undefined => {
+    if (before?.isSubmodule || after?.isSubmodule) return "a submodule";
+    const other = others.get(path);
+    return reasons.get(path) ?? (other && `changed by the session ${shortId(other)}`);
+  };
+  const hasUnsavedSideFile = (main: string): boolean =>
+    sideFilesOf(main).some((side) => !present.files.get(side) && readEntry(root, side).size > 0);
+
+  const decision: RewindDecision = { groups: [], skipped: [], hasOthers: false };
+  for (const [main, group] of groups) {
+    const reason = group.map(whyLeft).find(Boolean) ?? open.get(main) ??
+      (hasUnsavedSideFile(main) ? "a database whose log is in no snapshot" : undefined);
+    if (reason) decision.skipped.push(...group.map(({ path }) => ({ path, reason })));
+    else decision.groups.push(group);
+    decision.hasOthers ||= group.some(({ path }) => others.has(path));
+  }
+  for (const { path, reason } of [...present.skipped, ...past.skipped]) {
+    if (paths.has(path) || path === COMMITS || !isNamed(path)) continue;
+    paths.add(path);
+    decision.skipped.push({ path, reason: `in no snapshot: ${reason}` });
+  }
+  return decision;
+}
+
+/** A mistyped name must not read as a file that has not changed. */
+async function requireKnownFiles(
+  { files, snapshot: { checkout: { root } } }: RewindRequest,
+  source: ObjectSource,
+  past: CheckoutState,
+): Promise<void> {
+  if (files.length === 0) return;
+  const tree = await readTree(source, past.head);
+  const known = [...past.files.keys(), ...past.skipped.map(({ path }) => path), ...tree.keys()];
+  const strangers = files.filter((name) => !known.some(fileFilter(root, [name])));
+  if (strangers.length === 0) return;
+  throw new StewardError(`Cannot rewind ${listSome(strangers)}: no snapshot has such a file`, {
+    fix: `Give a path in "${root}". Dependencies and build output are not saved.`,
+  });
+}
