@@ -334,7 +334,9 @@ for (const [name, [steps, losing, file, verb]] of Object.entries(LOSSES)) {
     if (verb === "rewind") {
       const { stdout } = await world.steward(["recover"], { cwd });
       assert.ok(stdout.includes(`steward ${command}\n`), stdout);
-      return; // AWAITS-REWIND
+    } else if (file.startsWith("vendor")) {
+      const { id } = await world.json(["recover", "--dry-run"], { cwd });
+      assert.equal(`recover ${id}`, command);
     }
     await world.json([...command.split(" "), "--yes"], { cwd });
     assert.deepEqual(Deno.readFileSync(join(cwd, file)), before);

@@ -150,7 +150,7 @@ export function renderRecovery(outcome: RecoveryOutcome, { screen, home, now }: 
     skipped.length > 0 && takenAt && `To get the saved versions: steward recover ${id} --to DIR`,
     outcome.overwritten &&
     harmless(
-      `To put them back, saving what is there first: ${
+      `To put back what was left out: ${
         rewindCommand(outcome.overwritten.id, outcome.overwritten.paths)
       }`,
     ),

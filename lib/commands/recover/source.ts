@@ -1,6 +1,6 @@
 /** From what the user named to the snapshot or the park to recover from. Read-only. */
 
-import { basename, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { matchIds, rootNamed } from "../../model/session/names.ts";
 import { findSessions } from "../../model/session/resolve.ts";
 import { worktreeOf } from "../../model/session/session.ts";
@@ -160,8 +160,8 @@ async function rootsOfSessions(
 }
 
 /**
- * The checkout itself and, for a primary one, those that have gone: its own worktrees, and the
- * checkouts of any deleted clone of the same project.
+ * The checkout itself, and those around it that have gone: its submodules and, for a primary one,
+ * its worktrees and the checkouts of any deleted clone of the same project.
  */
 export async function rootsAround(places: Places, root: string): Promise<string[]> {
   const gone = listSeries(places).filter(({ presence }) => presence === "gone");
@@ -170,7 +170,9 @@ export async function rootsAround(places: Places, root: string): Promise<string[
   );
   const isPrimary = orphans.length > 0 && findCheckout(root)?.primary === root;
   const project = isPrimary ? await identifyProject(root) : undefined;
+  const gitDir = gone.length > 0 ? findCheckout(root)?.gitDir : undefined;
   const around = gone.filter((series) =>
+    (gitDir && isWithin(join(gitDir, "modules"), series.checkout.commonDir)) ||
     (pathKey(series.checkout.primary) === pathKey(root) && !series.record?.isReplaced) ||
     (project && series.record && orphans.includes(series) &&
       isSameProject(project, series.record.project))
