@@ -8,7 +8,7 @@ import { DatabaseSync } from "node:sqlite";
 import { snapshotInBackground } from "../../lib/store/hooks/background.ts";
 import { snapshotBeforeCall } from "../../lib/store/hooks/before.ts";
 import { tellOfLosses } from "../../lib/store/hooks/tell.ts";
-import { WINDOWS, World } from "../support/world.ts";
+import { WINDOWS, World, write } from "../support/world.ts";
 import { lossesOf } from "./support.ts";
 
 const tool = (action) => ({ event: "PostToolBatch", action });
@@ -300,7 +300,9 @@ async function startSession(world) {
       if (isCall) await snapshotBeforeCall(world.places, payload("PreToolUse", call));
       await perform(step.action ?? step);
       const after = payload(step.event ?? "PostToolBatch", { tool_calls: [call] });
-      if (!isCall) await snapshotInBackground(world.places, after);
+      const pending = step.event === "UserPromptSubmit" ? "one" : undefined;
+      if (pending) write(join(world.places.store, "pending", pending), "");
+      if (!isCall) await snapshotInBackground(world.places, after, pending);
       const { losses, warnings } = await tellOfLosses(world.places, after);
       assert.deepEqual(warnings, []);
       told.push(...losses);

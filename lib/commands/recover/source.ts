@@ -160,24 +160,27 @@ async function rootsOfSessions(
 }
 
 /**
- * The checkout itself, and those around it that have gone: its submodules and, for a primary one,
- * its worktrees and the checkouts of any deleted clone of the same project.
+ * The checkout itself, its submodules and, for a primary one, those that have gone: its own
+ * worktrees, and the checkouts of any deleted clone of the same project.
  */
 export async function rootsAround(places: Places, root: string): Promise<string[]> {
-  const gone = listSeries(places).filter(({ presence }) => presence === "gone");
+  const all = listSeries(places);
+  const gone = all.filter(({ presence }) => presence === "gone");
   const orphans = gone.filter(({ checkout, record }) =>
     record && (record.isReplaced || !exists(checkout.commonDir))
   );
   const isPrimary = orphans.length > 0 && findCheckout(root)?.primary === root;
   const project = isPrimary ? await identifyProject(root) : undefined;
-  const gitDir = gone.length > 0 ? findCheckout(root)?.gitDir : undefined;
+  const modules = join(findCheckout(root)?.gitDir ?? join(root, ".git"), "modules");
+  const submodules = all.filter(({ checkout }) =>
+    !checkout.linked && isWithin(modules, checkout.gitDir)
+  );
   const around = gone.filter((series) =>
-    (gitDir && isWithin(join(gitDir, "modules"), series.checkout.commonDir)) ||
     (pathKey(series.checkout.primary) === pathKey(root) && !series.record?.isReplaced) ||
     (project && series.record && orphans.includes(series) &&
       isSameProject(project, series.record.project))
   );
-  return [...new Set([root, ...around.map(({ checkout }) => checkout.root)])];
+  return [...new Set([root, ...[...submodules, ...around].map(({ checkout }) => checkout.root)])];
 }
 
 /** Whether a path from `root` is among, or below, what `--file` named. With no names, all are. */

@@ -3,14 +3,10 @@
 import { lstat } from "../../base/files/read.ts";
 import { listSome, plural } from "../../base/text/format.ts";
 import { totalSize } from "../files/manifest.ts";
+import { readTurnMarks } from "../prompts/log.ts";
 import type { SnapshotFile } from "../snapshots/contents.ts";
 import type { SnapshotOccasion } from "../snapshots/occasion.ts";
-import {
-  type LossRecord,
-  readLastScan,
-  type Snapshot,
-  type SnapshotReason,
-} from "../snapshots/records.ts";
+import type { LossRecord, Snapshot, SnapshotReason } from "../snapshots/records.ts";
 import type { CheckoutSurvey } from "../snapshots/survey.ts";
 import type { Missing } from "./compare.ts";
 import type { LostFile } from "./lost_files.ts";
@@ -37,6 +33,7 @@ export function toLossRecord(
   circumstances: Circumstances,
 ): LossRecord | undefined {
   const { now, reason, snapshot, survey, knownTips } = circumstances;
+  if (files.length + tips.length === 0) return undefined;
   const isAfterCall = reason === "after-command";
   // A worktree that was removed and made again has a new git folder.
   const isRemade = (lstat(survey.checkout.gitDir)?.birthtime?.getTime() ?? 0) > snapshot.takenAt;
@@ -80,7 +77,10 @@ function routineTest(
       status === "ignored" && Math.max(mtime, ctime) > snapshot.takenAt
     ).map(({ path }) => topFolder(path)).filter(Boolean),
   );
-  const promptAt = readLastScan(snapshot.series)?.promptAt ?? 0;
+  const promptAt =
+    readTurnMarks(snapshot.series).findLast((mark) =>
+      mark.kind === "prompt" && mark.sessionId === sessionId
+    )?.at ?? 0;
   const ofThisTurn = files.filter(({ fate, isNew, madeBy, mtime, status }) =>
     fate === "deleted" && isNew && madeBy !== undefined && madeBy === sessionId &&
     isInTurn(reason) &&

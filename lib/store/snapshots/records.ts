@@ -86,8 +86,6 @@ export interface LastScan {
   fingerprint?: string;
   /** The snapshot that it matched. */
   snapshotId?: string;
-  /** When the latest turn began there. */
-  promptAt?: number;
   /** No snapshot is taken in the background before this time. */
   restUntil?: number;
   /** The sessions that have worked there, the latest last. */

@@ -70,12 +70,11 @@ export async function takeSnapshot(checkout: Checkout, occasion: SnapshotOccasio
     if (snapshot) occasion.onTaken?.(snapshot);
 
     const sessionIds = new Set([...last?.sessionIds ?? [], ...sessionId ? [sessionId] : []]);
-    const isOnRecord = isSame && !pause && reason !== "prompt" && now - last.at < HOUR &&
+    const isOnRecord = isSame && !pause && now - last.at < HOUR &&
       sessionIds.size === last.sessionIds.length && survey.hidden.stamp === last.hidden?.stamp;
     if (!isOnRecord) {
       writeLastScan(series, {
         at: now,
-        promptAt: reason === "prompt" ? now : last?.promptAt,
         fingerprint: isComplete ? survey.fingerprint : undefined,
         snapshotId: snapshot?.id,
         restUntil: pause && Date.now() + pause,
