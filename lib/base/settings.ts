@@ -107,11 +107,15 @@ const TABLE = {
     default: 1000,
     description: "the disk space that snapshots leave free",
   },
-  snapshotDays: { type: AMOUNT, default: 14, description: "how long a snapshot is kept" },
+  snapshotDays: {
+    type: AMOUNT,
+    default: 14,
+    description: "how long what existed at a prompt is kept",
+  },
   snapshotLossDays: {
     type: AMOUNT,
     default: 30,
-    description: "how long the last snapshot before a loss is kept",
+    description: "how long the snapshot before a deletion is kept, if nobody was told of it",
   },
 } satisfies Record<string, Definition<unknown>>;
 

@@ -4,7 +4,7 @@
 import { benchFind } from "./find.ts";
 import { benchPark } from "./park.ts";
 import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
-import { benchLargeCheckout, benchSnapshots } from "./snapshots.ts";
+import { benchLargeCheckout, benchManySnapshots, benchMonth, benchSnapshots } from "./snapshots.ts";
 import { benchLauncher, benchTurn } from "./start.ts";
 import { benchSweep, benchTenfold } from "./sweep.ts";
 
@@ -20,6 +20,8 @@ const BENCHMARKS = {
   launcher: benchLauncher,
   turn: benchTurn,
   snapshots: benchSnapshots,
+  month: benchMonth,
+  manysnapshots: benchManySnapshots,
   bigsnapshots: benchLargeCheckout,
 };
 

@@ -1,9 +1,15 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listSnapshots, snapshotsPath } from "../../lib/store/snapshots/records.ts";
+import { listSnapshots } from "../../lib/store/snapshots/records.ts";
+import { DAY } from "../../lib/base/clock.ts";
+import { storeSize } from "../../lib/store/objects/repository.ts";
+import { isUpkeepDue } from "../../lib/store/upkeep/schedule.ts";
+import { tidyStore } from "../../lib/store/upkeep/upkeep.ts";
+import { occasionIn, take } from "../snapshot/support.ts";
+import { addRows, openDatabase } from "../support/database.ts";
 import { backgroundDone, fireHooks } from "../support/hooks.ts";
-import { walk, World, write } from "../support/world.ts";
+import { World, write } from "../support/world.ts";
 import { emptyScript, race, report, reportRatio } from "./measure.ts";
 
 const ROUNDS = 41;
@@ -21,9 +27,7 @@ function checkoutOf(world, count) {
   return { cwd: path, edit };
 }
 
-const storedBytes = ({ places }) =>
-  [...walk(snapshotsPath(places))].map((path) => Deno.statSync(path))
-    .reduce((sum, { isFile, size }) => sum + (isFile ? size : 0), 0);
+const storedBytes = ({ places }) => storeSize(places);
 
 export async function benchSnapshots() {
   using world = new World();
@@ -90,4 +94,47 @@ export async function benchLargeCheckout() {
     0.1,
   );
   report("  most processes at once", [], most, "", 3);
+}
+
+/** A database of 20 MB gains a row, and is saved, four times a day for a month. */
+export async function benchMonth() {
+  using world = new World();
+  const { path } = world.repo();
+  const file = write(join(path, "notes", "dev.sqlite"), "");
+  using database = openDatabase(file, { mode: "MEMORY" });
+  database.exec("BEGIN");
+  while (Deno.statSync(file).size < 19_000_000) addRows(database, 500);
+  database.exec("COMMIT");
+  let most = 0;
+  for (let turn = 0; turn < 120; turn++) {
+    const occasion = { now: Date.UTC(2030, 0, 7) + turn * DAY / 4, reason: "prompt" };
+    addRows(database, 1);
+    await take(world, path, occasion);
+    most = Math.max(most, storedBytes(world));
+    if (isUpkeepDue(world.places, occasion.now)) await tidyStore(occasionIn(world, occasion));
+  }
+  report("A month with a 20 MB database", [], storedBytes(world) / 1e6, "MB", 100);
+  report("  at the most", [], most / 1e6, "MB", 100);
+}
+
+/** Listing and taking, with 100 snapshots and with 1,000. */
+export async function benchManySnapshots() {
+  const times = [];
+  for (const count of [100, 1000]) {
+    using world = new World();
+    const { path } = world.repo();
+    let turn = 0;
+    const edit = () =>
+      Deno.writeTextFileSync(join(path, "draft.md"), `${turn++}\n`, { append: true });
+    while (turn < count) {
+      edit();
+      await take(world, path);
+      if (isUpkeepDue(world.places, Date.now())) await tidyStore(occasionIn(world));
+    }
+    await tidyStore(occasionIn(world), { isAsked: true });
+    const run = (...args) => () => world.steward(["snapshot", ...args, path]);
+    times.push(await race(9, run("--list"), { before: edit, run: run() }));
+  }
+  reportRatio("Listing ten times the snapshots", [times[1][0], times[0][0]], 10);
+  reportRatio("Taking one more", [times[1][1], times[0][1]], 10);
 }

@@ -82,3 +82,24 @@ Deno.test("a record of a later version is refused, and nothing is deleted", asyn
   write(record, text);
   assert.equal((await assertSound(world)).length, 2);
 });
+
+Deno.test("a store of version 2 opens whole on another machine, and so does a park's second copy", async () => {
+  for (const hasStore of [true, false]) {
+    // The fixture's commits have SHA-1 ids.
+    using world = new World({ git3: false });
+    const fixture = join(FIXTURES, "formats", "store-2");
+    const cwd = join(world.home, "app");
+    world.git(world.home, "clone", "-q", join(fixture, "origin.bundle"), cwd);
+    world.git(cwd, "remote", "set-url", "origin", "https://example.invalid/me/app.git");
+    if (hasStore) copyFiles(join(fixture, "store"), world.places.store);
+    else copyFiles(join(fixture, "second-copy"), join(cwd, ".git", "steward"));
+
+    const [{ id }] = await world.json(["park", "--list"], { cwd });
+    const { path } = await world.json(["restore", id], { cwd });
+    assert.equal(world.git(path, "status", "-s", "--ignored"), " M a.txt\nA  b.txt\n!! .env");
+    assert.equal(world.git(path, "log", "-1", "--format=%s"), "Unpushed");
+    if (!hasStore) continue;
+    assert.deepEqual((await world.json(["recover", "--yes"], { cwd })).restored, ["draft.md"]);
+    assert.equal((await assertSound(world)).length, 2);
+  }
+});
