@@ -153,17 +153,16 @@ Deno.test("what changes after the plan is made stays", { ignore: WINDOWS }, asyn
     join(desk.root, "awake.json"),
     JSON.stringify({ ...woken.record, lastActivityAt: desk.now - DAY }),
   );
-  // The first write is the first park's pins, and the third deletes the first branch.
+  // One comes during the first park, and the other as the first branch is deleted.
   const steps = [
     `cp "${awake}" "${woken.file}"; git -C "${repo.path}" switch -q claude/checked-out`,
     `git -C "${repo.path}" branch -f claude/moved ${woken.head}`,
   ];
-  const count = JSON.stringify(write(join(desk.root, "count"), ""));
-  beforeGit(
-    desk,
-    "update-ref",
-    `printf x >> ${count}; case $(cat ${count}) in x) ${steps[0]};; xxx) ${steps[1]};; esac`,
-  );
+  const once = (name, step) =>
+    `mkdir "${desk.root}/${name}" 2>/dev/null && (unset GIT_DIR; ${step})`;
+  const cases = `case " $* " in *" fast-import "*) ${once("first", steps[0])};; ` +
+    `*" update-ref "*) ${once("second", steps[1])};; esac`;
+  beforeGit(desk, "--no-pager", cases);
   const { code, stdout } = await desk.steward([...CLEAN, "--json"]);
   const outcome = JSON.parse(stdout);
   assert.deepEqual([code, namesOf(outcome.parked), namesOf(outcome.branches)], [1, ["app/a"], [

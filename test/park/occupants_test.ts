@@ -131,7 +131,7 @@ Deno.test(
     const pid = await start(desk, script, session.path);
     beforeGit(
       desk,
-      "update-ref",
+      "fast-import",
       `[ ! -p "${asked}" ] || { echo >"${asked}"; read _ <"${done}"; rm "${asked}"; }`,
     );
     const [{ reason }] = await refusalsOf(desk, ["park"], [session.path]);

@@ -93,12 +93,12 @@ Deno.test(
   async () => {
     using desk = new Desk();
     const session = sessionWith(desk, ["stage"]);
-    const faults = [["echo broken >&2; exit 128", /mktree failed: broken/], [
+    const faults = [["echo broken >&2; exit 128", /fast-import failed: broken/], [
       "exec sleep 60",
       /no answer/,
     ]];
     for (const [script, cause] of faults) {
-      beforeGit(desk, "mktree", script);
+      beforeGit(desk, "fast-import", script);
       const env = { STEWARD_TIMEOUT_SECONDS: "3" };
       assert.match((await desk.steward(["park", session.path], { env })).stdout, cause);
       assert.ok(exists(session.path));

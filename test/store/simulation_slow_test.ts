@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { inStore, readBlob } from "../../lib/store/objects/read.ts";
 import { storeSize } from "../../lib/store/objects/repository.ts";
@@ -68,7 +68,7 @@ Deno.test("sixty days under a tight cap lose nothing that the rules promise", as
 
   edit(checkouts[3], "a.md", "Left on the first day.\n");
   await snapshotOf(checkouts[3], START, "tools");
-  for (const [day, turn] of fc.sample(TURN, { seed: 23, numRuns: 60 }).entries()) {
+  for (const [day, turn] of (await fc.sample(TURN, { seed: 23, numRuns: 60 })).entries()) {
     const [now, checkout] = [START + day * DAY + HOUR, checkouts[turn.checkout]];
     await snapshotOf(checkout, now, "prompt");
     if (turn.action === "database") {

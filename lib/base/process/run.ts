@@ -53,8 +53,7 @@ export function run(
 ): Promise<Finished> {
   const kind = options.network ? NETWORK : LOCAL;
   const label = options.label ?? program;
-  const chosen = Number(readEnv("STEWARD_TIMEOUT_SECONDS")) * SECOND;
-  const timeout = chosen > 0 ? chosen : options.timeout ?? kind.timeout;
+  const timeout = chooseTimeout(options.timeout ?? kind.timeout);
   return kind.limit(async () => {
     const { cwd, env, input } = options;
     const stdin = input === undefined ? "null" : "piped";
@@ -65,14 +64,21 @@ export function run(
         return collect(child, timeout);
       },
     );
-    if (!finished) {
-      throw new StewardError(`${label} gave no answer within ${timeout / SECOND} s`, {
-        fix: "Try again, or allow longer with STEWARD_TIMEOUT_SECONDS.",
-      });
-    }
+    if (!finished) throw timedOut(label, timeout);
     const { accept = [] } = options;
     if (finished.code === 0 || accept === "any" || accept.includes(finished.code)) return finished;
     throw failureOf(label, finished);
+  });
+}
+
+function chooseTimeout(usual: number): number {
+  const chosen = Number(readEnv("STEWARD_TIMEOUT_SECONDS")) * SECOND;
+  return chosen > 0 ? chosen : usual;
+}
+
+function timedOut(label: string, timeout: number): StewardError {
+  return new StewardError(`${label} gave no answer within ${timeout / SECOND} s`, {
+    fix: "Try again, or allow longer with STEWARD_TIMEOUT_SECONDS.",
   });
 }
 
@@ -95,7 +101,8 @@ export function runStreaming<T>(
   { cwd, env, label = program, accept = [] }: Pick<RunOptions, "cwd" | "env" | "label" | "accept">,
   use: (pipes: Pipes) => Promise<T>,
 ): Promise<T> {
-  const signal = AbortSignal.timeout(STREAM_TIMEOUT);
+  const timeout = chooseTimeout(STREAM_TIMEOUT);
+  const signal = AbortSignal.timeout(Math.ceil(timeout));
   const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
   return supervise(
     () => start(program, { args: [...args], cwd, env, signal, ...pipes }),
@@ -110,6 +117,7 @@ export function runStreaming<T>(
       await Promise.allSettled([stdin.close(), child.stdout.cancel()]);
       const finished = { code: (await child.status).code, stderr: redactUrls(await stderr) };
       const isAccepted = finished.code === 0 || accept === "any" || accept.includes(finished.code);
+      if (signal.aborted && finished.code !== 0) throw timedOut(label, timeout);
       if (!isOwnFault && !isAccepted) throw failureOf(label, finished);
       if (used.status === "rejected") throw used.reason;
       return used.value;

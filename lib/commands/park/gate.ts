@@ -44,6 +44,7 @@ import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 import type { Sweep } from "../../safety/sweep.ts";
 import { listSome, slugify } from "../../base/text/format.ts";
+import { returnParkedHistory } from "./restore/history.ts";
 import { eraseSaved } from "./erase.ts";
 import { createOccupancyCheck, renameUnlessOpen } from "./occupants.ts";
 import { countFiles, type OnStep } from "./progress.ts";
@@ -163,6 +164,8 @@ async function verifyNewPark(places: Places, park: Park, contents: ParkContents)
 export async function settleRemoval(places: Places, park: Park): Promise<Parked | undefined> {
   const contents = await readParkContents(places, park);
   const moves = movesOut(park, contents);
+  // While its git folder was aside, nothing kept its objects from `git gc`.
+  await returnParkedHistory(places, park, park.worktrees);
   if (readState(places, park.id) === "deleting" || !moveBack(moves)) {
     // Days may have passed since the copy was verified.
     await verifyPark(places, park, contents);

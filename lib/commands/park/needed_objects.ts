@@ -6,6 +6,7 @@ import { listCommits } from "../../git/history/commits.ts";
 import { listOnlyInHeadReflog, readReflogs } from "../../git/history/reflog.ts";
 import { lfsFolder, lfsPath, readLfsPointers } from "../../git/lfs.ts";
 import { describeObjects, listObjects } from "../../git/objects.ts";
+import { readGit } from "../../git/read.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { InventoriedWorktree } from "../../store/parks/inventory.ts";
 import { type FileEntry, readEntry } from "../../store/files/manifest.ts";
@@ -18,10 +19,13 @@ export interface Needs {
   branches: SavedBranch[];
   /** HEAD, those branches, and the tips of what they do not reach: the reflog, an operation's commits. */
   tips: string[];
+  unpushed: [id: string, subject: string][];
   tags: string[];
   /** Blobs and trees that HEAD's own tree lacks: what is staged, above all. */
   loose: string[];
 }
+
+const MOST_NAMED = 100;
 
 const OWN_REFS = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
 
@@ -62,12 +66,28 @@ export async function findNeeds(
   const held = [...head ? [head] : [], ...branches.map(({ id }) => id)];
   const others = await listCommits(root, idsOf("commit"), held);
   const parents = new Set(others.flatMap(({ parents }) => parents));
+  const tips = [
+    ...new Set([...held, ...others.map(({ id }) => id).filter((id) => !parents.has(id))]),
+  ];
   return {
     branches,
-    tips: [...new Set([...held, ...others.map(({ id }) => id).filter((id) => !parents.has(id))])],
+    tips,
+    unpushed: await listUnpushed(root, tips),
     tags: idsOf("tag"),
     loose: [...idsOf("blob"), ...idsOf("tree")],
   };
+}
+
+async function listUnpushed(root: string, tips: readonly string[]): Promise<Needs["unpushed"]> {
+  if (tips.length === 0) return [];
+  const { stdout } = await readGit(root, "log", {
+    flags: [`-${MOST_NAMED}`, "--format=%H %s", "--stdin", "--not", "--remotes"],
+    input: tips.map((id) => `${id}\n`).join(""),
+  });
+  return Array.from(
+    stdout.matchAll(/^(\w+) (.*)$/gm),
+    ([, id = "", subject = ""]) => [id, subject],
+  );
 }
 
 async function listHeadReflog(root: string): Promise<string[]> {

@@ -15,7 +15,7 @@ import {
   readState,
 } from "../../store/parks/records.ts";
 import { listConversations } from "../../store/transcripts/records.ts";
-import { verifyPark } from "../../store/parks/verify.ts";
+import { verifyStored } from "../../store/parks/verify.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
@@ -108,7 +108,7 @@ async function listInOtherParks(
     ) continue;
     await probe(async () => {
       const contents = await readParkContents(places, other);
-      await verifyPark(places, other, contents);
+      await verifyStored(places, other, contents);
       for (const entry of contents.files) keys.add(keyOf(entry));
     });
   }
@@ -121,20 +121,28 @@ async function findOnlyCommits(
   dropped: readonly string[],
 ): Promise<string[]> {
   const found = new Set<string>();
-  const inOthers = listParks(places).filter(({ id }) =>
+  const others = listParks(places).filter(({ id }) =>
     !dropped.includes(id) && readState(places, id) === "saved"
   )
-    .flatMap((other) => other.worktrees).flatMap(({ tips }) => tips);
-  for (const { primary, tips } of worktrees) {
-    const missing = await findMissingObjects(primary, [...tips, ...inOthers]);
+    .flatMap((other) => other.worktrees);
+  const inOthers = others.flatMap((
+    { tips, unpushed = [] },
+  ) => [...tips, ...unpushed.map(([id]) => id)]);
+  for (const { primary, tips, unpushed = [] } of worktrees) {
+    const subjects = new Map([...tips.map((id) => [id, ""] as const), ...unpushed]);
+    const missing = await findMissingObjects(primary, [...subjects.keys(), ...inOthers]);
     const isPresent = (id: string): boolean => !missing.has(id);
     const refs = [...await readRefs(primary)].filter(([name]) => !name.startsWith("refs/steward/"));
     const staying = [...refs.map(([, { id }]) => id), ...inOthers.filter(isPresent)];
-    for (const commit of await listCommits(primary, tips.filter(isPresent), staying)) {
-      found.add(`${commit.id.slice(0, 8)} ${commit.subject}`);
-    }
-    for (const id of tips.filter((id) => !isPresent(id) && !inOthers.includes(id))) {
-      found.add(`${id.slice(0, 8)} and any before it that the repository no longer has`);
+    const pruned = [...subjects].filter(([id]) => !isPresent(id) && !inOthers.includes(id));
+    const present = await listCommits(primary, [...subjects.keys()].filter(isPresent), staying);
+    for (
+      const [id, subject] of [
+        ...pruned,
+        ...present.map(({ id, subject }) => [id, subject] as const),
+      ]
+    ) {
+      found.add(`${id.slice(0, 8)} ${subject}`.trimEnd());
     }
   }
   return [...found];

@@ -115,7 +115,10 @@ async function saveContents(
     ?.packs.filter(({ defaultBranch }) => defaultBranch);
   for (const [index, worktree] of found.worktrees.entries()) {
     const { checkout: { root, gitDir, commonDir, primary }, head, branch, gitFolder } = worktree;
-    const { branches, tips, tags, loose } = await findNeeds(worktree, claims.branchesOf(root));
+    const { branches, tips, unpushed, tags, loose } = await findNeeds(
+      worktree,
+      claims.branchesOf(root),
+    );
     worktrees.push({
       root,
       gitDir,
@@ -125,6 +128,7 @@ async function saveContents(
       branch,
       branches,
       tips,
+      unpushed,
       hasStaged: loose.length > 0,
     });
     const packs = await saveHistory(

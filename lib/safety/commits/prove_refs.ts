@@ -2,7 +2,7 @@
 
 import { FORGE } from "../../adapters/forges/forge.ts";
 import type { PullRequest } from "../../interfaces/forge.ts";
-import { parkedCommits } from "../../store/parks/lookup.ts";
+import { listSavedBranches, parkedCommits } from "../../store/parks/lookup.ts";
 import type { Places } from "../../base/places.ts";
 import { type Fate, type Holders, type Proofs, proveKept } from "./kept.ts";
 import { PullRequestCache } from "./pull_request_cache.ts";
@@ -70,7 +70,7 @@ export async function proveRefsKept(
   const stays = survives && localDefault !== undefined && !local.includes(localDefault.branch);
   const holders = {
     remotes: views,
-    parked: sources.ignoreParks || refs.length === 0
+    parked: sources.ignoreParks
       ? []
       : await parkedCommits(sources.places, repository.commonDir, repository.refs),
     localDefault: stays ? [localDefault.tip] : [],
@@ -84,7 +84,10 @@ export async function proveRefsKept(
   const proofs = earlier.length > 0 ? await prove(pullRequests) : first;
   const doubted = await findDoubted(repository.root, bases, { ...holders, pullRequests }, proofs);
   const fateOf = (tip: string): Fate | undefined => doubted.get(tip) ?? proofs.fateOf(tip);
-  return { views, pullRequests, proofs: { ...proofs, fateOf } };
+  const savedBranches = listed.length > 0
+    ? listSavedBranches(sources.places, repository.commonDir)
+    : [];
+  return { views, pullRequests, savedBranches, proofs: { ...proofs, fateOf } };
 }
 
 /**

@@ -145,6 +145,8 @@ export function isFromOurRemote({ remotes }: Repository, { headOwner }: PullRequ
 
 /** What the remotes and GitHub have said, and what follows from it. */
 export interface RemoteProofs {
+  /** Where branches were when they were parked or cleaned away. */
+  savedBranches: readonly { name: string; id: string }[];
   views: readonly RemoteView[];
   pullRequests: readonly PullRequest[];
   proofs: Proofs;
@@ -178,13 +180,13 @@ export function describeTip(
 /** The pull requests of a target's branches, and not those of a branch with the same name. */
 export function findPullRequests(
   repository: Repository,
-  { views, pullRequests, proofs }: RemoteProofs,
+  { views, pullRequests, proofs, savedBranches }: RemoteProofs,
   target: Target,
   { branch, refs }: RefsAtRisk,
 ): PullRequest[] {
   return [...new Set([...branch ? [branch] : [], ...target.branches])].flatMap((name) => {
     const tip = refs.get(HEADS + name);
-    const tips = tip ? [tip] : pinnedTips(repository, name);
+    const tips = tip ? [tip] : savedBranches.filter((one) => one.name === name).map(({ id }) => id);
     const [, upstream] = remoteNamesOf(repository, name, views);
     return pullRequests.filter((one) => {
       const isOpen = one.state === "OPEN";
@@ -194,12 +196,4 @@ export function findPullRequests(
         tips.some((id) => proofs.related(id, one.headCommit)));
     });
   });
-}
-
-/** Where a deleted branch was, as far as a park or a clean-up has pinned it. */
-function pinnedTips({ refs }: Repository, branch: string): string[] {
-  return [...refs].filter(([name]) =>
-    /^refs\/steward\/[^/]+\/[^/]+\/branches\/(.+)/.exec(name)?.[1] === branch
-  )
-    .map(([, { id }]) => id);
 }

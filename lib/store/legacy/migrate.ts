@@ -57,7 +57,7 @@ export async function migrateAll(places: Places): Promise<string[]> {
     const moved = await probe(() => migrateSeries(places, folder));
     if (!moved.ok) problems.push(`Cannot migrate "${folder}": ${moved.reason}`);
   }
-  if (folders.length > 0) await removeOldContent(places);
+  if (exists(oldSnapshotsPath(places))) await removeOldContent(places);
   replaceFile(migrationStamp(places), "");
   return problems;
 }

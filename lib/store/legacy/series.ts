@@ -58,6 +58,8 @@ export function hasOldData(
     .flatMap((folder) =>
       listNames(folder).filter((name) => /\d/.test(name)).map((name) => join(folder, name))
     );
-  return [...listOldSeries(places), ...parks, ...journals]
+  const content = oldSnapshotsPath(places, "content");
+  const leftOver = listNames(content).some((name) => name !== "lock") ? [content] : [];
+  return [...listOldSeries(places), ...parks, ...journals, ...leftOver]
     .some((path) => (modifiedAt(path) ?? 0) > since);
 }

@@ -16,6 +16,7 @@ import {
   markDamaged,
   packFolder,
   readStoreRefs,
+  removeCrashReports,
   storeGit,
 } from "./repository.ts";
 
@@ -46,9 +47,7 @@ export async function repack(folder: string, listCommits: () => string[]): Promi
   for (const name of old.sort((a, b) => Number(b.endsWith(".idx")) - Number(a.endsWith(".idx")))) {
     Deno.removeSync(join(packs, name));
   }
-  for (const name of listNames(folder).filter((name) => name.startsWith("fast_import_crash_"))) {
-    Deno.removeSync(join(folder, name));
-  }
+  removeCrashReports(folder);
 }
 
 /** Gives the name of the pack that it wrote, if there was anything to write. */

@@ -3,6 +3,7 @@
  * settings, hooks or keys. No call here can touch a repository of the user's.
  */
 
+import { messageOf, StewardError } from "../../base/errors.ts";
 import { exists, listNames, lstat } from "../../base/files/read.ts";
 import { join } from "../../base/files/quick_path.ts";
 import {
@@ -10,6 +11,7 @@ import {
   removeTree,
   replaceFile,
   temporaryBeside,
+  withLock,
 } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import {
@@ -85,7 +87,7 @@ export function storeGit(
   call: string,
   options: StoreGitOptions = {},
 ): Promise<Finished> {
-  return run("git", ...prepareCall(folder, call, options));
+  return run("git", ...prepareCall(folder, call, options)).catch(explainFullDisk);
 }
 
 /** {@linkcode storeGit} for what is too large to hold. */
@@ -95,7 +97,16 @@ export function streamStoreGit<T>(
   options: StoreGitOptions,
   use: (pipes: Pipes) => Promise<T>,
 ): Promise<T> {
-  return runStreaming("git", ...prepareCall(folder, call, options), use);
+  return runStreaming("git", ...prepareCall(folder, call, options), use).catch(explainFullDisk);
+}
+
+/** Git's own words for it name a temporary file and a crash report. */
+function explainFullDisk(cause: unknown): never {
+  if (!/Out of diskspace/.test(messageOf(cause))) throw cause;
+  throw new StewardError("No space left on the store's disk", {
+    fix: "Free some, or move the store with STEWARD_HOME. What was saved before is unharmed.",
+    cause,
+  });
 }
 
 /** Makes a repository unless there is one. It appears whole, however many try at once. */
@@ -176,6 +187,13 @@ export function removeUnfinishedPacks(folder: string): void {
   for (const name of listNames(packFolder(folder))) {
     if (name.startsWith("tmp_")) Deno.removeSync(join(packFolder(folder), name));
   }
+  removeCrashReports(folder);
+}
+
+export function removeCrashReports(folder: string): void {
+  for (const name of listNames(folder)) {
+    if (name.startsWith("fast_import_crash_")) Deno.removeSync(join(folder, name));
+  }
 }
 
 /** Git never writes an object that it has, even a damaged one. So new copies go elsewhere after this. */
@@ -228,10 +246,18 @@ export async function deleteRefsEverywhere(
   }
 }
 
+/** Removes what a killed git has left. The caller must be the only one that may change the ref. */
+export function removeStaleLock(folder: string, ref: string): void {
+  removeTree(join(folder, `${ref}.lock`));
+}
+
 /** Deletes refs, whether or not they exist. Their objects go at the next repack. */
 export async function deleteStoreRefs(folder: string, refs: readonly string[]): Promise<void> {
   if (refs.length === 0 || !exists(folder)) return;
   markGarbage(folder);
   const input = refs.map((ref) => `delete ${ref}\n`).join("");
-  await storeGit(folder, "update-ref", { flags: ["--stdin"], input });
+  await withLock(join(folder, "deleters.lock"), () => {
+    for (const ref of ["packed-refs", ...refs]) removeStaleLock(folder, ref);
+    return storeGit(folder, "update-ref", { flags: ["--stdin"], input });
+  });
 }

@@ -15,6 +15,7 @@ import {
   createRepository,
   lockRepository,
   markGarbage,
+  removeStaleLock,
   removeUnfinishedPacks,
   repositoryPath,
   streamStoreGit,
@@ -91,7 +92,7 @@ export class BlobWriter {
 export interface CopyTarget {
   repository: string;
   format: ObjectFormat;
-  /** Such as `refs/parks/ID`. */
+  /** Such as `refs/parks/ID`. No other process may be changing it. */
   ref: string;
   /** Set if an earlier copy has that ref, and is to go. */
   replaces?: boolean;
@@ -121,6 +122,7 @@ export async function writeCopy<D extends Described>(
   const folder = repositoryPath(places, repository);
   await createRepository(folder, format);
   if (replaces) markGarbage(folder);
+  removeStaleLock(folder, ref);
   try {
     using _lock = await lockRepository(folder, { exclusive: false });
     return await streamStoreGit(folder, "fast-import", IMPORT, async ({ stdin, stdout }) => {

@@ -3,6 +3,7 @@
 import type { Checkout } from "../../git/checkout.ts";
 import type { Refs } from "../../git/refs.ts";
 import { exists } from "../../base/files/read.ts";
+import { dirname } from "../../base/files/quick_path.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
@@ -12,7 +13,8 @@ import { listSeries } from "../checkouts/series.ts";
 import { stampOf } from "../checkouts/whereabouts.ts";
 import { entryOfPack } from "../objects/contents.ts";
 import { inStore, readBlobs } from "../objects/read.ts";
-import type { Park } from "./park.ts";
+import { readRuns } from "../journal/journal.ts";
+import type { Park, SavedBranch } from "./park.ts";
 import { listIds, listParks, parkPath, readDestination, readPark, readState } from "./records.ts";
 
 /** A sweep asks after each record once for each worktree. */
@@ -61,6 +63,18 @@ export async function parkedCommits(
     );
   }
   return [...new Set(kept)];
+}
+
+/** A repository's branches as its parks have them, and those that `clean` has deleted. */
+export function listSavedBranches(places: Places, commonDir: string): SavedBranch[] {
+  const runs = probeSync(() => readRuns(places, "clean"));
+  return [
+    ...parksOf(places, commonDir).flatMap(({ worktrees }) => worktrees[0]?.branches ?? []),
+    ...(runs.ok ? runs.value : []).flatMap(({ branches }) => branches)
+      .filter(({ primary }) =>
+        [commonDir, dirname(commonDir)].map(pathKey).includes(pathKey(primary))
+      ),
+  ];
 }
 
 /** The id of an intact park that holds everything that the worktree holds now, if there is one. */

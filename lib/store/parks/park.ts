@@ -30,6 +30,8 @@ export interface SavedWorktree {
   branches: SavedBranch[];
   /** HEAD, those branches, and the tips of what else it names: its reflog, an operation's commits. */
   tips: string[];
+  /** The newest that no remote has, by which `park --drop` names them once git has pruned them. */
+  unpushed?: [id: string, subject: string][];
   hasStaged: boolean;
 }
 

@@ -6,12 +6,12 @@
 import { exists } from "../../../base/files/read.ts";
 import { removeTemporaries } from "../../../base/files/write.ts";
 import type { Places } from "../../../base/places.ts";
-import { probe, probeSync } from "../../../base/probe.ts";
+import { probeSync } from "../../../base/probe.ts";
 import { NO_HOOKS, writeGit } from "../../../git/write.ts";
 import { damagedCopy } from "../../../store/objects/contents.ts";
 import { inStore } from "../../../store/objects/read.ts";
 import type { Copy } from "../../../store/objects/repository.ts";
-import { isWhole, returnHistory } from "../../../store/objects/return_history.ts";
+import { returnHistory } from "../../../store/objects/return_history.ts";
 import {
   DESTINATION,
   type Park,
@@ -27,6 +27,7 @@ import { closeTransit, foldersOf, isVacant, moveFolder, movesOf } from "../trans
 import { reattach, type Reattached } from "./branches.ts";
 import { buildFolders, returnLargeFiles } from "./build.ts";
 import { requireRoom } from "./destination.ts";
+import { returnParkedHistory } from "./history.ts";
 import { describeLostFiles } from "./lost_objects.ts";
 
 /** A worktree that is back. */
@@ -50,20 +51,7 @@ export async function restorePark(
   if (!copy) throw damagedCopy(`the park ${park.id}`);
   const notes = await makeClone(places, { ...park, copy }, destination, onStep);
   const worktrees = worktreesIn(park, destination);
-  for (const [index, { primary, tips }] of worktrees.entries()) {
-    await returnHistory(
-      places,
-      copy,
-      contents.packs.filter(({ worktree }) => worktree === index),
-      primary,
-    );
-    // A clone that was made before the park may lack the pushed commits that it builds on.
-    if (!await isWhole(primary, ...tips)) {
-      await probe(() =>
-        writeGit(primary, "fetch", { flags: ["--all", "--quiet"], network: true, config: NO_HOOKS })
-      );
-    }
-  }
+  await returnParkedHistory(places, park, worktrees);
 
   const moves = movesOf(park.id, contents, destination, "in");
   removeTemporaries(parkPath(places, park.id));
