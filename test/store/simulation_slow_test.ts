@@ -7,7 +7,7 @@ import { DAY, HOUR } from "../../lib/base/clock.ts";
 import { inStore, readBlob } from "../../lib/store/objects/read.ts";
 import { storeSize } from "../../lib/store/objects/repository.ts";
 import { readContents } from "../../lib/store/snapshots/read.ts";
-import { findSnapshot, readOpenLoss } from "../../lib/store/snapshots/records.ts";
+import { findSnapshot, listSnapshots, readOpenLoss } from "../../lib/store/snapshots/records.ts";
 import { tidyStore } from "../../lib/store/upkeep/upkeep.ts";
 import { assertSound, occasionIn, take } from "../snapshot/support.ts";
 import { World, write } from "../support/world.ts";
@@ -66,6 +66,7 @@ Deno.test("sixty days under a tight cap lose nothing that the rules promise", as
     }
   };
 
+  let daysFull = 0;
   edit(checkouts[3], "a.md", "Left on the first day.\n");
   await snapshotOf(checkouts[3], START, "tools");
   for (const [day, turn] of (await fc.sample(TURN, { seed: 23, numRuns: 60 })).entries()) {
@@ -80,12 +81,11 @@ Deno.test("sixty days under a tight cap lose nothing that the rules promise", as
     if (day === 30) world.git(repo.path, "worktree", "remove", "--force", checkouts[3].path);
     assert.deepEqual(await tidyStore(occasionIn(world, { now: now + 2 * HOUR, settings })), []);
     assert.ok(storeSize(world.places) < 5_200_000, `day ${day}`);
+    const skipped = listSnapshots(world.places).flatMap(({ skipped }) => skipped);
+    if (skipped.some(({ reason }) => /given up/.test(reason))) daysFull++;
     if (day % 20 === 19) await check(now + 2 * HOUR);
   }
   const kept = await assertSound(world);
   assert.ok(kept.length < promises.size, "nothing has expired");
-  assert.ok(
-    kept.some(({ skipped }) => skipped.some(({ reason }) => /given up/.test(reason))),
-    "the cap was never met",
-  );
+  assert.ok(daysFull > 0, "the cap was never met");
 });

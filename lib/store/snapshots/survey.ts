@@ -52,10 +52,14 @@ export async function surveyCheckout(
   const startedAt = Date.now();
   const index = lstat(`${gitDir}/index`);
   const stamp = [index?.ino, index?.size, index?.mtime?.getTime()].join();
+  const statuses = new Map<string, SnapshotFile["status"]>();
   // A folder such as a container's volume must not keep all other work out of the snapshot.
   const obstacles = new Map<string, SnapshotFile>();
   const onUnreadable = (path: string, reason: string): void => {
-    if (hasJustGone(root, path)) return;
+    // A database's journal may go, and come again, while the folder is being listed.
+    const { kind, isGone } = readEntry(root, path);
+    if (kind === "file") statuses.set(path, "ignored");
+    if (kind === "file" || isGone) return;
     obstacles.set(path, {
       ...unreadable(path, reason.replace(/ \(os .*/s, "")),
       status: "ignored",
@@ -73,7 +77,6 @@ export async function surveyCheckout(
   ]);
   const { head, branch } = status;
   const hiddenPaths = cachedHidden ?? status.hidden.filter((path) => isFileOrLink(root, path));
-  const statuses = new Map<string, SnapshotFile["status"]>();
   const repositories: string[] = [];
   for (const { kind, path } of status.untracked) {
     if (kind === "repository") repositories.push(`${path}/`);
@@ -164,9 +167,4 @@ function completeDatabases(root: string, statuses: Map<string, SnapshotFile["sta
 
 function isFileOrLink(root: string, path: string): boolean {
   return !isMissing(root, path) && readEntry(root, path).kind !== "folder";
-}
-
-/** Whether a listed path was deleted meanwhile. One that is not UTF-8 only seems to be missing. */
-function hasJustGone(root: string, path: string): boolean {
-  return !path.includes("\ufffd") && isMissing(root, path);
 }
