@@ -1,5 +1,5 @@
 /**
- * Builds a small throwaway world, and shows its status, a loss and its recovery.
+ * Builds a small throwaway world, and shows its status, a loss and its recovery, and a rewind.
  *
  * @module
  */
@@ -60,6 +60,10 @@ try {
   await steward("status", "--offline");
   print("");
   await steward("recover", "coupons", "--yes");
+  print("");
+  await steward("show", "webhooks");
+  print("");
+  await steward("rewind", "webhooks", "--before", "2", "--yes");
 } finally {
   await start("deno", { args: ["run", "--quiet", ...building, builder, "remove", root] }).status;
 }

@@ -3,6 +3,7 @@
 
 import { benchFind } from "./find.ts";
 import { benchPark } from "./park.ts";
+import { benchRewind, benchShow } from "./rewind.ts";
 import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
 import { benchLargeCheckout, benchManySnapshots, benchMonth, benchSnapshots } from "./snapshots.ts";
 import { benchLauncher, benchTurn } from "./start.ts";
@@ -15,6 +16,8 @@ const BENCHMARKS = {
   bigpark: () => benchPark(100_000),
   health: benchHealth,
   find: benchFind,
+  show: benchShow,
+  rewind: benchRewind,
   hooks: benchHooks,
   start: benchSessionStart,
   launcher: benchLauncher,

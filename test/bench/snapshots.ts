@@ -15,7 +15,7 @@ import { emptyScript, race, report, reportRatio } from "./measure.ts";
 const ROUNDS = 41;
 
 /** A pushed repository of this many files, with a few edits and a `.env`. */
-function checkoutOf(world, count) {
+export function checkoutOf(world, count) {
   const files = Object.fromEntries(
     Array.from({ length: count }, (_, at) => [`src/part-${at % 200}/file-${at}.js`, `// ${at}\n`]),
   );

@@ -4,6 +4,7 @@ import { SECOND } from "../../base/clock.ts";
 import type { Places } from "../../base/places.ts";
 import type { Prompt } from "../../model/transcript/prompts.ts";
 import { listSeries, type Series } from "../checkouts/series.ts";
+import { readSnapshots } from "../snapshots/records.ts";
 import { readTurnMarks, type TurnMark } from "./log.ts";
 
 /** A prompt's time in one checkout. */
@@ -38,7 +39,18 @@ export function joinToLog(
     }
   }
   for (const { turns } of joined) turns.sort((a, b) => a.start.at - b.start.at);
+  const all = joined.flatMap(({ turns }) => turns);
+  for (const [index, turn] of all.entries()) {
+    const next = all[index + 1];
+    if (next) turn.end ??= markLeaving(turn, next.start.at);
+  }
   return joined;
+}
+
+/** A session that goes on in another checkout logs no end in the one that it leaves. */
+function markLeaving({ series, start }: LoggedTurn, at: number): TurnMark {
+  const last = readSnapshots(series).find(({ takenAt }) => takenAt > start.at && takenAt <= at);
+  return { ...start, kind: "stop", at, snapshotId: last?.id ?? start.snapshotId };
 }
 
 /** By the turn's id. Where that is lacking or shared, the nearest in time are paired first. */
