@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { projectSlug } from "../lib/adapters/agents/claude/transcript/files.ts";
 import { worktreesFolder } from "../lib/adapters/agents/claude/worktrees.ts";
 import { writeGit } from "../lib/git/write.ts";
+import { addTurnMark } from "../lib/store/prompts/log.ts";
 import { takeSnapshot } from "../lib/store/snapshots/take.ts";
 import { DAY, HOUR, MINUTE } from "../lib/base/clock.ts";
 import { unlessAbsent } from "../lib/base/files/read.ts";
@@ -51,24 +52,39 @@ interface Conversation {
   tokens?: number;
   /** What its client says of itself, if it is running. */
   client?: object;
+  /** What was done under `prompt`, and under each later prompt. */
+  turns?: { prompt?: string; work(cwd: string): void | Promise<void> }[];
 }
 
 /** Leaves a session in a worktree of its own, and gives the worktree's path. */
 async function session(repository: string, name: string, said: Conversation): Promise<string> {
-  const { prompt, reply, ago, tokens = 40_000, client } = said;
+  const { prompt, reply, ago, tokens = 40_000, client, turns = [] } = said;
   const cwd = join(worktreesFolder(repository), name);
   await git(repository, "worktree add", "-b", name, cwd, "main");
   const { projects, sessions } = findPlaces();
   const sessionId = (await sha256(name)).slice(0, 32);
   const common = { sessionId, cwd, gitBranch: name, timestamp: new Date(Date.now() - ago) };
   const lines = [
-    { ...common, type: "user", message: { content: prompt } },
+    ...[prompt, ...turns.flatMap((turn) => turn.prompt ?? [])].map((content, index) => (
+      { ...common, type: "user", promptId: `${name}-${index}`, message: { content } }
+    )),
     { ...common, type: "assistant", message: { content: reply, usage: { input_tokens: tokens } } },
   ];
   replaceFile(
     join(projects, projectSlug(cwd), `${sessionId}.jsonl`),
     lines.map((line) => `${JSON.stringify(line)}\n`).join(""),
   );
+  // The plugin's hooks do this unasked.
+  for (const [index, { work }] of turns.entries()) {
+    const mark = { kind: "prompt", at: Date.now(), sessionId, turnId: `${name}-${index}` } as const;
+    const places = findPlaces();
+    await takeSnapshot(requireCheckout(cwd, "Cannot build the demo"), {
+      ...{ places, settings: readSettings(places), now: mark.at, reason: "prompt" },
+      isRequired: true,
+      onTaken: (snapshot) => addTurnMark(snapshot, mark),
+    });
+    await work(cwd);
+  }
   if (client) {
     replaceFile(
       join(sessions, `${pids.pop()}.json`),
@@ -100,13 +116,17 @@ async function build(): Promise<void> {
     client: { status: "busy" },
   });
 
-  const webhooks = await session(shop, "webhooks", {
+  await session(shop, "webhooks", {
     prompt: "Retry webhooks",
     reply: "They need a queue. Redis or Postgres?",
     ago: 3 * DAY,
+    turns: [{ work: (cwd) => commit(cwd, "retry.js", "Retry once") }, {
+      prompt: "Run the codemod",
+      work(cwd) {
+        for (const name of ["retry.js", "queue.js"]) replaceFile(join(cwd, name), "\n");
+      },
+    }],
   });
-  await commit(webhooks, "retry.js", "Retry once");
-  for (const name of ["queue.js", "queue.test.js"]) replaceFile(join(webhooks, name), "\n");
 
   for (const name of ["search", "login", "cart"]) {
     const finished = await session(shop, name, {

@@ -74,7 +74,7 @@ Deno.test("a session of Claude Code is rewound to each prompt, forward again, an
   const shell = new Terminal(client);
   await shell.start(cwd, [join(client.plugin, "hooks", "bin", "steward"), "rewind"]);
   await shell.untilShown(/3 {2}Step 3 {2}\(\.env, README/);
-  await shell.press("Step 3");
+  await shell.press("Step 3 (.env, README.md, plan.md)");
   await shell.untilShown(/1 match/);
   await shell.press("Enter");
   await shell.untilShown(/Would rewind[^]*before prompt 3[^]*Rewind these files/);

@@ -50,10 +50,10 @@ Deno.test(
       minLength: 4,
       maxLength: 5,
     });
-    for (const [run, script] of [...fc.sample(turns, { seed: 24, numRuns: RUNS })].entries()) {
+    const play = async (script, isPrimary) => {
       using world = new World();
       const repo = world.repo();
-      const cwd = run % 2 ? repo.path : world.worktree(repo, "one");
+      const cwd = isPrimary ? repo.path : world.worktree(repo, "one");
       const session = new Conversation(world, cwd);
       for (const steps of script) {
         await session.turn(
@@ -74,7 +74,7 @@ Deno.test(
       }
       assert.deepEqual(gitState(), git);
       assert.ok((await lossesOf(world)).length <= losses, story);
-    }
+    };
   },
 );
 
