@@ -169,6 +169,13 @@ const DISASTERS = {
     remove(repo.path);
     return cloneAt(desk, repo, join(desk.home, "elsewhere", "deep", "app"));
   },
+  "its clone, of which another is known": async (desk, repo) => {
+    remove(repo.path);
+    remove(desk.places.config);
+    const path = cloneAt(desk, repo, join(desk.home, "second"));
+    await take(desk, path);
+    return { path, cwd: desk.home };
+  },
   "its clone": (_desk, repo) => (remove(repo.path), undefined),
   "its clone's name": (
     _desk,
@@ -189,8 +196,9 @@ for (const [what, strike] of Object.entries(DISASTERS)) {
     desk.git(repo.path, "push", "-q", "origin", `:${branch}`);
     pruneEverything(desk, repo);
 
-    const clone = strike(desk, repo);
-    const cwd = clone ?? desk.home;
+    const struck = await strike(desk, repo);
+    const clone = struck?.path ?? struck;
+    const cwd = struck?.cwd ?? clone ?? desk.home;
     assert.deepEqual(
       (await desk.json(["park", "--list"], { cwd })).map(({ id, problem }) => [id, problem]),
       [[id, null]],

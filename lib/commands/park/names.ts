@@ -1,10 +1,13 @@
 /** From the names that a user gives to worktrees and to parks. Read-only. */
 
+import { basename } from "node:path";
 import { locateAt } from "../../git/checkout.ts";
 import { checkoutsAt } from "../../model/session/repositories.ts";
 import { ambiguousName, matchSessions } from "../../model/session/names.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
+import { worktreeName } from "../../model/worktree/name.ts";
+import type { Park } from "../../store/parks/park.ts";
 import { listIds, listParks } from "../../store/parks/records.ts";
 import { listKnownSessions } from "../../store/known_sessions.ts";
 import { UsageError } from "../../base/errors.ts";
@@ -70,9 +73,23 @@ export async function resolveParks(
       ...sessions.filter((one) => onBranch.some(({ root }) => root === worktreeOf(one)?.root)),
     ];
     const gone = fitting.filter((one) => worktreeOf(one)?.state === "gone");
-    found.push(onlyWorktree(name, [...new Set(gone.length > 0 ? gone : fitting)]) ?? name);
+    const ofSession = onlyWorktree(name, [...new Set(gone.length > 0 ? gone : fitting)]);
+    found.push(ofSession ?? findByOwnName(parks, name) ?? name);
   }
   return found;
+}
+
+/** A park whose repository has gone may have no session left to be found by. */
+function findByOwnName(parks: readonly Park[], name: string): string | undefined {
+  const fitting = parks.filter(({ root, worktrees: [own] }) =>
+    [worktreeName(root), `${basename(own?.primary ?? "")}/${worktreeName(root)}`, own?.branch]
+      .some((each) => each?.toLowerCase() === name.toLowerCase())
+  );
+  if (new Set(fitting.map(({ root }) => root)).size <= 1) return fitting[0]?.id;
+  throw new UsageError(
+    `Cannot tell which park "${name}" is`,
+    `Name one by its id: ${fitting.map(({ id }) => id).join(", ")}`,
+  );
 }
 
 async function listWithParked(places: Places, cwd: string): Promise<Session[]> {

@@ -48,16 +48,16 @@ function holdings({ files, commits }: SnapshotRow): string {
 
 const KEPT: Record<KeptBecause, string> = {
   "lost": "until recovered",
-  "latest": "as the latest",
-  "prompt": "a restore point",
-  "before-loss": "before a change",
+  "latest": "as latest",
+  "prompt": "restore point",
+  "before-loss": "before loss",
   "recent": "recent",
 };
 
 function describeKept({ keptBecause, keptUntil }: ListedSnapshot, now: number): string {
   const left = keptUntil === null
     ? ""
-    : `${formatDuration(Math.max(0, Date.parse(keptUntil) - now))} more: `;
+    : `${formatDuration(Math.max(0, Date.parse(keptUntil) - now))}: `;
   return left + KEPT[keptBecause];
 }
 
@@ -94,13 +94,14 @@ export function renderSnapshots(
     return "No snapshots. The plugin takes them as you work. To take one now: steward snapshot";
   }
   const isMixed = new Set(rows.map(({ path }) => path)).size > 1;
+  const hasLoss = rows.some(({ lost }) => lost);
   const columns = [
     { title: "ID" },
     { title: "TAKEN", align: "right" as const },
     { title: isMixed ? "WORKTREE" : "WHEN", shrinkTo: 12 },
     { title: "HOLDS" },
-    { title: "KEPT", shrinkTo: 14 },
-    { title: "LOST SINCE", shrinkTo: 12 },
+    { title: "KEPT", shrinkTo: 10 },
+    ...hasLoss ? [{ title: "LOST SINCE", shrinkTo: 12 }] : [],
   ];
   const cells = rows.map((row) => [
     row.id,
@@ -108,7 +109,7 @@ export function renderSnapshots(
     isMixed ? basename(row.path) : OCCASIONS[row.reason] ?? row.reason,
     holdings(row) + (row.skipped.length > 0 ? " (not all)" : ""),
     describeKept(row, now),
-    row.lostWork ?? "",
+    ...hasLoss ? [row.lostWork ?? ""] : [],
   ]);
   const id = (rows.find(({ lost }) => lost) ?? rows.find(({ files }) => files > 0))?.id ?? "ID";
   return [
