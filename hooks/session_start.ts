@@ -60,7 +60,7 @@ try {
         import("../lib/model/session/wrong_folder.ts"),
         import("../lib/model/session/transcripts.ts"),
       ]);
-      const notice = wrongFolderNotice(transcriptAt(sessionId, transcriptPath), cwd);
+      const notice = wrongFolderNotice(places, transcriptAt(sessionId, transcriptPath), cwd);
       if (notice) notices.push(notice);
       return notice;
     });

@@ -24,12 +24,14 @@ import { program as learn } from "./learn.ts";
 import { program as mailbox } from "./mailbox.ts";
 import { program as park } from "./park.ts";
 import { program as pickup } from "./pickup.ts";
+import { program as receive } from "./receive.ts";
 import { program as recover } from "./recover.ts";
 import { program as restore } from "./restore.ts";
 import { program as resume } from "./resume.ts";
 import { program as rewind } from "./rewind.ts";
 import { program as status } from "./status.ts";
 import { program as sds } from "./sds.ts";
+import { program as send } from "./send.ts";
 import { program as setup } from "./setup.ts";
 import { program as showSession } from "./show.ts";
 import { program as siblings } from "./siblings.ts";
@@ -50,12 +52,14 @@ const PROGRAMS: Record<CommandName, () => Command> = {
   mailbox,
   park,
   pickup,
+  receive,
   recover,
   restore,
   resume,
   rewind,
   status,
   sds,
+  send,
   setup,
   show: showSession,
   siblings,

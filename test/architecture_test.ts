@@ -85,6 +85,7 @@ const BUILT_ON = {
   resume: ["recover"],
   rewind: ["recover", "show"],
   setup: ["doctor"],
+  transfer: ["park", "recover", "resume"],
   show: ["recover", "resume"],
 };
 
@@ -211,7 +212,17 @@ Deno.test("only the commands that change a repository can reach the git and gh c
   });
   // Completions load every command to read its flags, and may run no program.
   assert.deepEqual(COMMANDS.completions.default.run, []);
-  const expected = ["clean", "completions", "park", "recover", "restore", "resume", "rewind", "sds"]
+  const expected = [
+    "clean",
+    "completions",
+    "park",
+    "receive",
+    "recover",
+    "restore",
+    "resume",
+    "rewind",
+    "sds",
+  ]
     .map((
       name,
     ) => `scripts/${name}.ts`);

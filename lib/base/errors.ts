@@ -26,3 +26,14 @@ export class UsageError extends StewardError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Has a failure begin with what was being done, such as `Cannot send refunds`. */
+export async function withAction<T>(action: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    const fix = error instanceof StewardError ? error.fix : undefined;
+    throw new StewardError(`${action}: ${messageOf(error)}`, { fix, cause: error });
+  }
+}

@@ -100,7 +100,8 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
     return { ...ended, code: 0 };
   }
 
-  let last = await runScript(first, { ...mode, write: [] }, { stage: "plan", capture: true });
+  const planning = { ...mode, write: mode.fetches ? mode.write : [] };
+  let last = await runScript(first, planning, { stage: "plan", capture: true });
   if (last.code === HANDED_OVER) {
     const steps: Step[] = JSON.parse(last.output);
     last = { code: 0, output: "" };
@@ -191,7 +192,7 @@ function invocation(step: Omit<Step, "plan">, mode: Mode, stage: Stage): Deno.Co
       "run",
       "--quiet",
       ...MODULE_FLAGS,
-      ...["park", "clean"].includes(step.command) ? [SMALL_HEAP] : [],
+      ...["park", "clean", "send", "receive"].includes(step.command) ? [SMALL_HEAP] : [],
       ...flags,
       scriptPath(step.command),
       ...step.args,

@@ -6,7 +6,7 @@
 import type { Places } from "../places.ts";
 
 /** A program that Steward may run. `ps` stands for all that tell what is running. */
-export type Program = "git" | "gh" | "ps" | "kill" | "claude" | "codex" | "env";
+export type Program = "git" | "gh" | "ps" | "kill" | "ssh" | "claude" | "codex" | "env";
 
 /** A folder of Steward's own, whose path is known before anything is read. */
 export type OwnFolder = keyof Pick<Places, "steward" | "handoffs" | "store">;
@@ -20,6 +20,8 @@ export interface Grants {
   statfs?: boolean;
   /** Paths known only after a look: a read-only run names them, and a second is granted them. */
   planned?: string;
+  /** Set if the first of those runs may write its own folders, to fetch what it plans from. */
+  fetches?: boolean;
 }
 
 /** The grants of a command when it is called in a certain way. */
@@ -138,6 +140,21 @@ const TABLE = {
       { when: ["--diff"], write: [], run: QUERY_PROGRAMS },
       { when: ["--dismiss"], write: ["store", "steward"], run: QUERY_PROGRAMS },
     ],
+  },
+  send: {
+    summary: "Send a session, with all its work, to another machine or into a file",
+    default: { write: ["store"], run: ["git", "ps", "ssh"] },
+    modes: [{ when: ["--file"], write: ["store"], planned: "that file", run: ["git", "ps"] }],
+  },
+  receive: {
+    summary: "Take in a session from another machine or from a file",
+    default: {
+      write: ["store"],
+      planned: "its worktree, transcripts and handoffs, and the clone if one must be made",
+      fetches: true,
+      run: ["git", "ps", "ssh"],
+      statfs: true,
+    },
   },
   mailbox: {
     summary: "Carry a note across /clear and /compact",
@@ -269,13 +286,15 @@ export function selectMode(command: CommandName, args: readonly string[]): Mode 
   const words = end < 0 ? args : args.slice(0, end);
   const subcommand = words.find((word) => !word.startsWith("-"));
   const given = (word: string): boolean =>
-    word.startsWith("-") ? words.includes(word) : word === subcommand;
+    word.startsWith("-") ? words.some((one) => one.split("=")[0] === word) : word === subcommand;
   const { modes = [], default: usual } = COMMANDS[command];
   const mode = modes.find(({ when = [] }) => when.some(given)) ?? usual;
   if (!["--dry-run", "--help", "-h"].some(given)) return mode;
   return {
     read: mode.read,
     write: [],
-    run: mode.run.filter((program) => QUERY_PROGRAMS.some((one) => one === program)),
+    run: mode.run.filter((program) =>
+      QUERY_PROGRAMS.some((one) => one === program) || (mode.fetches && program === "ssh")
+    ),
   };
 }

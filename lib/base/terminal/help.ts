@@ -6,6 +6,7 @@ import { nearestName } from "../text/spelling.ts";
 /** The commands that are in neither group are the lower-level ones. */
 const GROUPS: Readonly<Record<string, readonly string[]>> = {
   "Every day": ["status", "find", "show", "resume", "rewind", "clean", "recover"],
+  "Between machines": ["send", "receive"],
   "Inside a session": ["startup", "pickup", "budget", "health", "mailbox", "learn", "end", "sds"],
 };
 

@@ -1,7 +1,7 @@
 /** Questions, asked on stderr so that stdout stays data. */
 
 import { StewardError } from "../errors.ts";
-import { harmless } from "../text/escape.ts";
+import { harmless, harmlessLines } from "../text/escape.ts";
 
 /** Whether somebody is there to answer. */
 export function canAsk(): boolean {
@@ -27,6 +27,30 @@ export async function requireConsent(question: string, yes: boolean | undefined)
     });
   }
   if (!await askWhether(question, false)) throw cancelled();
+}
+
+/**
+ * Offers a way out of a `state`, and returns only on a yes. `answer` is one that was given in
+ * advance. Otherwise the state is the error.
+ */
+export async function agreeOrRefuse(
+  offer: { state: string; question: string; fix: string; answer: boolean | undefined },
+): Promise<void> {
+  const { state, question, fix, answer } = offer;
+  if (answer) return;
+  if (answer === false || !canAsk()) throw new StewardError(state, { fix });
+  const { clack, output } = await loadPrompts();
+  clack.log.warn(harmlessLines(state), { output });
+  if (!await askWhether(question, false)) throw cancelled();
+}
+
+/** Asks for text that is not shown, and not empty. Needs a terminal. */
+export async function askSecret(question: string): Promise<string> {
+  const { clack, output } = await loadPrompts();
+  const validate = (text = ""): string | undefined => text ? undefined : "It cannot be empty.";
+  const answer = await clack.password({ message: question, validate, output });
+  if (typeof answer !== "string") throw cancelled();
+  return answer;
 }
 
 /** Asks for yes or no, and does not throw on no. Needs a terminal: see {@linkcode canAsk}. */

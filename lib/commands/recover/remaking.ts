@@ -122,7 +122,10 @@ export async function planRemaking(
 }
 
 /** The branches that a repository's checkouts are on, but for one that a killed run was building. */
-async function listCheckedOut(commonDir: string, root: string): Promise<Set<string | undefined>> {
+export async function listCheckedOut(
+  commonDir: string,
+  root: string,
+): Promise<Set<string | undefined>> {
   const linked = listLinkedWorktrees(commonDir).filter((one) =>
     pathKey(one.root) !== pathKey(transitOf(root))
   );

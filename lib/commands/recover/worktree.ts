@@ -25,13 +25,15 @@ export const NO_BASE =
   "it builds on commits that were pushed, and are no longer here: fetch them first";
 
 /** Where a repository has its linked worktrees' git folders. */
-export function worktreesFolder({ commonDir }: Checkout): string {
+export function worktreesFolder({ commonDir }: Pick<Checkout, "commonDir">): string {
   return join(commonDir, "worktrees");
 }
 
 interface Remake {
-  snapshot: StoredSnapshot;
-  contents: SnapshotContents;
+  snapshot: Pick<StoredSnapshot, "id" | "head" | "upstream" | "copy"> & {
+    checkout: Pick<Checkout, "root" | "commonDir">;
+  };
+  contents: Pick<SnapshotContents, "packs" | "removals">;
   remake: Remaking;
   toRestore: readonly string[];
 }
@@ -112,12 +114,15 @@ async function checkOut(
   if (await resolveCommit(folder, "HEAD") !== head) return;
   const deleted = contents.removals.filter(({ inFolder }) => inFolder).map(({ path }) => path);
   // What came out of an old index, or through a filter, would pass for newer work.
-  for (const path of [...deleted, ...toRestore]) {
-    if (!hasFoldersOnly(folder, parentPath(path))) continue;
-    if (lstat(pathIn(folder, path))?.isDirectory !== false) continue;
-    Deno.removeSync(pathIn(folder, path));
-    removeEmptyFolders(folder, parentPath(path));
-  }
+  for (const path of [...deleted, ...toRestore]) removeFile(folder, path);
+}
+
+/** Removes the file or link at a path, if there is one and no link leads to it. */
+export function removeFile(root: string, path: string): void {
+  if (!hasFoldersOnly(root, parentPath(path))) return;
+  if (lstat(pathIn(root, path))?.isDirectory !== false) return;
+  Deno.removeSync(pathIn(root, path));
+  removeEmptyFolders(root, parentPath(path));
 }
 
 /** As git does, since a saved file may have taken a folder's place. */
@@ -147,7 +152,7 @@ export async function createBranch(
 export async function restage(
   root: string,
   store: BlobSource,
-  { files, removals }: SnapshotContents,
+  { files, removals }: Pick<SnapshotContents, "files" | "removals">,
   restored: readonly string[],
 ): Promise<void> {
   const update = async (flags: string[], fields: readonly string[]): Promise<void> => {

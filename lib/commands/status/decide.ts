@@ -9,6 +9,7 @@ import { isClearable } from "../../safety/finished.ts";
 import { distinctRisks } from "../../safety/risk.ts";
 import { parseTime } from "../../base/clock.ts";
 import { pathKey } from "../../base/files/paths.ts";
+import { basename } from "../../base/files/quick_path.ts";
 import { classify, type WorkFacts } from "./classify.ts";
 import { GROUPS, type StatusRow } from "./row.ts";
 
@@ -27,7 +28,9 @@ export function decideRows(local: LocalFacts, git: GitFacts, now: number): Statu
       const risks = [...rows.flatMap((row) => row.risks), ...git.primaryRisks.get(session) ?? []]
         // The sessions of one row are not in each other's way.
         .filter(({ cause }) => !piece.some(({ id }) => id === cause?.sharer?.id));
-      return toStatusRow(piece, now, {
+      const sentTo = piece.flatMap(({ transcriptIds }) => transcriptIds)
+        .map((id) => local.sentTo.get(id)).find(Boolean);
+      return toStatusRow(piece, now, sentTo, {
         session,
         name: names.get(session) ?? sessionName(session),
         rows,
@@ -88,9 +91,15 @@ function assignLosses(pieces: readonly PieceOfWork[], losses: readonly Loss[]): 
   );
 }
 
-function toStatusRow(piece: PieceOfWork, now: number, facts: WorkFacts): StatusRow {
+function toStatusRow(
+  piece: PieceOfWork,
+  now: number,
+  sentTo: string | undefined,
+  facts: WorkFacts,
+): StatusRow {
   const { session, rows: [row], risks, context } = facts;
   const { id, source, cwd, lastActiveAt } = session;
+  const standing = classify(facts, now);
   return {
     sessionId: source === "worktree" ? null : id,
     name: sessionName(session),
@@ -100,7 +109,9 @@ function toStatusRow(piece: PieceOfWork, now: number, facts: WorkFacts): StatusR
     worktreePath: worktreeOf(session)?.root ?? null,
     cwd: cwd ?? null,
     branch: row?.branch ?? session.summary?.branch ?? null,
-    ...classify(facts, now),
+    ...standing,
+    why: sentTo ? `sent to ${basename(sentTo)}, ${standing.why}` : standing.why,
+    sentTo: sentTo ?? null,
     finished: row?.worktreeExists === true && facts.rows.every(isClearable),
     lastActiveAt: lastActiveAt === undefined ? null : new Date(lastActiveAt).toISOString(),
     contextTokens: context.tokens ?? null,

@@ -10,6 +10,7 @@ import { listLosses, type Loss } from "../../store/losses/losses.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import { knownCheckouts } from "../../store/known_checkouts.ts";
 import { listKnownSessions } from "../../store/known_sessions.ts";
+import { listTransfers } from "../../store/transfers/records.ts";
 import type { RemoteAnswers } from "../../safety/commits/prove_refs.ts";
 import type { Risk } from "../../safety/risk.ts";
 import { sweep } from "../../safety/sweep.ts";
@@ -31,6 +32,8 @@ export interface LocalFacts {
   contexts: Map<Session, SessionContext>;
   /** When each parked worktree was parked, by the `pathKey` of its root. */
   parkedAt: Map<string, number>;
+  /** Where each session was sent, by its id. */
+  sentTo: Map<string, string>;
   losses: Loss[];
   /** Why any record of a loss could not be read, each as a sentence. */
   unreadLosses: string[];
@@ -75,6 +78,11 @@ export async function gatherLocalFacts(
     pieces,
     contexts: new Map(pieces.map(([session]) => [session, readContext(places, session)])),
     parkedAt: new Map([...parks].map(([key, { createdAt }]) => [key, createdAt])),
+    sentTo: new Map(
+      listTransfers(places).flatMap(({ sessionIds, sentTo }) =>
+        sentTo === undefined ? [] : sessionIds.map((id) => [id, sentTo] as const)
+      ),
+    ),
     losses,
     unreadLosses,
   };

@@ -1,6 +1,7 @@
 /** The status screen. Pure. */
 
 import { isOtherAgent } from "../../adapters/agents/list.ts";
+import { basename } from "../../base/files/quick_path.ts";
 import { harmless } from "../../base/text/escape.ts";
 import { formatBytes, listSome, plural } from "../../base/text/format.ts";
 import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
@@ -94,7 +95,11 @@ function renderRow(row: StatusRow, label: string, nameWidth: number, screen: Scr
 }
 
 function describeFolded(group: StatusGroup, rows: readonly StatusRow[], size: FolderSize): string {
-  const names = listSome(rows.map(({ name }) => harmless(name)), 2);
+  const names = listSome(
+    rows.toSorted((a, b) => Number(!a.sentTo) - Number(!b.sentTo))
+      .map(({ name, sentTo }) => harmless(sentTo ? `${name} (sent to ${basename(sentTo)})` : name)),
+    2,
+  );
   if (group === "parked") return `${plural(rows.length, "worktree")}: ${names}`;
   if (group !== "done") return `${plural(rows.length, "session")} with nothing unsaved: ${names}`;
   const parts = [

@@ -39,6 +39,8 @@ export interface StatusRow {
   next: string | null;
   lastActiveAt: string | null;
   contextTokens: number | null;
+  /** The host or file that it was sent to, until it is received again. */
+  sentTo: string | null;
   /** Why its worktree could not be removed now, as the sweep gives them. */
   risks: Risk[];
 }

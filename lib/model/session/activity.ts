@@ -18,6 +18,7 @@ import {
 } from "../../interfaces/entry.ts";
 import { readLastTurn } from "../transcript/last_turn.ts";
 import { readEntriesBackwards, RECENT_BYTES } from "../transcript/read.ts";
+import { readRelocator } from "./arrivals.ts";
 import { readClients } from "./live.ts";
 import { listAllTranscripts, subagentsOf } from "./transcripts.ts";
 
@@ -117,7 +118,9 @@ export async function readTranscriptsAndClients(
 ): Promise<{ transcripts: Activity[]; live: LiveSession[]; unreadable: Unreadable[] }> {
   const { files, unreadable } = listAllTranscripts(places, { archived });
   const copies = withoutOriginals(places, kept?.files ?? [], files);
-  const transcripts = [...files, ...copies].flatMap((file) => readActivity(file) ?? []);
+  const transcripts = [...files, ...copies].flatMap((file) => readActivity(file) ?? []).map(
+    readRelocator(places),
+  );
   unreadable.push(...kept?.unreadable ?? []);
   for (const { path, unreadable: reason } of transcripts) {
     if (reason) unreadable.push({ path: dirname(path), reason });

@@ -28,6 +28,8 @@ export interface Contents<File extends FileEntry = FileEntry> {
   packs: HistoryPack[];
   /** Only a park has these, one for itself and one for each worktree within it. */
   worktrees?: { gitFolder: Manifest; largeFiles: FileEntry[] }[];
+  /** Only what is sent to another machine has these: the files of its session, in pieces. */
+  session?: FileEntry[];
 }
 
 export const CONTENTS_FILE = "contents.json";
@@ -59,7 +61,7 @@ export async function readContentsOf<C extends Contents>(
 
 /** Each blob of a copy but `contents.json`, with its path in the tree. */
 export function* listBlobs(
-  { files, packs, worktrees = [] }: Contents<FileEntry & { status?: string }>,
+  { files, packs, worktrees = [], session = [] }: Contents<FileEntry & { status?: string }>,
 ): Generator<[treePath: string, entry: FileEntry]> {
   for (const file of files) {
     if (isStored(file)) {
@@ -72,6 +74,7 @@ export function* listBlobs(
     }
     for (const file of largeFiles) yield [`lfs/${index}/${file.path}`, file];
   }
+  for (const piece of session) yield [`session/${piece.path}`, piece];
   for (const pack of packs) yield [`history/${pack.blob}.pack`, entryOfPack(pack)];
 }
 

@@ -71,7 +71,7 @@ export async function findDamage(folder: string, timeout = LONG): Promise<string
   const { code, stderr, stdout } = await storeGit(folder, "fsck", {
     flags: ["--no-dangling", "--no-progress"],
     // Git objects to some names and files that a project may well have.
-    config: Object.fromEntries(HARMLESS.map((id) => [`fsck.${id}`, "ignore"])),
+    config: Object.fromEntries(HARMLESS_FINDINGS.map((id) => [`fsck.${id}`, "ignore"])),
     accept: "any",
     timeout: Math.min(timeout, LONG),
   });
@@ -80,7 +80,7 @@ export async function findDamage(folder: string, timeout = LONG): Promise<string
     "git fsck failed";
 }
 
-const HARMLESS = [
+export const HARMLESS_FINDINGS = [
   "hasDotgit",
   "gitmodulesUrl",
   "gitmodulesPath",

@@ -19,7 +19,9 @@ export async function returnHistory(
   copy: Copy,
   packs: readonly HistoryPack[],
   folder: string,
+  { isUntrusted = false } = {},
 ): Promise<void> {
+  const checks = isUntrusted ? ["--strict"] : [];
   for (const pack of packs) {
     if (pack.tips.length > 0 && !pack.hasLoose && await isWhole(folder, ...pack.tips)) continue;
     using spool = reserveSpool(places);
@@ -28,8 +30,8 @@ export async function returnHistory(
     ) continue;
     using file = Deno.openSync(spool.path);
     if (pack.size > MOST_UNPACKED_BYTES) {
-      await feedGit(folder, "index-pack", { flags: ["--stdin"] }, readChunks(file));
-    } else await feedGit(folder, "unpack-objects", { flags: ["-q"] }, readChunks(file));
+      await feedGit(folder, "index-pack", { flags: ["--stdin", ...checks] }, readChunks(file));
+    } else await feedGit(folder, "unpack-objects", { flags: ["-q", ...checks] }, readChunks(file));
   }
 }
 

@@ -96,6 +96,8 @@ export interface CopyTarget {
   ref: string;
   /** Set if an earlier copy has that ref, and is to go. */
   replaces?: boolean;
+  /** For a large copy that is waited for, and soon deleted. */
+  isUncompressed?: boolean;
 }
 
 /** A copy's description. The record is also its commit's message, from which it can be rebuilt. */
@@ -116,7 +118,7 @@ const IMPORT = {
  */
 export async function writeCopy<D extends Described>(
   places: Places,
-  { repository, format, ref, replaces }: CopyTarget,
+  { repository, format, ref, replaces, isUncompressed }: CopyTarget,
   fill: (writer: BlobWriter) => D | undefined | Promise<D | undefined>,
 ): Promise<(D & { copy: Copy }) | undefined> {
   const folder = repositoryPath(places, repository);
@@ -125,7 +127,9 @@ export async function writeCopy<D extends Described>(
   removeStaleLock(folder, ref);
   try {
     using _lock = await lockRepository(folder, { exclusive: false });
-    return await streamStoreGit(folder, "fast-import", IMPORT, async ({ stdin, stdout }) => {
+    const config = { ...IMPORT.config, ...isUncompressed && { "pack.compression": "0" } };
+    const options = { ...IMPORT, config };
+    return await streamStoreGit(folder, "fast-import", options, async ({ stdin, stdout }) => {
       const writer = new BlobWriter(stdin, format);
       const described = await fill(writer);
       if (described) await sendCommit(writer, ref, described);

@@ -72,7 +72,7 @@ export async function saveFiles(
   chosen: readonly SnapshotFile[],
   before: readonly SnapshotFile[],
   writer: BlobWriter,
-  allowance: Allowance,
+  allowance: Pick<Allowance, "skip">,
 ): Promise<SnapshotFile[]> {
   for (const path of repositories) {
     if (!isSessionFile(path)) allowance.skip(path, "a repository of its own");

@@ -25,6 +25,8 @@ export interface CheckoutSurvey
   removals: TrackedRemoval[];
   /** Repositories within it, which a snapshot does not enter. */
   repositories: string[];
+  /** Dependencies and build output, which it leaves out. */
+  rebuildable: string[];
   refs: LocalRef[];
   refsDigest: string;
   config: GitConfig;
@@ -78,13 +80,15 @@ export async function surveyCheckout(
   const { head, branch } = status;
   const hiddenPaths = cachedHidden ?? status.hidden.filter((path) => isFileOrLink(root, path));
   const repositories: string[] = [];
+  const rebuildable: string[] = [];
   for (const { kind, path } of status.untracked) {
     if (kind === "repository") repositories.push(`${path}/`);
     else statuses.set(path, "untracked");
   }
   for (const { kind, path } of status.ignored({ list })) {
     if (kind === "repository") repositories.push(`${path}/`);
-    else if (kind !== "rebuildable") statuses.set(path, kind === "litter" ? kind : "ignored");
+    else if (kind === "rebuildable") rebuildable.push(path);
+    else statuses.set(path, kind === "litter" ? kind : "ignored");
   }
   for (const path of hiddenPaths) statuses.set(path, "changed");
   for (const { path, code } of status.changed) {
@@ -117,6 +121,7 @@ export async function surveyCheckout(
     removals: status.changed.filter(({ code, indexed }) => indexed && code.includes("D"))
       .map(({ path, code }) => ({ path, inFolder: !statuses.has(path), inIndex: code[0] === "D" })),
     repositories,
+    rebuildable,
     refs,
     refsDigest,
     config,

@@ -38,6 +38,7 @@ import {
 } from "../transcripts/forget.ts";
 import { type KeptConversation, listConversations } from "../transcripts/records.ts";
 import { deleteSnapshots, repackRepository, rewriteSnapshot } from "./change.ts";
+import { dropParcels } from "../transfers/records.ts";
 
 /** What is to be forgotten. It is on record until it has gone, so that a killed run is finished. */
 export interface Forgetting {
@@ -200,6 +201,7 @@ export async function finishForgetting(places: Places, now: number): Promise<voi
     } else await withParksLock(places, () => forgetInPark(places, of, holder, forgetting, filter));
   }
   removeTree(spoolFolder(places));
+  await dropParcels(places, now);
   // Not only those that were changed: a copy that has expired may have left it in any.
   for (const name of listRepositories(places)) {
     const folder = repositoryPath(places, name);

@@ -17,6 +17,7 @@ import { expireMarks } from "../prompts/log.ts";
 import { expireNotices } from "../prompts/notices.ts";
 import { readLastScan } from "../snapshots/records.ts";
 import { expireConversations } from "../transcripts/retention.ts";
+import { dropParcels } from "../transfers/records.ts";
 import { deleteSnapshots, rebuildRecords, repackRepository } from "./change.ts";
 import { finishForgetting } from "./forget.ts";
 import { listRetention } from "./retention.ts";
@@ -79,6 +80,7 @@ export async function tidyStore(policy: UpkeepPolicy, { isAsked = false } = {}):
         await attempt(() => repackRepository(places, name, now));
       }
     }
+    await attempt(() => dropParcels(places, now, policy.settings.snapshotDays));
     await attempt(() => makeRoom(policy));
     expireNotices(places, now - policy.settings.snapshotDays * DAY);
     clearLeftovers(spoolFolder(places));
