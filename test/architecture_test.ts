@@ -222,6 +222,7 @@ Deno.test("only the commands that change a repository can reach the git and gh c
     "resume",
     "rewind",
     "sds",
+    "send",
   ]
     .map((
       name,

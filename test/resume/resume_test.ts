@@ -141,7 +141,7 @@ Deno.test("a session that is resumed by hand outside its worktree is told so", (
   using world = new World();
   const repo = world.repo();
   const { cwd, path, id } = worked(world, repo, "refunds");
-  const notice = (folder) => wrongFolderNotice(desk.places, claudeTranscript(id, path), folder);
+  const notice = (folder) => wrongFolderNotice(world.places, claudeTranscript(id, path), folder);
   assert.equal(notice(join(cwd, "src")), undefined);
   assert.match(
     notice(repo.path),
