@@ -85,7 +85,7 @@ const BUILT_ON = {
   resume: ["recover"],
   rewind: ["recover", "show"],
   setup: ["doctor"],
-  transfer: ["park", "recover", "resume"],
+  transfer: ["park", "recover", "resume", "rewind"],
   show: ["recover", "resume"],
 };
 

@@ -1,9 +1,10 @@
 // `deno task bench [NAME...]`: builds its own inputs, and times whole processes side by side.
-// It needs npm, gh, rg, /usr/bin/time and 6 GB of temporary space. A missed target is printed and is no failure.
+// It needs npm, gh, rg, sshd, /usr/bin/time and 6 GB of temporary space. A missed target is printed and is no failure.
 
 import { benchFind } from "./find.ts";
 import { benchPark } from "./park.ts";
 import { benchRewind, benchShow } from "./rewind.ts";
+import { benchLargeSend, benchSend } from "./send.ts";
 import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
 import { benchLargeCheckout, benchManySnapshots, benchMonth, benchSnapshots } from "./snapshots.ts";
 import { benchLauncher, benchTurn } from "./start.ts";
@@ -14,6 +15,8 @@ const BENCHMARKS = {
   tenfold: benchTenfold,
   park: () => benchPark(20_000),
   bigpark: () => benchPark(100_000),
+  send: benchSend,
+  bigsend: benchLargeSend,
   health: benchHealth,
   find: benchFind,
   show: benchShow,

@@ -51,13 +51,14 @@ export async function openHistory(
 
 /**
  * Writes some of a commit's files below `spool` as a checkout would, with its line endings, and gives
- * their folder. No filter runs: a file that one had altered is in the snapshot itself.
+ * their folder. A rewind runs no filter: a file that one had altered is in the snapshot itself.
  */
 export async function checkOutFiles(
   { folder, env }: ObjectSource,
   commit: string | undefined,
   paths: readonly string[],
   spool: string,
+  { withFilters = false } = {},
 ): Promise<string> {
   const destination = join(spool, "files");
   if (!commit || paths.length === 0) return destination;
@@ -78,7 +79,9 @@ export async function checkOutFiles(
   const noSmudge = subsections(config, "filter").map((name) => [`filter.${name}.smudge`, ""]);
   await writeGit(folder, "checkout-index", {
     ...options,
-    config: { ...options.config, ...withoutFilters(config), ...Object.fromEntries(noSmudge) },
+    config: withFilters
+      ? options.config
+      : { ...options.config, ...withoutFilters(config), ...Object.fromEntries(noSmudge) },
     flags: [`--prefix=${destination.replaceAll("\\", "/")}/`, "-z", "--stdin"],
     input: paths.map((path) => `${path}\0`).join(""),
   });

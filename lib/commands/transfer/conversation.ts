@@ -3,7 +3,7 @@
 import { Buffer } from "node:buffer";
 import { agentNamed } from "../../adapters/agents/list.ts";
 import { StewardError } from "../../base/errors.ts";
-import { join } from "../../base/files/quick_path.ts";
+import { basename, join } from "../../base/files/quick_path.ts";
 import { lstat } from "../../base/files/read.ts";
 import { makePrivateFolder, removeTree, writeAll } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
@@ -94,7 +94,7 @@ export async function saveConversation(
 function groupPieces(label: ParcelLabel, { session }: ParcelContents): Map<string, FileEntry[]> {
   const files = Map.groupBy(session, ({ path }) => parentPath(path));
   const [transcript = ""] = files.keys();
-  const stray = transcript.includes(label.sessionId)
+  const stray = transcript.endsWith(".jsonl") && basename(transcript).includes(label.sessionId)
     ? files.keys().find((name) => nameFor(label, name, ANY_FOLDER) !== name)
     : transcript;
   if (stray === undefined) return files;

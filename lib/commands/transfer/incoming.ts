@@ -165,6 +165,7 @@ export async function requireNotRunning(
 export interface PresentWork extends CheckoutWork {
   /** The files that the sender has not seen. They are not among `files`. */
   withheld: Set<string>;
+  surveyedAt: number;
 }
 
 interface Judgement {
@@ -193,7 +194,7 @@ export async function judge(
     verdict: !here ? "ahead" : there ? "conflict" : "behind",
     differences: [
       ...work?.differences ?? [],
-      ...said?.here || said?.there ? [`the conversation has gone on ${sides}`] : [],
+      ...said?.here || said?.there ? [`the conversation has more ${sides}`] : [],
     ],
     hasSession: said !== undefined,
     present: work?.present,
@@ -210,9 +211,10 @@ async function compareWork(
   const known = new Set([...label.follows, label.id]);
   const common = transfer.points.findLast(({ parcelId }) => known.has(parcelId));
   const withheld = new Set(common?.withheld);
+  const surveyedAt = Date.now();
   const all = await surveyWork(places, checkout, readKnownFiles(places, label.workId));
   const isShared = ({ path }: SnapshotFile): boolean => !withheld.has(path);
-  const present = { ...all, files: all.files.filter(isShared), withheld };
+  const present = { ...all, files: all.files.filter(isShared), withheld, surveyedAt };
   hashFiles(present, label.project.format);
 
   const { head, removals } = present.survey;

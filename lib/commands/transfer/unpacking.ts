@@ -6,13 +6,17 @@
 import { StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
+import { codeSpan, harmless } from "../../base/text/escape.ts";
+import { cut } from "../../base/text/format.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { currentBranch } from "../../git/refs.ts";
-import { writeArrival } from "../../model/session/arrivals.ts";
+import { writeArrival } from "../../model/worktree/arrivals.ts";
+import { shortId } from "../../model/session/names.ts";
 import { requireCheckout } from "../../model/worktree/find_checkout.ts";
 import { worktreeName } from "../../model/worktree/name.ts";
 import { stampOf } from "../../store/checkouts/whereabouts.ts";
 import { inStore } from "../../store/objects/read.ts";
+import { addNotice, takeNotices } from "../../store/prompts/notices.ts";
 import type { SnapshotFile } from "../../store/snapshots/contents.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
 import {
@@ -23,7 +27,8 @@ import {
   writeTransfer,
 } from "../../store/transfers/records.ts";
 import { buildInTransit, cloneProject } from "../park/clone.ts";
-import { remakeCheckout } from "../recover/worktree.ts";
+import { remakeCheckout, restage } from "../recover/worktree.ts";
+import { writeFiles } from "../recover/write_files.ts";
 import { bringCommits, claimBranch } from "./commits.ts";
 import { writeConversation } from "./conversation.ts";
 import { writeHandoffs } from "./handoffs.ts";
@@ -33,7 +38,7 @@ import { withPoint } from "./packing.ts";
 import type { ParcelContents } from "./parcel.ts";
 import { findUnfitPaths } from "./paths.ts";
 import type { Received } from "./report.ts";
-import { fillCheckout, saveCheckout, savePresent, updateCheckout } from "./update.ts";
+import { savePresent, saveUpdated, updateCheckout } from "./update.ts";
 import { digestWork, hashFiles, surveyWork, writeKnownFiles } from "./work.ts";
 
 export async function unpackParcel(places: Places, placement: Placement): Promise<Received> {
@@ -41,11 +46,12 @@ export async function unpackParcel(places: Places, placement: Placement): Promis
   const done = action === "none"
     ? { skipped: [] }
     : await withTransferLock(places, label.workId, () => unpack(places, placement));
+  const checkout = requireCheckout(root, "it has no worktree");
   return {
     sessionId,
-    name: worktreeName(root),
+    name: checkout.linked ? worktreeName(root) : shortId(sessionId),
     cwd: root,
-    branch: await currentBranch(requireCheckout(root, "it has no worktree")) ?? null,
+    branch: await currentBranch(checkout) ?? null,
     action,
     snapshotId: null,
     ...done,
@@ -76,7 +82,7 @@ async function unpack(
   ];
   const refused = new Set(notTaken.map(({ path }) => path));
   const contents = { ...all, files: all.files.filter(({ path }) => !refused.has(path)) };
-  const snapshotId = present && await savePresent(places, present, contents);
+  const snapshot = present && await savePresent(places, present, contents);
 
   const before = readTransfer(places, workId) ?? { ...emptyRecord(root), workId };
   const pending = {
@@ -86,22 +92,16 @@ async function unpack(
   writeTransfer(places, { ...before, root, pending });
   const branch = await chooseBranch(placement, before, present);
   const store = inStore(places, copyOf(label));
-  const failed = present
-    ? await updateCheckout(present, store, contents, {
-      head: label.head,
-      branch,
-      staying: new Set([...guarded, ...contents.leftOut]),
-    })
-    : await remakeCheckout(places, {
-      snapshot: { id: label.id, head: label.head, copy: copyOf(label), checkout: placement },
-      contents: { packs: [], removals: contents.removals },
-      remake: { branch, isNewBranch: false },
-      toRestore: contents.files.filter(({ status }) => status !== "staged").map(({ path }) => path),
-    }, (folder) => fillCheckout(folder, store, contents));
+  const staying = new Set([...guarded, ...contents.leftOut]);
+  if (present) {
+    await updateCheckout(places, present, { store, contents, head: label.head, branch, staying });
+  }
+  const failed = present ? [] : await makeCheckout(places, placement, contents, branch);
 
   const checkout = requireCheckout(root, "it has no worktree");
   const { cwd: formerCwd, worktree: formerWorktree } = label.transcript;
   writeArrival(places, sessionId, { root, formerCwd, formerWorktree });
+  tellModel(places, placement);
   const others = await writeConversation(places, label, contents, placement);
   await writeHandoffs(places, checkout, contents.handoffs);
 
@@ -114,10 +114,51 @@ async function unpack(
     pending: undefined,
   };
   await recordArrival(places, placement, checkout, after, { all, failed, guarded });
-  // Otherwise the next snapshot would tell of what was replaced as a loss.
-  if (snapshotId) await probe(() => saveCheckout(places, checkout, "after-recover"));
+  // The work is here, so a failure to note that is no failure of the receive.
+  if (snapshot) await probe(() => saveUpdated(places, snapshot));
   const kept = others.map((path) => ({ path, reason: "another one of that name is here" }));
-  return { skipped: [...notTaken, ...failed, ...kept], snapshotId: snapshotId ?? null };
+  return { skipped: [...notTaken, ...failed, ...kept], snapshotId: snapshot?.id ?? null };
+}
+
+/** Gives the files that could not be written. */
+function makeCheckout(
+  places: Places,
+  placement: Placement,
+  contents: ParcelContents,
+  branch: string | undefined,
+): Promise<Skipped[]> {
+  const { id, head } = placement.label;
+  const copy = copyOf(placement.label);
+  const store = inStore(places, copy);
+  const files = contents.files.filter(({ status }) => status !== "staged");
+  const job = {
+    snapshot: { id, head, copy, checkout: placement },
+    // The commits have been checked and added already.
+    contents: { packs: [], removals: contents.removals },
+    remake: { branch, isNewBranch: false },
+    toRestore: files.map(({ path }) => path),
+  };
+  return remakeCheckout(places, job, async (folder) => {
+    const writes = files.map((file) => ({ file, replaces: undefined }));
+    const { restored, failed } = await writeFiles(folder, store, writes);
+    await restage(folder, store, contents, restored);
+    return failed;
+  });
+}
+
+/** It hears this at its next prompt, in place of any notice that it has yet to hear. */
+function tellModel(places: Places, { label, root, sessionId }: Placement): void {
+  const quote = (path: string): string => codeSpan(harmless(cut(path, 500)));
+  const { cwd } = label.transcript;
+  const former = cwd && cwd !== root ? `, and no longer ${quote(cwd)}` : "";
+  takeNotices(places, sessionId);
+  addNotice(
+    places,
+    sessionId,
+    `This session has come from another machine. Its folder is now ${quote(root)}${former}. ` +
+      "Its commits, index and files came with it. Dependencies, build output and running " +
+      "processes did not. Read a file again before you edit it.",
+  );
 }
 
 /** Time has passed since the plan. Gives the checkout that is to be updated, if one is. */

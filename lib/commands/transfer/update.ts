@@ -1,32 +1,29 @@
-/** Making a checkout that has nothing of its own into what a parcel holds. */
+/** Making a checkout that has nothing of its own into what a parcel holds, as a rewind would. */
 
 import { StewardError } from "../../base/errors.ts";
-import { exists } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { inspectSettings } from "../../base/settings.ts";
+import { listSome } from "../../base/text/format.ts";
 import type { Checkout } from "../../git/checkout.ts";
-import { nulFields, readGit } from "../../git/read.ts";
 import { NO_HOOKS, writeGit } from "../../git/write.ts";
-import { isUntouched, looksSame, pathIn, readEntry } from "../../store/files/manifest.ts";
+import { compareStates } from "../../store/changes/compare.ts";
+import { stateOfFiles } from "../../store/changes/state.ts";
+import { databaseOf } from "../../store/files/databases.ts";
+import { isMissing } from "../../store/files/manifest.ts";
+import { reserveSpool } from "../../store/objects/history.ts";
 import type { BlobSource } from "../../store/objects/read.ts";
-import type { SnapshotFile } from "../../store/snapshots/contents.ts";
 import { readContents } from "../../store/snapshots/read.ts";
-import type { Skipped, SnapshotReason } from "../../store/snapshots/records.ts";
+import { addMark, type Snapshot, type SnapshotReason } from "../../store/snapshots/records.ts";
 import { takeSnapshot } from "../../store/snapshots/take.ts";
-import { removeFile, restage } from "../recover/worktree.ts";
-import { writeFiles } from "../recover/write_files.ts";
+import { restage } from "../recover/worktree.ts";
+import { checkOutFiles } from "../rewind/committed.ts";
+import { changeFiles } from "../rewind/files.ts";
 import { moveRef } from "./commits.ts";
 import type { PresentWork } from "./incoming.ts";
 import { MAX_PARCEL_BYTES, MAX_PARCEL_FILES, type ParcelContents } from "./parcel.ts";
 
-const isInFolder = ({ status }: SnapshotFile): boolean => status !== "staged";
-
 /** A snapshot that holds all that a parcel can, even where snapshots are off or limited. */
-export function saveCheckout(
-  places: Places,
-  checkout: Checkout,
-  reason: SnapshotReason,
-): ReturnType<typeof takeSnapshot> {
+async function save(places: Places, checkout: Checkout, reason: SnapshotReason): Promise<Snapshot> {
   const megabytes = MAX_PARCEL_BYTES / 1e6;
   const settings = {
     ...inspectSettings(places).values,
@@ -35,97 +32,87 @@ export function saveCheckout(
     snapshotMegabytes: megabytes,
     snapshotStoreMegabytes: Infinity,
   };
-  return takeSnapshot(checkout, { places, settings, reason, now: Date.now() });
+  const occasion = { places, settings, reason, now: Date.now(), isRequired: true };
+  return (await takeSnapshot(checkout, occasion)).snapshot as Snapshot;
 }
 
-/** Saves the present state, and throws unless each file that may be replaced is in the snapshot. */
+/** Throws unless each file that may be replaced is in the snapshot that it gives. */
 export async function savePresent(
   places: Places,
   { survey, files }: PresentWork,
   incoming: ParcelContents,
-): Promise<string | undefined> {
-  const { snapshot } = await saveCheckout(places, survey.checkout, "before-recover");
-  const saved = snapshot ? (await readContents(places, snapshot)).files : [];
+): Promise<Snapshot> {
+  const snapshot = await save(places, survey.checkout, "before-recover");
+  const { files: saved } = await readContents(places, snapshot);
   const safe = new Set([...saved, ...incoming.files].map(({ blob }) => blob));
   const unsaved = files.find(({ blob }) => !safe.has(blob));
-  if (!unsaved) return snapshot?.id;
+  if (!unsaved) return snapshot;
   throw new StewardError(`"${unsaved.path}" could not be saved first`, {
     fix: "Nothing was changed. See that the disk has room, and run this again.",
   });
 }
 
-/** Writes a parcel's files, and its index, in a checkout that has the commit's own. */
-export async function fillCheckout(
-  root: string,
-  store: BlobSource,
-  contents: ParcelContents,
-  isThere: (file: SnapshotFile) => boolean = () => false,
-): Promise<Skipped[]> {
-  const files = contents.files.filter(isInFolder);
-  const writes = files.filter((file) => !isThere(file))
-    .map((file) => ({ file, replaces: undefined }));
-  const { restored, failed } = await writeFiles(root, store, writes);
-  await restage(root, store, contents, [
-    ...restored,
-    ...files.filter(isThere).map(({ path }) => path),
-  ]);
-  return failed;
+/** What was replaced was meant to go, so nobody is to be told of it as a loss. */
+export async function saveUpdated(places: Places, before: Snapshot): Promise<void> {
+  for (const mark of ["told", "dismissed"] as const) addMark(before, mark);
+  await save(places, before.checkout, "after-recover");
 }
 
-/**
- * Touches only the paths that differ, and none in `staying`. Whatever it removes is in a commit or
- * was just saved. Gives the files that could not be written.
- */
-export async function updateCheckout(
-  { survey, files }: PresentWork,
-  store: BlobSource,
-  contents: ParcelContents,
-  { head, branch, staying }: { head: string; branch?: string; staying: ReadonlySet<string> },
-): Promise<Skipped[]> {
-  const { root } = survey.checkout;
-  const present = new Map(files.filter(isInFolder).map((file) => [file.path, file]));
-  for (const file of present.values()) {
-    const now = readEntry(root, file.path);
-    if (file.ctime === undefined ? looksSame(file, now) : isUntouched(file, now)) continue;
-    throw new StewardError(`"${file.path}" has changed meanwhile`, { fix: "Run this again." });
-  }
-  const isThere = ({ path, kind, blob, mode }: SnapshotFile): boolean => {
-    const own = present.get(path);
-    return own?.kind === kind && own.blob === blob && (own.mode & 0o100) === (mode & 0o100);
-  };
-  const incoming = contents.files.filter(isInFolder);
-  const right = new Set([...staying, ...incoming.filter(isThere).map(({ path }) => path)]);
-  const notFromCommit = new Set([
-    ...incoming.map(({ path }) => path),
-    ...contents.removals.filter(({ inFolder }) => inFolder).map(({ path }) => path),
-  ]);
-  const { stdout } = await readGit(root, "diff-tree", {
-    flags: ["-r", "-z", "--name-only", "--no-renames", "--ignore-submodules"],
-    names: [survey.head ?? head, head],
-  });
-  const wrong = new Set([
-    ...nulFields(stdout),
-    ...[...files, ...survey.removals].map(({ path }) => path),
-    ...notFromCommit,
-  ]).difference(right);
+export interface CheckoutUpdate {
+  store: BlobSource;
+  contents: ParcelContents;
+  head: string;
+  branch: string | undefined;
+  /** The paths that are not to be touched. */
+  staying: ReadonlySet<string>;
+}
 
-  const git = (call: string, flags: string[], names: string[], input?: string): Promise<unknown> =>
-    writeGit(root, call, { flags, names, input, config: NO_HOOKS });
-  // The index is first, since a lock on it should stop this before any file has gone.
-  await git("read-tree", ["--reset", "--no-recurse-submodules"], [head]);
+/** Sets the files, the index and HEAD. Only the paths that differ are written. */
+export async function updateCheckout(
+  places: Places,
+  { survey, files, surveyedAt }: PresentWork,
+  { store, contents, head, branch, staying }: CheckoutUpdate,
+): Promise<void> {
+  const { root } = survey.checkout;
+  const source = { folder: root };
+  const from = stateOfFiles(survey.head, { files, removals: survey.removals });
+  const to = stateOfFiles(head, contents);
+  const [compared] = await compareStates(source, [[from, to]], { withSessionFiles: true });
+  const changes = compared.changes.filter(({ path, before, after }) =>
+    !staying.has(path) && !before?.isSubmodule && !after?.isSubmodule &&
+    // A committed file that is missing and not deleted is outside a sparse checkout.
+    !(before?.status === "committed" && isMissing(root, path))
+  );
+  const paths = new Set(changes.map(({ path }) => path));
+  const groups = Map.groupBy(
+    changes,
+    ({ path }) => databaseOf(path, (one) => paths.has(one)) ?? path,
+  );
+  using spool = reserveSpool(places);
+  const fromCommit = changes.filter(({ after }) => after?.status === "committed")
+    .map(({ path }) => path);
+  const committed = await checkOutFiles(source, head, fromCommit, spool.path, {
+    withFilters: true,
+  });
+
+  // The index is first, so that a lock on it stops this before any file has changed.
+  const flags = ["--reset", "--no-recurse-submodules"];
+  await writeGit(root, "read-tree", { flags, names: [head], config: NO_HOOKS });
   if (branch === undefined) await moveRef(root, "HEAD", head, survey.head);
   else if (branch === survey.branch) await moveRef(root, `refs/heads/${branch}`, head, survey.head);
-  else await git("symbolic-ref", [], ["HEAD", `refs/heads/${branch}`]);
-  for (const path of wrong) removeFile(root, path);
-  const tracked = nulFields((await readGit(root, "ls-files", { flags: ["-z"] })).stdout);
-  const missing = tracked.filter((path) =>
-    wrong.has(path) && !notFromCommit.has(path) && !exists(pathIn(root, path))
-  );
-  await git(
-    "checkout-index",
-    ["--index", "-z", "--stdin"],
-    [],
-    missing.map((path) => `${path}\0`).join(""),
-  );
-  return await fillCheckout(root, store, contents, isThere);
+  else {
+    await writeGit(root, "symbolic-ref", {
+      names: ["HEAD", `refs/heads/${branch}`],
+      config: NO_HOOKS,
+    });
+  }
+  const sources = { store, committed, savedAt: surveyedAt };
+  const { failed } = await changeFiles(root, [...groups.values()], sources);
+  if (failed.length > 0) {
+    throw new StewardError(
+      `it could not write ${listSome(failed.map(({ path, reason }) => `${path} (${reason})`))}`,
+      { fix: "Nothing is lost. Clear those paths, and run this again." },
+    );
+  }
+  await restage(root, store, contents, contents.files.map(({ path }) => path));
 }

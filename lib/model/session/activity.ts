@@ -18,7 +18,7 @@ import {
 } from "../../interfaces/entry.ts";
 import { readLastTurn } from "../transcript/last_turn.ts";
 import { readEntriesBackwards, RECENT_BYTES } from "../transcript/read.ts";
-import { readRelocator } from "./arrivals.ts";
+import { readRelocator } from "../worktree/arrivals.ts";
 import { readClients } from "./live.ts";
 import { listAllTranscripts, subagentsOf } from "./transcripts.ts";
 

@@ -7,7 +7,7 @@ import { harmless, shellCommand } from "../../base/text/escape.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { findSite } from "../worktree/site.ts";
 import { readActivity } from "./activity.ts";
-import { readRelocator } from "./arrivals.ts";
+import { readRelocator } from "../worktree/arrivals.ts";
 import { shortId } from "./names.ts";
 
 /** What to tell the user and the model, if the session is not where its work is. */

@@ -36,6 +36,7 @@ const MOST_NAMED = 100;
 export async function compareStates<Pairs extends [CheckoutState, CheckoutState][] | []>(
   source: ObjectSource,
   pairs: Pairs,
+  { withSessionFiles = false } = {},
 ): Promise<{ [Index in keyof Pairs]: StateComparison }> {
   const tracked = new Set(
     pairs.flat().flatMap(({ files }) =>
@@ -57,7 +58,8 @@ export async function compareStates<Pairs extends [CheckoutState, CheckoutState]
         { before: shared.get(path), after: shared.get(path) };
       const before = from.files.has(path) ? from.files.get(path) ?? undefined : inCommits.before;
       const after = to.files.has(path) ? to.files.get(path) ?? undefined : inCommits.after;
-      if (isSessionFile(path) || isSameVersion([before, from], [after, to])) continue;
+      if (!withSessionFiles && isSessionFile(path)) continue;
+      if (isSameVersion([before, from], [after, to])) continue;
       const reason = whyUnknown(from, path) ?? whyUnknown(to, path);
       if (reason) comparison.unknown.push({ path, before, after, reason });
       else comparison.changes.push({ path, before, after });

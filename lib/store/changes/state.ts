@@ -63,6 +63,13 @@ export function stateOfSnapshot(
   return { head, files: toFiles(contents), skipped, repository: copy?.repository };
 }
 
+export function stateOfFiles(
+  head: string | undefined,
+  contents: Pick<SnapshotContents, "files" | "removals">,
+): CheckoutState {
+  return { head, files: toFiles(contents), skipped: [] };
+}
+
 export function stateOfSurvey(survey: CheckoutSurvey): CheckoutState {
   const skipped = survey.repositories.map((path) => ({ path, reason: "a repository of its own" }));
   return { head: survey.head, files: toFiles(survey), skipped, folder: survey.checkout.root };

@@ -1,6 +1,6 @@
 /**
- * What a session's model is told of a rewind at its next prompt. Each is a file in `rewound/`, named
- * `SESSION@TIME`, so that `hooks/snapshot.sh` can see without Deno whether there is any.
+ * What a session's model is told at its next prompt, after a rewind or a move. Each is a file in
+ * `rewound/`, named `SESSION@TIME`, so that `hooks/snapshot.sh` can see without Deno whether there is any.
  */
 
 import { join } from "../../base/files/quick_path.ts";
