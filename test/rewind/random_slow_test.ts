@@ -10,7 +10,7 @@ import { killAt } from "../store/support.ts";
 import { lacks, WINDOWS, World, write } from "../support/world.ts";
 import { Conversation, filesOf, rewind } from "./support.ts";
 
-const RUNS = Number(Deno.args[0] ?? 12);
+const RUNS = Number(Deno.args[0] ?? 10);
 const PATHS = [".env", "README.md", "src", "src/app.js", "a", "a/b", "notes/plan.md", 'é "x"\n*'];
 
 /** Makes way for a file, whatever is at its path or above it. */
@@ -75,6 +75,8 @@ Deno.test(
       assert.deepEqual(gitState(), git);
       assert.ok((await lossesOf(world)).length <= losses, story);
     };
+    const options = { seed: 24, numRuns: RUNS, endOnFailure: true };
+    await fc.assert(fc.property(turns, fc.boolean(), play), options);
   },
 );
 

@@ -177,3 +177,20 @@ Deno.test("a database goes back with its log, and never while it is open", async
   await rewind(world, undo);
   assert.deepEqual(inspectDatabase(path), { ...before, rows: before.rows + 5 });
 });
+
+Deno.test("dependencies stay when the rule that ignores them goes and comes back", async () => {
+  using world = new World();
+  const { session, at } = start(world, { files: { ".gitignore": ".claude/\n" } });
+  const installed = "node_modules/left/index.js";
+  await session.turn("Install", { ".gitignore": "node_modules/\n", [installed]: "1" });
+  const { undo } = await rewind(world, session.id, 1);
+  const { written, removed } = await rewind(world, undo);
+  assert.deepEqual([written, removed, read(at(installed))], [[".gitignore"], [], "1"]);
+});
+
+Deno.test("a file that was only taken out of the index is not taken for a new one", async () => {
+  using world = new World();
+  const { cwd, session } = start(world);
+  await session.turn("Untrack", () => world.git(cwd, "rm", "-q", "--cached", "README.md"));
+  assert.deepEqual((await rewind(world, session.id, 1)).removed, []);
+});

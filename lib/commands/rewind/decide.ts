@@ -1,9 +1,12 @@
 /** Deciding which files a rewind writes, which it removes, and which it leaves. Read-only. */
 
+import { memoize } from "../../base/concurrency.ts";
 import { StewardError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { listSome } from "../../base/text/format.ts";
 import { shortId } from "../../model/session/names.ts";
+import { createRuleFinder } from "../../model/worktree/ignored/match.ts";
+import { FOLDER_RULES } from "../../model/worktree/ignored/rules.ts";
 import {
   compareStates,
   type FileChange,
@@ -40,7 +43,8 @@ export async function decideRewind(
     compareStates(source, [[present, past]]),
     request.includeOthers ? new Map<string, string>() : findOthersFiles(places, request),
   ]);
-  const differing = [...changes, ...unknown].filter(({ path, before }) =>
+  const { kept, built } = withoutRebuildable(root, [...changes, ...unknown]);
+  const differing = kept.filter(({ path, before }) =>
     // A committed file that is missing and not deleted is outside a sparse checkout.
     !path.startsWith(`${STAGING_FOLDER}/`) &&
     !(before?.status === "committed" && isMissing(root, path))
@@ -80,7 +84,34 @@ export async function decideRewind(
     paths.add(path);
     decision.skipped.push({ path, reason: `in no snapshot: ${reason}` });
   }
+  for (const path of [...built].filter(isNamed)) {
+    decision.skipped.push({ path: `${path}/`, reason: "dependencies or build output" });
+  }
   return decision;
+}
+
+/**
+ * A folder such as `node_modules` is in a snapshot only while git does not ignore it. So where the
+ * ignore rules differ, it only seems to have come or gone.
+ */
+function withoutRebuildable(
+  root: string,
+  changes: FileChange[],
+): { kept: FileChange[]; built: Set<string> } {
+  const built = new Set<string>();
+  if (!changes.some(({ path }) => /(^|\/)\.gitignore$/.test(path))) return { kept: changes, built };
+  const findRule = createRuleFinder(root, FOLDER_RULES);
+  const isBuilt = memoize((folder: string): boolean =>
+    readEntry(root, folder).kind === "folder" && findRule(folder) !== undefined
+  );
+  const kept = changes.filter(({ path, before, after }) => {
+    if ((before && after) || (before ?? after)?.status !== "untracked") return true;
+    const names = path.split("/");
+    const folder = names.map((_, depth) => names.slice(0, depth).join("/")).slice(1).find(isBuilt);
+    if (folder) built.add(folder);
+    return !folder;
+  });
+  return { kept, built };
 }
 
 /** A mistyped name must not read as a file that has not changed. */

@@ -38,13 +38,13 @@ export async function compareStates<Pairs extends [CheckoutState, CheckoutState]
   pairs: Pairs,
   { withSessionFiles = false } = {},
 ): Promise<{ [Index in keyof Pairs]: StateComparison }> {
-  const tracked = new Set(
-    pairs.flat().flatMap(({ files }) =>
-      [...files].filter(([, file]) => !file || /^(changed|committed)$/.test(file.status))
-        .map(([path]) => path)
-    ),
+  // What only one of two states lists is, in the other, as its commit has it.
+  const unlisted = new Set(
+    pairs.flatMap((
+      [from, to],
+    ) => [...new Set(from.files.keys()).symmetricDifference(new Set(to.files.keys()))]),
   );
-  const treeOf = memoize((head: string | undefined) => readTree(source, head, [...tracked]));
+  const treeOf = memoize((head: string | undefined) => readTree(source, head, [...unlisted]));
   const diffOf = memoize((heads: string) => diffCommits(source, ...heads.split(" ")));
   const compared = pairs.map(async ([from, to]): Promise<StateComparison> => {
     const [committed, shared] = await Promise.all([
