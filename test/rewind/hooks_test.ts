@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { listNames } from "../../lib/base/files/read.ts";
+import { lossesOf } from "../snapshot/support.ts";
 import { backgroundDone, fireHooks } from "../support/hooks.ts";
 import { Transcript } from "../support/transcript.ts";
 import { findProgram, WINDOWS, World, write } from "../support/world.ts";
@@ -85,4 +86,16 @@ Deno.test("a turn that enters a worktree is rewound there, and never in the prim
   assert.deepEqual((await world.json(["show", session.id])).prompts[0].files, ["made.js"]);
   const { path, removed } = await rewind(world, session.id, 1);
   assert.deepEqual([path, removed], [cwd, ["made.js"]]);
+});
+
+Deno.test("the empty snapshot of a prompt makes no loss of a clean checkout that goes", async () => {
+  using world = new World();
+  const repo = world.repo();
+  for (const cwd of [world.worktree(repo, "one"), repo.path]) {
+    const session = new Conversation(world, cwd);
+    await session.turn("Only a question");
+    Deno.removeSync(cwd, { recursive: true });
+    assert.deepEqual(await lossesOf(world), []);
+    await assert.rejects(rewind(world, session.id, 1), /it is gone/);
+  }
 });

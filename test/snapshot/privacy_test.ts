@@ -98,9 +98,9 @@ test("the hooks copy a repository only once a command can change it", async () =
   const [app, other] = [world.repo(), world.repo("other")];
   write(join(other.path, ".env"), "KEY=1\n");
   await around(world, app.path, "cat ~/code/other/README.md > ref.md");
-  assert.deepEqual(copied(world), []);
+  assert.deepEqual(copied(world), [app.path]);
   await around(world, app.path, "git -C ~/code/other clean -fdx");
-  assert.deepEqual(copied(world), [other.path]);
+  assert.deepEqual(copied(world).sort(), [app.path, other.path]);
 });
 
 test("an exclusion takes wildcards, through links and hidden folders", () => {
