@@ -33,7 +33,7 @@ Deno.test("installed from a git URL, it works with nothing configured and leaves
   assert.match(client.api.toolResults[0].text, /ok +plugin +steward@mine/);
   assert.match(client.api.heard, /run the command `steward`/);
   const offered = new Set(client.api.heard.match(/(?<=- steward:)[\w-]+/g));
-  assert.deepEqual([offered.size, offered.has("sds")], [9, false]);
+  assert.deepEqual([offered.size, offered.has("sds")], [10, false]);
   assert.deepEqual(files(), before);
 });
 

@@ -3,7 +3,9 @@ import { both, recorded } from "./recording.ts";
 const COMMANDS = {
   status: [],
   find: [],
+  show: [],
   resume: [],
+  rewind: [],
   clean: [],
   sweep: [],
   unarchive: [],
