@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readConfig } from "../../lib/git/config.ts";
 import { exists } from "../../lib/base/files/read.ts";
+import { classifyIgnored } from "../../lib/model/worktree/ignored/classify.ts";
 import { readRebuildable } from "../../lib/model/worktree/ignored/user_list.ts";
 import { readLocalFiles } from "../../lib/model/worktree/local_files.ts";
 import { assertBlocked, assertSafe, Desk } from "../support/sessions.ts";
-import { write } from "../support/world.ts";
-import { STACKS } from "./stacks.ts";
+import { World, write } from "../support/world.ts";
+import { EVIDENCE, STACKS } from "./stacks.ts";
 
 const words = (text) => text.trim().split(/\s+/);
 
@@ -50,6 +51,29 @@ Deno.test("in each stack, ordinary use blocks nothing, and park saves all but de
   const OUTPUT =
     /\/(_?build|cmake-build-debug|bin|obj|dist|out|target|packs|staticfiles|_|app\.egg-info|\.(open-)?next|\.react-router)\//;
   assert.deepEqual(all("rebuildable").filter((path) => isBack(path) && !OUTPUT.test(path)), []);
+});
+
+Deno.test("a name that people also use is let go only with evidence of its tool", () => {
+  using world = new World();
+  const blocking = (root, { path }) =>
+    [...classifyIgnored(root, [path.split("/")[0]], {})].filter(({ kind }) => kind === "file")
+      .map((one) => one.path);
+  for (const [index, one] of EVIDENCE.entries()) {
+    const root = join(world.home, `${index}`);
+    write(join(root, one.path), "mine");
+    const others = '{"next-auth": "", "outDir": "other"}\n// "outDir": "lib"';
+    for (const name of Object.keys(one.tracked ?? {})) write(join(root, name), others);
+    assert.deepEqual(blocking(root, one), [one.path]);
+
+    for (const [name, text] of Object.entries(one.tracked ?? {})) write(join(root, name), text);
+    if (one.beside) write(join(root, one.beside), "");
+    if (one.text) write(join(root, one.path), one.text);
+    assert.deepEqual(blocking(root, one), []);
+
+    const key = `${one.path.replace(/[^/]*$/, "")}deploy.pem`;
+    write(join(root, key), "key");
+    assert.deepEqual(blocking(root, { path: key }), [key]);
+  }
 });
 
 Deno.test("a file that may hold either is judged by its content", async () => {

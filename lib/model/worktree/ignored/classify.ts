@@ -4,7 +4,7 @@ import { isGitDirectory } from "../../../git/checkout.ts";
 import { messageOf, StewardError } from "../../../base/errors.ts";
 import { exists, listFolder, lstat, readText } from "../../../base/files/read.ts";
 import { probeSync } from "../../../base/probe.ts";
-import { createRuleFinder, type RuleFinder } from "./match.ts";
+import { createRuleFinder, readBeginning, type RuleFinder } from "./match.ts";
 import {
   FILE_RULES,
   type FileRule,
@@ -229,22 +229,17 @@ function classifyFile(search: Search, path: string, scope: Scope): Scope["usual"
     const text = probeSync(() => readText(`${root}/${path}`));
     return text.ok && rule.text(text.value ?? "") ? rule.is : "file";
   }
-  if (isWorthKeeping) return "file";
+  if (isWorthKeeping && !rule?.isCertain) return "file";
   return rule?.is ?? (search.buildsInPlace && isProgram(root, path) ? "litter" : scope.usual);
 }
 
-/** The first four bytes of a program for Linux, macOS (one processor, or several) and Windows. */
-const PROGRAM_MARKS = [0x7f454c46, 0xcffaedfe, 0xcafebabe, 0x4d5a9000];
+/** How a program begins on Linux, macOS (one processor, or several) and Windows. */
+const PROGRAM_MARKS = ["\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "MZ\x90\0"];
 
 /** Go and make name a program freely, so it is known by its first bytes. */
 function isProgram(root: string, path: string): boolean {
   if (!/^(bin\/|build\/|cmd\/[^/]+\/)?[^./]+(\.(exe|out|test))?$/.test(path)) return false;
-  const start = new Uint8Array(4);
-  probeSync(() => {
-    using file = Deno.openSync(`${root}/${path}`);
-    file.readSync(start);
-  });
-  return PROGRAM_MARKS.includes(new DataView(start.buffer).getUint32(0));
+  return PROGRAM_MARKS.includes(readBeginning(`${root}/${path}`).slice(0, 4));
 }
 
 /** The repositories at the root of a package, or of each in a group of packages. */

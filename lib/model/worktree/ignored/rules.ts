@@ -20,10 +20,17 @@ export interface IgnoredRule<Is> {
   is: Is;
   /** Its name, or the end of its path. */
   names: string;
-  /** A name that people also use counts only beside a file that explains it, */
+  // A name that people also use counts only with evidence, of one or more of these kinds.
+  /** Such a file lies beside it. */
   beside?: string;
-  /** or with such a file in it. */
+  /** Such a file lies in it. */
   holds?: string;
+  /** A manifest beside the start of its name mentions one of these. */
+  tool?: string;
+  /** A manifest beside or above it gives its path as the value of one of these. */
+  setting?: string;
+  /** Its first bytes. */
+  begins?: RegExp;
 }
 
 export interface FolderRule extends IgnoredRule<FolderContent> {
@@ -32,6 +39,8 @@ export interface FolderRule extends IgnoredRule<FolderContent> {
 }
 
 export interface FileRule extends IgnoredRule<"rebuildable" | "litter"> {
+  /** It holds even for a name that looks valuable. */
+  isCertain?: true;
   /** It counts only if its text passes. Such a rule holds even for a name that looks valuable. */
   text?: (text: string) => boolean;
 }
@@ -44,6 +53,10 @@ const XCODE = "*.xcodeproj *.xcworkspace Package.swift";
 const NATIVE = "CMakeLists.txt meson.build";
 const PROJECT = `${JAVASCRIPT} ${PYTHON} ${GRADLE} ${XCODE} ${NATIVE} pubspec.yaml go.mod`;
 const ANY_PROJECT = `${PROJECT} ${DOTNET} Cargo.toml Gemfile composer.json pom.xml Makefile`;
+
+/** The files in which a project names its tools, and tells them where to write. */
+export const MANIFESTS = `${ANY_PROJECT} tsconfig*.json *.config.js *.config.*js *.config.*ts
+  requirements*.txt tox.ini pytest.ini mkdocs.y*ml mix.exs Directory.Build.props justfile`;
 
 /** The first rule that fits decides. */
 export const FOLDER_RULES: readonly FolderRule[] = [
@@ -60,14 +73,15 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   { is: "cache", names: ".sass-cache .wrangler/tmp .rollup.cache .wireit .moon/cache" },
   { is: "reports", names: ".nyc_output playwright-report blob-report test-results .expo" },
   { is: "reports", names: "cypress/videos cypress/screenshots allure-results allure-report" },
+  { is: "reports", names: "mochawesome-report .lighthouseci .stryker-tmp __diff_output__" },
+  { is: "reports", names: "cypress/downloads cypress/reports playwright/.cache reports/mutation" },
+  { is: "reports", names: ".vercel .netlify", beside: JAVASCRIPT },
+  { is: "output", names: "out", tool: "next electron electron-vite vsce" },
+  { is: "output", names: "release dist_electron", tool: "electron-builder" },
+  { is: "output", names: "web-build", tool: "expo" },
+  { is: "output", names: "artifacts cache typechain typechain-types", tool: "hardhat" },
   // Python
   { is: "packages", names: ".venv", groups: /^src$/ },
-  {
-    is: "packages",
-    names: "venv* .venv* *-venv env ENV .env",
-    holds: "pyvenv.cfg",
-    groups: /^src$/,
-  },
   { is: "packages", names: ".tox .nox .eggs __pypackages__ .pixi" },
   { is: "output", names: "__pycache__ *.egg-info docs/_build doc/_build" },
   { is: "output", names: "docs/build", beside: "make.bat Makefile make.jl" },
@@ -75,6 +89,8 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   { is: "output", names: "staticfiles", beside: "manage.py" },
   { is: "cache", names: ".pytest_cache .mypy_cache .ruff_cache .pytype .pyre .pdm-build" },
   { is: "reports", names: "htmlcov .hypothesis .ipynb_checkpoints .benchmarks" },
+  { is: "output", names: "wheelhouse", holds: "*.whl" },
+  { is: "output", names: "dist build", tool: "pyinstaller cx_Freeze py2app" },
   // The JVM and Android
   {
     is: "output",
@@ -83,16 +99,23 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   },
   { is: "output", names: "out", holds: "production" },
   { is: "cache", names: ".gradle .kotlin .cxx .externalNativeBuild .bloop .bsp .metals .cpcache" },
+  { is: "reports", names: "test-output", tool: "testng" },
   // Rust, Go, C and Zig
   { is: "output", names: "target", beside: "Cargo.toml" },
   { is: "output", names: "build* cmake-build-* out", holds: "CMakeCache.txt meson-info" },
-  { is: "output", names: "CMakeFiles autom4te.cache .deps .libs *.dSYM zig-out" },
+  { is: "output", names: "CMakeFiles autom4te.cache .deps .libs _CPack_Packages zig-out" },
+  { is: "output", names: "*.dSYM", beside: "*.c *.cc *.cpp" },
+  { is: "output", names: "dist", beside: "Trunk.toml dist-workspace.toml .goreleaser.y*ml" },
+  { is: "output", names: "gen/schemas", tool: "tauri" },
+  { is: "output", names: "book", beside: "book.toml" },
+  { is: "reports", names: "mutants.out mutants.out.old Testing/Temporary" },
   { is: "packages", names: "vcpkg_installed" },
   { is: "cache", names: ".zig-cache zig-cache .ccls-cache .cache/clangd" },
   // .NET, Unity, Unreal and Godot
   { is: "output", names: "bin obj", beside: DOTNET },
   { is: "output", names: "Debug Release x64", beside: "*.vcxproj *.sln" },
-  { is: "reports", names: "TestResults BenchmarkDotNet.Artifacts" },
+  { is: "reports", names: "TestResults BenchmarkDotNet.Artifacts StrykerOutput" },
+  { is: "output", names: "artifacts", tool: "UseArtifactsOutput ArtifactsPath" },
   { is: "cache", names: "Library", beside: "ProjectSettings" },
   { is: "output", names: "Obj obj Build Builds", beside: "ProjectSettings" },
   { is: "editor", names: "Temp Logs UserSettings", beside: "ProjectSettings" },
@@ -106,6 +129,8 @@ export const FOLDER_RULES: readonly FolderRule[] = [
     names: "DerivedData Carthage/Build .dart_tool Flutter/ephemeral flutter/ephemeral",
   },
   { is: "editor", names: "xcuserdata .swiftpm" },
+  { is: "reports", names: "*.xcresult fastlane/test_output" },
+  { is: "output", names: "doc/api", tool: "flutter sdk" },
   // Ruby and PHP
   { is: "packages", names: "vendor", beside: "composer.json go.mod Gemfile", groups: /./ },
   { is: "packages", names: "vendor/bundle" },
@@ -117,10 +142,16 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   { is: "output", names: "public/packs public/packs-test app/assets/builds" },
   { is: "output", names: "_site", beside: "_config.yml _quarto.yml *eleventy*" },
   { is: "reports", names: "tmp/pids tmp/screenshots tmp/capybara storage/framework/sessions" },
+  { is: "reports", names: "tmp/storage spec/reports test/reports", tool: "rails rspec minitest" },
+  { is: "reports", names: "storage/framework/testing storage/debugbar tests/Browser/screenshots" },
+  { is: "output", names: "public/assets public/vite public/vite-*", tool: "rails" },
+  { is: "output", names: "pkg", beside: "*.gemspec" },
   // Elixir, Erlang, Haskell, OCaml, Elm and R
   { is: "packages", names: "deps", beside: "mix.exs" },
   { is: "output", names: "_build", beside: "mix.exs rebar.config dune-project" },
   { is: "reports", names: "cover", beside: "mix.exs" },
+  { is: "output", names: "doc", tool: "ex_doc yard" },
+  { is: "output", names: "priv/static/assets priv/plts", tool: "phoenix dialyxir" },
   { is: "cache", names: ".elixir_ls dist-newstyle .stack-work elm-stuff" },
   { is: "packages", names: "renv/library _opam" },
   // Infrastructure, and static sites
@@ -132,6 +163,25 @@ export const FOLDER_RULES: readonly FolderRule[] = [
   { is: "reports", names: "coverage .cache", beside: ANY_PROJECT },
   { is: "reports", names: "coverage", holds: "lcov.info lcov-report coverage-final.json" },
   { is: "editor", names: ".vs .settings .direnv .ruby-lsp .scannerwork" },
+  // A folder of any name, which a tool has signed or was told to write
+  { is: "packages", names: "*", holds: "pyvenv.cfg", groups: /^src$/ },
+  {
+    is: "output",
+    names: "*",
+    holds: `CACHEDIR.TAG .buildinfo created.rid _next _expo *_bg.wasm *.runtimeconfig.json
+      output-metadata.json builder-debug.yml`,
+  },
+  {
+    is: "reports",
+    names: "*",
+    holds: "lcov-report coverage_html*.js .last-run.json .resultset.json",
+  },
+  { is: "output", names: "*", setting: "outDir outdir out-dir declarationDir distDir site_dir" },
+  {
+    is: "reports",
+    names: "*",
+    setting: "coverageDirectory reportsDirectory outputFolder alluredir results-directory",
+  },
 ];
 
 /** What tools keep within a folder of those above, and nowhere else. */
@@ -195,6 +245,35 @@ export const FILE_RULES: readonly FileRule[] = [
   },
   { is: "litter", names: "coverage.out coverage.txt coverage.xml coverage.html coverage.json" },
   { is: "litter", names: "*.gcda *.gcno *.gcov *.profraw junit.xml nosetests.xml" },
+  {
+    is: "litter",
+    names: "*.trx *.sarif *.binlog *.cpuprofile *.prof *.pprof perf.data perf.data.old",
+  },
+  {
+    is: "litter",
+    names: "tarpaulin-report.* flamegraph.svg *.snap.new *.pending-snap .mutmut-cache",
+  },
+  { is: "litter", names: "report.html assets/style.css", tool: "pytest-html" },
+  { is: "litter", names: "stats.html", tool: "rollup-plugin-visualizer" },
+  { is: "litter", names: "db/test.sqlite3* storage/test.sqlite3*", tool: "rails", isCertain: true },
+  // What release tools and generators write
+  { is: "litter", names: "*.whl *.gem *.nupkg *.snupkg *.vsix *.apk *.aab *.ipa *.tfplan" },
+  {
+    is: "litter",
+    names: "*-#*.#*.#*.tgz *-#*.#*.#*.tar",
+    beside: "package.json mix.exs Chart.yaml",
+  },
+  {
+    is: "litter",
+    names: "pom.xml.*Backup release.properties dependency-reduced-pom.xml .flattened-pom.xml",
+  },
+  { is: "litter", names: "fastlane/report.xml fastlane/README.md fastlane/Preview.html" },
+  { is: "litter", names: "_version.py", begins: /generated by (setuptools.scm|vcs.versioning)/ },
+  {
+    is: "litter",
+    names: "*.g.dart *.freezed.dart *.mocks.dart",
+    begins: /GENERATED CODE|Mocks generated/,
+  },
   // Editors' state, and where this machine keeps its tools
   {
     is: "litter",
@@ -213,6 +292,13 @@ export const FILE_RULES: readonly FileRule[] = [
     names: file.path,
     text: file.holdsOnlyAnswers,
   })),
+  // Results of tests, whatever they were called: JUnit, Cobertura, Clover, JaCoCo, Go and LCOV.
+  { is: "litter", names: "*.xml", begins: /<(testsuites?|coverage|CoverageSession)[\s>]|JACOCO/ },
+  {
+    is: "litter",
+    names: "*.out *.txt *.cov *.info",
+    begins: /^(mode: (set|count|atomic)\s|TN:.*\s+SF:)/,
+  },
 ];
 
 /** Android Studio writes its SDK's path into this file, and people add their keys. */
