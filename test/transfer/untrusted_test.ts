@@ -130,3 +130,14 @@ Deno.test("nothing is written through a link, whether it is committed or sent", 
   assert.deepEqual(Object.keys(snapshot(outside)), ["kept"]);
   assert.ok(existsSync(join(there, "a.txt")));
 });
+
+Deno.test("an update writes nothing into a repository within the worktree", async () => {
+  await using machines = new Machines();
+  const { laptop, devbox, here, there } = machines;
+  await machines.carry(laptop, devbox);
+  devbox.git(there, "init", "-q", "inner");
+  write(join(here, "inner", "a.txt"), "a\n");
+  await machines.pack();
+  assert.match(await refusal(devbox, machines.receiveArgs()), /inner.a\.txt.* another checkout/);
+  assert.ok(!existsSync(join(there, "inner", "a.txt")));
+});

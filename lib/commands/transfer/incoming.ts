@@ -223,9 +223,8 @@ async function compareWork(
   const isSame = digest === await digestWork(label.head, { ...contents, files: incoming });
   const isKnown = transfer.follows.includes(label.id);
   const isLatest = common !== undefined && common === transfer.points.at(-1);
-  const isUnchanged = transfer.pending
-    ? await isHalfReceived(present, transfer.pending)
-    : digest === common?.local && (!isKnown || isLatest);
+  const isUnchanged = (!isKnown || isLatest) &&
+    (transfer.pending ? await isHalfReceived(present, transfer.pending) : digest === common?.local);
   const operation = await operationUnderWay(checkout.gitDir);
 
   const [ours, theirs] = [

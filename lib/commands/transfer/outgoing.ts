@@ -23,6 +23,7 @@ import {
   readGraph,
 } from "../../store/objects/history.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
+import { branchOf } from "../../store/snapshots/refs.ts";
 import { listSessionFiles } from "../../store/transcripts/session_files.ts";
 import { emptyRecord, listTransfers, type Transfer } from "../../store/transfers/records.ts";
 import { candidatesFor, listResumable } from "../resume/choose.ts";
@@ -65,7 +66,7 @@ export async function planOutgoing(
   const { root } = checkout;
   const transfer = findTransfer(places, checkout, transcript.sessionId);
   const all = await surveyWork(places, checkout, readKnownFiles(places, transfer.workId));
-  const { head, branch, repositories, rebuildable } = all.survey;
+  const { head, branch, repositories, rebuildable, refs } = all.survey;
   if (!head) throw new StewardError("its branch has no commit yet", { fix: "Commit first." });
 
   const graph = await readGraph(root, [head], ["--not", "--remotes"]);
@@ -83,6 +84,7 @@ export async function planOutgoing(
   const files = all.files.filter(({ path }) => !held.has(path));
   const skipped = [...all.skipped, ...Array.from(held, ([path, reason]) => ({ path, reason }))];
   const ignored = files.filter(({ status }) => status === "ignored").map(({ path }) => path);
+  const stashes = refs.filter((ref) => ref.kind === "stash" && branchOf(ref) === branch);
   const ownName = checkout.linked ? worktreeName(root) : branch ?? shortId(transcript.sessionId);
   return {
     ...{ transfer, transcript, head, graph },
@@ -98,6 +100,7 @@ export async function planOutgoing(
       skipped: [
         ...skipped,
         ...because("a repository of its own", repositories.filter((one) => !isSessionFile(one))),
+        ...because("a stash", stashes.map(({ name }) => name)),
         ...because("dependencies or build output", rebuildable.slice(0, MOST_NAMED)),
       ],
     },
@@ -155,11 +158,6 @@ function findTransfer(places: Places, { root, gitDir }: Checkout, sessionId: str
     (gitDirStamp !== undefined && one.gitDirStamp === gitDirStamp) ||
     (pathKey(one.root) === pathKey(root) && one.sessionIds.includes(sessionId))
   );
-  if (known?.pending) {
-    throw new StewardError("a receive into its worktree was cut short", {
-      fix: "Run that receive again first.",
-    });
-  }
   const transfer = known ?? { ...emptyRecord(root), workId: randomToken(16) };
-  return { ...transfer, root, gitDir, gitDirStamp };
+  return { ...transfer, root, gitDir, gitDirStamp, pending: undefined };
 }

@@ -1,11 +1,14 @@
 /** Making a checkout that has nothing of its own into what a parcel holds, as a rewind would. */
 
 import { StewardError } from "../../base/errors.ts";
+import { isWithin } from "../../base/files/paths.ts";
+import { join, resolve } from "../../base/files/quick_path.ts";
 import type { Places } from "../../base/places.ts";
 import { inspectSettings } from "../../base/settings.ts";
 import { listSome } from "../../base/text/format.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { NO_HOOKS, writeGit } from "../../git/write.ts";
+import { worktreesFolders } from "../../model/worktree/conventions.ts";
 import { compareStates } from "../../store/changes/compare.ts";
 import { stateOfFiles } from "../../store/changes/state.ts";
 import { databaseOf } from "../../store/files/databases.ts";
@@ -83,6 +86,18 @@ export async function updateCheckout(
     // A committed file that is missing and not deleted is outside a sparse checkout.
     !(before?.status === "committed" && isMissing(root, path))
   );
+  const nested = [
+    ...survey.repositories.map((path) => join(root, path)),
+    ...worktreesFolders(root),
+  ];
+  const stray = changes.find(({ path }) =>
+    nested.some((one) => isWithin(resolve(one), join(root, path)))
+  );
+  if (stray) {
+    throw new StewardError(`"${stray.path}" would be written into another checkout`, {
+      fix: "Nothing was changed. Move that file or that checkout, and run this again.",
+    });
+  }
   const paths = new Set(changes.map(({ path }) => path));
   const groups = Map.groupBy(
     changes,
