@@ -120,3 +120,11 @@ Deno.test("the records of version 1 still tell where a session went, and where i
   const [row] = await laptop.json(["status", "--offline"]);
   assert.deepEqual([row.sentTo, row.worktreePath], ["devbox", machines.here]);
 });
+
+Deno.test("a file that is too large to hold goes whole, even if it was just written", async () => {
+  await using machines = new Machines();
+  const text = "0123456789".repeat(900_000);
+  write(join(machines.here, "large.txt"), text);
+  await machines.carry(machines.laptop, machines.devbox);
+  assert.ok(read(machines.there, "large.txt") === text);
+});

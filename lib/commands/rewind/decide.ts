@@ -14,13 +14,13 @@ import {
   readTree,
 } from "../../store/changes/compare.ts";
 import type { CheckoutState } from "../../store/changes/state.ts";
-import { databaseOf, sideFilesOf } from "../../store/files/databases.ts";
+import { databaseOf, isDatabase, sideFilesOf } from "../../store/files/databases.ts";
 import { isMissing, readEntry } from "../../store/files/manifest.ts";
 import { COMMITS } from "../../store/snapshots/commits.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
 import { fileFilter } from "../recover/source.ts";
 import { STAGING_FOLDER } from "../recover/write_files.ts";
-import { findOpenDatabases, findOthersFiles, isDatabase } from "./others.ts";
+import { findOpenDatabases, findOthersFiles } from "./others.ts";
 import type { RewindRequest } from "./request.ts";
 
 /** The changes from the present to the past. Each group is a file, or a database with its side files. */

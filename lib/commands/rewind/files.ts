@@ -3,7 +3,7 @@
 import { messageOf } from "../../base/errors.ts";
 import { probeSync } from "../../base/probe.ts";
 import type { FileChange } from "../../store/changes/compare.ts";
-import { databaseOf, logIndexOf } from "../../store/files/databases.ts";
+import { databaseOf, isDatabase, logIndexOf } from "../../store/files/databases.ts";
 import {
   type FileEntry,
   hasSameContent,
@@ -19,7 +19,6 @@ import type { SnapshotFile } from "../../store/snapshots/contents.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
 import { type FileWrite, hasFoldersOnly } from "../recover/files.ts";
 import { placeFiles } from "../recover/write_files.ts";
-import { isDatabase } from "./others.ts";
 
 /** Where the files of the past are, and when the present was saved. */
 export interface RewindSources {

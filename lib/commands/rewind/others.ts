@@ -4,13 +4,12 @@ import { StewardError } from "../../base/errors.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import { join } from "../../base/files/quick_path.ts";
 import type { Places } from "../../base/places.ts";
-import { probe, probeSync } from "../../base/probe.ts";
+import { probe } from "../../base/probe.ts";
 import { listOpenFiles } from "../../base/process/open_files.ts";
 import { currentClient } from "../../model/session/client.ts";
 import { describeClient, readClients } from "../../model/session/live.ts";
 import { shortId } from "../../model/session/names.ts";
 import { isInCheckout } from "../../model/worktree/find_checkout.ts";
-import { isSqlite } from "../../store/files/databases.ts";
 import { readTurnMarks } from "../../store/prompts/log.ts";
 import { findEnd, type LoggedTurn } from "../../store/prompts/turns.ts";
 import { compareTurns } from "../show/work.ts";
@@ -55,18 +54,6 @@ export async function findOthersFiles(
       changes.map(({ path }) => [path, start.sessionId ?? ""])
     ),
   );
-}
-
-/** Whether a file is a database, by its name or by its first bytes. */
-export function isDatabase(root: string, path: string): boolean {
-  if (/\.(db|sqlite3?|duckdb)$/i.test(path)) return true;
-  const start = new Uint8Array(16);
-  probeSync(() => {
-    if (!Deno.lstatSync(join(root, path)).isFile) return;
-    using file = Deno.openSync(join(root, path));
-    file.readSync(start);
-  });
-  return isSqlite(start);
 }
 
 /** Why each of some databases must stay as it is, for those that must. */

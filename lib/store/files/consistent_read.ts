@@ -92,7 +92,8 @@ function readLogHeader(root: string, database: string): Uint8Array | undefined {
   return file?.readSync(header) === LOG_HEADER_BYTES ? header : undefined;
 }
 
-function isQuiet(root: string, path: string, since: number): boolean {
+/** Whether a file had not been changed for a while at some time, nor has been since. */
+export function isQuiet(root: string, path: string, since: number): boolean {
   const info = lstat(pathIn(root, path));
   return ((info?.ctime ?? info?.mtime)?.getTime() ?? since) < since - QUIET_TIME;
 }

@@ -3,6 +3,9 @@
  * database's would be replayed into it, so they are saved together and written back together.
  */
 
+import { join } from "../../base/files/quick_path.ts";
+import { probeSync } from "../../base/probe.ts";
+
 /** SQLite's log and journal, and DuckDB's log. */
 const SIDE_SUFFIXES = ["-wal", "-journal", ".wal"];
 
@@ -63,4 +66,16 @@ export function isHalfWritten(database: Uint8Array, journal: Uint8Array | undefi
     // Any other error is about an extension that the database uses, and not about its state.
     return ((error as { errcode?: number }).errcode ?? 0) % 256 === SQLITE_CORRUPT;
   }
+}
+
+/** Whether a file is a database, by its name or by its first bytes. */
+export function isDatabase(root: string, path: string): boolean {
+  if (/\.(db|sqlite3?|duckdb)$/i.test(path)) return true;
+  const start = new Uint8Array(16);
+  probeSync(() => {
+    if (!Deno.lstatSync(join(root, path)).isFile) return;
+    using file = Deno.openSync(join(root, path));
+    file.readSync(start);
+  });
+  return isSqlite(start);
 }

@@ -2,11 +2,12 @@
 
 import { probe, probeSync } from "../../base/probe.ts";
 import { blobIdOf } from "../files/checksum.ts";
-import { readConsistently } from "../files/consistent_read.ts";
-import { groupWithSideFiles } from "../files/databases.ts";
+import { isQuiet, readConsistently } from "../files/consistent_read.ts";
+import { groupWithSideFiles, isDatabase } from "../files/databases.ts";
 import {
   type FileEntry,
   IN_USE,
+  isBlob,
   looksSame,
   pathIn,
   readEntry,
@@ -16,6 +17,9 @@ import type { BlobWriter } from "./write.ts";
 
 /** A larger file is never held in memory. */
 const MAX_WHOLE_BYTES = 64_000_000;
+
+/** A larger one is held only if it must be, since several may wait for the garbage collector. */
+const MAX_USUALLY_WHOLE_BYTES = 8_000_000;
 
 /** Options for {@linkcode capture}. */
 export interface CaptureOptions {
@@ -49,7 +53,8 @@ export async function capture<Entry extends FileEntry>(
       ? group
       : group.some(({ size }) => size > MAX_WHOLE_BYTES)
       ? await captureLarge(root, group, writer)
-      : await captureGroup(root, path, group, writer, options);
+      : await captureAtRest(root, group, writer, options) ??
+        await captureGroup(root, path, group, writer, options);
     if (typeof saved === "string") failed.set(path, saved);
     else for (const entry of saved) kept.add(entry);
     options.onFile?.();
@@ -83,6 +88,26 @@ async function captureGroup<Entry extends FileEntry>(
     saved.push(entry);
   }
   return saved;
+}
+
+/** Streams a fairly large file, unless it is a database or turns out to be changing. */
+async function captureAtRest<Entry extends FileEntry>(
+  root: string,
+  group: readonly Entry[],
+  writer: BlobWriter,
+  { findInProject }: CaptureOptions,
+): Promise<readonly Entry[] | undefined> {
+  const [entry, sideFile] = group;
+  if (!entry || sideFile || findInProject || entry.size <= MAX_USUALLY_WHOLE_BYTES) {
+    return undefined;
+  }
+  if (isDatabase(root, entry.path)) return undefined;
+  const startedAt = Date.now();
+  const isWhole = await captureLarge(root, group, writer) === group &&
+    (isQuiet(root, entry.path, startedAt) || isBlob(root, readEntry(root, entry.path), entry.blob));
+  if (isWhole) return group;
+  entry.blob = undefined;
+  return undefined;
 }
 
 /** Only their times can show that these were whole. */
