@@ -121,6 +121,13 @@ function lockRisks({ lock, folder, repositoryRoot }: Work, context: WorkContext)
   const { processes, ownPid, root = folder } = context;
   const isDead = owner !== undefined && processes.ok && !processes.value.has(owner);
   if (isDead || (owner !== undefined && owner === ownPid)) return [];
+  if (owner !== undefined) {
+    // Its lock is all that keeps the client itself from removing the worktree.
+    const state = processes.ok ? "is" : "may be";
+    return [
+      risk("locked", `a session that ${state} running holds it (pid ${owner})`, "steward status"),
+    ];
+  }
   const fix = git(repositoryRoot, "worktree", "unlock", folder === repositoryRoot ? root : folder);
   return [risk("locked", lock ? `the reason given is "${lock}"` : "no reason was given", fix)];
 }

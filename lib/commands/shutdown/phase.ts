@@ -6,7 +6,7 @@ import type { Places } from "../../base/places.ts";
 import type { Client } from "../../interfaces/client.ts";
 import type { WorktreeFolders } from "../../model/worktree/location.ts";
 import type { LocalRepository } from "../../model/worktree/repository.ts";
-import type { Sibling } from "../../model/worktree/siblings.ts";
+import type { Sibling } from "../../safety/siblings.ts";
 import type { ShutdownJournal } from "./journal.ts";
 import type { Lookups } from "./lookups.ts";
 import type { STATUSES } from "./phase_names.ts";

@@ -6,7 +6,7 @@ import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
 import { labelled } from "../../base/terminal/sections.ts";
 import { wrap } from "../../base/terminal/table.ts";
 import { chosenName } from "../../model/worktree/agent_name.ts";
-import type { Sibling } from "../../model/worktree/siblings.ts";
+import { describeSibling, type Sibling } from "../../safety/siblings.ts";
 import type { PhaseReport } from "./journal.ts";
 import type { PhaseName } from "./phase_names.ts";
 import type { Question } from "./questions.ts";
@@ -74,15 +74,17 @@ function renderPhase({ name, status, summary, details }: PhaseReport, screen: Sc
 }
 
 function describeSiblings(siblings: readonly Sibling[]): string {
-  const dirty = siblings.filter((sibling) => sibling.dirty).map(({ path, branch, error }) =>
-    `${basename(path)} (${error ? "unreadable" : branch ?? "detached"})`
+  const unsaved = siblings.filter(describeSibling);
+  const byState = Map.groupBy(unsaved, (one) => one.dirty ? "uncommitted work" : "unsaved work");
+  const parts = [...byState].map(([state, some]) =>
+    `${state} in ${listSome(some.map(nameSibling))}`
   );
-  const clean = siblings.length - dirty.length;
-  const parts = [
-    dirty.length > 0 && `uncommitted work in ${listSome(dirty)}`,
-    clean > 0 && `${clean} clean`,
-  ];
-  return parts.filter(Boolean).join("; ") || "none";
+  if (unsaved.length < siblings.length) parts.push(`${siblings.length - unsaved.length} clean`);
+  return parts.join("; ") || "none";
+}
+
+function nameSibling({ path, branch, error }: Sibling): string {
+  return `${basename(path)} (${error ? "unreadable" : branch ?? "detached"})`;
 }
 
 function renderQuestion({ question, choices }: Question, screen: Screen): string[] {

@@ -7,7 +7,7 @@ import { UsageError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { withLock } from "../../base/files/write.ts";
 import { agentOf } from "../../model/worktree/agent_name.ts";
-import { readSiblings, type Sibling } from "../../model/worktree/siblings.ts";
+import { readSiblings, type Sibling } from "../../safety/siblings.ts";
 import { proposeBackground } from "./background.ts";
 import { proposeBroadcast, proposeHandoff, proposeReflection } from "./closing_phases.ts";
 import { dropUnasked } from "./consent.ts";
@@ -116,7 +116,7 @@ async function begin(places: Places, call: ShutdownRequest, path: string): Promi
     journal,
     ownership: readOwnership(places),
     lookups: createLookups(location.root, repository),
-    siblings: () => siblings ??= readSiblings(repository),
+    siblings: () => siblings ??= readSiblings(places, repository),
     save: () => JOURNAL.write(path, journal),
   };
 }

@@ -6,7 +6,7 @@ import type { Places } from "../../base/places.ts";
 import { agentOf } from "../../model/worktree/agent_name.ts";
 import type { WorktreeFolders } from "../../model/worktree/location.ts";
 import { readRepository, workspaceOf } from "../../model/worktree/repository.ts";
-import { readSiblings, type Sibling } from "../../model/worktree/siblings.ts";
+import { readSiblings, type Sibling } from "../../safety/siblings.ts";
 
 /** What `steward siblings --json` prints. */
 export interface SiblingsOverview {
@@ -30,7 +30,7 @@ export async function readSiblingsOverview(
     repo: repository.repo,
     workspace: workspaceOf(repository) ?? null,
     clone_path: location.root,
-    siblings: await readSiblings(repository),
+    siblings: await readSiblings(places, repository),
     event_path: eventLogPath(places, repository),
     handoff_dir: shutdownFolder(places, repository),
   };

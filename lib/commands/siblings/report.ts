@@ -4,6 +4,7 @@ import { harmless } from "../../base/text/escape.ts";
 import type { Screen } from "../../base/terminal/screen.ts";
 import { renderTable, wrap } from "../../base/terminal/table.ts";
 import { checkoutLabel } from "../../model/worktree/agent_name.ts";
+import { describeSibling } from "../../safety/siblings.ts";
 import type { SiblingsOverview } from "./overview.ts";
 
 export function renderSiblingsOverview(found: SiblingsOverview, screen: Screen): string {
@@ -20,12 +21,12 @@ export function renderSiblingsOverview(found: SiblingsOverview, screen: Screen):
     { title: "BRANCH", shrinkTo: 16, dropRank: 2 },
     { title: "PATH", dropRank: 1 },
   ];
-  const rows = found.siblings.map(({ agent, dirty, error, branch, path }) => [
-    checkoutLabel(path, agent),
-    dirty ? { text: error ? "unreadable" : "uncommitted work", style: "yellow" as const } : "clean",
-    branch ?? "none",
-    path,
-  ]);
+  const rows = found.siblings.map((sibling) => {
+    const { agent, branch, path } = sibling;
+    const text = describeSibling(sibling);
+    const state = text ? { text, style: "yellow" as const } : "clean";
+    return [checkoutLabel(path, agent), state, branch ?? "none", path];
+  });
   const errors = found.siblings.flatMap(({ error }) => error ? wrap(screen, error) : []);
   return [
     ...heading,

@@ -95,7 +95,7 @@ export async function gatherGitFacts(
 ): Promise<GitFacts> {
   const [swept, primaryRisks] = await Promise.all([
     sweep({ places, now, offline, caches, listing }),
-    readPrimaries(pieces),
+    readPrimaries(places, pieces),
   ]);
   const [forgeFailure] = caches.pullRequests.failures.values();
   return {
@@ -126,7 +126,10 @@ function readContext(places: Places, session: Session): SessionContext {
 }
 
 /** Each primary checkout's unsaved work, which goes to the session that was last at work in it. */
-async function readPrimaries(pieces: readonly PieceOfWork[]): Promise<Map<Session, Risk[]>> {
+async function readPrimaries(
+  places: Places,
+  pieces: readonly PieceOfWork[],
+): Promise<Map<Session, Risk[]>> {
   const latest = new Map(
     pieces.map(([session]) => session).filter((session) => !worktreeOf(session))
       .sort((a, b) => (a.lastActiveAt ?? 0) - (b.lastActiveAt ?? 0))
@@ -138,7 +141,7 @@ async function readPrimaries(pieces: readonly PieceOfWork[]): Promise<Map<Sessio
   return new Map(
     await Promise.all(
       [...latest].map(async ([primary, session]) =>
-        [session, await readPrimaryRisks(primary)] as const
+        [session, await readPrimaryRisks(places, primary)] as const
       ),
     ),
   );

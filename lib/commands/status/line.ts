@@ -1,20 +1,19 @@
-/** `steward status --line`: a status line for Claude Code. It runs often, so it loads no package. */
+/** `steward status --line`: a status line for Claude Code. It runs often, so it loads little. */
 
 import { AGENTS, DEFAULT_AGENT } from "../../adapters/agents/list.ts";
-import { readGit } from "../../git/read.ts";
-import { readRefs } from "../../git/refs.ts";
 import { exists, MAX_TEXT_BYTES, readInput } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
-import { probe, probeSync } from "../../base/probe.ts";
+import { probe } from "../../base/probe.ts";
 import { plural } from "../../base/text/format.ts";
 import type { LiveSession } from "../../interfaces/client.ts";
-import { readChanges } from "../../model/worktree/changes.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
+import { readUnsaved, type Unsaved } from "../../safety/unsaved.ts";
 
 /** A part that could not be read is null. */
 export interface StatusLine {
   contextPercent: number | null;
   uncommittedFiles: number | null;
+  ignoredFiles: number | null;
   unpushedCommits: number | null;
   othersWaiting: number | null;
 }
@@ -23,30 +22,22 @@ export interface StatusLine {
 export async function readStatusLine(places: Places): Promise<StatusLine> {
   const input = Deno.stdin.isTerminal() ? "" : readInput("-", MAX_TEXT_BYTES);
   const { sessionId, cwd, contextPercent = null } = DEFAULT_AGENT.statusLine.parseInput(input);
-  const checkout = probeSync(() => cwd && exists(cwd) ? findCheckout(cwd) : undefined);
-  const ask = async (count: (root: string) => Promise<number>): Promise<number | null> => {
-    const counted = checkout.ok &&
-      await probe(async () => checkout.value ? await count(checkout.value.root) : 0);
-    return counted && counted.ok ? counted.value : null;
-  };
-  const [uncommittedFiles, unpushedCommits, waiting] = await Promise.all([
-    ask(async (root) => (await readChanges({ root })).files.length),
-    ask(countUnpushed),
+  const [unsaved, waiting] = await Promise.all([
+    probe(async () => {
+      const checkout = cwd && exists(cwd) ? findCheckout(cwd) : undefined;
+      return checkout && await readUnsaved(places, checkout);
+    }),
     probe(() => countWaiting(places, sessionId)),
   ]);
+  const count = (part: Exclude<keyof Unsaved, "branch">): number | null =>
+    unsaved.ok ? unsaved.value?.[part].length ?? 0 : null;
   return {
     contextPercent,
-    uncommittedFiles,
-    unpushedCommits,
+    uncommittedFiles: count("uncommitted"),
+    ignoredFiles: count("ignored"),
+    unpushedCommits: count("unpushed"),
     othersWaiting: waiting.ok ? waiting.value : null,
   };
-}
-
-/** The commits that no remote had when last fetched. With no remote, nothing is to be pushed. */
-async function countUnpushed(root: string): Promise<number> {
-  const flags = ["--count", "--ignore-missing", "HEAD", "--not", "--remotes"];
-  const count = Number((await readGit(root, "rev-list", { flags })).stdout);
-  return count > 0 && (await readRefs(root, ["refs/remotes"])).size > 0 ? count : 0;
 }
 
 async function countWaiting(places: Places, ownId: string | undefined): Promise<number> {
@@ -63,6 +54,7 @@ export function renderStatusLine(line: StatusLine): string {
   const { contextPercent, uncommittedFiles: files, unpushedCommits: commits, othersWaiting } = line;
   const unsaved = [
     files && plural(files, "uncommitted file"),
+    line.ignoredFiles && plural(line.ignoredFiles, "ignored file"),
     commits && plural(commits, "unpushed commit"),
   ];
   return [

@@ -1,16 +1,15 @@
 /** The files that exist only in one checkout. */
 
-import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
 import { isGitDirectory } from "../../git/checkout.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { readIndex } from "../../git/index.ts";
 import { listFolder, lstat } from "../../base/files/read.ts";
 import { sha256OfFile } from "../../base/files/hash.ts";
 import { isWithin, realPath } from "../../base/files/paths.ts";
+import { basename, join } from "../../base/files/quick_path.ts";
 import { probe } from "../../base/probe.ts";
 import { isLocalSettings } from "./conventions.ts";
-import { listDifferences } from "./differences.ts";
+import { type Differences, listDifferences } from "./differences.ts";
 import { findCheckout } from "./find_checkout.ts";
 import type { RebuildableList } from "./ignored/user_list.ts";
 
@@ -39,13 +38,13 @@ export interface PrimaryCopy {
 /** Counting stops here, since one such file already keeps the worktree. */
 const MAX_LOCAL_ONLY = 10_000;
 
-/** Sorts a checkout's files. Also gives the commit that it was on when they were read. */
+/** Sorts a checkout's files. Also gives the commit and branch that it was on when they were read. */
 export async function readLocalFiles(
   root: string,
   config: GitConfig,
   list: RebuildableList | undefined,
   primaryCopy: PrimaryCopy | undefined,
-): Promise<{ head: string | undefined; contents: LocalFiles }> {
+): Promise<Pick<Differences, "head" | "branch"> & { contents: LocalFiles }> {
   const differences = await listDifferences(root, { config, hidden: "compare" });
   const contents: LocalFiles = {
     dirty: differences.changed.map(({ path }) => path),
@@ -85,7 +84,7 @@ export async function readLocalFiles(
   }
   contents.dirty = [...new Set(contents.dirty)];
   contents.repositories = [...new Set(contents.repositories)];
-  return { head: differences.head, contents };
+  return { head: differences.head, branch: differences.branch, contents };
 }
 
 /**
@@ -99,10 +98,10 @@ async function* findBuildCopies(
 ): AsyncGenerator<[path: string, isCopy: boolean]> {
   if (paths.length === 0) return;
   const tracked = (await readIndex(root, { sparse: true })).map(({ path }) => path);
-  const sources = Map.groupBy([...tracked, ...kept], (path) => posix.basename(path));
+  const sources = Map.groupBy([...tracked, ...kept], (path) => basename(path));
   for (const path of paths) {
     let isCopy = false;
-    for (const source of sources.get(posix.basename(path)) ?? []) {
+    for (const source of sources.get(basename(path)) ?? []) {
       const same = await probe(() => haveSameBytes(join(root, path), join(root, source)));
       if ((isCopy = same.ok && same.value)) break;
     }
@@ -112,7 +111,8 @@ async function* findBuildCopies(
 
 async function hasCopy(root: string, path: string, primaryCopy: PrimaryCopy): Promise<boolean> {
   const same = await probe(async () => {
-    if (!existsSync(join(primaryCopy.root, path))) return false;
+    // Asked of thousands of files, and several times quicker than an error thrown.
+    if (!process.getBuiltinModule("node:fs").existsSync(join(primaryCopy.root, path))) return false;
     const other = realPath(join(primaryCopy.root, path));
     // The primary checkout's file may be a link, and lead into a worktree.
     return !isWithin(primaryCopy.removedFolder, other) && !findCheckout(other)?.linked &&
