@@ -7,6 +7,7 @@
 import { join } from "node:path";
 import manifest from "../deno.json" with { type: "json" };
 import { MINUTE } from "../lib/base/clock.ts";
+import { StewardError } from "../lib/base/errors.ts";
 import { listNames } from "../lib/base/files/read.ts";
 import { HOOKS } from "../lib/base/grants/table.ts";
 import { run } from "../lib/base/process/run.ts";
@@ -30,11 +31,19 @@ async function transpile(work: string): Promise<void> {
     exports: { ...manifest.exports, ...Object.fromEntries(hooks) },
     publish: { include },
   });
-  await run("deno", ["pack", "--allow-dirty", "--no-source-maps", "--output", "../packed.tgz"], {
+  // Without type declarations, which a command has no use for, no TypeScript compiler is needed.
+  const flags = ["--allow-slow-types", "--allow-dirty", "--no-source-maps"];
+  const { code, stderr } = await run("deno", ["pack", ...flags, "--output", "../packed.tgz"], {
     cwd: source,
-    label: "deno pack",
+    env: { NO_COLOR: "1" },
+    accept: "any",
     timeout: 10 * MINUTE,
   });
+  if (code !== 0) {
+    throw new StewardError(`deno pack failed, with Deno ${Deno.version.deno}:\n${stderr.trim()}`, {
+      fix: "Mend that, or build with the version of Deno that the README names.",
+    });
+  }
   await run("tar", ["-xzf", "packed.tgz"], { cwd: work });
 }
 
