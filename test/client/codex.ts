@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { backgroundDone } from "../support/hooks.ts";
 import { copyProject } from "../support/project.ts";
 import { PROJECT, write } from "../support/world.ts";
@@ -72,5 +74,46 @@ stream_max_retries = 0
     const printed = await this.run(all, cwd);
     assert.deepEqual(this.api.script, [], "Codex did not ask for every reply");
     return JSON.parse(printed.split("\n")[0]).thread_id;
+  }
+
+  /** Gives `use` a way to call Codex's app server, as its terminal does. Gives all that it said. */
+  async serve(use) {
+    const child = new Deno.Command(this.program, {
+      args: ["app-server"],
+      clearEnv: true,
+      cwd: this.world.home,
+      env: { ...this.world.env, ...this.env },
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "null",
+    }).spawn();
+    const input = child.stdin.getWriter();
+    const lines = createInterface({ input: Readable.fromWeb(child.stdout) })[Symbol.asyncIterator]();
+    const said = [];
+    const call = async (method, params) => {
+      const id = said.length;
+      await input.write(new TextEncoder().encode(`${JSON.stringify({ id, method, params })}\n`));
+      do said.push(JSON.parse((await lines.next()).value)); while (said.at(-1).id !== id);
+      assert.equal(said.at(-1).error, undefined);
+      return said.at(-1).result;
+    };
+    try {
+      const capabilities = { experimentalApi: true };
+      await call("initialize", { clientInfo: { name: "test", version: "1" }, capabilities });
+      await use(call);
+    } finally {
+      await input.close();
+      await child.status;
+    }
+    return said;
+  }
+
+  /** Takes back a session's last turn, as Esc Esc does. */
+  revert(threadId) {
+    return this.serve(async (call) => {
+      await call("thread/resume", { threadId });
+      const { data: [last] } = await call("thread/turns/list", { threadId, sortDirection: "desc" });
+      await call("thread/revert", { threadId, beforeTurnId: last.id });
+    });
   }
 }
