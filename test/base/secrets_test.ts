@@ -19,6 +19,10 @@ Deno.test("a file's name tells a secret from its template", () => {
       "credentials.json.orig",
       "ssh/id_ed25519",
       "tls.key",
+      "public/key.pem",
+      "publish_key.pem",
+      "public_private_key.pem",
+      "public-keypair.pem",
       "credentials.json",
     ]
   ) {
@@ -31,6 +35,10 @@ Deno.test("a file's name tells a secret from its template", () => {
       "src/env.ts",
       "lib/secrets.ts",
       "cert.pem",
+      "public_key.pem",
+      "keys/jwt-PublicKey-2.pem",
+      "pubkey.pem",
+      "public.key",
       ".env.d.ts",
       ".env.example~",
     ]

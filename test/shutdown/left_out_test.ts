@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 import { MAX_FILE_BYTES, MAX_NEW_FILES } from "../../lib/commands/shutdown/tree/hazards.ts";
 import { WINDOWS, World } from "../support/world.ts";
@@ -235,4 +236,15 @@ Deno.test("what status.showUntrackedFiles hides is left out and counted", async 
   ]);
   await session.write({ "Downloads/new.txt": "" }).run();
   assert.equal(session.events().length, 1, "a hidden file is no new work");
+});
+
+Deno.test("a public key is committed, and a private one of such a name is not", async () => {
+  using world = new World();
+  const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const session = Session.on(world, "dates", UNIGNORED).write({
+    "public_key.pem": publicKey.export({ type: "spki", format: "pem" }),
+    "pubkey.pem": privateKey.export({ type: "pkcs8", format: "pem" }),
+  });
+  await session.run();
+  assert.deepEqual(session.committed(), ["public_key.pem"]);
 });

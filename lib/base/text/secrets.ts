@@ -17,6 +17,9 @@ const SECRET_NAMES: readonly (readonly [RegExp, string])[] = [
 ];
 
 const MEANT_TO_BE_SHARED = /[._-](example|sample|template|dist|defaults|pub|public)(\.[^/.]+)?$/;
+/** Such as `public_key.pem`. If it holds a private one after all, its content gives it away. */
+const PUBLIC_KEY =
+  /(^|\/)(?![^/]*(priv|secret|pair))([^/]*[._ -])?pub(lic)?(keys?)?([._ \d-][^/]*)?\.(pem|key)$/;
 /** Such as `.env.d.ts`. Its content is searched like that of any other source. */
 const SOURCE_CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/;
 /** Suffixes of backup copies. */
@@ -27,7 +30,7 @@ const EMACS_AUTOSAVE = /(?<=^|\/)#([^/]+)#$/;
 export function secretByName(path: string): string | undefined {
   const name = path.replaceAll("\\", "/").toLowerCase().replace(EMACS_AUTOSAVE, "$1")
     .replace(BACKUP_ENDING, "");
-  if (MEANT_TO_BE_SHARED.test(name) || SOURCE_CODE.test(name)) return undefined;
+  if ([MEANT_TO_BE_SHARED, PUBLIC_KEY, SOURCE_CODE].some((one) => one.test(name))) return undefined;
   return SECRET_NAMES.find(([pattern]) => pattern.test(name))?.[1];
 }
 
