@@ -16,7 +16,7 @@ export const addFile = (path, line) =>
 export class ResponsesApi {
   /** The bodies of the requests. */
   requests = [];
-  /** Replies still to give: `{ text?, item?, tokens?, refusal? }`. After the last, "Done." */
+  /** Replies still to give: `{ text?, item?, tokens?, refusal?, status? }`. After the last, "Done." */
   script = [];
   /** Awaited before each reply, in place of the time that a model takes. */
   thinking = async () => {};
@@ -44,8 +44,9 @@ export class ResponsesApi {
     }
     const number = this.requests.push(await request.json());
     await this.thinking();
-    const { text = "Done.", item, tokens = 20_000, refusal } = this.script.shift() ?? {};
-    if (refusal) return Response.json({ error: refusal }, { status: 429 });
+    const { text = "Done.", item, tokens = 20_000, refusal, status = 429 } = this.script.shift() ??
+      {};
+    if (refusal) return Response.json({ error: refusal }, { status });
     const id = `resp_${number}`;
     const content = [{ type: "output_text", text }];
     const usage = { input_tokens: tokens - 100, output_tokens: 100, total_tokens: tokens };

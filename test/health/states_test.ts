@@ -34,6 +34,14 @@ const looping = (session, count) =>
     (_, index) => session.failing("npm test", `expected 2, got 3 (${index + 1} ms)`),
   ).say("It fails.");
 
+const MALFORMED = "messages.12: `tool_use` ids were found without `tool_result` blocks";
+
+const refused = (session, count, text) =>
+  times(count, session, (_, index) => {
+    const answer = `API Error: 400 ${text} (req_${"abc"[index]})`;
+    session.prompt("Go on").apiError({ status: 400, text: answer, retries: 0 });
+  });
+
 const rambling = (session) =>
   times(
     4,
@@ -140,6 +148,16 @@ const CASES = {
     () =>
       working().prompt("Next").apiError({ status: 400, text: "Prompt is too long", retries: 0 }),
     "bloated",
+  ],
+  "one malformed request": [() => refused(working(), 1, MALFORMED), "external_error"],
+  "a history that is refused every time": [
+    () => refused(working(), 2, MALFORMED),
+    "bloated",
+    "summarize_and_restart",
+  ],
+  "an account with no credit, asked again": [
+    () => refused(working(), 3, "Your credit balance is too low"),
+    "external_error",
   ],
   "an overloaded provider": [
     () => working().prompt("Next").apiError(),

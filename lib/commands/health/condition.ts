@@ -63,7 +63,7 @@ export function assessCondition(turns: RecentTurns, fill: Fill): Condition {
   const failure = findRepeatedFailure(turns.steps);
   const drift = findDrift(turns.steps);
   const repeats = Math.max(reply.times, failure.times);
-  const own: HealthState[] = outages.tooLong
+  const own: HealthState[] = outages.tooLong || outages.rejected
     ? ["bloated"]
     : ownStates(fill, repeats, drift?.wordy === true);
   const states: HealthState[] = outages.dominate ? ["external_error", ...own] : own;

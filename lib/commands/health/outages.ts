@@ -17,6 +17,12 @@ const UNREACHABLE = new RegExp(
 /** A request refused as too long is the session's fault, not an outage. */
 const TOO_LONG = /prompt is too long|context (?:limit|window|length)/i;
 
+/** The status of a malformed request, or its type where an agent logs only the answer's text. */
+const INVALID = { status: 400, text: /invalid_request_error/ };
+/** Providers give that status for these too, and a new session would fare no better. */
+const OF_THE_ACCOUNT =
+  /credit|billing|quota|usage limit|organi[sz]ation|api key|(invalid|unknown) model/i;
+
 /** This many successful steps in a row end an outage. */
 const STEPS_TO_RECOVER = 3;
 /** Failures dominate if they are at least half of the events in this many steps. */
@@ -32,6 +38,8 @@ export interface Outages {
   dominate: boolean;
   /** The last request was refused for its size. */
   tooLong: boolean;
+  /** Each try is refused alike, so the fault is in the history that every request carries. */
+  rejected: boolean;
 }
 
 /** Whether a call failed for a cause outside the session. */
@@ -39,9 +47,21 @@ export function failedOutside({ result }: ModelRequest["calls"][number]): boolea
   return result?.isError === true && UNREACHABLE.test(result.text);
 }
 
+/** Those of the failures that are one refusal of a malformed request, given more than once. */
+function findRejections(failures: readonly ApiFailure[]): ApiFailure[] {
+  const invalid = failures.filter(({ final, status, text }) =>
+    final && (status ? status === INVALID.status : INVALID.text.test(text)) &&
+    !OF_THE_ACCOUNT.test(text)
+  );
+  // Each answer has its own request's id, and may count messages.
+  const alike = Map.groupBy(invalid, ({ text }) => text.replace(/req_\w+|\w*\d\w*/g, ""));
+  return [...alike.values()].filter(({ length }) => length > 1).flat();
+}
+
 export function findOutages({ steps, apiFailures }: RecentTurns): Outages {
   const isTooLong = ({ text }: ApiFailure): boolean => TOO_LONG.test(text);
-  const ofProvider = apiFailures.filter((failure) => !isTooLong(failure));
+  const rejections = findRejections(apiFailures.filter(({ step }) => step === steps.length));
+  const ofProvider = apiFailures.filter((one) => !isTooLong(one) && !rejections.includes(one));
   const ofTools = steps.flatMap(({ calls }, index) =>
     calls.filter(failedOutside).map(({ result }) => ({ step: index + 1, text: result?.text ?? "" }))
   );
@@ -66,5 +86,6 @@ export function findOutages({ steps, apiFailures }: RecentTurns): Outages {
     last: latest?.text,
     dominate: isStopped || (unrecovered && failed >= 3 && failed >= wentWell),
     tooLong: apiFailures.some((failure) => failure.step === steps.length && isTooLong(failure)),
+    rejected: rejections.length > 0,
   };
 }

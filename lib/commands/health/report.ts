@@ -37,7 +37,7 @@ function sparkline(sizes: readonly number[], window: number): string {
 }
 
 const STATE_WORDS: Readonly<Record<HealthState, string>> = {
-  bloated: "too full to go on",
+  bloated: "needs a fresh start",
   recovery_abandoned: "one of several tries",
   external_error: "outside failure",
   orphaned: "left unfinished",

@@ -79,8 +79,9 @@ function explainState(
   }
   if (state === "handoff_ready") return `It is working well, but it is ${full}.`;
   if (state === "early_warning") return `It is starting to lose its way: ${decay}.`;
-  return outages.tooLong
-    ? "It is too large: the provider refused its last request."
+  if (outages.tooLong) return "It is too large: the provider refused its last request.";
+  return outages.rejected
+    ? "The provider refuses its history each time, so trying again will not help: start afresh."
     : `It is ${full}, and has lost its way: ${decay}.`;
 }
 
