@@ -8,6 +8,7 @@ import { findPlaces } from "../places.ts";
 import { harmlessLines } from "../text/escape.ts";
 import { requireWriteGrant } from "./plan.ts";
 import { emit, fail, print, printJson, screenOf } from "./output.ts";
+import { explainSandbox } from "./sandbox.ts";
 import type { Screen } from "./screen.ts";
 
 export { type Command, InvalidArgumentError, Option };
@@ -110,6 +111,9 @@ export async function main(command: Command): Promise<void> {
     await command.parseAsync(Deno.args, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) Deno.exit(error.exitCode === 0 ? 0 : 2);
-    fail(error);
+    fail(explainSandbox(error) ?? error);
   }
+  // Some commands report what failed themselves, file by file.
+  const refused = Deno.exitCode === 1 && explainSandbox();
+  if (refused) fail(refused);
 }

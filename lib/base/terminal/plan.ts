@@ -16,6 +16,7 @@ import { mayWrite } from "../grants/permissions.ts";
 import { exitWithChildren } from "../process/children.ts";
 import { shellCommand } from "../text/escape.ts";
 import { emit } from "./output.ts";
+import { noteWrittenPaths } from "./sandbox.ts";
 
 const MAX_PLAN_BYTES = 256_000_000;
 
@@ -43,7 +44,10 @@ export async function planThenApply<Plan>(
   change: PlannedChange<Plan>,
 ): Promise<void> {
   const given = receivedStep<Plan>();
-  if (given) return await change.apply(given.plan, given.previous);
+  if (given) {
+    noteWrittenPaths(change.paths(given.plan));
+    return await change.apply(given.plan, given.previous);
+  }
 
   const plan = await change.plan();
   if (plan === undefined) return;
@@ -77,6 +81,7 @@ export function isBackgroundRun(): boolean {
 /** Refuses to go on without a grant for the paths, and gives the command that has one. */
 export function requireWriteGrant(command: CommandName, paths: readonly string[]): void {
   if (!mayWrite(paths)) throw needsLauncher(command);
+  noteWrittenPaths(paths);
 }
 
 function needsLauncher(command: CommandName): StewardError {

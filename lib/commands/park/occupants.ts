@@ -7,6 +7,7 @@ import { isWithin } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { listOpenFiles, type OpenFile, type ProcessFiles } from "../../base/process/open_files.ts";
 import { IN_SANDBOX } from "../../base/process/table.ts";
+import { LEAVE_SANDBOX } from "../../base/terminal/sandbox.ts";
 import { listSome } from "../../base/text/format.ts";
 
 /** Throws if a process is using any of the folders, naming it, or if that cannot be told. */
@@ -56,7 +57,7 @@ async function listOthers(places: Places, options: OccupancyOptions): Promise<Pr
   try {
     // In a sandbox lsof succeeds, but lists only what runs inside it.
     if ((await readClients(places)).some(({ doubt }) => doubt === IN_SANDBOX)) {
-      throw new StewardError(IN_SANDBOX, { fix: "Run this command outside the sandbox." });
+      throw new StewardError(IN_SANDBOX, { fix: LEAVE_SANDBOX });
     }
     return withoutThisCommand(await listOpenFiles(), options);
   } catch (error) {
