@@ -26,6 +26,12 @@ has_deno() {
 exec_granted() {
   name=$1 file=$2
   shift 2
+  # Git Bash would turn /c/code into C:/code by itself, but not if MSYS_NO_PATHCONV is set.
+  if [ "$OS" = Windows_NT ]; then
+    case $root in /*) root=$(cygpath -m "$root") file=$(cygpath -m "$file") ;; esac
+    case $deno in /*) deno=$(cygpath -m "$deno") ;; esac
+  fi
+  [ "$name" != steward ] || export STEWARD_DENO="$deno"
   if [ -f "$root/deno.json" ]; then
     set -- --config "$root/deno.json" "$file" "$@"
   else

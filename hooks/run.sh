@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: run.sh HOOK [REFUSAL], or run.sh snapshot MOMENT
+# Usage: run.sh HOOK [REFUSAL], run.sh snapshot MOMENT, or run.sh session_end
 # Starts hooks/HOOK.ts with its own grants. This is shell because it must also answer when Deno
 # cannot. REFUSAL is for the guard: `deny` or `ask`, its answer when it could not look.
 
@@ -43,20 +43,24 @@ enter_config() {
   config=$PWD
   # Deno splits a grant at a comma, and Git Bash spells paths its own way. `.` has neither fault.
   case $OS$PWD in Windows_NT* | *,*) cd -P . && config=. ;; esac
-  export CLAUDE_CONFIG_DIR="$PWD"
   find_store
-  export STEWARD_HOME="$store"
-  case $store in *,*) store=$(relative_to_here "$store") ;; esac
+  export CLAUDE_CONFIG_DIR="$PWD" STEWARD_HOME="$store"
+  case $OS:$store in
+    Windows_NT:*,*) store=$(relative_to_here "$(cygpath -u "$store")") ;;
+    *,*) store=$(relative_to_here "$store") ;;
+    Windows_NT:/*) store=$(cygpath -m "$store") ;;
+  esac
 }
 
 # Sets $store, by the same rules as lib/base/places.ts.
 find_store() {
   if [ "$OS" = Windows_NT ]; then home=$USERPROFILE; else home=$HOME; fi
   case $STEWARD_HOME in
-    /* | ?:*) store=$STEWARD_HOME ;;
-    ?*) store=$home/${STEWARD_HOME#\~/} ;;
+    /* | \\\\* | ?:*) store=$STEWARD_HOME ;;
+    \~) store=$home ;;
+    ?*) store=$home/${STEWARD_HOME#\~[/\\]} ;;
     *) case $OS:$XDG_DATA_HOME in
-      *:/* | *:?:*) store=$XDG_DATA_HOME/steward ;;
+      *:/* | *:\\\\* | *:?:*) store=$XDG_DATA_HOME/steward ;;
       Windows_NT:*) store=${LOCALAPPDATA:-$home/AppData/Local}/steward ;;
       *) store=$home/.local/share/steward ;;
     esac ;;
@@ -143,6 +147,15 @@ tell_once() {
   tell
 }
 
+# A client clears its screen as it exits, so after `sds exit` the summary goes to its terminal.
+show_summary() {
+  summary=steward/shutdown/$CLAUDE_CODE_SESSION_ID.summary
+  [ -f "$summary" ] || return 0
+  terminal=/dev/$(ps -o tty= -p "$CLAUDE_PID" | tr -d ' ')
+  case $payload in *'"reason":"other"'*) [ ! -c "$terminal" ] || cat "$summary" >"$terminal" ;; esac
+  rm -f "$summary"
+} 2>/dev/null
+
 if [ "$hook" = snapshot ]; then
   . "$root/hooks/snapshot.sh"
   snapshot_at "$2"
@@ -170,6 +183,12 @@ case $hook in
     enter_config || exit 1
     ignore_own_folders
     if has_deno; then (start) || tell_if_old; else tell_once; fi
+    ;;
+  session_end)
+    payload=$(cat) hook=observe
+    has_deno && enter_config || exit 0
+    show_summary
+    printf '%s' "$payload" | start
     ;;
   *) if has_deno && enter_config; then start; fi ;;
 esac

@@ -8,12 +8,13 @@ import {
 import { reinit } from "../lib/commands/mailbox/deliver.ts";
 import { hookClient } from "../lib/model/session/client.ts";
 import { referenceNotice } from "../lib/model/session/marks.ts";
+import { describeCommand } from "../lib/commands/startup/command.ts";
 import { startupNote } from "../lib/commands/startup/note.ts";
 import { readEnv } from "../lib/base/env.ts";
 import { messageOf, StewardError } from "../lib/base/errors.ts";
 import { asText } from "../lib/base/json.ts";
 import { findPlaces } from "../lib/base/places.ts";
-import { harmless, shellWord } from "../lib/base/text/escape.ts";
+import { harmless } from "../lib/base/text/escape.ts";
 import { excerpt } from "../lib/base/text/format.ts";
 import { fail, printJson } from "../lib/base/terminal/output.ts";
 
@@ -34,12 +35,6 @@ async function add(part: () => Promise<string | undefined> | string | undefined)
   }
 }
 
-function commandLine(): string {
-  const path = shellWord(`${readEnv("CLAUDE_PLUGIN_ROOT")}/hooks/bin/steward`, "linux");
-  return "The Steward plugin's skills run the command `steward` in Bash. " +
-    `Only if that is not found, use ${path} in its place.`;
-}
-
 try {
   const payload = readHookPayload();
   const { event, sessionId, transcriptPath, cwd = ".", raw } = payload;
@@ -47,7 +42,9 @@ try {
   const places = findPlaces();
   const now = Date.now();
 
-  await add(commandLine);
+  const client = hookClient(payload);
+
+  await add(() => describeCommand(client.agent, readEnv("CLAUDE_PLUGIN_ROOT") ?? ""));
   if (source === "resume") {
     await add(() => {
       const notice = referenceNotice(places, sessionId);
@@ -72,7 +69,6 @@ try {
   // Last, since a note that it loads is consumed.
   await add(async () => {
     const budget = MAX_CONTEXT_CHARACTERS - (context.join(GAP) + GAP).length - 1;
-    const client = hookClient(payload);
     const { outcome, notes, text } = await reinit(places, { source, client, cwd, budget, now });
     if (outcome === "loaded") {
       const titles = notes.map(({ title }) => `"${harmless(excerpt(title, 60))}"`).join(" and ");

@@ -10,6 +10,7 @@ import { currentClient } from "../lib/model/session/client.ts";
 import { eventLogPath } from "../lib/model/handoff/event_log.ts";
 import { HANDOFF_OUTLINE, MAX_WORDS_BYTES, toWords } from "../lib/commands/shutdown/drafts.ts";
 import { endClient, findClientToEnd } from "../lib/commands/shutdown/exit.ts";
+import { leaveSummary } from "../lib/commands/shutdown/journal.ts";
 import { type Answers, flagOf, QUESTIONS } from "../lib/commands/shutdown/questions.ts";
 import { renderShutdown } from "../lib/commands/shutdown/report.ts";
 import {
@@ -133,7 +134,13 @@ async function shutDown(flags: RunFlags): Promise<void> {
       return undefined;
     },
     paths: () => [dirname(eventLogPath(places, session.repository))],
-    apply: async (words) => report(await runShutdown(places, { ...call, words })),
+    async apply(words) {
+      const result = await runShutdown(places, { ...call, words });
+      report(result);
+      const { sessionId } = call.client;
+      if (!result.mayExit || !sessionId) return;
+      leaveSummary(places, sessionId, renderShutdown(result, { width: 80, colour: false }));
+    },
   });
 }
 

@@ -87,6 +87,19 @@ function denoJson(text: string): string {
   return `${JSON.stringify(config, null, 2)}\n`;
 }
 
+/**
+ * Codex on Windows runs a hook in PowerShell or cmd, where `sh` is not on `PATH` and `bash` may be
+ * WSL's. Git knows where its own is, and these words mean the same in both shells.
+ */
+function withWindowsCommands(text: string): string {
+  const git = 'git -C "${CLAUDE_PLUGIN_ROOT}" -c "alias.steward-sh=!sh" steward-sh';
+  const config = JSON.parse(text, (_, value) => {
+    if (value?.type !== "command") return value;
+    return { ...value, commandWindows: value.command.replace(/^sh (.*) \|\| .*$/, `${git} $1`) };
+  });
+  return `${JSON.stringify(config, null, 2)}\n`;
+}
+
 const withVersion: Rewrite = (text) =>
   text.replace(/"\d+\.\d+\.\d+[^"]*"/, `"${manifest.version}"`);
 
@@ -103,6 +116,7 @@ const rewrites: Record<string, Rewrite> = {
       .map(([name, command]) => [`scripts/${name}.ts`, shebang(directFlags(command.default))]),
   ),
   "hooks/grants.sh": section(shellGrants()),
+  "hooks/hooks.json": withWindowsCommands,
   "docs/reference.md": (page) =>
     Object.entries(tables).reduce((text, [name, lines]) => section(lines, name)(text), page),
   "deno.json": denoJson,

@@ -1,5 +1,6 @@
 import { type Env, readEnv } from "./env.ts";
 import { UsageError } from "./errors.ts";
+import { nativePath } from "./files/paths.ts";
 import { dirname, join, resolve } from "./files/quick_path.ts";
 
 /** Where the agents' files and Steward's own live. None of them need exist. */
@@ -24,7 +25,11 @@ export interface Places {
 }
 
 /** Finds the places from the environment. Reads no file. */
-export function findPlaces(env: Env = readEnv, os: string = Deno.build.os): Places {
+export function findPlaces(variables: Env = readEnv, os: string = Deno.build.os): Places {
+  const env: Env = (name) => {
+    const path = variables(name);
+    return path && nativePath(path, os);
+  };
   const named = env("CLAUDE_CONFIG_DIR");
   const home = (os === "windows" ? env("USERPROFILE") : undefined) ?? env("HOME") ??
     (named && dirname(named));

@@ -138,6 +138,8 @@ export interface AgentHooks {
   sent?(payload: HookPayload): boolean;
   /** What a call runs or writes. Empty if the tool is not one of this agent's, or does neither. */
   readToolCall(name: unknown, input: JsonObject | undefined): HookToolCall[];
+  /** Whether the commands of a shell tool are PowerShell's on a system. If not, they are Bash's. */
+  runsPowerShell?(tool: string | undefined, os: string): boolean;
   /** The turn that an event is of, as the `turnId` of a transcript's prompt has it. */
   readTurnId?(payload: HookPayload): string | undefined;
   /** Whether a prompt is the agent's own word that some work has ended, and not the user's. */

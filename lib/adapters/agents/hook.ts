@@ -1,6 +1,7 @@
 /** The hook protocol that all agents share: a payload on standard input, an answer on standard output. */
 
 import { StewardError } from "../../base/errors.ts";
+import { nativePath } from "../../base/files/paths.ts";
 import { readInput } from "../../base/files/read.ts";
 import { asText, type JsonObject, parseObject } from "../../base/json.ts";
 import { type HookPayload, isSessionId } from "../../interfaces/client.ts";
@@ -17,11 +18,13 @@ export function readHookPayload(): HookPayload {
   if (!raw || !sessionId || !isSessionId(sessionId)) {
     throw new StewardError("Cannot read the hook's payload: it is not JSON with a session_id");
   }
+  const [transcriptPath, cwd] = [raw.transcript_path, raw.cwd].map(asText)
+    .map((path) => path && nativePath(path));
   return {
     event: asText(raw.hook_event_name) ?? "",
     sessionId,
-    transcriptPath: asText(raw.transcript_path),
-    cwd: asText(raw.cwd),
+    transcriptPath,
+    cwd,
     raw,
   };
 }

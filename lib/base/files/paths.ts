@@ -1,20 +1,24 @@
 import { isAbsent } from "./read.ts";
-import { basename, dirname, join, resolve, sep } from "./quick_path.ts";
+import { basename, dirname, join, resolve } from "./quick_path.ts";
 
-// The usual file systems of macOS and Windows ignore letter case, and macOS also ignores the
-// way in which an accent is encoded.
-const FOLDS_CASE = Deno.build.os === "darwin" || Deno.build.os === "windows";
-
-/** A spelling of a resolved path under which equal paths are equal strings. */
+/**
+ * A spelling of a resolved path under which equal paths are equal strings. The usual file systems of
+ * macOS and Windows ignore letter case, and macOS also ignores the way in which an accent is encoded.
+ */
 export function pathKey(path: string): string {
-  return FOLDS_CASE ? path.normalize("NFC").toLowerCase() : path;
+  return keyOn(Deno.build.os, path);
 }
 
-/** Whether `path` is `folder` or lies below it. Both must be resolved already. */
-export function isWithin(folder: string, path: string): boolean {
-  const outer = pathKey(folder);
-  const inner = pathKey(path);
-  return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
+function keyOn(os: string, path: string): string {
+  return os === "darwin" || os === "windows" ? path.normalize("NFC").toLowerCase() : path;
+}
+
+/** Whether `path` is `folder` or lies below it. Both must be resolved, but for Windows' two slashes. */
+export function isWithin(folder: string, path: string, os: string = Deno.build.os): boolean {
+  const spell = (one: string): string =>
+    keyOn(os, os === "windows" ? one.replaceAll("\\", "/") : one);
+  const [outer, inner] = [spell(folder), spell(path)];
+  return inner === outer || inner.startsWith(outer.endsWith("/") ? outer : `${outer}/`);
 }
 
 /** The absolute path with every link resolved, as far as the path exists. */
@@ -46,9 +50,15 @@ export function* ancestry(path: string): Generator<string> {
   }
 }
 
-/** The path with the home folder in place of a leading `~` or `$HOME`. */
-export function expandHome(path: string, home: string): string {
-  return path.replace(/^(~|\$HOME|\$\{HOME\})(?=[\\/]|$)/, () => home);
+/** The path as the system spells it. Git Bash writes `C:\code` as `/c/code`. */
+export function nativePath(path: string, os: string = Deno.build.os): string {
+  if (os !== "windows") return path;
+  return path.replace(/^(?:\/cygdrive)?\/([a-z])\//i, (_, drive) => `${drive.toUpperCase()}:/`);
+}
+
+/** A path as typed in a shell, natively spelt and with the home folder for a leading `~` or `$HOME`. */
+export function expandHome(path: string, home: string, os: string = Deno.build.os): string {
+  return nativePath(path, os).replace(/^(~|\$HOME|\$\{HOME\})(?=[\\/]|$)/, () => home);
 }
 
 /** The path with `~` in place of the home folder, for reading and never for pasting. */

@@ -49,7 +49,9 @@ async function judge(
       return askAbout(await describeRemoved(found, occasion));
     }
     const command = asText(input.command) ?? "";
-    const source = tool === "PowerShell" ? powerShellAsBash(command) : command;
+    const { asker, os = Deno.build.os } = occasion;
+    const isPowerShell = agentNamed(asker.agent).hooks?.runsPowerShell?.(tool, os);
+    const source = isPowerShell ? powerShellAsBash(command) : command;
     return askAbout(await describeCommand(source, cwd, occasion));
   } catch (error) {
     return object(archives ? "deny" : "ask", [

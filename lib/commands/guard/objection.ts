@@ -11,6 +11,8 @@ export interface Occasion {
   places: Places;
   asker: Client;
   now: number;
+  /** This system, unless given. */
+  os?: string;
 }
 
 /** A call that may not simply go ahead. With `ask`, the user may still let it. */

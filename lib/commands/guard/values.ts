@@ -1,6 +1,7 @@
 /** What is known of a command's arguments before it runs. Pure. */
 
 import { isAbsolute, resolve } from "node:path";
+import { nativePath } from "../../base/files/paths.ts";
 
 /** Stands for text that only a run can tell. No argument can hold it. */
 export const HOLE = "\0";
@@ -48,10 +49,7 @@ export function pathOf({ shape }: Value): string | undefined {
 
 /** An argument as a path from a folder. One that begins with a hole is taken as relative. */
 export function from(cwd: Value, value: Value): Value {
-  // Git Bash writes C:\Users as /c/Users.
-  const shape = Deno.build.os === "windows"
-    ? value.shape.replace(/^\/([a-z])\//i, "$1:/")
-    : value.shape;
+  const shape = nativePath(value.shape);
   return isAbsolute(shape) ? { ...value, shape } : concat(cwd, literal("/"), value);
 }
 

@@ -8,7 +8,9 @@ import { DAY, HOUR } from "../../base/clock.ts";
 import { listNames, modifiedAt, unlessAbsent } from "../../base/files/read.ts";
 import { randomToken, sha256 } from "../../base/files/hash.ts";
 import { pathKey } from "../../base/files/paths.ts";
+import { replaceFile } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
+import { harmlessLines } from "../../base/text/escape.ts";
 import { parseAs, v } from "../../base/records/schema.ts";
 import { defineRecord, type RecordFile } from "../../base/records/versioned.ts";
 import type { WorktreeFolders } from "../../model/worktree/location.ts";
@@ -160,4 +162,9 @@ export function pruneJournals(places: Places, path: string, now: number): void {
       unlessAbsent(() => Deno.removeSync(other));
     }
   }
+}
+
+/** Leaves the text that the SessionEnd hook shows on the terminal: see hooks/run.sh. */
+export function leaveSummary(places: Places, sessionId: string, text: string): void {
+  replaceFile(join(journalFolder(places), `${sessionId}.summary`), `\n${harmlessLines(text)}\n`);
 }

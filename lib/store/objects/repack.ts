@@ -14,6 +14,7 @@ import {
   garbageMark,
   lockRepository,
   markDamaged,
+  markGarbage,
   packFolder,
   readStoreRefs,
   removeCrashReports,
@@ -44,8 +45,13 @@ export async function repack(folder: string, listCommits: () => string[]): Promi
     !kept.some((one) => name === `${one}.pack` || name === `${one}.idx`)
   );
   // An index goes before its pack, so that git never lists an object that is not there.
-  for (const name of old.sort((a, b) => Number(b.endsWith(".idx")) - Number(a.endsWith(".idx")))) {
-    Deno.removeSync(join(packs, name));
+  old.sort((a, b) => Number(b.endsWith(".idx")) - Number(a.endsWith(".idx")));
+  try {
+    for (const name of old) Deno.removeSync(join(packs, name));
+  } catch (error) {
+    // Windows cannot delete a pack that a git is reading, so the next tidying tries again.
+    markGarbage(folder);
+    throw error;
   }
   removeCrashReports(folder);
 }

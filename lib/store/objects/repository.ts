@@ -32,7 +32,9 @@ export interface Copy {
 }
 
 const SETTINGS = {
+  // Git for Windows takes this name too, and needs leave for paths over 260 characters.
   "core.hooksPath": "/dev/null",
+  "core.longpaths": "true",
   "core.fsync": "all",
   // A path in a tree is never checked out from here, so none is a danger, and case always counts.
   "core.ignoreCase": "false",

@@ -40,6 +40,7 @@ export const CLAUDE: Required<Agent> = {
       const { command, edits } = toToolCall({ name, input });
       return command === undefined ? edits.map((path) => ({ path })) : [{ command }];
     },
+    runsPowerShell: (tool) => tool === "PowerShell",
     readTurnId: ({ raw }) => asText(raw.prompt_id),
     isNotification: ({ raw }) => NOTIFICATION.test(asText(raw.prompt) ?? ""),
     canAsk: true,

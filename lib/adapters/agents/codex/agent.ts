@@ -44,6 +44,8 @@ export const CODEX: Agent = {
     // It reports shell commands exactly as Claude Code does, so they need no reading here.
     readToolCall: (name, input) =>
       name === "apply_patch" ? patchedPaths(textOf(input?.command)).map((path) => ({ path })) : [],
+    // Its one shell tool is called Bash on every system.
+    runsPowerShell: (_tool, os) => os === "windows",
     readTurnId: ({ raw }) => asText(raw.turn_id),
     canAsk: false,
   },
