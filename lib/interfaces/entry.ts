@@ -32,8 +32,23 @@ export interface TranscriptFile {
   format: Format;
   /** For an agent that keeps titles outside the transcript. */
   title?: string;
+  /** The user chose that title. */
+  isRenamed?: boolean;
   /** For an agent that keeps them among the sessions' own, each under an id of its own. */
   subagents?: readonly TranscriptFile[];
+  /** For an agent whose forks and reverts only point at their history. Oldest first. */
+  earlier?: readonly EarlierPart[];
+  /** Some of that history is in a file that is gone, or is compressed. */
+  lacksStart?: boolean;
+  /** The session's files from before each revert. They also have the turns that were taken back. */
+  superseded?: readonly TranscriptFile[];
+}
+
+/** The first `end` bytes of another file, which count as the start of a transcript. */
+export interface EarlierPart {
+  sessionId: string;
+  path: string;
+  end: number;
 }
 
 /** Transcripts, and the folders or files among them that could not be read. */
@@ -190,7 +205,7 @@ export type EntryContent =
 
 /** One thing that a line of a transcript says. */
 export type Entry = EntryContent & {
-  /** Where the line starts in the file. */
+  /** Where the line starts in the file. Negative in the transcript's earlier parts. */
   offset: number;
   /** Lines of the conversation have an id, and name the one that they follow. The first has null. */
   id?: string;
@@ -224,4 +239,9 @@ export function isWork(entry: Entry): boolean {
 /** The ids that lead to a transcript: its own, and then those of subagents that have their own. */
 export function idsOf({ sessionId, subagents = [] }: TranscriptFile): string[] {
   return [sessionId, ...subagents.map((subagent) => subagent.sessionId)];
+}
+
+/** The files that hold what was said in a session, its transcript first. */
+export function pathsOf({ path, earlier = [], superseded = [] }: TranscriptFile): string[] {
+  return [...new Set([path, ...[...earlier, ...superseded].map((other) => other.path)])];
 }

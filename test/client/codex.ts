@@ -88,7 +88,8 @@ stream_max_retries = 0
       stderr: "null",
     }).spawn();
     const input = child.stdin.getWriter();
-    const lines = createInterface({ input: Readable.fromWeb(child.stdout) })[Symbol.asyncIterator]();
+    const lines = createInterface({ input: Readable.fromWeb(child.stdout) })
+      [Symbol.asyncIterator]();
     const said = [];
     const call = async (method, params) => {
       const id = said.length;

@@ -9,6 +9,14 @@ import { Client } from "./client.ts";
 import { Codex } from "./codex.ts";
 import { addFile, shell } from "./responses.ts";
 
+function forgetSessions({ places }) {
+  for (const { name } of Deno.readDirSync(places.codex)) {
+    if (/^sessions$|sqlite/.test(name)) {
+      Deno.removeSync(join(places.codex, name), { recursive: true });
+    }
+  }
+}
+
 Deno.test("a running Codex keeps its worktree, and a killed one lets it be parked", async () => {
   await using world = new World();
   const codex = new Codex(world);
@@ -107,6 +115,8 @@ Deno.test("work is handed from Claude Code to Codex, and back when its limit run
   assert.equal(code, 0, stderr);
   assert.match(claude.api.heard, /Files touched[^]*rounding\.md[^]*usage limit/);
   assert.equal(codex.api.requests.length, 2);
+  const titles = (await world.json(["find", "refunds"])).map(({ title }) => title);
+  assert.deepEqual(titles, Array(3).fill("Mend the refunds"));
 });
 
 Deno.test("a Codex session is resumed with its history after its own files are gone", async () => {
@@ -117,11 +127,7 @@ Deno.test("a Codex session is resumed with its history after its own files are g
     replies: [shell("touch a.js")],
   });
   await backgroundDone(world);
-  for (const { name } of Deno.readDirSync(world.places.codex)) {
-    if (/^sessions$|sqlite/.test(name)) {
-      Deno.removeSync(join(world.places.codex, name), { recursive: true });
-    }
-  }
+  forgetSessions(world);
   assert.deepEqual((await world.json(["find", "zeppelin"])).map(({ sessionId }) => sessionId), [
     id,
   ]);
@@ -131,4 +137,69 @@ Deno.test("a Codex session is resumed with its history after its own files are g
   const { code, stderr } = await world.steward(["resume", "refunds"], { env: codex.env });
   assert.equal(code, 0, stderr);
   assert.match(JSON.stringify(codex.api.requests.slice(requests)), /zeppelin/);
+});
+
+Deno.test("a fork and a revert keep their history, even once Codex has lost its own files", async () => {
+  await using world = new World();
+  const codex = await Codex.withSteward(world);
+  const repo = world.repo();
+  const [cwd, other] = ["refunds", "coupons"].map((name) => world.worktree(repo, name));
+  const id = await codex.prompt(cwd, "Remember zeppelin", { replies: [addFile("a.md", "One.")] });
+  await codex.prompt(cwd, "Remember walrus", { args: ["resume", id] });
+  await codex.revert(id);
+  await codex.prompt(cwd, "Remember ocelot", { args: ["resume", id] });
+  const fork = await codex.prompt(other, "Remember quokka", { args: ["-C", other, "fork", id] });
+  await backgroundDone(world);
+
+  const check = async () => {
+    const found = async (...words) =>
+      (await world.json(["find", ...words])).map((hit) => [hit.sessionId, hit.matchCount]);
+    assert.deepEqual(await found("zeppelin"), [[id, 1]]);
+    assert.deepEqual(await found("walrus"), [[id, 1]]);
+    assert.deepEqual(await found("zeppelin", "quokka"), [[fork, 2]]);
+    const words = (text) => [...new Set(text.match(/(?<=Remember )\w+/g))];
+    const shown = async (name) => words((await world.steward(["show", name])).stdout);
+    assert.deepEqual(await shown(id), ["zeppelin", "ocelot"]);
+    assert.deepEqual(await shown(fork), ["zeppelin", "ocelot", "quokka"]);
+    const { command, cwd } = await world.json(["resume", fork, "--in", "claude", "--dry-run"]);
+    assert.deepEqual([words(command[1]), cwd], [["zeppelin", "ocelot", "quokka"], other]);
+    assert.match(command[1], /Files touched[^]*a\.md/);
+  };
+  await check();
+  forgetSessions(world);
+  await check();
+
+  for (const [session, expected] of [[id, /zeppelin[^]*ocelot/], [fork, /ocelot[^]*quokka/]]) {
+    forgetSessions(world);
+    world.shadow("codex", `exec '${codex.program}' exec resume ${session} 'Go on'`);
+    const { code, stderr } = await world.steward(["resume", session], { env: codex.env });
+    assert.equal(code, 0, stderr);
+    assert.match(codex.api.heard, expected);
+    assert.doesNotMatch(codex.api.heard, /walrus/);
+  }
+});
+
+Deno.test("Codex has no warning about the plugin's hooks", async () => {
+  await using world = new World();
+  const codex = await Codex.withSteward(world);
+  await codex.serve(async (call) => {
+    const { data: [{ hooks, warnings, errors }] } = await call("hooks/list", {
+      cwds: [world.home],
+    });
+    assert.deepEqual([warnings, errors], [[], []]);
+    assert.ok(hooks.some(({ eventName }) => eventName === "sessionEnd"));
+  });
+});
+
+Deno.test("a Codex session whose every request is refused is told to start afresh", async () => {
+  await using world = new World();
+  const codex = new Codex(world);
+  const cwd = world.worktree(world.repo(), "refunds");
+  const id = await codex.prompt(cwd, "Mend the refunds");
+  const refusal = { type: "invalid_request_error", message: "No tool output found for call_1." };
+  for (const state of ["external_error", "bloated"]) {
+    codex.api.script = [{ refusal, status: 400 }];
+    await codex.start(["exec", "resume", id, "Go on"], cwd).finished;
+    assert.match((await world.steward(["health", id, "--json"])).stdout, RegExp(`"${state}"`));
+  }
 });

@@ -71,18 +71,6 @@ test("a Codex session is kept with its subagent, and stays out of sight while ar
   assert.deepEqual([back, ...back.subagents].map(({ path }) => read(path)), texts);
 });
 
-test("a Codex fork's files include the history that it points at", () => {
-  using world = new World();
-  const [base, fork] = [SAMPLE.plain, SAMPLE.shell, SAMPLE.killed]
-    .map((id) => placeRollout(world, id, { cwd: world.home }));
-  write(
-    fork,
-    read(fork).replace('"payload":{', `$&"history_base":{"thread_id":"${SAMPLE.plain}"},`),
-  );
-  const { files } = listSessionFiles(world.places, findTranscript(world.places, SAMPLE.shell));
-  assert.deepEqual(files.map(({ path }) => path), [fork, base]);
-});
-
 test("a copy is appended to, and follows a transcript that moved, shrank or was rewritten", async () => {
   using world = new World();
   const session = talked(world, world.home, "zeppelin");

@@ -189,3 +189,21 @@ Deno.test("lost work is shown with the command that brings it back, until that h
   for (const name of ["coupons", "by-hand"]) await recover(world, name);
   assert.deepEqual((await status()).map(({ group }) => group), ["unsaved", "unsaved"]);
 });
+
+Deno.test("a /clear does not join a session that had ended days before it", async () => {
+  using world = new World();
+  const { path } = world.repo("shop");
+  session(world, path, { idle: 4 * DAY, title: "Earlier" });
+  session(world, path, { idle: HOUR, title: "Later", cleared: true });
+  const { rows } = await readWorkStatus(world.places, { offline: true });
+  assert.deepEqual(rows.map(({ title }) => title), ["Later", "Earlier"]);
+});
+
+Deno.test("a session that begins with an approved plan is called by the plan's heading", async () => {
+  using world = new World();
+  const prompt = "Implement the following plan:\r\n\r\n## Refund coupons\r\n\r\n# Steps";
+  new Transcript({ cwd: world.repo().path, start: Date.now() - HOUR }).prompt(prompt).say("Done.")
+    .save(world);
+  const { rows } = await readWorkStatus(world.places, { offline: true });
+  assert.deepEqual(rows.map(({ title }) => title), ["Refund coupons"]);
+});

@@ -48,3 +48,29 @@ export function holdLock(world, id) {
   file.lockSync(true);
   return file;
 }
+
+/**
+ * Writes a rollout with one turn for each prompt, in the shape that Codex gives a fork or a revert.
+ * Gives its `path`, and for each turn the `history_base` that ends with it.
+ */
+export function writeRollout(world, { id, rolloutId = id, base, cwd = world.home, prompts }) {
+  const name = `rollout-2026-12-25T12-00-00-${id}${rolloutId === id ? "" : `_${rolloutId}`}.jsonl`;
+  let [text, ordinal] = ["", base?.end_ordinal_exclusive ?? 0];
+  const add = (type, payload) => {
+    const timestamp = new Date(world.clock++ * 1000).toISOString();
+    text += `${JSON.stringify({ timestamp, ordinal: ordinal++, type, payload })}\n`;
+  };
+  add("session_meta", { id, cwd, history_base: base });
+  const after = prompts.map((prompt) => {
+    for (const [type, said] of [["UserMessage", prompt], ["AgentMessage", "Done."]]) {
+      const item = { type, content: [{ text: said }] };
+      add("event_msg", { type: "item_completed", turn_id: `turn-${prompt.length}`, item });
+    }
+    const end_byte_offset = new TextEncoder().encode(text).length;
+    return { thread_id: rolloutId, end_ordinal_exclusive: ordinal, end_byte_offset };
+  });
+  return {
+    path: write(join(world.places.codex, "sessions", "2026", "12", "25", name), text),
+    after,
+  };
+}

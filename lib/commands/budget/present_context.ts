@@ -11,7 +11,7 @@ import {
 import type { Entry, TranscriptFile } from "../../interfaces/entry.ts";
 import { readRecentLive } from "../../model/transcript/live_chain.ts";
 import { WorkProgress } from "../../model/transcript/progress.ts";
-import type { Damage } from "../../model/transcript/read.ts";
+import { type Damage, firstOffsetOf, historySize } from "../../model/transcript/read.ts";
 import { Summary } from "../../model/transcript/summary.ts";
 import { isOpen } from "../../model/transcript/tasks.ts";
 import { breakDownContext, type ContextBreakdown } from "./composition.ts";
@@ -37,10 +37,10 @@ export interface ContextReading {
 /** Reads the present context, as far as the last `maxBytes` of the transcript hold it. */
 export function readContext(file: TranscriptFile, maxBytes: number): ContextReading {
   const compactions = readCompactions(file, maxBytes);
-  const start = compactions.lastOffset ?? 0;
+  const start = compactions.lastOffset ?? firstOffsetOf(file);
   const fileSize = Deno.statSync(file.path).size;
   const reading: ContextReading = {
-    size: { tokens: fileSize > maxBytes ? undefined : 0 },
+    size: { tokens: historySize(file) > maxBytes ? undefined : 0 },
     summary: new Summary(file),
     compactions,
     ledger: new Ledger(),

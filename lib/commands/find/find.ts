@@ -1,6 +1,6 @@
 /** `steward find`: the sessions in which something was said, or a file was changed. No index. */
 
-import type { AgentName } from "../../interfaces/entry.ts";
+import { type AgentName, pathsOf } from "../../interfaces/entry.ts";
 import { matchSessions, sessionName, sessionTitle, shortId } from "../../model/session/names.ts";
 import { inRepositories } from "../../model/session/repositories.ts";
 import type { Session } from "../../model/session/session.ts";
@@ -90,6 +90,8 @@ export async function searchSessions(places: Places, options: FindOptions): Prom
     ...unreadable.map(({ reason }) => `Some sessions were not searched: ${reason}`),
     ...sessions.flatMap(unintelligibleTranscripts)
       .map((path) => `"${path}" was not searched: none of its lines is JSON`),
+    ...sessions.flatMap(({ transcripts }) => transcripts).filter(({ lacksStart }) => lacksStart)
+      .map(({ path }) => `The start of "${path}" was not searched: its file is gone or compressed`),
   ]);
   // With tools, a session may have the phrase in a subagent's transcript alone.
   const candidates = phrases[0] === undefined || tools
@@ -115,9 +117,9 @@ export async function searchSessions(places: Places, options: FindOptions): Prom
 }
 
 async function mayHavePhrase(sessions: readonly Session[], phrase: string): Promise<Session[]> {
-  const pathsOf = ({ transcripts }: Session): string[] => transcripts.map(({ path }) => path);
-  const without = await findFilesWithout(phrase, sessions.flatMap(pathsOf));
-  return sessions.filter((session) => pathsOf(session).some((path) => !without.has(path)));
+  const filesOf = ({ transcripts }: Session): string[] => transcripts.flatMap(pathsOf);
+  const without = await findFilesWithout(phrase, [...new Set(sessions.flatMap(filesOf))]);
+  return sessions.filter((session) => filesOf(session).some((path) => !without.has(path)));
 }
 
 /** The longest first: it is likely the rarest, and a session that lacks it is read only once. */

@@ -36,7 +36,8 @@ export function searchSession(
   since: number,
   problems: Problems,
 ): MatchingLine[] {
-  const own = session.transcripts.filter(({ unreadable }) => !unreadable);
+  const own = session.transcripts.filter(({ unreadable }) => !unreadable)
+    .flatMap((file) => [file, ...file.superseded ?? []]);
   const subagents = criteria.some(({ reads }) => reads.subagents)
     ? own.flatMap((file) =>
       orReport(`A subagent of "${file.path}"`, problems, () => [...subagentsOf(file)])

@@ -12,7 +12,7 @@ import type {
 import { readLastTurn } from "../../model/transcript/last_turn.ts";
 import { readLiveBackwards } from "../../model/transcript/live_chain.ts";
 import { WorkProgress } from "../../model/transcript/progress.ts";
-import { type Damage, RECENT_BYTES } from "../../model/transcript/read.ts";
+import { type Damage, historySize, RECENT_BYTES } from "../../model/transcript/read.ts";
 import { readHead, Summary } from "../../model/transcript/summary.ts";
 
 /** How many of the last requests are read: in a quick scan, and in a full one. */
@@ -115,7 +115,7 @@ function readRecent(
     sized ||= contextAt(entry) !== undefined;
     if (!full || sized || entries.length === 0) entries.push(entry);
   }
-  return { entries: entries.reverse(), whole: size <= RECENT_BYTES };
+  return { entries: entries.reverse(), whole: historySize(file) <= RECENT_BYTES };
 }
 
 function noteState(turns: RecentTurns, entry: Entry): void {

@@ -1,12 +1,10 @@
 /** `steward resume`: what must be brought back for a session, and the command that goes on with it. */
 
 import { agentNamed, DEFAULT_AGENT } from "../../adapters/agents/list.ts";
-import { fence } from "../../base/text/fence.ts";
 import type { AgentCli } from "../../interfaces/agent.ts";
 import type { LiveSession } from "../../interfaces/client.ts";
-import { handoffFromTranscript } from "../../model/handoff/from_transcript.ts";
 import { attachCommand, describeClient, readClients } from "../../model/session/live.ts";
-import { sessionName, shortId } from "../../model/session/names.ts";
+import { sessionName, sessionTitle, shortId } from "../../model/session/names.ts";
 import { checkoutRootOf, type Session, worktreeOf } from "../../model/session/session.ts";
 import { isKeptCopy } from "../../store/transcripts/list.ts";
 import {
@@ -26,12 +24,11 @@ import { readContextSize } from "../../model/transcript/context_size.ts";
 import type { AgentName, TranscriptFile } from "../../interfaces/entry.ts";
 import { RECENT_BYTES } from "../../model/transcript/read.ts";
 import { isInCheckout } from "../../model/worktree/find_checkout.ts";
+import { composeHandoff, type HandoffFile, writeHandoffFile } from "./handoff.ts";
 import { describeRevival, planRepair, planRevival, type Revival, revive } from "./worktree.ts";
 
 /** Reading fewer tokens than this afresh is not worth a word. */
 const LARGE_CONTEXT = 100_000;
-/** A handoff goes in as an argument, and Windows allows a command line little more than this. */
-const HANDOFF_CHARACTERS = 7000;
 
 /** It must survive JSON, and be small. */
 export interface ResumePlan {
@@ -53,6 +50,7 @@ export interface ResumePlan {
   revival?: Revival;
   /** Steward's copy of the session, if the client has deleted its own. */
   kept?: SessionFiles;
+  handoff?: HandoffFile;
 }
 
 export interface ResumeOptions {
@@ -102,8 +100,9 @@ export async function planResume(
     const notes = takesOver
       ? ["Its own client is still open. Quit that, so that two agents do not edit the same files."]
       : [];
-    const command = cli.start(await handoffPrompt(file), cwd, args);
-    return { ...plan, sessionId, notes, takesOver, command };
+    const { prompt, file: handoff } = await composeHandoff(places, file, sessionTitle(session));
+    const command = cli.start(prompt, cwd, args);
+    return { ...plan, sessionId, notes, takesOver, command, handoff };
   }
   if (archive?.holds(places, file)) {
     throw new StewardError(`${title} has archived it`, {
@@ -185,14 +184,6 @@ function describeCost(
     `again, at about ${uncachedCost} times the cached price. With --fresh, a new session starts from a short handoff.`;
 }
 
-async function handoffPrompt(file: TranscriptFile): Promise<string> {
-  const { text } = await handoffFromTranscript(file);
-  return "Go on with the work of an earlier session in this folder. Check these notes against the " +
-    `repository, then tell me where the work stands and what you would do next.\n\n${
-      fence(text, { budget: HANDOFF_CHARACTERS })
-    }`;
-}
-
 /** What preparing may write, besides Steward's own folder. */
 export function resumeGrants(places: Places, { revival, kept, cwd }: ResumePlan): string[] {
   // Git makes a worktree by itself, and needs no grant.
@@ -222,5 +213,6 @@ export async function prepareResume(
   if (client && !(takesOver && client.status === "idle")) refuseRunning(client);
   const notes = revival ? await revive(places, revival) : [];
   if (kept) putSessionFiles(places, kept, cwd);
+  if (plan.handoff) writeHandoffFile(places, plan.handoff, Date.now());
   return notes;
 }

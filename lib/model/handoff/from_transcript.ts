@@ -63,6 +63,7 @@ export async function draftFromTranscript(
         history.damagedLines > 0
           ? `${plural(history.damagedLines, "line")} of the transcript could not be read.`
           : "",
+        transcript.lacksStart ? "Its start is missing: that file is gone or compressed." : "",
       ),
       "Key context": paragraphs(
         list("Last prompts", history.lastPrompts),

@@ -1,5 +1,6 @@
 /** Gathering the sessions that are one piece of work: those of a worktree, or of a run of `/clear`s. */
 
+import { MINUTE } from "../../base/clock.ts";
 import { modifiedAt } from "../../base/files/read.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import { repositoryOf, type Session, worktreeOf } from "./session.ts";
@@ -46,18 +47,21 @@ function startOf({ summary, lastActiveAt }: Session): number {
   return summary?.startedAt ?? lastActiveAt ?? 0;
 }
 
+/** How far from a `/clear` the last write of the session that it ended may be. */
+const CLEARED_WITHIN = 10 * MINUTE;
+
 /**
  * The session that `/clear` ended to begin this one. Nothing names it, but the client writes to its
- * transcript at that moment.
+ * transcript at that moment. If the file has been touched since, only its last line's time tells.
  */
 function clearedBy(session: Session, candidates: readonly Session[]): Session | undefined {
   if (!session.summary?.followsClear) return undefined;
   const start = startOf(session);
-  const distance = ({ transcripts: [own], lastActiveAt = 0 }: Session): number =>
-    Math.abs(((own && modifiedAt(own.path)) ?? lastActiveAt) - start);
-  return candidates.filter((one) =>
-    one !== session && !one.client && (one.lastActiveAt ?? Infinity) <= start
-  )
-    .map((one) => ({ one, distance: distance(one) })).sort((a, b) => a.distance - b.distance)[0]
-    ?.one;
+  return candidates.flatMap((one) => {
+    const { client, transcripts: [own], lastActiveAt = Infinity } = one;
+    if (one === session || client || lastActiveAt > start) return [];
+    const writtenAt = (own && modifiedAt(own.path)) ?? lastActiveAt;
+    const distance = Math.min(Math.abs(writtenAt - start), start - lastActiveAt);
+    return distance <= CLEARED_WITHIN ? { one, distance } : [];
+  }).sort((a, b) => a.distance - b.distance)[0]?.one;
 }

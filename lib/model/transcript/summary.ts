@@ -9,7 +9,8 @@ import {
   type TranscriptFile,
 } from "../../interfaces/entry.ts";
 import { readLiveBackwards } from "./live_chain.ts";
-import { readEntries } from "./read.ts";
+import { firstOffsetOf, historySize, readEntries } from "./read.ts";
+import { carriedTitle, planTitle } from "./titles.ts";
 
 /** Titles by older clients name a line near them, so no more ids than this are remembered. */
 const MOST_IDS = 10_000;
@@ -39,12 +40,15 @@ export class Summary {
   #titlesAhead = new Map<string, string>();
 
   /** `title` is one that the transcript itself does not hold. */
-  constructor({ title }: Pick<TranscriptFile, "title"> = {}) {
-    this.generatedTitle = title;
+  constructor({ title, isRenamed }: Pick<TranscriptFile, "title" | "isRenamed"> = {}) {
+    if (isRenamed) this.customTitle = title;
+    else this.generatedTitle = title;
   }
 
+  /** Work that was handed on keeps its title, whatever the next client makes of the handoff. */
   get title(): string | undefined {
-    return this.customTitle ?? this.generatedTitle;
+    const { customTitle, generatedTitle, firstPrompt = "" } = this;
+    return customTitle ?? carriedTitle(firstPrompt) ?? generatedTitle ?? planTitle(firstPrompt);
   }
 
   add(entry: Entry): void {
@@ -100,9 +104,10 @@ const TAIL_BYTES = 2_000_000;
 
 /** A transcript's own entries, up to and including its first reply. */
 export function* readHead(file: TranscriptFile): Generator<Entry> {
+  const limit = firstOffsetOf(file) + HEAD_BYTES;
   for (const entry of readEntries(file, { skim: true })) {
     if (!entry.sidechain) yield entry;
-    if ((entry.kind === "reply" && !entry.sidechain) || entry.offset > HEAD_BYTES) return;
+    if ((entry.kind === "reply" && !entry.sidechain) || entry.offset > limit) return;
   }
 }
 
@@ -110,7 +115,7 @@ export function* readHead(file: TranscriptFile): Generator<Entry> {
 export function readSummary(file: TranscriptFile, tailBytes: number = TAIL_BYTES): Summary {
   const summary = new Summary(file);
   const tail = [...readLiveBackwards(file, { maxBytes: tailBytes, skim: true })].reverse();
-  if (Deno.statSync(file.path).size > tailBytes) {
+  if (historySize(file) > tailBytes) {
     for (const entry of readHead(file)) summary.add(entry);
   }
   for (const entry of tail) summary.add(entry);

@@ -54,7 +54,10 @@ type Content = EntryContent & Pick<Entry, "cwd" | "branch" | "injected">;
 
 function toEntries(line: JsonObject, offset: number): Entry[] {
   const time = parseTime(line.timestamp);
-  return contentsOf(line).map((content) => ({ ...content, offset, time }));
+  // Ordinals start again after a revert, so they tell lines apart only within a turn.
+  const turnId = asText(asObject(line.payload)?.turn_id);
+  const id = turnId && line.ordinal !== undefined ? `${turnId}/${line.ordinal}` : undefined;
+  return contentsOf(line).map((content) => ({ ...content, offset, time, id }));
 }
 
 function contentsOf({ type, payload, ordinal }: JsonObject): Content[] {

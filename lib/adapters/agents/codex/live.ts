@@ -8,7 +8,8 @@ import type { LiveOptions } from "../../../interfaces/agent.ts";
 import type { LiveSession } from "../../../interfaces/client.ts";
 import { idsOf, type TranscriptFile } from "../../../interfaces/entry.ts";
 import { lacksLocks, readCodexFolders, readRunningThreads, type RunningThread } from "./locks.ts";
-import { listRollouts, rolloutId } from "./rollouts.ts";
+import { threadIdIn } from "./history.ts";
+import { listRollouts } from "./rollouts.ts";
 
 /** A failure counts as a session that may be running anywhere. */
 export function readLiveSessions(places: Places, options: LiveOptions): Promise<LiveSession[]> {
@@ -34,7 +35,7 @@ async function readClients(
   );
   if (!byFile.has(undefined)) return clients;
   // Until its first prompt a session has no rollout. Or else it is in a folder that cannot be read.
-  const unlisted = unreadable.find(({ path }) => !rolloutId(path));
+  const unlisted = unreadable.find(({ path }) => !threadIdIn(path));
   return [
     ...clients,
     ...unlisted ? [inUnknownFolder(unlisted.reason)] : await clientsByFolder(clients),

@@ -1,56 +1,86 @@
 /** Where Codex's transcripts are. It calls them rollouts, and a session a thread. */
 
+import { memoize } from "../../../base/concurrency.ts";
 import { listFolder, readText } from "../../../base/files/read.ts";
-import { asObject, asText, type JsonObject, parseObject } from "../../../base/json.ts";
-import { linesForwards } from "../../../base/files/lines.ts";
-import { isWithin } from "../../../base/files/paths.ts";
+import { asText, parseObject } from "../../../base/json.ts";
+import { ancestry, isWithin } from "../../../base/files/paths.ts";
 import type { Places } from "../../../base/places.ts";
 import { probeSync, type Unreadable } from "../../../base/probe.ts";
-import { basename, join } from "../../../base/files/quick_path.ts";
+import { basename, dirname, join } from "../../../base/files/quick_path.ts";
 import { splitLines } from "../../../base/text/format.ts";
 import type { AgentTranscripts } from "../../../interfaces/agent.ts";
-import { idsOf, type TranscriptFile, type TranscriptListing } from "../../../interfaces/entry.ts";
+import {
+  idsOf,
+  pathsOf,
+  type TranscriptFile,
+  type TranscriptListing,
+} from "../../../interfaces/entry.ts";
 import { CODEX_FORMAT } from "./format.ts";
+import { findEarlier, readRollout, type Rollout, rolloutIdIn, threadIdIn } from "./history.ts";
 
-const NAME = /^rollout-.*?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}).*\.jsonl(\.zst)?$/;
+const [CURRENT, ARCHIVED] = ["sessions", "archived_sessions"];
 
 export const CODEX_TRANSCRIPTS: AgentTranscripts = {
   list: listRollouts,
   find: (places, id) =>
     listRollouts(places, { archived: true }).files.findLast((file) => idsOf(file).includes(id)),
-  owns: (path) => rolloutId(path) !== undefined,
+  owns: (path) => threadIdIn(path) !== undefined,
   at: codexTranscript,
   recognise: recogniseRollout,
-  files: { listOthers: listOtherRollouts, nameFor: nameOfRollout },
+  files: {
+    listOthers: (_places, file) => [file, ...file.subagents ?? []].flatMap(pathsOf).slice(1),
+    nameFor: nameOfRollout,
+  },
   archive: {
-    holds: isArchivedRollout,
+    holds: (places, { path }) => isWithin(join(places.codex, ARCHIVED), path),
     command: (sessionId) => ["codex", "archive", sessionId],
     undoCommand: (sessionId) => ["codex", "unarchive", sessionId],
   },
 };
 
-/** The id in a path that is named as Codex names its rollouts. */
-export function rolloutId(path: string): string | undefined {
-  return NAME.exec(basename(path))?.[1];
-}
-
+/** Its history is looked for in the home that it is in: Codex's own, or a copy laid out like it. */
 export function codexTranscript(sessionId: string, path: string): TranscriptFile {
-  return { sessionId, path, format: CODEX_FORMAT };
+  const top = ancestry(path).find((folder) => [CURRENT, ARCHIVED].includes(basename(folder)));
+  const listAll = top ? listerOf(dirname(top)) : () => [];
+  return { ...joinHistory(readRollout(path), listAll), sessionId };
 }
 
-/** Its subagents' rollouts, and those with the history that a fork or a revert only points at. */
-function listOtherRollouts(places: Places, file: TranscriptFile): string[] {
-  const paths = new Set([file, ...file.subagents ?? []].map(({ path }) => path));
-  let all: TranscriptFile[] | undefined;
-  for (const path of paths) {
-    const base = JSON.stringify(readSessionMeta(path)?.history_base ?? null);
-    if (base === "null") continue;
-    all ??= listRollouts(places, { archived: true }).files;
-    for (const other of all) {
-      if (base.includes(rolloutId(other.path) ?? other.sessionId)) paths.add(other.path);
-    }
-  }
-  return [...paths].slice(1);
+function joinHistory(rollout: Rollout, listAll: () => readonly string[]): TranscriptFile {
+  const { path, threadId: sessionId } = rollout;
+  const file = { sessionId, path, format: CODEX_FORMAT };
+  const joined = { ...file, ...findEarlier(rollout, listAll) };
+  if (rolloutIdIn(path) === threadIdIn(path)) return joined;
+  const superseded = listAll()
+    .filter((other) => threadIdIn(other) === sessionId && byAge(other, path) < 0)
+    .map((path) => ({ ...file, path }));
+  return { ...joined, superseded };
+}
+
+/** Rollouts' ids begin with the time. That in their names is local, and so may run backwards. */
+function byAge(a: string, b: string): number {
+  const [first = "", second = ""] = [a, b].map(rolloutIdIn);
+  return Number(first > second) - Number(first < second);
+}
+
+/** Gives a function that lists all readable rollouts in a home, and looks only once. */
+function listerOf(home: string): () => string[] {
+  const list = memoize((folder: string) =>
+    [CURRENT, ARCHIVED].flatMap((name) => listBelow(join(folder, name), []))
+      .filter((path) => !isCompressed(path))
+  );
+  return () => list(home);
+}
+
+function listBelow(folder: string, unreadable: Unreadable[]): string[] {
+  const listed = probeSync(() => listFolder(folder));
+  if (!listed.ok) unreadable.push({ path: folder, reason: listed.reason });
+  return (listed.ok ? listed.value : []).flatMap(({ name, isFile }) =>
+    threadIdIn(name) ? join(folder, name) : isFile ? [] : listBelow(join(folder, name), unreadable)
+  );
+}
+
+function isCompressed(path: string): boolean {
+  return path.endsWith(".zst");
 }
 
 /** A rollout belongs in the folder of the day in its name, even if it was archived. */
@@ -61,92 +91,63 @@ function nameOfRollout(name: string): string | undefined {
   return file && ["sessions", ...day, file].join("/");
 }
 
-function archiveFolder(places: Places): string {
-  return join(places.codex, "archived_sessions");
-}
-
-/** Whether `codex archive` has put the rollout away. */
-function isArchivedRollout(places: Places, { path }: TranscriptFile): boolean {
-  return isWithin(archiveFolder(places), path);
-}
-
 /** Every session's rollout, with its title and its subagents', and what could not be read. */
 export function listRollouts(
   places: Places,
   { archived = false } = {},
 ): TranscriptListing {
   const unreadable: Unreadable[] = [];
-  const below = (folder: string): string[] => {
-    const listed = probeSync(() => listFolder(folder));
-    if (!listed.ok) unreadable.push({ path: folder, reason: listed.reason });
-    return (listed.ok ? listed.value : []).flatMap(({ name, isFile }) =>
-      NAME.test(name) ? join(folder, name) : isFile ? [] : below(join(folder, name))
-    );
-  };
-  const folders = [join(places.codex, "sessions"), ...archived ? [archiveFolder(places)] : []];
-  const { plain = [], compressed: [compressed] = [] } = Object.groupBy(
-    folders.flatMap(below),
-    (path) => path.endsWith(".zst") ? "compressed" : "plain",
-  );
+  const paths = [CURRENT, ...archived ? [ARCHIVED] : []]
+    .flatMap((name) => listBelow(join(places.codex, name), unreadable));
+  const compressed = paths.find(isCompressed);
   if (compressed) {
     unreadable.push({ path: compressed, reason: "Codex has compressed some old sessions" });
   }
-  return { files: plain.length > 0 ? gatherSessions(plain, readTitles(places)) : [], unreadable };
+  const plain = paths.filter((path) => !isCompressed(path));
+  return { files: plain.length > 0 ? gatherSessions(places, plain) : [], unreadable };
 }
 
 /** Puts each subagent under the session that it descends from, unless that one has gone. */
-function gatherSessions(paths: string[], titles: ReadonlyMap<unknown, string>): TranscriptFile[] {
-  const threads = paths.map((path) => {
-    // One that cannot be read is still listed, and whoever reads it next says why.
-    const head = probeSync(() => readSessionMeta(path));
-    const meta = head.ok && head.value || {};
-    const spawn = asObject(asObject(asObject(meta.source)?.subagent)?.thread_spawn);
-    const parentId = asText(meta.parent_thread_id ?? spawn?.parent_thread_id);
-    return { id: idOf(meta) ?? rolloutId(path) ?? "", path, parentId };
-  });
-  const byId = new Map(threads.map((thread) => [thread.id, thread]));
+function gatherSessions(places: Places, paths: string[]): TranscriptFile[] {
+  const [titles, listAll] = [readTitles(places), listerOf(places.codex)];
+  const threads = Array.from(
+    Map.groupBy(paths.map(readRollout), ({ threadId }) => threadId).values(),
+    (rollouts) => rollouts.reduce((a, b) => byAge(a.path, b.path) < 0 ? b : a),
+  );
+  const byId = new Map(threads.map((thread) => [thread.threadId, thread]));
   const rootOf = (id: string): string => {
     const line = new Set([id]);
     for (const each of line) {
       const parent = byId.get(byId.get(each)?.parentId ?? "");
-      if (parent) line.add(parent.id);
+      if (parent) line.add(parent.threadId);
     }
     return [...line].at(-1) ?? id;
   };
-  return [...Map.groupBy(threads, ({ id }) => rootOf(id))].flatMap(([root, family]) => {
-    const files = family.map(({ id, path }) => codexTranscript(id, path));
+  return [...Map.groupBy(threads, ({ threadId }) => rootOf(threadId))].flatMap(([root, family]) => {
+    const files = family.map((rollout) => joinHistory(rollout, listAll));
     const subagents = files.filter(({ sessionId }) => sessionId !== root);
-    const own = files.filter(({ sessionId }) => sessionId === root);
-    return own.length > 0
-      ? own.map((file) => ({ ...file, title: titles.get(root), subagents }))
-      : files;
+    const own = files.find(({ sessionId }) => sessionId === root);
+    return own ? { ...own, ...titles.get(root), subagents } : files;
   });
 }
 
 /** The rollout in a file that the user named, if it is one. A copy may have any name. */
 function recogniseRollout(places: Places, path: string): TranscriptFile | undefined {
-  const id = idOf(readSessionMeta(path)) ?? rolloutId(path);
-  return id ? { ...codexTranscript(id, path), title: readTitles(places).get(id) } : undefined;
+  const rollout = readRollout(path);
+  if (!rollout.threadId) return undefined;
+  const title = readTitles(places).get(rollout.threadId);
+  return { ...joinHistory(rollout, listerOf(places.codex)), ...title };
 }
 
-function readSessionMeta(path: string): JsonObject | undefined {
-  const [line] = linesForwards(path).take(1)
-    .map(({ bytes }) => parseObject(new TextDecoder().decode(bytes)));
-  return line?.type === "session_meta" ? asObject(line.payload) : undefined;
-}
+type Title = Pick<TranscriptFile, "title" | "isRenamed">;
 
-/** An id becomes part of a file's name and of a command. A subagent's `session_id` is not its own. */
-function idOf(meta: JsonObject | undefined): string | undefined {
-  return /^\w[\w-]{0,127}$/.exec(asText(meta?.id) ?? "")?.[0];
-}
-
-/** The last name that each session was given. Without the index, sessions only lack their titles. */
-function readTitles(places: Places): Map<unknown, string> {
+/** Codex makes up a session's first name itself. Without the index, sessions only lack titles. */
+function readTitles(places: Places): Map<unknown, Title> {
   const text = probeSync(() => readText(join(places.codex, "session_index.jsonl")));
-  return new Map(
-    splitLines(text.ok && text.value || "").map(parseObject).flatMap((line) => {
-      const title = asText(line?.thread_name);
-      return title ? [[line?.id, title]] : [];
-    }),
-  );
+  const titles = new Map<unknown, Title>();
+  for (const line of splitLines(text.ok && text.value || "").map(parseObject)) {
+    const [title, before] = [asText(line?.thread_name), titles.get(line?.id)];
+    if (title && title !== before?.title) titles.set(line?.id, { title, isRenamed: !!before });
+  }
+  return titles;
 }
