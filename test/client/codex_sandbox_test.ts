@@ -26,7 +26,7 @@ Deno.test("in the sandbox, a command works or says what to do, and changes nothi
   const id = await codex.prompt(cwd, "Remember zeppelin", { replies });
   await backgroundDone(world);
   const note = write(join(world.root, "note.md"), noteSaying("Refund the coupons."));
-  const record = write(join(world.root, "record.md"), RECORD);
+  const record = write(join(world.root, "record.md"), "# Dates\n\nDone.\n");
   const { token } = await world.json(["mailbox", "write", note], { cwd });
 
   const working = {

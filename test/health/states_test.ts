@@ -153,7 +153,7 @@ const CASES = {
   "a history that is refused every time": [
     () => refused(working(), 2, MALFORMED),
     "bloated",
-    "summarize_and_restart",
+    "summarize_and_restart mark_reference_only",
   ],
   "an account with no credit, asked again": [
     () => refused(working(), 3, "Your credit balance is too low"),

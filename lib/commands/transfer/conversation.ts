@@ -46,6 +46,15 @@ function listByName(places: Places, transcript: TranscriptFile): Map<string, str
   }));
 }
 
+/** The same, less those of the session that it was forked from, which may have gone on since. */
+function listOwn(places: Places, transcript: TranscriptFile): Map<string, string> {
+  const borrowed = (transcript.earlier ?? [])
+    .flatMap(({ sessionId, path }) => sessionId === transcript.sessionId ? [] : path);
+  return new Map(
+    [...listByName(places, transcript)].filter(([, path]) => !borrowed.includes(path)),
+  );
+}
+
 /** An empty file has one piece. Each piece overwrites the last. */
 function* readPieces(path: string): Generator<Uint8Array> {
   using file = Deno.openSync(path);
@@ -110,15 +119,17 @@ export async function compareConversations(
   const incoming = groupPieces(label, contents);
   const transcript = findHere(places, label);
   if (!transcript) return undefined;
-  const own = listByName(places, transcript);
-  const news = { here: false, there: false };
+  const own = listOwn(places, transcript);
+  const [[ownName = ""], [sentName = ""]] = [own.keys(), incoming.keys()];
+  // An agent may go on in a new file, as after a revert.
+  const news = { here: !incoming.has(ownName), there: !own.has(sentName) };
   for (const [index, [name, pieces]] of [...incoming].entries()) {
-    const path = index === 0 ? transcript.path : own.get(name);
+    const path = own.get(name);
     // Other files, such as tasks, are rewritten as the transcript grows, and follow it.
     if (path === undefined || (index > 0 && !name.endsWith(".jsonl"))) continue;
     const shared = await measureShared(places, label, path, pieces);
     const size = lstat(path)?.size ?? 0;
-    news.here ||= index === 0 ? findLastWork(transcript) >= shared.lines : size > shared.bytes;
+    news.here ||= name === ownName ? findLastWork(transcript) >= shared.lines : size > shared.bytes;
     news.there ||= index === 0
       ? label.transcript.lastWork >= shared.lines
       : totalSize(pieces) > shared.bytes;
@@ -205,7 +216,8 @@ export async function writeConversation(
   await joinPieces(places, label, [...incoming.values()], session);
 
   const transcript = findHere(places, { ...label, ...target });
-  const own = new Set(transcript && listByName(places, transcript).values());
+  const byName = transcript && listOwn(places, transcript);
+  const own = new Set(byName?.values());
   const { home } = agentNamed(label.agent);
   const placeOf = (name: string): string =>
     join(home(places), nameFor(session, name, target.root) ?? "");
@@ -220,7 +232,10 @@ export async function writeConversation(
     replaceWithCopy(path, place);
   }
   // A client moves a transcript when it leaves a worktree, and must not find the older one there.
-  if (transcript && transcript.path !== placeOf(session.files[0]?.name ?? "")) {
+  const sentName = session.files[0]?.name ?? "";
+  if (
+    transcript && byName?.get(sentName) === transcript.path && transcript.path !== placeOf(sentName)
+  ) {
     setAside(transcript.path, -1);
     removeTree(transcript.path);
   }

@@ -18,10 +18,9 @@ export function threadIdIn(path: string): string | undefined {
   return NAME.exec(basename(path))?.[1];
 }
 
-/** A session's first rollout has the session's id, and each revert gets a later one of its own. */
-export function rolloutIdIn(path: string): string | undefined {
-  const [, thread, own] = NAME.exec(basename(path)) ?? [];
-  return own ?? thread;
+/** The id that a rollout has besides its session's, if a revert began it. */
+export function revertIdIn(path: string): string | undefined {
+  return NAME.exec(basename(path))?.[2];
 }
 
 /** What the name and the first line of a rollout say. */
@@ -55,7 +54,7 @@ export function readRollout(path: string): Rollout {
     path,
     threadId: isSessionId(id) ? id : threadIdIn(path) ?? "",
     parentId: asText(meta.parent_thread_id ?? spawn?.parent_thread_id),
-    // Despite its name, `thread_id` is a rollout's id.
+    // Despite its name, `thread_id` may be a revert's id.
     base: base &&
       { rolloutId: asText(base.thread_id) ?? "", end: asNumber(base.end_byte_offset) ?? 0 },
   };
@@ -73,7 +72,7 @@ export function findEarlier(
   while (base) {
     const { rolloutId, end }: Base = base;
     const path = listAll().find((path) =>
-      path.includes(rolloutId) && rolloutIdIn(path) === rolloutId
+      path.includes(rolloutId) && (revertIdIn(path) ?? threadIdIn(path)) === rolloutId
     );
     if (!path || seen.has(path)) return { earlier, lacksStart: true };
     seen.add(path);

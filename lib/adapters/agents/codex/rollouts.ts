@@ -16,7 +16,7 @@ import {
   type TranscriptListing,
 } from "../../../interfaces/entry.ts";
 import { CODEX_FORMAT } from "./format.ts";
-import { findEarlier, readRollout, type Rollout, rolloutIdIn, threadIdIn } from "./history.ts";
+import { findEarlier, readRollout, revertIdIn, type Rollout, threadIdIn } from "./history.ts";
 
 const [CURRENT, ARCHIVED] = ["sessions", "archived_sessions"];
 
@@ -49,16 +49,16 @@ function joinHistory(rollout: Rollout, listAll: () => readonly string[]): Transc
   const { path, threadId: sessionId } = rollout;
   const file = { sessionId, path, format: CODEX_FORMAT };
   const joined = { ...file, ...findEarlier(rollout, listAll) };
-  if (rolloutIdIn(path) === threadIdIn(path)) return joined;
+  if (!revertIdIn(path)) return joined;
   const superseded = listAll()
     .filter((other) => threadIdIn(other) === sessionId && byAge(other, path) < 0)
     .map((path) => ({ ...file, path }));
   return { ...joined, superseded };
 }
 
-/** Rollouts' ids begin with the time. That in their names is local, and so may run backwards. */
+/** A revert's id begins with the time. The time in a name is local, and so may run backwards. */
 function byAge(a: string, b: string): number {
-  const [first = "", second = ""] = [a, b].map(rolloutIdIn);
+  const [first = "", second = ""] = [a, b].map(revertIdIn);
   return Number(first > second) - Number(first < second);
 }
 
