@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-run=git,gh,ps,lsof,lslocks,kill
 /**
  * `steward clean`: clears away finished work with one approval, and undoes that.
  *
@@ -33,6 +33,11 @@ import {
   undoGrants,
   type UndoPlan,
 } from "../lib/commands/clean/undo.ts";
+import {
+  describeServer,
+  type IdentifiedServer,
+  isSameServer,
+} from "../lib/model/worktree/servers.ts";
 import { UsageError } from "../lib/base/errors.ts";
 import { findPlaces, type Places } from "../lib/base/places.ts";
 import {
@@ -50,7 +55,13 @@ import {
 import { inform, screenOf } from "../lib/base/terminal/output.ts";
 import { planThenApply } from "../lib/base/terminal/plan.ts";
 import { withProgress } from "../lib/base/terminal/progress.ts";
-import { canAsk, type Choice, pickMany, requireConsent } from "../lib/base/terminal/prompts.ts";
+import {
+  askWhether,
+  canAsk,
+  type Choice,
+  pickMany,
+  requireConsent,
+} from "../lib/base/terminal/prompts.ts";
 
 interface Flags extends JsonFlag, BulkFlags {
   merged?: boolean;
@@ -59,6 +70,7 @@ interface Flags extends JsonFlag, BulkFlags {
   offline?: boolean;
   deps?: boolean;
   undo?: boolean;
+  stopServers?: boolean;
 }
 
 /** The command's flags and action. */
@@ -75,6 +87,10 @@ export function program(): Command {
     .option("--older-than <age>", "take what has been idle for this long, such as 7d", parseAge)
     .option("--repo <name-or-path>", "only this repository (repeatable)", collect)
     .option("--offline", "ask neither the remotes nor GitHub")
+    .addOption(
+      new Option("--stop-servers", "stop what listens on a port in those worktrees")
+        .conflicts(["deps", "undo"]),
+    )
     .addOption(
       new Option("--deps", "only delete dependencies and build output, from worktrees idle for 7d")
         .conflicts("merged"),
@@ -106,7 +122,7 @@ function run(names: string[], flags: Flags): Promise<void> {
 function clean(places: Places, request: CleanRequest, flags: Flags): Promise<void> {
   return planThenApply<CleanPlan>("clean", {
     async plan() {
-      const found = await withProgress((onStep) => planClean(places, request, Date.now(), onStep));
+      const found = await planWithServers(places, request, flags);
       const leftOut = await choose(flags, {
         offers: offerItems(found, screenOf(Deno.stderr)),
         preview: (leftOut) => previewClean(withoutItems(found, leftOut), true),
@@ -123,6 +139,25 @@ function clean(places: Places, request: CleanRequest, flags: Flags): Promise<voi
         (onProgress) => applyClean(places, plan, { now: Date.now, onProgress }),
       ),
   });
+}
+
+/** Stopping a server cannot be undone, so it has a question of its own, which `--yes` does not answer. */
+async function planWithServers(
+  places: Places,
+  request: CleanRequest,
+  { stopServers = false, yes, dryRun }: Flags,
+): Promise<CleanPlan> {
+  const plan = (mayStop: (server: IdentifiedServer) => boolean): Promise<CleanPlan> =>
+    withProgress((onStep) => planClean(places, request, Date.now(), onStep, mayStop));
+  const first = await plan(() => stopServers);
+  if (first.servers.staying.length === 0 || yes || dryRun || !canAsk()) return first;
+  const agreed: IdentifiedServer[] = [];
+  for (const server of first.servers.staying) {
+    const question = `Stop ${describeServer(server)}, to clean ${basename(server.worktree)}?`;
+    if (await askWhether(question, false)) agreed.push(server);
+  }
+  if (agreed.length === 0) return first;
+  return await plan((server) => agreed.some((one) => isSameServer(one, server)));
 }
 
 function deleteDeps(places: Places, request: CleanRequest, flags: Flags): Promise<void> {

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks,claude,codex
+#!/usr/bin/env -S deno run -q --no-prompt --allow-read --allow-env=HOME,CLAUDE_*,CODEX_H*,CODEX_TH*,STEW*,SESSION_SW*,XDG_*,GIT_*,GH_HOST,LD_*,DYLD_*,TERM,DISA* --ignore-env --allow-sys=statfs --allow-run=git,gh,ps,lsof,lslocks,tmux,claude,codex
 /**
  * `steward resume`: goes on with a session, in the right folder.
  *
@@ -89,7 +89,14 @@ function resume(name: string | undefined, args: string[], flags: Flags): Promise
       const planFor = (fresh?: boolean): Promise<ResumePlan> =>
         naming(
           sessionName(session),
-          () => planResume(places, session, { fresh, agent: flags.in, args, now: Date.now() }),
+          () =>
+            planResume(places, session, {
+              fresh,
+              agent: flags.in,
+              args,
+              now: Date.now(),
+              hasTerminal: canAsk(),
+            }),
         );
       let plan = await planFor(flags.fresh);
       if (flags.dryRun) return showPlan(plan, flags);
@@ -103,7 +110,9 @@ function resume(name: string | undefined, args: string[], flags: Flags): Promise
       // The shell may stand in the very folder that is about to be made again.
       Deno.chdir(parse(plan.cwd).root);
       tell(await naming(plan.name, () => prepareResume(places, plan)));
-      tell([`Resuming ${plan.name} in ${abbreviateHome(plan.cwd, places.home)}`]);
+      if (!plan.attaches) {
+        tell([`Resuming ${plan.name} in ${abbreviateHome(plan.cwd, places.home)}`]);
+      }
       Deno.exit(await handOver(plan.command, plan.cwd));
     },
   });

@@ -8,13 +8,13 @@
 import { readStatusLine, renderStatusLine } from "../lib/commands/status/line.ts";
 import { renderStatus } from "../lib/commands/status/report.ts";
 import {
-  newCaches,
   readWorkStatus,
   type StatusOptions,
   type WorkStatus,
 } from "../lib/commands/status/status.ts";
-import { MINUTE, SECOND } from "../lib/base/clock.ts";
-import { UsageError } from "../lib/base/errors.ts";
+import type { WatchMemory } from "../lib/commands/status/watch/watch.ts";
+import { exitWithChildren } from "../lib/base/process/children.ts";
+import { redactUrls } from "../lib/base/text/escape.ts";
 import { exists } from "../lib/base/files/read.ts";
 import { findPlaces } from "../lib/base/places.ts";
 import { probeSync } from "../lib/base/probe.ts";
@@ -27,7 +27,7 @@ import {
   Option,
   show,
 } from "../lib/base/terminal/command.ts";
-import { redraw, screenOf, warn } from "../lib/base/terminal/output.ts";
+import { emit, isInteractive, warn } from "../lib/base/terminal/output.ts";
 import { startProgress } from "../lib/base/terminal/progress.ts";
 import type { Screen } from "../lib/base/terminal/screen.ts";
 import { measureFolders } from "../lib/model/worktree/size.ts";
@@ -42,7 +42,6 @@ interface Flags extends JsonFlag {
 
 /** Counting more than this many files for a size would make the screen slow. */
 const MOST_FILES_MEASURED = 10_000;
-const WATCH = { pause: 2 * SECOND, askNetworkEvery: MINUTE };
 
 /** The command's flags and action. */
 export function program(): Command {
@@ -54,15 +53,19 @@ export function program(): Command {
     .option("--repo <name-or-path>", "only this repository (repeatable)", collect)
     .option("--all", "list the quiet groups too")
     .option("--offline", "ask neither the remotes nor GitHub")
-    .addOption(new Option("--watch", "keep the screen up to date, until Ctrl-C").conflicts("json"))
+    .addOption(
+      new Option("--watch", "stay open, ring when a session needs you, and take keys").conflicts(
+        "json",
+      ),
+    )
     .addOption(
       new Option("--line", "be Claude Code's status line").conflicts(["repo", "all", "watch"]),
     )
     .action((flags: Flags) => flags.line ? line(flags) : flags.watch ? watch(flags) : once(flags));
 }
 
-function read({ repo, offline }: Flags, caches?: StatusOptions["caches"]): Promise<WorkStatus> {
-  return readWorkStatus(findPlaces(), { cwd: Deno.cwd(), repositories: repo, offline, caches });
+function optionsOf({ repo, offline }: Flags): StatusOptions {
+  return { cwd: Deno.cwd(), repositories: repo, offline };
 }
 
 function draw(status: WorkStatus, { all }: Flags, screen: Screen): string {
@@ -77,25 +80,34 @@ function draw(status: WorkStatus, { all }: Flags, screen: Screen): string {
 async function once(flags: Flags): Promise<void> {
   const progress = startProgress();
   progress.update("Looking at your sessions");
-  const status = await read(flags).finally(() => progress[Symbol.dispose]());
+  const status = await readWorkStatus(findPlaces(), optionsOf(flags)).finally(() =>
+    progress[Symbol.dispose]()
+  );
   if (flags.json) status.notes.forEach(warn);
   show(flags, status.rows, (_, screen) => draw(status, flags, screen));
 }
 
-async function watch(flags: Flags): Promise<never> {
-  if (!Deno.stdout.isTerminal()) {
-    throw new UsageError("Cannot watch: the output is not a terminal", "Leave out --watch.");
+async function watch(flags: Flags): Promise<void> {
+  const [{ Feed }, { Watch, watchAsLines }, { FullScreen }, loop] = await Promise.all([
+    import("../lib/commands/status/watch/feed.ts"),
+    import("../lib/commands/status/watch/watch.ts"),
+    import("../lib/base/terminal/full_screen.ts"),
+    import("../lib/base/terminal/view_loop.ts"),
+  ]);
+  const places = findPlaces();
+  const feed = new Feed(places, optionsOf(flags));
+  if (!isInteractive()) {
+    return await watchAsLines(feed, flags.all === true, (line) => {
+      if (!emit(Deno.stdout, `${redactUrls(line)}\n`)) exitWithChildren(0);
+    });
   }
-  for (;;) {
-    const caches = newCaches(flags.offline === true);
-    for (const end = performance.now() + WATCH.askNetworkEvery; performance.now() < end;) {
-      const began = performance.now();
-      redraw(draw(await read(flags, caches), flags, screenOf()));
-      // With many worktrees reading is slow, so the pause is several times as long.
-      const rest = Math.max(WATCH.pause, 4 * (performance.now() - began));
-      await new Promise((resolve) => setTimeout(resolve, rest));
-    }
-  }
+  using terminal = new FullScreen();
+  const parts = { places, feed, terminal, canStart: loop.isLaunchedView() };
+  const view = new Watch(parts, loop.recallView<WatchMemory>());
+  const request = await view.run();
+  if (!request) exitWithChildren(0);
+  if (flags.offline && request.command === "clean") request.args.push("--offline");
+  loop.requestStart(request, view.memory);
 }
 
 async function line(flags: Flags): Promise<void> {

@@ -7,13 +7,18 @@
  */
 
 import { UsageError } from "../lib/base/errors.ts";
-import { type CommandName, isCommandName } from "../lib/base/grants/table.ts";
+import { type CommandName, isCommandName, selectMode } from "../lib/base/grants/table.ts";
 import { launch } from "../lib/base/grants/launch.ts";
 import { exitWithChildren } from "../lib/base/process/children.ts";
 import { VERSION } from "../lib/base/version.ts";
-import { emit, fail, print } from "../lib/base/terminal/output.ts";
+import { emit, fail, isInteractive, print } from "../lib/base/terminal/output.ts";
 
 async function run(command: CommandName, args: readonly string[]): Promise<never> {
+  const mode = selectMode(command, args);
+  if (mode.starts && isInteractive()) {
+    const { launchView } = await import("../lib/base/terminal/view_loop.ts");
+    exitWithChildren(await launchView(command, args, mode));
+  }
   const { code, output } = await launch(command, args);
   emit(Deno.stdout, output);
   exitWithChildren(code);

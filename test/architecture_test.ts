@@ -87,6 +87,7 @@ const BUILT_ON = {
   setup: ["doctor"],
   transfer: ["park", "recover", "resume", "rewind"],
   show: ["recover", "resume"],
+  status: ["show"],
 };
 
 const LIBRARY = [...SOURCES.keys()].filter((name) => name.startsWith("lib/"));

@@ -1,6 +1,6 @@
 /** The tables of docs/reference.md, built from the product's own declarations. */
 
-import { COMMANDS, type Grants, HOOKS } from "../lib/base/grants/table.ts";
+import { COMMANDS, HOOKS, type Mode } from "../lib/base/grants/table.ts";
 import { SETTINGS } from "../lib/base/settings.ts";
 import type { Command } from "../lib/base/terminal/command.ts";
 import { codeSpan } from "../lib/base/text/escape.ts";
@@ -46,13 +46,14 @@ export function settingsTable(): string[] {
 
 /** What each command, mode and hook may do. Those with the same grants share a row. */
 export function grantsTable(): string[] {
-  const row = (what: string, { read, write, planned, run }: Grants): string[] => {
+  const row = (what: string, { read, write, planned, run, starts = [] }: Mode): string[] => {
     const folders = write.map((folder) =>
       codeSpan(folder === "store" ? "<store>" : `<config>/${folder}`)
     );
     const writes = [...folders, ...planned ? [`*planned:* ${planned}`] : []];
     const name = read ? `${what} (reads only ${codeSpan("<config>")})` : what;
-    return [name, writes.join(", ") || "nothing", run.join(", ") || "nothing"];
+    const asked = starts.length > 0 ? `; *through the launcher:* ${spans(starts)}` : "";
+    return [name, writes.join(", ") || "nothing", (run.join(", ") || "nothing") + asked];
   };
   const commands = Object.entries(COMMANDS).flatMap(([name, command]) => [
     row(codeSpan(name), command.default),

@@ -41,6 +41,10 @@ export interface Agent {
   listLive(places: Places, options: LiveOptions): Promise<LiveSession[]>;
   /** What its clients have registered, dead ones included. Starts no process. */
   readRegistry?(places: Places): RegistryEntry[];
+  /** Whether `listLive` could give a session that waits for the user. Starts no process. */
+  mayBeWaiting?(places: Places): boolean;
+  /** The files and folders that change when `listLive` would, transcripts and kills aside. */
+  listLiveFiles?(places: Places): string[];
   /** One process may run several sessions, so a pid neither identifies a session nor can end it. */
   sharesProcess?: boolean;
   /** What it tells the commands that it runs. Without a `sessionId`, it is not running this one. */
@@ -120,6 +124,8 @@ export interface AgentCli {
   uncachedCost: number;
   /** A sentence for a user who has quit a session, if it still counts as running for a while. */
   afterQuitting?: string;
+  /** Enters a session that it runs in the background. */
+  attach?(jobId: string): string[];
   /** A sentence on how to end a session that it runs in the background. */
   howToStopJob?(jobId: string | undefined): string;
 }

@@ -52,7 +52,11 @@ export interface RegistryEntry {
   /** Which system's processes the pid counts among. */
   pidDomain?: string;
   /** Set if the client's daemon runs the session. `jobId` is what `claude stop` takes. */
-  background?: { jobId?: string };
+  background?: {
+    jobId?: string;
+    /** For a process that is not the job's worker: where it was sent from, or one held ready. */
+    role?: "terminal" | "spare";
+  };
   /** The file could not be read, so only the pid in its name is known. */
   damaged: boolean;
 }
@@ -63,6 +67,8 @@ export interface LiveSession extends Omit<RegistryEntry, "pid"> {
   agent?: AgentName;
   /** Not set if the session has no process of its own. */
   pid?: number;
+  /** What it waits for the user to say, if the client tells. */
+  asks?: string;
   /** Why it is not certain, if it is not. */
   doubt?: string;
 }

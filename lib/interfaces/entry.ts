@@ -97,6 +97,8 @@ export interface ToolCall {
   /** What it acts on, to name it by: a path, a command, a pattern or an address. */
   subject?: string;
   description?: string;
+  /** What it asks the user, if that is what the tool is for. */
+  question?: string;
   /** The shell command that it runs. */
   command?: string;
   /** Where that runs, if the call says. */

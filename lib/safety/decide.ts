@@ -94,6 +94,7 @@ function standingOf(facts: SweepFacts, activeAt: number | undefined, now: number
     idle: activeAt === undefined ? undefined : Math.max(0, now - activeAt),
     scheduled: facts.session.records[0]?.scheduledTaskId !== undefined,
     pullRequests: facts.pullRequests,
+    isMerged: facts.isMerged,
   };
 }
 

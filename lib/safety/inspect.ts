@@ -22,7 +22,7 @@ import {
 import { findLargeFilesOnlyHere } from "./commits/large_files.ts";
 import { type ProofSources, proveRefsKept } from "./commits/prove_refs.ts";
 import type { RebuildableList } from "../model/worktree/ignored/user_list.ts";
-import { openRepository, type Repository } from "./commits/repository.ts";
+import { listDefaultTips, openRepository, type Repository } from "./commits/repository.ts";
 import {
   branchOf,
   describeTip,
@@ -57,6 +57,7 @@ export async function inspectTargets(
       removedFolder: within?.removedFolder,
     })
   );
+  const defaultTips = listDefaultTips(repository);
   const stashes = probe(async () =>
     repository.refs.has("refs/stash") ? await listStashes(repository.root) : []
   );
@@ -74,12 +75,13 @@ export async function inspectTargets(
         remote: repository.remotes[0]?.name,
         branch: own.branch,
         head: own.head,
+        defaultTips,
         contents,
         parkedAs: within ? undefined : await findPark(inspection, root, contents),
         nested: await inspectNested(inspection, target, contents, primaryCopy),
         tips: await probe(async () => {
           const known = valueOf(await evidence);
-          return [...own.refs].map((ref) => describeTip(repository, known, ref));
+          return [...own.refs].map((ref) => describeTip(repository, known, ref, own));
         }),
         pullRequests: await evidence.then((known) =>
           known.ok ? findPullRequests(repository, known.value, target, own) : []
@@ -103,7 +105,7 @@ function primaryCopyOf(repository: Repository, { root }: Target): PrimaryCopy | 
 }
 
 async function findPark(
-  { places }: Inspection,
+  { places, ignoreParks }: Inspection,
   root: string | undefined,
   contents: Probe<LocalFiles> | undefined,
 ): Promise<string | undefined> {
@@ -111,7 +113,7 @@ async function findPark(
   const { dirty, localOnly, repositories } = contents.value;
   const found = dirty.length + localOnly.length + repositories.length > 0 && locateAt(root);
   return found && found.kind === "checkout"
-    ? await matchingPark(places, found.checkout)
+    ? await matchingPark(places, found.checkout, ignoreParks)
     : undefined;
 }
 

@@ -36,6 +36,8 @@ export interface Risk {
   cause?: UseCause;
   /** @internal The number in the label, for a kind that has one. Not enumerable. */
   count?: number;
+  /** @internal For `unpushed`: how many were last seen on a remote that cannot be asked. */
+  unconfirmed?: number;
   /** @internal For `operation`: which one. Not enumerable. */
   operation?: Operation;
 }
@@ -50,7 +52,7 @@ export interface UseCause {
 }
 
 /** Adds a field that the JSON output leaves out. A spread of the risk drops it too. */
-function withInternal<Key extends keyof Risk>(base: Risk, key: Key, value: Risk[Key]): Risk {
+export function withInternal<Key extends keyof Risk>(base: Risk, key: Key, value: Risk[Key]): Risk {
   return Object.defineProperty(base, key, { value });
 }
 

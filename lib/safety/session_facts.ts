@@ -14,6 +14,7 @@ import { StewardError } from "../base/errors.ts";
 import { exists } from "../base/files/read.ts";
 import { pathKey } from "../base/files/paths.ts";
 import { type Probe, probe, probeSync } from "../base/probe.ts";
+import { findMerged } from "./commits/merged.ts";
 import { openRepository, type Repository } from "./commits/repository.ts";
 import { type Inspection, inspectTargets } from "./inspect.ts";
 import type { Target, Work } from "./work.ts";
@@ -34,6 +35,8 @@ export interface SweepFacts {
   /** Undefined if archiving it would remove no worktree and no branch. */
   work: Probe<Work> | undefined;
   pullRequests: SessionPullRequest[];
+  /** Its branch is in the default branch, with no pull request. Asked only where that decides. */
+  isMerged?: boolean;
   /** Why no forge was asked for its branches' pull requests, if none was. */
   forgeUnasked: string | undefined;
   /** The later of its record's time and its transcripts'. */
@@ -45,6 +48,10 @@ export interface SweepFacts {
 /** Options for {@linkcode gatherSweepFacts}. */
 export interface FactSources extends Inspection {
   ownership: Ownership;
+  /** A session that was last active before this is finished by its age alone. */
+  staleBefore: number;
+  /** Called with the facts of each repository, as they come. */
+  onRepository?(facts: SweepFacts[]): void;
 }
 
 /** Gathers the facts, a repository at a time and all repositories side by side. */
@@ -60,7 +67,7 @@ export async function gatherSweepFacts(
       ? await probe(() => inspectSessions(sources, repository.value, group))
       : repository;
     const opened = repository?.ok ? repository.value : undefined;
-    return await Promise.all(group.map((session) => {
+    const described = await Promise.all(group.map((session) => {
       const work = works?.ok ? works.value.get(session) : works ?? withoutRepository(session);
       return describeSession(
         sources,
@@ -69,8 +76,20 @@ export async function gatherSweepFacts(
         hasAnythingToLose(session) ? work : undefined,
       );
     }));
+    const own = await markMerged(described, sources.staleBefore);
+    sources.onRepository?.(own);
+    return own;
   }));
   return facts.flat();
+}
+
+async function markMerged(all: SweepFacts[], staleBefore: number): Promise<SweepFacts[]> {
+  const undecided = ({ work, pullRequests, activeAt = -Infinity }: SweepFacts): Work[] =>
+    work?.ok && pullRequests.length === 0 && activeAt > staleBefore ? [work.value] : [];
+  const merged = await findMerged(all.flatMap(undecided));
+  return all.map((facts) =>
+    undecided(facts).some((work) => merged.includes(work)) ? { ...facts, isMerged: true } : facts
+  );
 }
 
 function hasAnythingToLose(session: Session): boolean {

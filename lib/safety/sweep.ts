@@ -9,7 +9,7 @@ import { listSessions, type SessionListing } from "../model/session/list.ts";
 import { readPresence } from "../model/session/presence.ts";
 import { type Session, worktreeOf } from "../model/session/session.ts";
 import { lockOwner } from "../model/worktree/conventions.ts";
-import { parkedWorktrees } from "../store/parks/lookup.ts";
+import { type IgnoredParks, parkedWorktrees } from "../store/parks/lookup.ts";
 import { UsageError } from "../base/errors.ts";
 import { exists } from "../base/files/read.ts";
 import { abbreviateHome } from "../base/files/paths.ts";
@@ -49,6 +49,10 @@ export interface SweepOptions {
   /** A client whose own process, transcript and lock are not in the way. */
   asker?: Client;
   onProgress?: (done: number, total: number) => void;
+  /** Called as each repository is done, with rows that the other repositories may yet make unsafe. */
+  onEarlyRows?: (rows: Row[]) => void;
+  /** The parks that are not to count as a copy of anything. */
+  ignoreParks?: IgnoredParks;
   /** The sessions to sweep, if they have been listed already. */
   listing?: SessionListing;
   /** What earlier sweeps have asked, for a caller that sweeps again and again. */
@@ -66,6 +70,8 @@ export interface Sweep {
   /** What went unchecked, each as a sentence. */
   notes: string[];
 }
+
+const UNLISTED: Probe<ProcessTable> = { ok: false, reason: "the processes were not listed" };
 
 /** Tells which sessions can go. Needs to read anywhere, and to run git, gh and ps. */
 export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
@@ -96,21 +102,11 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     needed.map(worktreeOf).flatMap((one) => one?.state === "present" ? one.root : []),
   );
   const read = new Set<string>();
-  const factSources: FactSources = {
-    places,
-    ownership: options.ownership ?? readOwnership(places),
-    rebuildable: await readRebuildable(places),
-    ...caches,
-    onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
-  };
-  const facts = await gatherSweepFacts(factSources, needed);
-  const processes = await processesBehindLocks(facts);
-  const decided = decide(facts, {
+  const circumstances = {
     now,
     thresholds,
-    presence: withDeadLockHolders(presence, facts, processes),
+    presence,
     leases,
-    processes,
     liveWorkspaces: new Set(
       sources.stores.flatMap(({ workspaces }) => workspaces.filter(({ live }) => live))
         .map(({ path }) => path),
@@ -118,6 +114,24 @@ export async function sweep(options: SweepOptions = {}): Promise<Sweep> {
     parks: parkedWorktrees(places),
     ignoreIdleTimeFor: new Set(only && options.ignoreClocks ? chosen : []),
     asker: options.asker,
+  };
+  const factSources: FactSources = {
+    places,
+    ownership: options.ownership ?? readOwnership(places),
+    rebuildable: await readRebuildable(places),
+    ...caches,
+    ignoreParks: options.ignoreParks,
+    staleBefore: now - thresholds.stale,
+    onRead: (root) => options.onProgress?.(read.add(root).size, roots.size),
+    onRepository: (facts) =>
+      options.onEarlyRows?.([...decide(facts, { ...circumstances, processes: UNLISTED }).values()]),
+  };
+  const facts = await gatherSweepFacts(factSources, needed);
+  const processes = await processesBehindLocks(facts);
+  const decided = decide(facts, {
+    ...circumstances,
+    presence: withDeadLockHolders(presence, facts, processes),
+    processes,
   });
 
   const listed = [...decided].filter(([one, row]) =>
@@ -181,7 +195,7 @@ async function processesBehindLocks(facts: readonly SweepFacts[]): Promise<Probe
     work?.ok === true && (lockOwner(work.value.lock ?? "") !== undefined ||
       work.value.nested.some((nested) => isLockedByClient(nested.work)));
   if (facts.some(({ work }) => isLockedByClient(work))) return await probe(readProcessTable);
-  return { ok: false, reason: "no lock names a process" };
+  return UNLISTED;
 }
 
 function notesOf(

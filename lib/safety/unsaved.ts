@@ -12,6 +12,8 @@ import { readLocalFiles } from "../model/worktree/local_files.ts";
 
 /** Paths are from the checkout's root. */
 export interface Unsaved {
+  /** Undefined on an unborn branch. */
+  head: string | undefined;
   /** Undefined on a detached HEAD. */
   branch: string | undefined;
   /** Modified, staged or untracked. */
@@ -23,7 +25,7 @@ export interface Unsaved {
 }
 
 type Folders = Pick<Checkout, "root" | "primary" | "linked">;
-type Files = Omit<Unsaved, "unpushed"> & { head: string | undefined };
+type Files = Omit<Unsaved, "unpushed">;
 
 /** Read-only. Needs to run git. */
 export async function readUnsaved(places: Places, checkout: Folders): Promise<Unsaved> {
@@ -31,7 +33,7 @@ export async function readUnsaved(places: Places, checkout: Folders): Promise<Un
     checkout.linked ? readWorktreeFiles(places, checkout) : readPrimaryFiles(checkout),
     readRefs(checkout.root, ["refs/remotes"]),
   ]);
-  return { ...files, unpushed: head ? await listUnpushed(checkout.root, head, fetched) : [] };
+  return { ...files, head, unpushed: head ? await listUnpushed(checkout.root, head, fetched) : [] };
 }
 
 async function readPrimaryFiles(checkout: Folders): Promise<Files> {

@@ -41,6 +41,8 @@ export interface Standing {
   idle: number | undefined;
   scheduled: boolean;
   pullRequests: readonly SessionPullRequest[];
+  /** Its branch is known to be in the default branch, with no pull request. */
+  isMerged?: boolean;
 }
 
 export function isFinished(state: State): boolean {
@@ -64,6 +66,9 @@ export function judge(standing: Standing, thresholds: Thresholds): Verdict {
   if (stated.length > 0 && stated.length === pullRequests.length) {
     const why = `${describe(stated)}, ${idleFor}`;
     return { state: idle >= thresholds.merged ? "MERGED" : "ACTIVE", why };
+  }
+  if (standing.isMerged) {
+    return { state: idle >= thresholds.merged ? "MERGED" : "ACTIVE", why: `merged, ${idleFor}` };
   }
   const why = scheduled ? `scheduled run, ${idleFor}` : idleFor;
   return { state: isStale(standing, thresholds) ? "STALE" : "ACTIVE", why };

@@ -27,6 +27,10 @@ export interface Tip {
   isDefault: boolean;
   id: string;
   fate: Fate;
+  /** How many of the commits that are not kept were last seen on a remote that cannot be asked. */
+  unconfirmed: number;
+  /** The last commit that was made on it here, as far as its reflog says. */
+  lastMade: string | undefined;
   /** The remote branch of its name. An `unfetched` one is on a commit that is not here. */
   onRemote: "present" | "unfetched" | "absent" | "unknown";
 }
@@ -49,6 +53,8 @@ export interface Work {
   remote: string | undefined;
   branch: string | undefined;
   head: string | undefined;
+  /** The tips of the default branch: the remotes' as last fetched, and then the repository's own. */
+  defaultTips: string[];
   /** Undefined if there is no folder, and no index with anything staged. */
   contents: Probe<LocalFiles> | undefined;
   /** The id of a verified park that holds everything in the folder. */

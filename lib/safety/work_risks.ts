@@ -5,7 +5,7 @@ import type { ProcessTable } from "../base/process/table.ts";
 import { shellCommand } from "../base/text/escape.ts";
 import { lockOwner } from "../model/worktree/conventions.ts";
 import type { LocalFiles } from "../model/worktree/local_files.ts";
-import { counted, type Risk, risk, underWay } from "./risk.ts";
+import { counted, type Risk, risk, underWay, withInternal } from "./risk.ts";
 import type { Nested, Tip, Work } from "./work.ts";
 
 /** The inputs, besides the work itself, for listing its risks. */
@@ -87,7 +87,9 @@ function commitRisks(work: Work, tip: Tip, context: WorkContext): Risk[] {
     unknown: " that could be asked",
   }[tip.onRemote];
   const fix = pushCommand(work, tip) ?? park(context);
-  const risks = counted("unpushed", `on ${name}, and on no remote${where}`, fix, commits);
+  const seen = tip.unconfirmed > 0 ? ` (${tip.unconfirmed} pushed as of the last fetch)` : "";
+  const risks = counted("unpushed", `on ${name}, and on no remote${where}${seen}`, fix, commits)
+    .map((one) => withInternal(one, "unconfirmed", tip.unconfirmed));
   if (tip.branch && tip.onRemote === "absent") {
     risks.push(risk("branch-not-on-remote", `no remote has a branch ${name}`, fix));
   }

@@ -139,6 +139,20 @@ Deno.test("only the client that staged a note is given it, and only after a clea
   assert.equal((await unread(world, cwd)).length, 1);
 });
 
+Deno.test("a background session loads its note once, though it calls itself unattended", async () => {
+  using world = new World();
+  const { path: cwd } = world.repo();
+  write(join(world.places.sessions, "41.json"), JSON.stringify({ kind: "bg", jobId: "1a2b3c4d" }));
+  await stageNote(world.places, { title: "Half done", goal: "Finish", sections: {} }, {
+    cwd,
+    now: Date.now(),
+    client: { pid: 41, sessionId: "before", attended: false },
+  });
+  const clear = async (sessionId) =>
+    (await start(world, cwd, "clear", { pid: 41, sessionId, attended: false })).outcome;
+  assert.deepEqual([await clear("second"), await clear("third")], ["loaded", "empty"]);
+});
+
 Deno.test("a later client with the same pid is another client", async () => {
   using world = new World();
   const register = (startedAt) =>

@@ -8,16 +8,9 @@ import { widthOf } from "../../lib/base/terminal/table.ts";
 import { recover, take } from "../snapshot/support.ts";
 import { Github, NO_GH } from "../support/github.ts";
 import { Desk } from "../support/sessions.ts";
+import { session } from "./support.ts";
 import { Transcript } from "../support/transcript.ts";
 import { snapshot, World, write } from "../support/world.ts";
-
-function session(world, cwd, { idle = 3 * DAY, say = "Done.", title, cleared, ...options } = {}) {
-  const made = new Transcript({ cwd, start: Date.now() - idle, ...options });
-  if (cleared) made.prompt("<command-name>/clear</command-name>", {});
-  if (title) made.title(title);
-  made.prompt("Mend it").say(say).save(world);
-  return made.sessionId;
-}
 
 const outline = (rows) =>
   rows.map(({ group, name, why }) =>
@@ -90,12 +83,17 @@ Deno.test(
       ],
     );
 
+    assert.match(
+      (await desk.steward(["status"])).stdout,
+      /^DONE +1 worktree, \d+ B: steward clean$/m,
+    );
+
     const before = snapshot(desk.home);
     const offline = await readWorkStatus(desk.places, { offline: true, repositories: ["ETL"] });
     assert.deepEqual(offline.rows.map(({ name }) => name), ["etl/schema", "etl/killed", "etl/old"]);
     const { stdout } = await desk.steward(["status", "--offline"]);
-    assert.match(stdout, /^DONE +1 worktree, \d+ B: steward clean$/m);
-    // What was pushed is not unsaved just because the remote was not asked.
+    // What was pushed is not unsaved just because the remote was not asked, nor is it safe to remove.
+    assert.doesNotMatch(stdout, /^DONE/m);
     assert.doesNotMatch(stdout, /UNSAVED +shop\/(login|search)/);
     assert.deepEqual(snapshot(desk.home), before);
   },
@@ -130,6 +128,8 @@ Deno.test("at 80 columns nothing is wider than the screen, and no name or comman
     why: "why ".repeat(40),
     title: "\x1b[2J지금",
     worktreePath: null,
+    conflicts: [],
+    servers: [],
     next: `steward recover ${name}`,
   });
   const names = ["shop/a", "결제/환불", `shop/${"long-".repeat(10)}name`];

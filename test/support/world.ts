@@ -111,6 +111,8 @@ export class World {
       ...BASE_ENV,
       PATH: [this.bin, BASE_ENV.PATH].join(delimiter),
       HOME: this.home,
+      // So that tmux's default socket is this world's own.
+      TMUX_TMPDIR: this.root,
       USERPROFILE: this.home,
       CLAUDE_CONFIG_DIR: join(this.home, ".claude"),
     };

@@ -45,7 +45,7 @@ export interface StepInput<Plan> {
 }
 
 /** The value of `STEWARD_STAGE`: how the launcher started this script. */
-export type Stage = "only" | "plan" | "apply" | "background";
+export type Stage = "only" | "plan" | "apply" | "background" | "view";
 
 /** The folder that Steward runs from. */
 export const ROOT: string = dirname(dirname(dirname(import.meta.dirname ?? "")));
@@ -92,6 +92,12 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
   }
   const mode = selectMode(command, args);
   if (findsPackages() && narrowLauncher(mode, DENO)) return await runHere(command, args);
+  return await launchApart(command, args);
+}
+
+/** {@linkcode launch} that leaves the launcher its grants, so that it can go on to another. */
+export async function launchApart(command: CommandName, args: readonly string[]): Promise<Ended> {
+  const mode = selectMode(command, args);
   const first = { command, args, write: [] };
   if (!mode.planned) {
     const ended = await runScript(first, mode, { stage: "only" });
@@ -117,6 +123,31 @@ export async function launch(command: CommandName, args: readonly string[]): Pro
     }
   }
   return last;
+}
+
+/** Runs a command that draws on the terminal. The output is what it wrote to standard error. */
+export async function runView(
+  command: CommandName,
+  args: readonly string[],
+  memory: string,
+): Promise<Ended> {
+  const { env, ...how } = invocation(
+    { command, args, write: [] },
+    selectMode(command, args),
+    "view",
+  );
+  using _ = passSignalsOn(() => child);
+  const child = start(DENO, { ...how, env: { ...env, STEWARD_VIEW: memory }, stderr: "piped" });
+  return { output: await child.stderr.text(), code: (await child.status).code };
+}
+
+/** Passed on, not acted on: the script has its own children to stop, and is waited for. */
+function passSignalsOn(child: () => Deno.ChildProcess): Disposable {
+  const listeners = ENDING_SIGNALS.map(([signal]) =>
+    [signal, () => stop(child(), signal)] as const
+  );
+  for (const listener of listeners) Deno.addSignalListener(...listener);
+  return { [Symbol.dispose]: () => listeners.forEach((one) => Deno.removeSignalListener(...one)) };
 }
 
 function startInBackground(command: CommandName): void {
@@ -152,8 +183,7 @@ async function runScript(
   mode: Mode,
   options: { stage: Stage; input?: StepInput<unknown>; capture?: boolean },
 ): Promise<Ended> {
-  // Passed on, not acted on: the script has its own children to stop, and is waited for.
-  for (const [signal] of ENDING_SIGNALS) Deno.addSignalListener(signal, () => stop(child, signal));
+  using _ = passSignalsOn(() => child);
   const input = options.input && JSON.stringify(options.input);
   const startsAgent = mode.run.some((program) => AGENT_PROGRAMS.some((agent) => agent === program));
   // Deno starts nothing while the loader's variables are set, so the agent gets them back from `env`.

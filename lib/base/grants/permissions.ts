@@ -14,7 +14,7 @@ import type { Places } from "../places.ts";
 import { relative } from "../files/quick_path.ts";
 
 // Windows does not tell when a process started, so there no process is ever signalled.
-const ON_WINDOWS: Partial<Record<string, string[]>> = { ps: ["tasklist"], kill: [] };
+const ON_WINDOWS: Partial<Record<string, string[]>> = { ps: ["tasklist"], kill: [], tmux: [] };
 const ELSEWHERE: typeof ON_WINDOWS = { ps: ["ps", "lsof", "lslocks"] };
 
 function programNames(programs: readonly string[], windows: boolean): string[] {

@@ -6,7 +6,7 @@
 import type { Places } from "../places.ts";
 
 /** A program that Steward may run. `ps` stands for all that tell what is running. */
-export type Program = "git" | "gh" | "ps" | "kill" | "ssh" | "claude" | "codex" | "env";
+export type Program = "git" | "gh" | "ps" | "kill" | "ssh" | "tmux" | "claude" | "codex" | "env";
 
 /** A folder of Steward's own, whose path is known before anything is read. */
 export type OwnFolder = keyof Pick<Places, "steward" | "handoffs" | "store">;
@@ -24,10 +24,14 @@ export interface Grants {
   fetches?: boolean;
 }
 
+type StartedCommand = "resume" | "show" | "recover" | "rewind" | "park" | "clean";
+
 /** The grants of a command when it is called in a certain way. */
 export interface Mode extends Grants {
   /** Subcommands or flags, any of which selects this mode. The default mode has none. */
   when?: readonly string[];
+  /** The commands that it may ask the launcher to run, each with its own grants. */
+  starts?: readonly StartedCommand[];
 }
 
 /** One file in `scripts/`. Of its `modes` the first that matches wins, else the default. */
@@ -48,6 +52,14 @@ const TABLE = {
   status: {
     summary: "Show what needs you, in every repository",
     default: { write: [], run: QUERY_PROGRAMS },
+    modes: [
+      {
+        when: ["--watch"],
+        write: [],
+        run: [...QUERY_PROGRAMS, "tmux"],
+        starts: ["resume", "show", "recover", "rewind", "park", "clean"],
+      },
+    ],
   },
   find: {
     summary: "Find the session in which something was said, or a file changed",
@@ -62,7 +74,7 @@ const TABLE = {
     default: {
       write: ["store", "steward"],
       planned: "its worktree and transcript, if they must be brought back",
-      run: [...QUERY_PROGRAMS, ...AGENT_PROGRAMS],
+      run: [...QUERY_PROGRAMS, "tmux", ...AGENT_PROGRAMS],
       statfs: true,
     },
   },
@@ -80,7 +92,7 @@ const TABLE = {
     default: {
       write: ["store", "steward"],
       planned: "those worktrees, and the orphaned workspaces of the store",
-      run: QUERY_PROGRAMS,
+      run: [...QUERY_PROGRAMS, "kill"],
     },
   },
   sweep: {

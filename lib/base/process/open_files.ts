@@ -12,6 +12,8 @@ export interface OpenFile {
   path?: string;
   /** If it is a pipe, a name that both ends share. */
   pipe?: string;
+  /** If it is a network socket, the port at its end. */
+  port?: number;
 }
 
 export interface ProcessFiles {
@@ -38,6 +40,30 @@ export async function listOpenFiles(): Promise<ProcessFiles[]> {
 export async function findProgramFolders(name: string): Promise<string[]> {
   const processes = await askLsof("-a", "-c", name, "-d", "cwd");
   return [...new Set(processes.flatMap(({ files }) => files.flatMap(({ path }) => path ?? [])))];
+}
+
+/** A process that listens on TCP ports. */
+export interface Listener {
+  pid: number;
+  command: string;
+  cwd: string;
+  ports: number[];
+}
+
+/** Lists the listening processes that this user may look at. */
+export async function listListeners(): Promise<Listener[]> {
+  const listening = await askLsof("-iTCP", "-sTCP:LISTEN");
+  if (listening.length === 0) return [];
+  const folders = await askLsof("-a", "-p", listening.map(({ pid }) => pid).join(), "-d", "cwd");
+  return listening.flatMap(({ pid, command, files }) => {
+    // Linux marks a folder that was removed from under the process.
+    const cwd = folders.find((one) => one.pid === pid)?.files[0]?.path?.replace(
+      / \(deleted\)$/,
+      "",
+    );
+    const ports = [...new Set(files.flatMap(({ port }) => port ?? []))].sort((a, b) => a - b);
+    return cwd ? { pid, command, cwd, ports } : [];
+  });
 }
 
 async function askLsof(...selection: string[]): Promise<ProcessFiles[]> {
@@ -92,6 +118,7 @@ function toOpenFile(
   // On Linux both ends have one inode. On macOS each end names the other's address.
   if (type === "FIFO") return { descriptor, pipe: inode };
   if (type === "PIPE") return { descriptor, pipe: [device, n.replace("->", "")].sort().join() };
+  if (type?.startsWith("IPv")) return { descriptor, port: Number(/\d+$/.exec(n)?.[0]) };
   // A socket holds no data, and git's file system monitor keeps one in each git folder.
   return type !== "unix" && n.startsWith("/") ? { descriptor, path: unescape(n) } : { descriptor };
 }

@@ -61,3 +61,10 @@ export function parsePs(output: string, now: number): RunningProcess[] {
 export function parseTasklist(output: string): RunningProcess[] {
   return [...output.matchAll(/^".*?","(\d+)",/gm)].map(([, pid]) => ({ pid: Number(pid) }));
 }
+
+/** A process's id, and then those of its parent, its parent's parent and so on. */
+export function lineOf(processes: ProcessTable, pid: number): number[] {
+  const line = new Set([pid]);
+  for (const one of line) line.add(processes.get(one)?.parent ?? pid);
+  return [...line];
+}

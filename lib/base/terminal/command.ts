@@ -32,8 +32,8 @@ export function defineCommand(name: CommandName, examples: readonly string[]): C
     .helpCommand(false)
     .showHelpAfterError(`Run steward ${name} --help for usage.`)
     .configureOutput({
-      writeOut: (text) => emit(Deno.stdout, text),
-      writeErr: (text) => emit(Deno.stderr, harmlessLines(text)),
+      writeOut: (text) => void emit(Deno.stdout, text),
+      writeErr: (text) => void emit(Deno.stderr, harmlessLines(text)),
     });
   return describe(command, COMMANDS[name].summary, examples);
 }

@@ -9,8 +9,9 @@ import type { Screen } from "./screen.ts";
 
 type Stream = typeof Deno.stdout;
 
-/** Writes text to a stream as it is. */
-export function emit(stream: Stream, text: string): void {
+/** Writes text to a stream as it is. False if nobody reads it any more. */
+export function emit(stream: Stream, text: string): boolean {
+  let isRead = true;
   const writeSync = (bytes: Uint8Array): number => {
     try {
       return stream.writeSync(bytes);
@@ -18,10 +19,12 @@ export function emit(stream: Stream, text: string): void {
       if (error instanceof Deno.errors.WouldBlock) return 0;
       if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
       // The reader closed the pipe, as with `| head`. The work still runs to its end.
+      isRead = false;
       return bytes.length;
     }
   };
   writeAll({ writeSync }, text);
+  return isRead;
 }
 
 /** Prints a line of data. The caller has made other people's text in it harmless. */
@@ -60,8 +63,7 @@ export function screenOf(stream: Stream = Deno.stdout): Screen {
   };
 }
 
-/** Replaces what a terminal shows with as much of the text as fits its height. */
-export function redraw(text: string): void {
-  const lines = text.split("\n").slice(0, Math.max(1, (Deno.consoleSize().rows || Infinity) - 1));
-  print(`\x1b[H${lines.join("\x1b[K\n")}\x1b[J`);
+/** Whether a whole screen can be drawn, and keys read. */
+export function isInteractive(): boolean {
+  return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && readEnv("TERM") !== "dumb";
 }

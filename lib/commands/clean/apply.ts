@@ -36,6 +36,7 @@ import {
 } from "../../store/journal/journal.ts";
 import type { DeletedBranch, JournalRun } from "../../store/journal/run.ts";
 import { branchLeftAlone, type CleanOutcome, leftAlone, outcomeWith } from "./outcome.ts";
+import { stopServers } from "./servers.ts";
 import { cleanedAt, type CleanPlan } from "./plan.ts";
 import { type Judging, judgingFor } from "./survey.ts";
 
@@ -64,13 +65,19 @@ export function applyClean(
   options: ApplyCleanOptions,
 ): Promise<CleanOutcome> {
   return withJournal(places, async () => {
-    const { skipped, staying, notes } = plan;
+    const { skipped, staying } = plan;
+    const { stopped, notes } = await stopServers(plan.servers.stopping);
     const cleaning: Cleaning = {
       places,
       plan,
       judging: judgingFor(places, plan.request),
       run: beginRun(places, "clean", options.now()),
-      outcome: outcomeWith({ skipped: [...skipped], staying, notes: [...notes] }),
+      outcome: outcomeWith({
+        skipped: [...skipped],
+        staying,
+        stopped,
+        notes: [...plan.notes, ...notes],
+      }),
     };
     await parkWorktrees(cleaning, options);
     // Under the parks' lock, no worktree is aside and about to return to its branch.

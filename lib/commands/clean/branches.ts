@@ -41,7 +41,7 @@ export async function judgeBranches(
   if (branches.length === 0) return [];
   if (whyThirdParty(readOwnership(places), repository.remotes, [primary])) return [];
   const works = await inspectTargets(
-    { places, ...caches, ignoreParks: true, rebuildable: undefined, onRead() {} },
+    { places, ...caches, ignoreParks: "all", rebuildable: undefined, onRead() {} },
     repository,
     branches.map(({ name }) => ({ branches: [name], whole: false })),
   );

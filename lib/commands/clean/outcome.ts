@@ -1,5 +1,6 @@
 /** What `steward clean --json` prints, in each of its modes. */
 
+import type { Server } from "../../model/worktree/servers.ts";
 import type { NamedRecord } from "../../store/journal/run.ts";
 import type { ParkedWorktree, RestoreOutcome } from "../park/actions.ts";
 import type { SettledRun } from "../park/interrupted.ts";
@@ -49,6 +50,8 @@ export interface CleanOutcome {
   archived: NamedRecord[];
   /** Desktop sessions that may go, and that only the app can archive. */
   archiveInApp: Omit<NamedRecord, "path">[];
+  /** The servers that the user agreed to stop. Undo does not start them again. */
+  stopped: Server[];
   /** With `--deps`. */
   emptied: Emptied[];
   /** With `--undo`. */
@@ -70,6 +73,7 @@ export function outcomeWith(parts: Partial<CleanOutcome>): CleanOutcome {
     branches: [],
     archived: [],
     archiveInApp: [],
+    stopped: [],
     emptied: [],
     restored: [],
     skipped: [],

@@ -16,6 +16,8 @@ import { probe } from "../../base/probe.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 import { plural } from "../../base/text/format.ts";
 import { type BranchTarget, planBranches } from "./branch_plan.ts";
+import { type IdentifiedServer, identifyServers } from "../../model/worktree/servers.ts";
+import { blameServers, serversIn, withoutStart } from "./servers.ts";
 import { findOpenRun } from "../../store/journal/journal.ts";
 import {
   type Cleaned,
@@ -38,6 +40,8 @@ import {
 export interface CleanPlan extends Pick<CleanOutcome, "skipped" | "staying" | "notes"> {
   request: CleanRequest;
   worktrees: (ParkTarget & Cleaned)[];
+  /** The servers in finished worktrees: those that the user has agreed to stop, and the others. */
+  servers: { stopping: IdentifiedServer[]; staying: IdentifiedServer[] };
   branches: BranchTarget[];
   /** The desktop sessions that may go once their worktree, if it is still there, is parked. */
   sessions: { sessionId: string; title: string | null; worktree: string | null; inApp: boolean }[];
@@ -51,6 +55,7 @@ export async function planClean(
   request: CleanRequest,
   now: number,
   onStep?: (step: string) => void,
+  mayStop: (server: IdentifiedServer) => boolean = () => false,
 ): Promise<CleanPlan> {
   const judging = judgingFor(places, request);
   const survey = await surveyForClean(places, request, judging, onStep);
@@ -62,7 +67,16 @@ export async function planClean(
 
   onStep?.("Measuring the finished worktrees");
   const paths = [...finished.map(({ path }) => path), ...halfParked];
-  const parking = await planNamed(places, paths, { sweep: judging, countsOwnShell: true });
+  // If they cannot be listed, the check for processes refuses each worktree and says why.
+  const found = await probe(() => identifyServers(paths));
+  const servers = found.ok ? found.value : [];
+  const staying = servers.filter((one) => !mayStop(one));
+  const stopping = servers.filter(mayStop);
+  const parking = await planNamed(places, paths, {
+    sweep: judging,
+    countsOwnShell: true,
+    stopping: stopping.map(({ pid }) => pid),
+  });
   const describe = (path: string): Cleaned & Pick<ParkTarget, "handMade"> => {
     const found = finished.find((one) => one.path === path);
     if (!found) return { name: basename(path), why: "interrupted", saved: [], handMade: false };
@@ -73,7 +87,12 @@ export async function planClean(
   const skipped = [
     ...rest.skipped,
     ...parking.skipped.map((one): LeftAlone => (
-      { ...one, kind: "worktree", name: describe(one.path).name }
+      {
+        ...one,
+        kind: "worktree",
+        name: describe(one.path).name,
+        ...blameServers(staying, one.path),
+      }
     )),
   ].map((one) => ({ ...one, refused: survey.named !== undefined }));
 
@@ -89,6 +108,7 @@ export async function planClean(
   return {
     request,
     worktrees,
+    servers: { stopping: serversIn(stopping, worktrees), staying },
     branches: branches.flatMap(({ targets }) => targets),
     ...await planSessions(survey, leaving, now),
     skipped: [...skipped, ...branches.flatMap(({ skipped }) => skipped)],
@@ -185,9 +205,11 @@ export function withoutItems(plan: CleanPlan, items: readonly CleanItem[]): Clea
   const goes = ({ worktree }: { worktree: string | null }): boolean =>
     !leftOut.some(({ path }) => path === worktree);
   const sessions = plan.sessions.filter(goes);
+  const worktrees = plan.worktrees.filter((one) => !items.includes(one));
   return {
     ...plan,
-    worktrees: plan.worktrees.filter((one) => !items.includes(one)),
+    worktrees,
+    servers: { ...plan.servers, stopping: serversIn(plan.servers.stopping, worktrees) },
     branches: plan.branches.filter((one) => !items.includes(one) && goes(one)),
     sessions,
     records: plan.records.filter((one) =>
@@ -228,6 +250,7 @@ export function previewClean(plan: CleanPlan, dryRun: boolean): CleanOutcome {
     parked: parked.map((one) => ({ ...one, ...cleanedAt(plan, one.path) })),
     branches: branches.map(({ repository, name, commit }) => ({ repository, name, commit })),
     archived: records.map(named),
+    stopped: plan.servers.stopping.map(withoutStart),
     archiveInApp: sessions.filter(({ inApp }) => inApp)
       .map(({ sessionId, title }) => ({ sessionId, title })),
     skipped,

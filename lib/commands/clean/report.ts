@@ -2,6 +2,7 @@
 
 import { basename } from "node:path";
 import { describeOverBudget, describeUnsaved, renderSettled } from "../park/report.ts";
+import { describeServer } from "../../model/worktree/servers.ts";
 import { shortId } from "../../model/session/names.ts";
 import { abbreviateHome } from "../../base/files/paths.ts";
 import { harmless, harmlessLines } from "../../base/text/escape.ts";
@@ -117,6 +118,13 @@ function renderChanges(outcome: CleanOutcome, screen: Screen): string {
   const size = formatBytes(sum(parked.map(({ worktreeBytes }) => worktreeBytes)));
   const freed = formatBytes(sum(emptied.map(({ bytes }) => bytes)));
   return joinSections([
+    section(
+      screen,
+      `${tense("stop", "Stopped")} ${plural(outcome.stopped.length, "server")}`,
+      outcome.stopped.flatMap((one) =>
+        wrap(screen, `${basename(one.worktree)}: ${describeServer(one)}`, "  ")
+      ),
+    ),
     section(
       screen,
       `${tense("park", "Parked")} ${plural(parked.length, "finished worktree")}, ${size}`,

@@ -5,6 +5,7 @@ import { formatDuration } from "../../base/clock.ts";
 import type { Places } from "../../base/places.ts";
 import { excerpt, plural } from "../../base/text/format.ts";
 import type { Client } from "../../interfaces/client.ts";
+import { readRegistry } from "../../model/session/client.ts";
 import { findLocation } from "../../model/worktree/location.ts";
 import { fence } from "../../base/text/fence.ts";
 import { NO_BRANCH } from "../../model/handoff/header.ts";
@@ -58,11 +59,15 @@ export async function reinit(places: Places, request: ReinitRequest): Promise<Re
   const fits = own.every((note) => renderNote(note, budget / own.length / 2, now) !== "");
   if (own.length <= MAX_LOADED && fits) {
     const notes: StagedNote[] = [];
+    // A background session says that it is unattended even while somebody is attached.
+    const isAttended = client.attended ||
+      (own.length > 0 &&
+        readRegistry(places).some((one) => one.pid === client.pid && one.background));
     for (const note of own) {
-      const taken = client.attended ? await consumeNote(places, note, now) : note;
+      const taken = isAttended ? await consumeNote(places, note, now) : note;
       if (taken) notes.push(taken);
     }
-    const outcome = client.attended ? "loaded" : "shown";
+    const outcome = isAttended ? "loaded" : "shown";
     if (notes.length > 0) return { outcome, text: renderNotes(notes, budget, now), notes };
   }
   const menu = await sampleNotes(unread, here, MENU_LENGTH);

@@ -17,6 +17,8 @@ export type RequireUnoccupied = (folders: readonly string[]) => Promise<void>;
 export interface OccupancyOptions {
   /** Whether the shell that started this command keeps a folder just by standing in it. */
   countsOwnShell?: boolean;
+  /** For a plan: the pids that will be stopped first. What started them, and what they started, may follow. */
+  stopping?: readonly number[];
 }
 
 /**
@@ -74,15 +76,17 @@ async function listOthers(places: Places, options: OccupancyOptions): Promise<Pr
  */
 function withoutThisCommand(
   processes: readonly ProcessFiles[],
-  { countsOwnShell }: OccupancyOptions,
+  { countsOwnShell, stopping = [] }: OccupancyOptions,
 ): ProcessFiles[] {
-  const children = follow(processes, [Deno.pid], (one, next) => next.parent === one.pid);
+  const children = follow(processes, [Deno.pid], isParentOf);
   const own = [...children, ...readEnv("STEWARD_STAGE") ? [Deno.ppid] : []];
-  const callers = countsOwnShell ? [] : [
-    ...follow(processes, [Deno.pid], (one, next) => next.pid === one.parent),
-    ...follow(processes, own, isPipedTo),
-  ];
-  return processes.filter(({ pid }) => !own.includes(pid)).map((process) =>
+  const ancestors = follow(processes, [Deno.pid], isChildOf);
+  const callers = countsOwnShell ? [] : [...ancestors, ...follow(processes, own, isPipedTo)];
+  const leaving = [isChildOf, isParentOf].flatMap((step) => follow(processes, stopping, step))
+    .filter((pid) => !ancestors.includes(pid));
+  return processes.filter(({ pid }) => !own.includes(pid) && !leaving.includes(pid)).map((
+    process,
+  ) =>
     callers.includes(process.pid)
       ? { ...process, files: process.files.filter(({ descriptor }) => descriptor !== "cwd") }
       : process
@@ -100,6 +104,14 @@ function follow(
     for (const next of processes) if (leadsTo(one, next)) reached.add(next);
   }
   return [...reached].map(({ pid }) => pid);
+}
+
+function isChildOf(one: ProcessFiles, other: ProcessFiles): boolean {
+  return one.parent === other.pid;
+}
+
+function isParentOf(one: ProcessFiles, other: ProcessFiles): boolean {
+  return isChildOf(other, one);
 }
 
 function isPipedTo(writer: ProcessFiles, reader: ProcessFiles): boolean {

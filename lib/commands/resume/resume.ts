@@ -3,7 +3,7 @@
 import { agentNamed, DEFAULT_AGENT } from "../../adapters/agents/list.ts";
 import type { AgentCli } from "../../interfaces/agent.ts";
 import type { LiveSession } from "../../interfaces/client.ts";
-import { attachCommand, describeClient, readClients } from "../../model/session/live.ts";
+import { attachCommand, describeClient, pidInPane, readClients } from "../../model/session/live.ts";
 import { sessionName, sessionTitle, shortId } from "../../model/session/names.ts";
 import { checkoutRootOf, type Session, worktreeOf } from "../../model/session/session.ts";
 import { isKeptCopy } from "../../store/transcripts/list.ts";
@@ -18,6 +18,7 @@ import { StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { realPath } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
+import { findPane, paneCommand } from "../../base/process/tmux.ts";
 import { shellCommand } from "../../base/text/escape.ts";
 import { formatTokens } from "../../base/text/format.ts";
 import { readContextSize } from "../../model/transcript/context_size.ts";
@@ -47,6 +48,8 @@ export interface ResumePlan {
   costly: boolean;
   /** Its client is still open, but has stopped on an error, and the other agent takes over. */
   takesOver?: boolean;
+  /** It is running, and the command goes to it. */
+  attaches?: boolean;
   revival?: Revival;
   /** Steward's copy of the session, if the client has deleted its own. */
   kept?: SessionFiles;
@@ -61,9 +64,11 @@ export interface ResumeOptions {
   /** For the agent. */
   args: readonly string[];
   now: number;
+  /** Whether there is a terminal in which to show a tmux pane. */
+  hasTerminal?: boolean;
 }
 
-/** Read-only. Throws if the session is running, or its folder cannot be had. */
+/** Read-only. Throws if the session is running out of reach, or its folder cannot be had. */
 export async function planResume(
   places: Places,
   session: Session,
@@ -73,7 +78,11 @@ export async function planResume(
   const { cli, title, transcripts: { archive } } = agentNamed(agent);
   const changesAgent = agent !== session.agent;
   const takesOver = changesAgent && hasStoppedOnError(session);
-  if (session.client && !takesOver) refuseRunning(session.client);
+  if (session.client && !takesOver) {
+    const isAsItIs = !fresh && !changesAgent && args.length === 0;
+    const command = isAsItIs && await findWayIn(session.client, options);
+    return command ? planAttaching(places, session, command) : refuseRunning(session.client);
+  }
   refuseUnfit(session);
   const worktree = worktreeOf(session);
   const revival = worktree?.state === "gone"
@@ -123,6 +132,25 @@ export async function planResume(
   };
 }
 
+async function findWayIn(
+  client: LiveSession,
+  { hasTerminal }: ResumeOptions,
+): Promise<string[] | undefined> {
+  const pid = hasTerminal ? pidInPane(client) : undefined;
+  const pane = pid === undefined ? undefined : await findPane(pid);
+  return pane ? paneCommand(pane) : attachCommand(client);
+}
+
+function planAttaching({ home }: Places, session: Session, command: string[]): ResumePlan {
+  const { agent, cwd, transcriptIds: [sessionId = null] } = session;
+  return {
+    ...{ sessionId, name: sessionName(session), agent, command, steps: [], notes: [] },
+    cwd: cwd && exists(cwd) ? cwd : home,
+    costly: false,
+    attaches: true,
+  };
+}
+
 /** As when its limit has run out. It does nothing more until the user types there. */
 function hasStoppedOnError({ client, transcripts: [latest] }: Session): boolean {
   return client?.status === "idle" && latest?.lastWord?.failed === true;
@@ -151,7 +179,11 @@ function refuseRunning(client: LiveSession): never {
   const state = doubt ? `may be running (${doubt})` : "is already running";
   throw new StewardError(
     `it ${state} in ${describeClient(client)}${client.cwd ? `, at ${client.cwd}` : ""}`,
-    { fix: attach ? `To go there: ${attach}` : `Go to that window, or quit it first.${delay}` },
+    {
+      fix: attach
+        ? `To go there: ${shellCommand(...attach)}`
+        : `Go to that window, or quit it first.${delay}`,
+    },
   );
 }
 
@@ -195,11 +227,13 @@ export function resumeGrants(places: Places, { revival, kept, cwd }: ResumePlan)
 
 /** A client that names no session may be running this one, unless it stands elsewhere. */
 function mayRun(
-  { agent = DEFAULT_AGENT.name, sessionId, cwd }: LiveSession,
+  { agent = DEFAULT_AGENT.name, sessionId, cwd, background }: LiveSession,
   plan: ResumePlan,
 ): boolean {
   if (sessionId !== undefined) return sessionId === plan.sessionId;
-  return plan.sessionId !== null && agent === plan.agent && (cwd === undefined || cwd === plan.cwd);
+  // An agent itself refuses to resume what it runs in the background.
+  return !background && plan.sessionId !== null && agent === plan.agent &&
+    (cwd === undefined || cwd === plan.cwd);
 }
 
 /** Takes the plan's steps, and gives what the user should know of them. */
@@ -207,7 +241,8 @@ export async function prepareResume(
   places: Places,
   plan: ResumePlan,
 ): Promise<string[]> {
-  const { takesOver, revival, kept, cwd } = plan;
+  const { attaches, takesOver, revival, kept, cwd } = plan;
+  if (attaches) return [];
   // A question may have been open for a long time.
   const client = (await readClients(places)).find((one) => mayRun(one, plan));
   if (client && !(takesOver && client.status === "idle")) refuseRunning(client);

@@ -1,13 +1,12 @@
 /** Reading what a session has changed: under each prompt, and on its branch. Read-only. */
 
 import { pathKey } from "../../base/files/paths.ts";
-import { basename } from "../../base/files/quick_path.ts";
 import { exists } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import type { RepositoryPaths } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
-import { worktreeName } from "../../model/worktree/name.ts";
+import { checkoutName } from "../../model/worktree/name.ts";
 import { compareStates, type StateComparison } from "../../store/changes/compare.ts";
 import {
   type CheckoutState,
@@ -96,8 +95,7 @@ export async function listConflicts(
   ]);
   roots.delete(own.root);
   if (roots.size === 0) return { conflicts: [], problems: [] };
-  const nameOf = (root: string): string =>
-    root === primary ? basename(primary) : `${basename(primary)}/${worktreeName(root)}`;
+  const nameOf = (root: string): string => checkoutName(primary, root);
   const problems: string[] = [];
   const others = await Promise.all(Array.from(roots, async (root) => {
     const read = await probe(async () => {

@@ -1,9 +1,8 @@
 /** Which group a piece of work is in, and why. Pure. */
 
 import type { SessionContext } from "./gather.ts";
-import type { LiveSession } from "../../interfaces/client.ts";
 import { closingQuestion, quote } from "../../model/session/history.ts";
-import { attachCommand, describeClient } from "../../model/session/live.ts";
+import { attachCommand, describeClient, pidInPane } from "../../model/session/live.ts";
 import { type Session, worktreeOf } from "../../model/session/session.ts";
 import type { Loss } from "../../store/losses/losses.ts";
 import { type Risk, type RiskKind, totalOf } from "../../safety/risk.ts";
@@ -27,9 +26,17 @@ export interface WorkFacts {
   loss: Loss | undefined;
 }
 
-type Standing = Pick<StatusRow, "group" | "why" | "next">;
+type Standing = Pick<StatusRow, "group" | "why" | "next"> & { says?: string };
 
-export function classify(facts: WorkFacts, now: number): Standing {
+export function classify(
+  facts: WorkFacts,
+  now: number,
+): Pick<StatusRow, "group" | "why" | "says" | "next"> {
+  const { group, why, says = null, next } = findStanding(facts, now);
+  return { group, why: says ? `${why}  "${says}"` : why, says, next };
+}
+
+function findStanding(facts: WorkFacts, now: number): Standing {
   const { session, name, rows, risks, parkedAt, loss } = facts;
   const resume = session.source === "worktree" && parkedAt === undefined
     ? shellCommand("cd", session.cwd ?? "")
@@ -37,7 +44,7 @@ export function classify(facts: WorkFacts, now: number): Standing {
   const age = session.lastActiveAt === undefined
     ? []
     : [formatDuration(now - session.lastActiveAt)];
-  const running = session.client && whileRunning(facts, session.client, now);
+  const running = whileRunning(facts, now);
 
   if (running?.group === "needs-you") return running;
   if (loss) {
@@ -76,9 +83,8 @@ export function classify(facts: WorkFacts, now: number): Standing {
     return { group: "in-review", why: [...review, ...unsaved].join(", "), next: resume };
   }
   if (unsaved.length > 0) {
-    const question = lastQuestion(session);
-    const why = [...unsaved, ...review, ...age].join(", ") + (question ? `  "${question}"` : "");
-    return { group: "unsaved", why, next: resume };
+    const why = [...unsaved, ...review, ...age].join(", ");
+    return { group: "unsaved", why, says: lastQuestion(session), next: resume };
   }
 
   const idle = age.map((time) => `idle ${time}`);
@@ -87,6 +93,7 @@ export function classify(facts: WorkFacts, now: number): Standing {
     const merged = rows.flatMap(({ pullRequests }) => pullRequests).map((one) =>
       `PR #${one.number} ${one.state?.toLowerCase()}`
     );
+    if (merged.length === 0 && rows.some((row) => row.state === "MERGED")) merged.push("merged");
     const named = state === "present" && rows.every(({ handMade }) => handMade) ? [name] : [];
     const next = state === "present" || session.source === "desktop"
       ? shellCommand("steward", "clean", ...named)
@@ -95,44 +102,61 @@ export function classify(facts: WorkFacts, now: number): Standing {
   }
   return {
     group: "idle",
-    why: [...idle, ...state === "gone" ? ["worktree removed"] : []].join(", "),
+    why: [
+      ...idle,
+      ...state === "gone" ? ["worktree removed"] : [],
+      ...countUnconfirmed(risks) > 0 ? ["pushed as of the last fetch"] : [],
+    ].join(", "),
     next: resume,
   };
 }
 
-function whileRunning(
-  { session, context: { fill }, risks }: WorkFacts,
-  client: LiveSession,
+/** Where the work stands by its client alone, if it has one. */
+export function whileRunning(
+  { session, name, context: { fill, request, opening }, risks }: WorkFacts,
   now: number,
-): Standing {
+): Standing | undefined {
+  const { client } = session;
+  if (!client) return undefined;
   const since = formatDuration(now - (client.statusSince ?? session.lastActiveAt ?? now));
-  const next = attachCommand(client) ?? null;
-  const needsYou = (what: string, words?: string): Standing => ({
-    group: "needs-you",
-    why: `${what} (${describeClient(client)})${words ? `  "${words}"` : ""}`,
-    next,
-  });
+  const next = attachCommand(client) || pidInPane(client)
+    ? shellCommand("steward", "resume", name)
+    : null;
+  const needsYou = (what: string, says: string | undefined): Standing => (
+    { group: "needs-you", why: `${what} (${describeClient(client)})`, says, next }
+  );
+  const details = [
+    ...fill?.band ? [`context ${fill.windowAssumed ? "~" : ""}${fill.percent}%`] : [],
+    ...describeUnsaved(risks),
+  ];
   if (client.status === "waiting" && !client.doubt) {
     const what = client.waitingFor ?? "question";
     return needsYou(
       `waiting ${since} ${/prompt$|^question$/.test(what) ? "on a" : "for you:"} ${what}`,
+      client.asks ? quote(client.asks, 200) : request,
     );
   }
-  if (client.status === "idle" && !client.doubt) {
-    const { lastWord } = session.transcripts[0] ?? {};
-    const question = lastQuestion(session);
-    if (lastWord?.failed) {
+  const { lastWord } = session.transcripts[0] ?? {};
+  if (client.status === "idle" && !client.doubt && lastWord) {
+    if (lastWord.failed) {
       return needsYou(`stopped ${since} ago on an error`, quote(lastWord.text, 80));
     }
+    const question = lastQuestion(session);
     if (question) return needsYou(`asked you ${since} ago`, question);
+    const why = [`replied ${since} ago (${describeClient(client)})`, ...details].join(", ");
+    return { group: "ready", why, says: opening, next };
   }
   const doing = client.doubt
     ? "may be running"
     : client.status === "idle"
     ? `at its prompt for ${since}`
     : "working";
-  const context = fill?.band ? [`context ${fill.windowAssumed ? "~" : ""}${fill.percent}%`] : [];
-  return { group: "running", why: [doing, ...context, ...describeUnsaved(risks)].join(", "), next };
+  return { group: "running", why: [doing, ...details].join(", "), next };
+}
+
+/** Commits that were last seen on a remote which cannot be asked now: not safe, but no alarm either. */
+function countUnconfirmed(risks: readonly Risk[]): number {
+  return risks.reduce((sum, { unconfirmed = 0 }) => sum + unconfirmed, 0);
 }
 
 function lastQuestion({ transcripts: [latest] }: Session): string | undefined {
@@ -156,7 +180,7 @@ const UNCOUNTED: Partial<Record<RiskKind, string>> = {
 /** What exists only there, or may: `2 files`, `1 unpushed commit`. */
 function describeUnsaved(risks: readonly Risk[]): string[] {
   const counted = COUNTED.flatMap(([kind, one, many]) => {
-    const count = totalOf(risks, kind);
+    const count = totalOf(risks, kind) - (kind === "unpushed" ? countUnconfirmed(risks) : 0);
     return count > 0 ? [plural(count, one, many)] : [];
   });
   const others = risks.flatMap(({ kind, detail }) =>

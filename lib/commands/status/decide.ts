@@ -4,6 +4,7 @@ import type { GitFacts, LocalFacts } from "./gather.ts";
 import { sessionName, sessionTitle } from "../../model/session/names.ts";
 import type { PieceOfWork } from "../../model/session/pieces_of_work.ts";
 import { repositoryOf, type Session, worktreeOf } from "../../model/session/session.ts";
+import { checkoutName } from "../../model/worktree/name.ts";
 import type { Loss } from "../../store/losses/losses.ts";
 import { isClearable } from "../../safety/finished.ts";
 import { distinctRisks } from "../../safety/risk.ts";
@@ -13,43 +14,68 @@ import { basename } from "../../base/files/quick_path.ts";
 import { classify, type WorkFacts } from "./classify.ts";
 import { GROUPS, type StatusRow } from "./row.ts";
 
+/** A row, and what it was decided from. */
+export interface DecidedRow {
+  row: StatusRow;
+  piece: PieceOfWork;
+  facts: WorkFacts;
+}
+
 /** One row for each piece of work, the most pressing first. */
-export function decideRows(local: LocalFacts, git: GitFacts, now: number): StatusRow[] {
+export function decideRows(local: LocalFacts, git: GitFacts, now: number): DecidedRow[] {
   const names = shortNames(local.allPieces);
   const lost = assignLosses(local.pieces, local.losses);
   return local.pieces
     .filter(([one]) =>
       one.source !== "worktree" || worktreeOf(one) || lost.has(one) ||
-      git.primaryRisks.get(one)?.length
+      git.primaryRisks.get(one.id)?.length
     )
     .map((piece) => {
       const [session] = piece;
       const rows = piece.flatMap(({ id }) => git.rows.get(id) ?? []);
-      const risks = [...rows.flatMap((row) => row.risks), ...git.primaryRisks.get(session) ?? []]
+      const inPrimary = piece.flatMap(({ id }) => git.primaryRisks.get(id) ?? []);
+      const risks = [...rows.flatMap((row) => row.risks), ...inPrimary]
         // The sessions of one row are not in each other's way.
         .filter(({ cause }) => !piece.some(({ id }) => id === cause?.sharer?.id));
       const sentTo = piece.flatMap(({ transcriptIds }) => transcriptIds)
         .map((id) => local.sentTo.get(id)).find(Boolean);
-      return toStatusRow(piece, now, sentTo, {
+      const facts = {
         session,
         name: names.get(session) ?? sessionName(session),
         rows,
         risks: distinctRisks(risks),
-        context: local.contexts.get(session) ?? {},
+        context: local.contexts.get(session.id) ?? {},
         parkedAt: local.parkedAt.get(pathKey(worktreeOf(session)?.root ?? "")),
         loss: lost.get(session),
-      });
+      };
+      const root = worktreeOf(session)?.root ?? (inPrimary[0] && repositoryOf(session)?.primary);
+      const row = { ...toStatusRow(piece, now, sentTo, facts), ...findMarks(git, session, root) };
+      return { row, piece, facts };
     })
-    .sort(byNeed);
+    .sort((a, b) => byNeed(a.row, b.row));
+}
+
+type Marks = Pick<StatusRow, "conflicts" | "servers">;
+
+/** `root` is the checkout whose files are the session's. */
+function findMarks(git: GitFacts, session: Session, root = ""): Marks {
+  const primary = repositoryOf(session)?.primary ?? "";
+  return {
+    conflicts: (git.conflicts.get(root) ?? []).map(({ root, paths }) => (
+      { name: checkoutName(primary, root), paths }
+    )),
+    servers: git.servers.filter(({ worktree }) => worktree === root)
+      .map(({ pid, command, ports }) => ({ pid, command, ports })),
+  };
 }
 
 /** What went unchecked, each as a sentence. */
 export function describeUnchecked(
   { listing, unreadLosses }: LocalFacts,
-  { forgeFailure }: GitFacts,
+  { unchecked }: GitFacts,
 ): string[] {
   return [
-    ...forgeFailure ? [`Pull requests went unchecked: ${forgeFailure}. See steward doctor.`] : [],
+    ...unchecked,
     ...listing.unreadable.slice(0, 1).map(({ reason }) =>
       `Some sessions may be missing: ${reason}`
     ),
@@ -96,7 +122,7 @@ function toStatusRow(
   now: number,
   sentTo: string | undefined,
   facts: WorkFacts,
-): StatusRow {
+): Omit<StatusRow, keyof Marks> {
   const { session, rows: [row], risks, context } = facts;
   const { id, source, cwd, lastActiveAt } = session;
   const standing = classify(facts, now);

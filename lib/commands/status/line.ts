@@ -5,7 +5,6 @@ import { exists, MAX_TEXT_BYTES, readInput } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
 import { plural } from "../../base/text/format.ts";
-import type { LiveSession } from "../../interfaces/client.ts";
 import { findCheckout } from "../../model/worktree/find_checkout.ts";
 import { readUnsaved, type Unsaved } from "../../safety/unsaved.ts";
 
@@ -41,13 +40,13 @@ export async function readStatusLine(places: Places): Promise<StatusLine> {
 }
 
 async function countWaiting(places: Places, ownId: string | undefined): Promise<number> {
-  const waits = ({ status, sessionId }: LiveSession): boolean =>
-    status === "waiting" && sessionId !== ownId;
   // Usually nobody does, and then no process need be listed.
-  const agents = AGENTS.filter((agent) => agent.readRegistry?.(places).some(waits));
+  const agents = AGENTS.filter((agent) => agent.mayBeWaiting?.(places));
   if (agents.length === 0) return 0;
   const { readClients } = await import("../../model/session/live.ts");
-  return (await readClients(places, agents)).filter(waits).length;
+  const waiting = (await readClients(places, agents))
+    .filter(({ status, sessionId }) => status === "waiting" && sessionId !== ownId);
+  return new Set(waiting.map((client) => client.background?.jobId ?? client)).size;
 }
 
 export function renderStatusLine(line: StatusLine): string {

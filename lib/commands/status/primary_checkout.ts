@@ -7,14 +7,21 @@ import { isGitDirectory } from "../../git/checkout.ts";
 import { counted, type Risk, risk } from "../../safety/risk.ts";
 import { readUnsaved } from "../../safety/unsaved.ts";
 
-/** Uncommitted files, and commits that no remote had when it was last fetched. */
-export async function readPrimaryRisks(places: Places, primary: string): Promise<Risk[]> {
+/** What a primary checkout holds. */
+export interface PrimaryWork {
+  /** Uncommitted files, and commits that no remote had when it was last fetched. */
+  risks: Risk[];
+  head?: string;
+  dirty?: string[];
+}
+
+export async function readPrimaryWork(places: Places, primary: string): Promise<PrimaryWork> {
   const fix = shellCommand("git", "-C", primary, "status");
-  if (isGitDirectory(primary)) return [];
+  if (isGitDirectory(primary)) return { risks: [] };
   const found = await probe(async () => {
     const checkout = { root: primary, primary, linked: false };
-    const { branch, uncommitted, unpushed } = await readUnsaved(places, checkout);
-    return [
+    const { head, branch, uncommitted, unpushed } = await readUnsaved(places, checkout);
+    const risks = [
       ...counted("dirty", "modified, staged or untracked", fix, uncommitted),
       ...counted(
         "unpushed",
@@ -23,6 +30,7 @@ export async function readPrimaryRisks(places: Places, primary: string): Promise
         unpushed.map(({ id, subject }) => `${id.slice(0, 8)} ${subject}`),
       ),
     ];
+    return { risks, head, dirty: uncommitted };
   });
-  return found.ok ? found.value : [risk("unreadable", found.reason, fix)];
+  return found.ok ? found.value : { risks: [risk("unreadable", found.reason, fix)] };
 }

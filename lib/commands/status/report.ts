@@ -7,12 +7,14 @@ import { formatBytes, listSome, plural } from "../../base/text/format.ts";
 import { paint, type Screen, type Style } from "../../base/terminal/screen.ts";
 import { truncate, widthOf, wrap } from "../../base/terminal/table.ts";
 import type { FolderSize } from "../../model/worktree/size.ts";
-import type { StatusGroup, StatusRow } from "./row.ts";
+import { describeServer } from "../../model/worktree/servers.ts";
+import { stateOf, type StatusGroup, type StatusRow } from "./row.ts";
 import type { WorkStatus } from "./status.ts";
 
-const LABELS: Readonly<Record<StatusGroup, readonly [string, Style]>> = {
+export const LABELS: Readonly<Record<StatusGroup, readonly [string, Style]>> = {
   "needs-you": ["NEEDS YOU", "red"],
   "lost": ["LOST", "red"],
+  "ready": ["READY", "green"],
   "running": ["RUNNING", "cyan"],
   "unsaved": ["UNSAVED", "yellow"],
   "in-review": ["IN REVIEW", "cyan"],
@@ -56,7 +58,15 @@ export function renderStatus({ rows, notes, all, doneSize }: StatusView, screen:
       ...folded.length > 0 ? [label + truncate(count, screen.width - LABEL_COLUMNS)] : [],
     ];
   });
-  const closing = [...notes, ...nextSteps(rows, groups.some(({ folded }) => folded.length > 0))];
+  // These are not left to a row, since it may be folded away.
+  const servers = rows.flatMap(({ name, servers }) =>
+    servers.map((server) => `Still running in ${name}: ${describeServer(server)}`)
+  );
+  const closing = [
+    ...servers,
+    ...notes,
+    ...nextSteps(rows, groups.some(({ folded }) => folded.length > 0)),
+  ];
   return [
     ...lines,
     ...lines.length > 0 ? [""] : [],
@@ -72,7 +82,11 @@ function renderRow(row: StatusRow, label: string, nameWidth: number, screen: Scr
   // A name that is an id says nothing of the work, so there the title must show.
   const wantsTitle = row.title && !row.why.endsWith('"') &&
     (row.worktreePath === null || screen.width >= 110);
-  const why = harmless(agent + row.why);
+  // What a live session says is the point of its row, so it gets a line of its own before it is cut.
+  const saysBelow = row.says && row.group !== "unsaved" &&
+    widthOf(harmless(agent + row.why)) > room;
+  const why = harmless(agent + (saysBelow ? stateOf(row) : row.why));
+  const below = [...saysBelow ? [`"${row.says}"`] : [], ...describeConflicts(row)];
   const fix = row.group === "lost" ? harmless(row.next ?? "") : "";
   const fixFits = widthOf(`${why}: ${fix}`) <= room;
   const text = fix && fixFits
@@ -89,9 +103,18 @@ function renderRow(row: StatusRow, label: string, nameWidth: number, screen: Scr
     ...padding >= 0
       ? [`${label}${name}${" ".repeat(padding + 2)}${reason}`]
       : [label + name, " ".repeat(indent) + reason],
+    ...below.map((text) => " ".repeat(indent) + truncate(harmless(text), room)),
     // Never cut, so that it can be pasted.
     ...fix && !fixFits ? [" ".repeat(indent) + fix] : [],
   ];
+}
+
+/** Such as `conflicts with shop/login in a.js`, if it does. */
+export function describeConflicts({ conflicts }: StatusRow): string[] {
+  if (conflicts.length === 0) return [];
+  const names = listSome(conflicts.map(({ name }) => name), 2);
+  const paths = listSome([...new Set(conflicts.flatMap(({ paths }) => paths))], 2);
+  return [`conflicts with ${names} in ${paths}`];
 }
 
 function describeFolded(group: StatusGroup, rows: readonly StatusRow[], size: FolderSize): string {

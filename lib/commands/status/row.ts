@@ -1,12 +1,14 @@
 /** What `steward status` says of one piece of work. */
 
 import type { AgentName } from "../../interfaces/entry.ts";
+import type { Server } from "../../model/worktree/servers.ts";
 import type { Risk } from "../../safety/risk.ts";
 
 /** The groups, in the order in which they are shown. */
 export const GROUPS = [
   "needs-you",
   "lost",
+  "ready",
   "running",
   "unsaved",
   "in-review",
@@ -33,6 +35,8 @@ export interface StatusRow {
   branch: string | null;
   group: StatusGroup;
   why: string;
+  /** What it asks, or the first line of its reply. `why` ends with this, in quotes. */
+  says: string | null;
   /** Whether `steward clean` would park its worktree, with whatever is unsaved in it. */
   finished: boolean;
   /** The command that goes on from here, if there is one. */
@@ -43,4 +47,13 @@ export interface StatusRow {
   sentTo: string | null;
   /** Why its worktree could not be removed now, as the sweep gives them. */
   risks: Risk[];
+  /** The other unfinished work that a merge with this would stop at. */
+  conflicts: { name: string; paths: string[] }[];
+  /** What listens on a port from within its worktree. */
+  servers: Omit<Server, "worktree">[];
+}
+
+/** A row's `why`, less what the session says. */
+export function stateOf({ why, says }: Pick<StatusRow, "why" | "says">): string {
+  return says ? why.slice(0, -`  "${says}"`.length) : why;
 }

@@ -48,7 +48,7 @@ export async function readPublishedToAll(
 }
 
 /** A remote's branches as last fetched, by their full names there. */
-export function fetchedBranches(refs: Refs, remote: string): Map<string, string> {
+function fetchedBranches(refs: Refs, remote: string): Map<string, string> {
   const prefix = `refs/remotes/${remote}/`;
   return new Map(
     [...refs].filter(([ref]) => ref.startsWith(prefix)).map((

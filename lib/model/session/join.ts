@@ -92,6 +92,15 @@ export function joinSessions(sources: SessionSources, options: JoinOptions = {})
     .map((session) => markUnlinked(session, unlinked));
 }
 
+/** The session of one running client, as far as that can be told with nothing else read. */
+export function sessionOfClient(
+  id: string,
+  client: LiveSession,
+  transcript: Activity | undefined,
+): Session {
+  return terminalSession(id, transcript ? [transcript] : [], client, new SiteFinder([], []), true);
+}
+
 /** An unlinked worktree names a repository that is not there, so only Steward knows whose it is. */
 function markUnlinked(session: Session, unlinked: readonly KnownCheckout[]): Session {
   const worktree = worktreeOf(session);

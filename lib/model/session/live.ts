@@ -3,7 +3,6 @@
 import { agentNamed, AGENTS } from "../../adapters/agents/list.ts";
 import type { Places } from "../../base/places.ts";
 import { IN_SANDBOX } from "../../base/process/table.ts";
-import { shellCommand } from "../../base/text/escape.ts";
 import type { Agent } from "../../interfaces/agent.ts";
 import type { LiveSession } from "../../interfaces/client.ts";
 import { readLastTurn } from "../transcript/last_turn.ts";
@@ -21,17 +20,21 @@ export async function readClients(
   return clients.some(({ doubt }) => doubt === IN_SANDBOX) ? await list(true) : clients;
 }
 
-/** Where to find a running client: `tmux c:@3`, `the desktop app`, `pid 123` or `Codex`. */
-export function describeClient({ agent, tmux, hostSessionId, pid }: LiveSession): string {
+/** Where to find a running client: `tmux c:@3`, `the background`, `pid 123` or `Codex`. */
+export function describeClient(client: LiveSession): string {
+  const { agent, tmux, hostSessionId, pid, background } = client;
+  if (background) return "the background";
   if (pid === undefined) return agentNamed(agent).title;
-  return tmux
-    ? `tmux ${tmux.replace(/\.%\d+$/, "")}`
-    : hostSessionId
-    ? "the desktop app"
-    : `pid ${pid}`;
+  if (tmux) return `tmux ${tmux.replace(/\.%\d+$/, "")}`;
+  return hostSessionId ? "the desktop app" : `pid ${pid}`;
 }
 
-/** The command that goes to a running client, if there is one. */
-export function attachCommand({ tmux }: LiveSession): string | undefined {
-  return tmux && shellCommand("tmux", "attach", "-t", tmux);
+/** The command that enters a background session, if the client is one. */
+export function attachCommand({ agent, background }: LiveSession): string[] | undefined {
+  return background?.jobId ? agentNamed(agent).cli.attach?.(background.jobId) : undefined;
+}
+
+/** The process by which to find a client's tmux pane, if it runs in one. */
+export function pidInPane({ tmux, pid, background, doubt }: LiveSession): number | undefined {
+  return tmux && !background && !doubt ? pid : undefined;
 }

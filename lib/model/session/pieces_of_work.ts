@@ -27,16 +27,36 @@ export function groupByWork(sessions: readonly Session[]): PieceOfWork[] {
     const root = worktreeOf(session)?.root;
     return root === undefined ? keys.get(session) ?? session.id : pathKey(root);
   });
+  joinJobs(groups);
   return [...groups.values()].flatMap((group) => {
     const [first, ...others] = group.sort((a, b) =>
-      urgency(b) - urgency(a) || (b.lastActiveAt ?? 0) - (a.lastActiveAt ?? 0)
+      Number(!worktreeOf(a)) - Number(!worktreeOf(b)) || urgency(b) - urgency(a) ||
+      (b.lastActiveAt ?? 0) - (a.lastActiveAt ?? 0)
     );
     return first ? [[first, ...others] satisfies PieceOfWork] : [];
   });
 }
 
-function urgency({ client }: Session): number {
-  return client ? client.status === "waiting" ? 2 : 1 : 0;
+/** A session that was sent to the background may go on under another id. A worktree stays apart. */
+function joinJobs(groups: Map<string, Session[]>): void {
+  const byJob = Map.groupBy(
+    groups,
+    ([, group]) => group.values().map(({ client }) => client?.background?.jobId).find(Boolean),
+  );
+  byJob.delete(undefined);
+  for (const parts of byJob.values()) {
+    const [, target] = parts.find(([, group]) => group.some(worktreeOf)) ?? parts[0] ?? [];
+    for (const [key, group] of parts) {
+      if (group === target || group.some(worktreeOf)) continue;
+      target?.push(...group);
+      groups.delete(key);
+    }
+  }
+}
+
+function urgency({ client, transcripts: [latest] }: Session): number {
+  if (!client) return 0;
+  return client.status === "waiting" ? 3 : client.status === "idle" && latest?.lastWord ? 2 : 1;
 }
 
 function folderOf(session: Session): string | undefined {

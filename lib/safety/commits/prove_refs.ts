@@ -2,7 +2,7 @@
 
 import { FORGE } from "../../adapters/forges/forge.ts";
 import type { PullRequest } from "../../interfaces/forge.ts";
-import { listSavedBranches, parkedCommits } from "../../store/parks/lookup.ts";
+import { type IgnoredParks, listSavedBranches, parkedCommits } from "../../store/parks/lookup.ts";
 import type { Places } from "../../base/places.ts";
 import { type Fate, type Holders, type Proofs, proveKept } from "./kept.ts";
 import { PullRequestCache } from "./pull_request_cache.ts";
@@ -15,21 +15,15 @@ export interface RemoteAnswers {
   pullRequests: PullRequestCache;
 }
 
-export function newRemoteAnswers(
-  offline: boolean,
-  options?: { trustFetched: boolean },
-): RemoteAnswers {
-  return {
-    remotes: new RemoteCache(offline, options),
-    pullRequests: new PullRequestCache(offline),
-  };
+export function newRemoteAnswers(offline: boolean): RemoteAnswers {
+  return { remotes: new RemoteCache(offline), pullRequests: new PullRequestCache(offline) };
 }
 
 /** What can prove that a commit is kept. One sweep shares these among its repositories. */
 export interface ProofSources extends RemoteAnswers {
   places: Places;
-  /** Take no park as a proof, to learn what the remotes keep. */
-  ignoreParks?: boolean;
+  /** The parks that are no proof: all, to learn what the remotes keep. */
+  ignoreParks?: IgnoredParks;
 }
 
 /** The refs that a removal would delete. */
@@ -70,9 +64,12 @@ export async function proveRefsKept(
   const stays = survives && localDefault !== undefined && !local.includes(localDefault.branch);
   const holders = {
     remotes: views,
-    parked: sources.ignoreParks
-      ? []
-      : await parkedCommits(sources.places, repository.commonDir, repository.refs),
+    parked: await parkedCommits(
+      sources.places,
+      repository.commonDir,
+      repository.refs,
+      sources.ignoreParks,
+    ),
     localDefault: stays ? [localDefault.tip] : [],
   };
   const prove = (pullRequests: readonly PullRequest[]): Promise<Proofs> =>

@@ -7,7 +7,6 @@ import type { RepositoryPaths } from "../../git/checkout.ts";
 import { type GitConfig, readConfig } from "../../git/config.ts";
 import { findCommits } from "../../git/history/commits.ts";
 import { findDefaultBranch, findMergeBases, readRefs, type Refs } from "../../git/refs.ts";
-import { fetchedBranches } from "../../git/remote/published.ts";
 import {
   listPushRemotes,
   listRemotes,
@@ -58,19 +57,24 @@ export async function openRepository({ commonDir, primary }: RepositoryPaths): P
   return { root: primary, commonDir, config, refs, remotes: listRemotes(config), localDefault };
 }
 
+/** The tips of the default branch: each remote's as last fetched, and then the repository's own. */
+export function listDefaultTips({ refs, config, remotes, localDefault }: Repository): string[] {
+  const fetched = remotes.flatMap(({ name }) =>
+    refs.get(`refs/remotes/${name}/${findDefaultBranch(refs, config, name)}`)?.id ?? []
+  );
+  return [...new Set([...fetched, ...localDefault ? [localDefault.tip] : []])];
+}
+
 /** Asks each remote once, though many repositories have it, as the submodules of worktrees do. */
 export class RemoteCache {
   readonly #answers = new Map<string, Promise<RemoteView["refs"]>>();
   readonly #mergeBases = new Map<string, Promise<Probe<string[]>>>();
   readonly #offline: boolean;
-  readonly #trustFetched: boolean;
   /** The remotes that could not be asked, and why. */
   readonly failures: { root: string; remote: string; reason: string }[] = [];
 
-  /** With `trustFetched`, a remote that cannot be asked is taken as last fetched. That proves nothing. */
-  constructor(offline: boolean, { trustFetched = false } = {}) {
+  constructor(offline: boolean) {
     this.#offline = offline;
-    this.#trustFetched = trustFetched;
   }
 
   /** The remotes that are a copy apart from the repository, and from `removedFolder`. */
@@ -83,10 +87,7 @@ export class RemoteCache {
       const name = findDefaultBranch(refs, config, remote.name);
       const lastFetched = refs.get(`refs/remotes/${remote.name}/${name}`)?.id;
       const forgeName = FORGE.repositoryName(remote.hosted);
-      const answer = await this.#ask(repository, remote);
-      const asked = answer.ok || !this.#trustFetched
-        ? answer
-        : { ok: true, value: fetchedBranches(refs, remote.name) } as const;
+      const asked = await this.#ask(repository, remote);
       const view = { name: remote.name, forgeName, refs: asked, defaultBranch: undefined };
       if (!name || !lastFetched) return view;
       const current = asked.ok ? asked.value.get(`refs/heads/${name}`) : undefined;

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { setting } from "../../git/config.ts";
+import { type Commit, reachedIn } from "../../git/history/commits.ts";
 import {
   headRefOf,
   listLeftBehind,
@@ -157,6 +158,7 @@ export function describeTip(
   repository: Repository,
   { views, proofs }: RemoteProofs,
   [ref, id]: readonly [string, string],
+  { reflogs }: RefsAtRisk,
 ): Tip {
   const fate = proofs.fateOf(id);
   if (!fate) throw new StewardError(`${ref} names ${id}, which is not a commit of this repository`);
@@ -171,10 +173,24 @@ export function describeTip(
     ref,
     branch,
     isDefault: branch !== undefined && isDefaultBranch(branch, views),
+    unconfirmed: fate.kept ? 0 : countUnconfirmed(repository, views, fate.commits),
+    lastMade: reflogs.get(ref)?.findLast(madeCommit)?.id,
     id,
     fate,
     onRemote: theirs.length > 0 ? standing : allAsked ? "absent" : "unknown",
   };
+}
+
+function countUnconfirmed(
+  { refs }: Repository,
+  views: readonly RemoteView[],
+  commits: readonly Commit[],
+): number {
+  const unasked = views.filter((view) => !view.refs.ok).map(({ name }) => `refs/remotes/${name}/`);
+  if (unasked.length === 0) return 0;
+  const fetched = refs.entries().filter(([ref]) => unasked.some((start) => ref.startsWith(start)))
+    .map(([, { id }]) => id).toArray();
+  return reachedIn(new Map(commits.map((commit) => [commit.id, commit])), fetched).size;
 }
 
 /** The pull requests of a target's branches, and not those of a branch with the same name. */

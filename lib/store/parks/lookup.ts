@@ -20,8 +20,12 @@ import { listIds, listParks, parkPath, readDestination, readPark, readState } fr
 /** A sweep asks after each record once for each worktree. */
 const records = new Map<string, Park>();
 
+/** Which parks to leave out of account. */
+export type IgnoredParks = "all" | "restored";
+
 /** The finished parks of this repository's worktrees. */
-function parksOf(places: Places, commonDir: string): Park[] {
+function parksOf(places: Places, commonDir: string, ignored?: IgnoredParks): Park[] {
+  if (ignored === "all") return [];
   return listIds(places).flatMap((id) => {
     const key = parkPath(places, id);
     const read = probeSync(() => records.get(key) ?? readPark(places, id));
@@ -30,7 +34,8 @@ function parksOf(places: Places, commonDir: string): Park[] {
     records.set(key, park);
     const isOurs = park.worktrees.some((one) => pathKey(one.commonDir) === pathKey(commonDir)) ||
       (park.commonDirStamp !== undefined && park.commonDirStamp === stampOf(commonDir));
-    return isOurs && readState(places, id) === "saved" ? [park] : [];
+    if (!isOurs || readState(places, id) !== "saved") return [];
+    return ignored === "restored" && readDestination(places, id, "restored") ? [] : [park];
   });
 }
 
@@ -42,8 +47,9 @@ export async function parkedCommits(
   places: Places,
   commonDir: string,
   refs: Refs,
+  ignored?: IgnoredParks,
 ): Promise<string[]> {
-  const parks = parksOf(places, commonDir);
+  const parks = parksOf(places, commonDir, ignored);
   const tipsOf = ({ worktrees }: Park): string[] => worktrees.flatMap(({ tips }) => tips);
   const pinned = new Set(
     refs.entries().filter(([name]) => name.startsWith("refs/steward/")).map(([, { id }]) => id),
@@ -81,9 +87,10 @@ export function listSavedBranches(places: Places, commonDir: string): SavedBranc
 export async function matchingPark(
   places: Places,
   checkout: Checkout,
+  ignored?: IgnoredParks,
 ): Promise<string | undefined> {
   const isHere = (root = ""): boolean => pathKey(root) === pathKey(checkout.root);
-  for (const park of parksOf(places, checkout.commonDir)) {
+  for (const park of parksOf(places, checkout.commonDir, ignored)) {
     const matches = await probe(async () => {
       if (!isHere(park.root) && !isHere(readDestination(places, park.id, "restored")?.root)) {
         return false;

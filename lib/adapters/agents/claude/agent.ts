@@ -5,7 +5,8 @@ import { asText } from "../../../base/json.ts";
 import { shellCommand } from "../../../base/text/escape.ts";
 import type { Agent } from "../../../interfaces/agent.ts";
 import { readCompactionSettings, userSettingsPath } from "./compaction_settings.ts";
-import { claudeClient, readRegistry } from "./registry.ts";
+import { listJobFiles, readWaitingJobs } from "./jobs.ts";
+import { claudeClient, listRegistryFiles, readRegistry } from "./registry.ts";
 import { parseStatusLineInput } from "./status_line.ts";
 import { readStoredTasks, tasksFolder } from "./tasks.ts";
 import { CLAUDE_TRANSCRIPTS } from "./transcript/files.ts";
@@ -25,6 +26,7 @@ export const CLAUDE: Required<Agent> = {
     start: (prompt, _cwd, args) => ["claude", ...prompt === undefined ? [] : [prompt], ...args],
     cacheLife: HOUR,
     uncachedCost: 12,
+    attach: (jobId) => ["claude", "attach", jobId],
     howToStopJob: (jobId) =>
       jobId
         ? `To end it, run ${shellCommand("claude", "stop", jobId)} in a terminal.`
@@ -33,6 +35,10 @@ export const CLAUDE: Required<Agent> = {
   listLive: async (places, { inSandbox }) =>
     await (await import("./live.ts")).readLiveSessions(places, inSandbox),
   readRegistry,
+  mayBeWaiting: (places) =>
+    readRegistry(places).some(({ status }) => status === "waiting") ||
+    readWaitingJobs(places).length > 0,
+  listLiveFiles: (places) => [...listRegistryFiles(places), ...listJobFiles(places).values()],
   sharesProcess: false,
   readClient: claudeClient,
   hooks: {

@@ -1,5 +1,6 @@
 /** Which of the registered clients are still running. */
 
+import { readWaitingJobs, withJobs } from "./jobs.ts";
 import { claudeClient, readRegistry } from "./registry.ts";
 import { DAY, MINUTE } from "../../../base/clock.ts";
 import type { Places } from "../../../base/places.ts";
@@ -23,8 +24,12 @@ export function isRunning(entry: RegistryEntry, processes: ProcessTable): boolea
   return process.startedAt <= entry.startedAt + START_TOLERANCE;
 }
 
-/** The clients that may be running. Starts `ps`, unless the registry is empty. */
+/** The clients that may be running, and the jobs that wait. Starts `ps`, unless the registry is empty. */
 export async function readLiveSessions(places: Places, inSandbox: boolean): Promise<LiveSession[]> {
+  return withJobs(await readRunning(places, inSandbox), readWaitingJobs(places));
+}
+
+async function readRunning(places: Places, inSandbox: boolean): Promise<LiveSession[]> {
   const entries = readRegistry(places);
   if (entries.length === 0) return [];
   const inDoubt = (doubt: string): LiveSession[] => entries.map((entry) => ({ ...entry, doubt }));

@@ -11,7 +11,7 @@ import { type Client, isSessionId, type RegistryEntry } from "../../../interface
 
 /** Reads the registry, dead clients included. */
 export function readRegistry(places: Places): RegistryEntry[] {
-  return listNames(places.sessions).filter((name) => /^\d+\.json$/.test(name)).flatMap((name) => {
+  return listEntryNames(places).flatMap((name) => {
     const text = probeSync(() => readText(join(places.sessions, name)));
     if (text.ok && text.value === undefined) return [];
     const fields = text.ok ? parseObject(text.value ?? "") : undefined;
@@ -39,7 +39,18 @@ function backgroundOf(fields: JsonObject): RegistryEntry["background"] {
   // A terminal whose session was sent to the background names the job as parked.
   const jobId = asText(fields.jobId) ?? asText(fields.parkedJobId);
   const kind = asText(fields.kind) ?? "interactive";
+  if (fields.spare === true) return { jobId, role: "spare" };
+  if (jobId && !fields.jobId) return { jobId, role: "terminal" };
   return jobId || kind !== "interactive" ? { jobId } : undefined;
+}
+
+/** The registry's folder and its entries. */
+export function listRegistryFiles(places: Places): string[] {
+  return [places.sessions, ...listEntryNames(places).map((name) => join(places.sessions, name))];
+}
+
+function listEntryNames(places: Places): string[] {
+  return listNames(places.sessions).filter((name) => /^\d+\.json$/.test(name));
 }
 
 /** Reads what the client tells its hooks and its Bash tool. */

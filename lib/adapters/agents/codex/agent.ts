@@ -4,7 +4,7 @@ import { asText } from "../../../base/json.ts";
 import { join } from "../../../base/files/quick_path.ts";
 import { listNames } from "../../../base/files/read.ts";
 import type { Agent, AgentWorktrees } from "../../../interfaces/agent.ts";
-import { CODEX_CLI, codexSessionId } from "./cli.ts";
+import { CODEX_CLI, codexSessionId, locksFolder } from "./cli.ts";
 import { CODEX_TRANSCRIPTS } from "./rollouts.ts";
 import { patchedPaths, textOf } from "./tools.ts";
 
@@ -30,6 +30,7 @@ export const CODEX: Agent = {
   cli: CODEX_CLI,
   listLive: async (places, options) =>
     await (await import("./live.ts")).readLiveSessions(places, options),
+  listLiveFiles: (places) => [locksFolder(places)],
   sharesProcess: true,
   readClient: (env) => ({
     agent: "codex",

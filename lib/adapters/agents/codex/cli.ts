@@ -2,6 +2,8 @@
 
 import { DAY } from "../../../base/clock.ts";
 import { type Env, readEnv } from "../../../base/env.ts";
+import { join } from "../../../base/files/quick_path.ts";
+import type { Places } from "../../../base/places.ts";
 import type { AgentCli } from "../../../interfaces/agent.ts";
 
 export const CODEX_CLI: AgentCli = {
@@ -17,4 +19,9 @@ export const CODEX_CLI: AgentCli = {
 /** The Codex session that this process runs under, if any. Its hooks are not told this way. */
 export function codexSessionId(env: Env = readEnv): string | undefined {
   return /^\w[\w-]{0,127}$/.exec(env("CODEX_THREAD_ID") ?? "")?.[0];
+}
+
+/** Where each running session has its lock. */
+export function locksFolder(places: Places): string {
+  return join(places.codex, "thread-writer-locks");
 }

@@ -10,17 +10,13 @@ import { findProgramFolders } from "../../../base/process/open_files.ts";
 import { findHeldFiles } from "../../../base/process/held_files.ts";
 import { IN_SANDBOX, isProgramRunning } from "../../../base/process/table.ts";
 import { join } from "../../../base/files/quick_path.ts";
-import { codexSessionId } from "./cli.ts";
+import { codexSessionId, locksFolder } from "./cli.ts";
 
 /** A session or subagent that runs. Its process may be a daemon that all share, so none is named. */
 export interface RunningThread {
   id: string;
   /** Why it is not certain, if it is not. */
   doubt?: string;
-}
-
-function locksFolder(places: Places): string {
-  return join(places.codex, "thread-writer-locks");
 }
 
 /** Whether the sessions are those of an older Codex, which takes no locks. */

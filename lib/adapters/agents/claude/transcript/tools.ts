@@ -27,6 +27,9 @@ export function toToolCall(block: JsonObject): ToolCall {
     subject: path ?? command ?? [input.pattern, input.url, input.query].map(asText).find(Boolean) ??
       description,
     description,
+    question: name === "AskUserQuestion"
+      ? asText(asObject(asList(input.questions)[0])?.question)
+      : undefined,
     command,
     edits: path && isEditor ? [path] : [],
     reads: path && READERS.includes(name)
