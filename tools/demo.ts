@@ -1,5 +1,6 @@
 /**
  * Builds a small throwaway world, and shows its status, a loss and its recovery, and a rewind.
+ * With `--picture`, it draws the live view of that world for the README instead.
  *
  * @module
  */
@@ -16,6 +17,7 @@ import { permissionFlags } from "../lib/base/grants/permissions.ts";
 import { findPlaces } from "../lib/base/places.ts";
 import { run, start } from "../lib/base/process/run.ts";
 import { print } from "../lib/base/terminal/output.ts";
+import { pathOf } from "./project.ts";
 
 const temp = readEnv("TMPDIR") ?? readEnv("TEMP") ?? "/tmp";
 const root = join(realPath(temp), `steward-demo-${randomToken(6)}`);
@@ -54,9 +56,7 @@ async function steward(...args: string[]): Promise<void> {
   await deno(launching, scriptPath("steward"), args);
 }
 
-try {
-  // This process and its parent stand in for the two running clients.
-  await deno(building, builder, ["build", root, `${Deno.pid}`, `${Deno.ppid}`]);
+async function showCommands(): Promise<void> {
   await steward("status", "--offline");
   print("");
   await steward("recover", "coupons", "--yes");
@@ -64,6 +64,18 @@ try {
   await steward("show", "webhooks");
   print("");
   await steward("rewind", "webhooks", "--before", "2", "--yes");
+}
+
+async function drawPicture(): Promise<void> {
+  const file = pathOf("docs/watch.svg");
+  const flags = permissionFlags({ write: [], run: ["git", "ps"] }, places, { planned: [file] });
+  await deno(flags, pathOf("tools/picture.ts"), [file]);
+}
+
+try {
+  // This process stands in for the running clients.
+  await deno(building, builder, ["build", root, `${Deno.pid}`]);
+  await (Deno.args.includes("--picture") ? drawPicture() : showCommands());
 } finally {
   await start("deno", { args: ["run", "--quiet", ...building, builder, "remove", root] }).status;
 }

@@ -11,14 +11,14 @@ import { writeGit } from "../lib/git/write.ts";
 import { addTurnMark } from "../lib/store/prompts/log.ts";
 import { takeSnapshot } from "../lib/store/snapshots/take.ts";
 import { DAY, HOUR, MINUTE } from "../lib/base/clock.ts";
-import { unlessAbsent } from "../lib/base/files/read.ts";
+import { listNames, unlessAbsent } from "../lib/base/files/read.ts";
 import { sha256 } from "../lib/base/files/hash.ts";
 import { findPlaces } from "../lib/base/places.ts";
 import { readSettings } from "../lib/base/settings.ts";
 import { replaceFile } from "../lib/base/files/write.ts";
 import { requireCheckout } from "../lib/model/worktree/find_checkout.ts";
 
-const [action, root = "", ...pids] = Deno.args;
+const [action, root = "", clientPid] = Deno.args;
 
 // Fixed dates give the same commit ids on every run.
 const DATED = { GIT_AUTHOR_DATE: "@1700000000 +0000", GIT_COMMITTER_DATE: "@1700000000 +0000" };
@@ -48,6 +48,8 @@ async function createRepository(name: string): Promise<string> {
 interface Conversation {
   prompt: string;
   reply: string;
+  /** The command that the reply goes on to, which has no result yet. */
+  command?: string;
   ago: number;
   tokens?: number;
   /** What its client says of itself, if it is running. */
@@ -58,17 +60,21 @@ interface Conversation {
 
 /** Leaves a session in a worktree of its own, and gives the worktree's path. */
 async function session(repository: string, name: string, said: Conversation): Promise<string> {
-  const { prompt, reply, ago, tokens = 40_000, client, turns = [] } = said;
+  const { prompt, reply, command, ago, tokens = 40_000, client, turns = [] } = said;
   const cwd = join(worktreesFolder(repository), name);
   await git(repository, "worktree add", "-b", name, cwd, "main");
   const { projects, sessions } = findPlaces();
   const sessionId = (await sha256(name)).slice(0, 32);
   const common = { sessionId, cwd, gitBranch: name, timestamp: new Date(Date.now() - ago) };
+  const content = [
+    { type: "text", text: reply },
+    ...command ? [{ type: "tool_use", id: name, name: "Bash", input: { command } }] : [],
+  ];
   const lines = [
     ...[prompt, ...turns.flatMap((turn) => turn.prompt ?? [])].map((content, index) => (
       { ...common, type: "user", promptId: `${name}-${index}`, message: { content } }
     )),
-    { ...common, type: "assistant", message: { content: reply, usage: { input_tokens: tokens } } },
+    { ...common, type: "assistant", message: { content, usage: { input_tokens: tokens } } },
   ];
   replaceFile(
     join(projects, projectSlug(cwd), `${sessionId}.jsonl`),
@@ -87,8 +93,8 @@ async function session(repository: string, name: string, said: Conversation): Pr
   }
   if (client) {
     replaceFile(
-      join(sessions, `${pids.pop()}.json`),
-      JSON.stringify({ sessionId, cwd, ...client }),
+      join(sessions, `${listNames(sessions).length}.json`),
+      JSON.stringify({ pid: Number(clientPid), sessionId, cwd, ...client }),
     );
   }
   return cwd;
@@ -105,8 +111,15 @@ async function build(): Promise<void> {
   await session(shop, "refunds", {
     prompt: "Add refunds",
     reply: "Running the migration.",
+    command: "npm run migrate",
     ago: 4 * MINUTE,
     client: { status: "waiting", waitingFor: "permission prompt", tmux: "c:3" },
+  });
+  await session(etl, "exports", {
+    prompt: "Speed up the exports",
+    reply: "The nightly export now streams its rows.",
+    ago: 2 * MINUTE,
+    client: { status: "idle", tmux: "c:5" },
   });
   await session(etl, "schema", {
     prompt: "Move to the new schema",

@@ -1,5 +1,5 @@
 // `deno task bench [NAME...]`: builds its own inputs, and times whole processes side by side.
-// It needs npm, gh, rg, sshd, /usr/bin/time and 6 GB of temporary space. A missed target is printed and is no failure.
+// It needs npm, gh, rg, tmux, sshd, /usr/bin/time and 6 GB of temporary space. A missed target is printed and is no failure.
 
 import { benchFind } from "./find.ts";
 import { benchPark } from "./park.ts";
@@ -9,10 +9,12 @@ import { benchHealth, benchHooks, benchSessionStart } from "./sessions.ts";
 import { benchLargeCheckout, benchManySnapshots, benchMonth, benchSnapshots } from "./snapshots.ts";
 import { benchLauncher, benchTurn } from "./start.ts";
 import { benchSweep, benchTenfold } from "./sweep.ts";
+import { benchWatch } from "./watch.ts";
 
 const BENCHMARKS = {
   sweep: benchSweep,
   tenfold: benchTenfold,
+  watch: benchWatch,
   park: () => benchPark(20_000),
   bigpark: () => benchPark(100_000),
   send: benchSend,

@@ -31,9 +31,6 @@ export async function benchSweep() {
   const instantGh = () => desk.steward(["sweep", "--json"], { env });
   reportRatio("  with a gh that answers at once", await race(ROUNDS, instantGh, plain), 1);
 
-  const status = () => desk.steward(["status", "--offline"]);
-  reportRatio("status --offline on the same", await race(ROUNDS, status, plain), 1);
-
   const answer = github.handlers.PullRequestList;
   const delayed = (milliseconds) => ({
     run: sweep,

@@ -143,11 +143,7 @@ Deno.test("a background session loads its note once, though it calls itself unat
   using world = new World();
   const { path: cwd } = world.repo();
   write(join(world.places.sessions, "41.json"), JSON.stringify({ kind: "bg", jobId: "1a2b3c4d" }));
-  await stageNote(world.places, { title: "Half done", goal: "Finish", sections: {} }, {
-    cwd,
-    now: Date.now(),
-    client: { pid: 41, sessionId: "before", attended: false },
-  });
+  await stage(world, cwd, { owner: { pid: 41, sessionId: "before" } });
   const clear = async (sessionId) =>
     (await start(world, cwd, "clear", { pid: 41, sessionId, attended: false })).outcome;
   assert.deepEqual([await clear("second"), await clear("third")], ["loaded", "empty"]);

@@ -67,16 +67,17 @@ export async function planClean(
 
   onStep?.("Measuring the finished worktrees");
   const paths = [...finished.map(({ path }) => path), ...halfParked];
-  // If they cannot be listed, the check for processes refuses each worktree and says why.
-  const found = await probe(() => identifyServers(paths));
-  const servers = found.ok ? found.value : [];
-  const staying = servers.filter((one) => !mayStop(one));
-  const stopping = servers.filter(mayStop);
-  const parking = await planNamed(places, paths, {
-    sweep: judging,
-    countsOwnShell: true,
-    stopping: stopping.map(({ pid }) => pid),
-  });
+  const conditions = { sweep: judging, countsOwnShell: true };
+  const asItIs = await planNamed(places, paths, conditions);
+  // If servers cannot be listed, the check for processes has refused each worktree and said why.
+  const servers = await probe(() => identifyServers(asItIs.skipped.map(({ path }) => path)));
+  const { stopping = [], staying = [] } = Object.groupBy(
+    servers.ok ? servers.value : [],
+    (server) => mayStop(server) ? "stopping" : "staying",
+  );
+  const parking = stopping.length === 0
+    ? asItIs
+    : await planNamed(places, paths, { ...conditions, stopping: stopping.map(({ pid }) => pid) });
   const describe = (path: string): Cleaned & Pick<ParkTarget, "handMade"> => {
     const found = finished.find((one) => one.path === path);
     if (!found) return { name: basename(path), why: "interrupted", saved: [], handMade: false };
