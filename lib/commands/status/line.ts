@@ -28,7 +28,7 @@ export async function readStatusLine(places: Places): Promise<StatusLine> {
     }),
     probe(() => countWaiting(places, sessionId)),
   ]);
-  const count = (part: Exclude<keyof Unsaved, "branch">): number | null =>
+  const count = (part: Exclude<keyof Unsaved, "head" | "branch">): number | null =>
     unsaved.ok ? unsaved.value?.[part].length ?? 0 : null;
   return {
     contextPercent,
