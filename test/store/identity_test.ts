@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { DAY } from "../../lib/base/clock.ts";
+import { listLosses } from "../../lib/store/losses/losses.ts";
 import { park, pruneEverything } from "../park/support.ts";
-import { lossesOf, read, recover, take } from "../snapshot/support.ts";
+import { lossesOf, read, recover, take, tidy } from "../snapshot/support.ts";
 import { Desk } from "../support/sessions.ts";
-import { World, write } from "../support/world.ts";
+import { WINDOWS, World, write } from "../support/world.ts";
 import { copyFiles, doWork, stateOf } from "./support.ts";
 
 const remove = (path) => Deno.removeSync(path, { recursive: true });
@@ -224,4 +226,34 @@ Deno.test("a park of a project with no remote survives its clone, or else the st
     assert.deepEqual(stateOf(desk, path), before, lost);
     assert.equal(desk.git(repo.path, "status", "-sb"), "## main");
   }
+});
+
+Deno.test("a project that cannot be read is named, is not lost, and stops no other's work", {
+  ignore: WINDOWS,
+}, async () => {
+  using world = new World();
+  const shut = world.repo("shut", { folder: "guarded/shut" });
+  for (const path of [shut.path, world.worktree(shut, "one")]) {
+    write(join(path, "draft.md"), "only here\n");
+    await take(world, path);
+  }
+  // A loop of links fails as a folder does that the system guards, and it does so for root too.
+  const folder = join(shut.path, "..");
+  Deno.renameSync(folder, join(world.root, "aside"));
+  Deno.symlinkSync(folder, folder);
+
+  const { path } = world.repo();
+  write(join(path, "README.md"), "edited\n");
+  await take(world, path);
+  world.git(path, "reset", "-q", "--hard");
+  assert.deepEqual((await world.json(["recover", "--yes"], { cwd: path })).restored, ["README.md"]);
+  assert.equal((await world.steward(["snapshot", "--list", "--all"])).code, 0);
+  await tidy(world, { now: Date.now() + 400 * DAY });
+  const { losses, unreadable } = await listLosses(world.places, Date.now());
+  assert.deepEqual([losses, unreadable.map((why) => why.includes(shut.path))], [[], [true, true]]);
+
+  Deno.removeSync(folder);
+  Deno.renameSync(join(world.root, "aside"), folder);
+  world.git(shut.path, "clean", "-fq");
+  assert.deepEqual((await recover(world, shut.path)).restored, ["draft.md"]);
 });

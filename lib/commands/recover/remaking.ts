@@ -45,6 +45,7 @@ export async function planRemaking(
       fix: `${fix}For the saved files alone: steward recover ${id} --to DIR`,
     });
   };
+  if (series.problem) refuse(series.problem);
   if (series.presence === "unplugged") refuse("its disk is not connected", "Connect it.\n");
   if (series.presence === "unlinked") {
     refuse("it has only moved", `Run git worktree repair "${root}" in "${primary}".\n`);

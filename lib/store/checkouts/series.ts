@@ -30,7 +30,7 @@ export interface Series extends Whereabouts {
 }
 
 /** A series that takes new snapshots. */
-export type OpenSeries = Required<Series>;
+export type OpenSeries = Series & { record: CheckoutRecord };
 
 const CHECKOUT = defineRecord<CheckoutRecord>({
   version: 1,

@@ -24,13 +24,16 @@ export interface Sighting {
 /**
  * - `unlinked`: a worktree that is there, but needs `git worktree repair` since its repository moved.
  * - `unplugged`: its disk is not mounted.
+ * - `unreadable`: its folder cannot be looked into, so nothing is known of it.
  */
-export type CheckoutPresence = "present" | "unlinked" | "unplugged" | "gone";
+export type CheckoutPresence = "present" | "unlinked" | "unplugged" | "unreadable" | "gone";
 
 /** Where a checkout is, or where it would be. */
 export interface Whereabouts {
   checkout: Checkout;
   presence: CheckoutPresence;
+  /** Why it is unreadable. */
+  problem?: string;
 }
 
 const MOST_FOLDERS_SEARCHED = 5000;
@@ -59,6 +62,13 @@ export function sight(checkout: Checkout, store: string): Sighting {
 
 /** Follows a checkout that was renamed or moved. Another that has taken its path stands in for it. */
 export function findWhereabouts(seen: Sighting, home: string): Whereabouts {
+  const found = probeSync(() => searchFor(seen, home));
+  return found.ok
+    ? found.value
+    : { checkout: seen.checkout, presence: "unreadable", problem: found.reason };
+}
+
+function searchFor(seen: Sighting, home: string): Whereabouts {
   const there = checkoutAt(seen.checkout.root);
   if (there && stampOf(there.gitDir) === seen.gitDirStamp) {
     return { checkout: there, presence: "present" };
@@ -82,8 +92,8 @@ export function findWhereabouts(seen: Sighting, home: string): Whereabouts {
 }
 
 function checkoutAt(root: string): Checkout | undefined {
-  const found = probeSync(() => locateAt(root));
-  return found.ok && found.value.kind === "checkout" ? found.value.checkout : undefined;
+  const found = locateAt(root);
+  return found.kind === "checkout" ? found.checkout : undefined;
 }
 
 function isUnplugged({ volume }: Sighting): boolean {

@@ -4,6 +4,7 @@
  * still be writing, and are kept out by their own locks.
  */
 
+import { StewardError } from "../../base/errors.ts";
 import { exists, listNames, readText } from "../../base/files/read.ts";
 import { basename, join } from "../../base/files/quick_path.ts";
 import { removeTree, replaceFile, withLock } from "../../base/files/write.ts";
@@ -101,9 +102,10 @@ export function migrateSeries(places: Places, folder: string): Promise<void> {
 
 async function openTarget(
   places: Places,
-  { checkout, presence }: Series,
+  { checkout, presence, problem }: Series,
   first: Snapshot,
 ): Promise<OpenSeries> {
+  if (problem) throw new StewardError(problem);
   if (presence === "present") return await openSeries(places, checkout);
   const format = formatOfOld(first);
   const unknown: Project = { id: format, format, remotes: [] };

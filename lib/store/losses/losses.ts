@@ -40,7 +40,9 @@ export async function listLosses(
   now: number,
   among: readonly Series[] = listSeries(places),
 ): Promise<{ losses: Loss[]; unreadable: string[] }> {
-  const unreadable: string[] = [];
+  const unreadable = among.flatMap((series) =>
+    series.problem && latestIn(series) ? series.problem : []
+  );
   const found = await Promise.all(
     among.map((series) =>
       lossesIn(places, series).catch((error) => {
