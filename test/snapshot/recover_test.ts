@@ -114,7 +114,8 @@ Deno.test("recovery in place moves no branch, leaves the index and newer work, a
     tip,
   ]);
   assert.deepEqual([fixed(), read(join(path, "src/app.js"))], [before, "newer work\n"]);
-  assert.equal(await recover(world, path), undefined);
+  const again = await recover(world, path);
+  assert.deepEqual([again.restored, again.branches, again.skipped], [[], [], skipped]);
 
   const copy = join(world.root, "copy");
   const only = ["--file", "both.js", "--file", "src"];

@@ -150,3 +150,22 @@ for (const [what, settings] of Object.entries(FULL)) {
     await assertSound(world);
   });
 }
+
+Deno.test("an old loss stays while recover leaves a part of it out, and 30 days once dismissed", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  const inDays = (days, rest) => ({ now: Date.now() + days * DAY, ...rest });
+  for (const name of ["README.md", "src/app.js"]) write(join(path, name), `lost ${name}\n`);
+  const { id } = await take(world, path, inDays(-41));
+  world.git(path, "restore", ".");
+  await take(world, path, inDays(-40, { reason: "after-command" }));
+  world.commit(path, { "README.md": "something else\n" });
+  assert.deepEqual((await recover(world, id)).restored, ["src/app.js"]);
+  await tidy(world, inDays(20));
+  assert.ok(idsIn(world).includes(id), "gone after recover");
+  await world.json(["recover", id, "--dismiss"]);
+  await tidy(world, inDays(29));
+  assert.ok(idsIn(world).includes(id), "gone after dismissing");
+  await tidy(world, inDays(31));
+  assert.ok(!idsIn(world).includes(id));
+});

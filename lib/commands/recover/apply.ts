@@ -20,7 +20,7 @@ import type { SnapshotContents } from "../../store/snapshots/contents.ts";
 import { readContents } from "../../store/snapshots/read.ts";
 import { type SnapshotOccasion, whyNoSnapshots } from "../../store/snapshots/occasion.ts";
 import {
-  addMark,
+  closeLoss,
   latestAt,
   readLoss,
   type Skipped,
@@ -82,11 +82,9 @@ export async function applyRecovery(places: Places, plan: RecoveryPlan): Promise
   });
   // The work is back, so a failure to note that is no failure of the recovery.
   const loss = readLoss(snapshot);
-  const awaitsRewind = outcome.skipped.some(({ path }) =>
-    loss?.overwritten.includes(path) && loss.files.includes(path)
-  );
+  const awaitsRewind = outcome.overwritten?.paths.some((path) => loss?.files.includes(path));
   if (!plan.isPartial && outcome.isComplete && loss && !awaitsRewind) {
-    probeSync(() => addMark(snapshot, "recovered"));
+    probeSync(() => closeLoss(snapshot, "recovered", Date.now()));
   }
   await probe(() => take("after-recover"));
   return outcome;

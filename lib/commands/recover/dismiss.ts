@@ -6,7 +6,7 @@ import { migrateAll } from "../../store/legacy/migrate.ts";
 import { listLosses } from "../../store/losses/losses.ts";
 import { readNotableLosses } from "../../store/losses/open_losses.ts";
 import { noteRemoval } from "../../store/losses/removal.ts";
-import { addMark } from "../../store/snapshots/records.ts";
+import { closeLoss } from "../../store/snapshots/records.ts";
 import { type RecoverySource, rootsAround } from "./source.ts";
 
 /** A loss that was dismissed, or in a dry run would be. */
@@ -39,7 +39,7 @@ export async function dismissLosses(
   return Array.from(
     new Map(found.map((loss) => [loss.snapshot.id, loss])).values(),
     ({ snapshot, what }) => {
-      if (!dryRun) addMark(snapshot, "dismissed");
+      if (!dryRun) closeLoss(snapshot, "dismissed", now);
       return { id: snapshot.id, path: snapshot.checkout.root, what };
     },
   );

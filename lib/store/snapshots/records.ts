@@ -77,6 +77,8 @@ export interface LossRecord {
   summary?: string;
   /** Set if only ordinary work caused it, such as removing one's own scratch file. */
   isRoutine?: boolean;
+  /** When the user recovered or dismissed it. The snapshot's time runs from then. */
+  closedAt?: number;
 }
 
 /** `last-look.json`: the cached result of the last scan of a checkout. */
@@ -251,6 +253,17 @@ export function addMark(snapshot: SnapshotName, mark: SnapshotMark): boolean {
     if (error instanceof Deno.errors.AlreadyExists) return false;
     throw error;
   }
+}
+
+/** Ends a loss at the user's word. However old it is, its snapshot then stays for the usual time. */
+export function closeLoss(
+  snapshot: SnapshotName,
+  mark: "recovered" | "dismissed",
+  now: number,
+): void {
+  const loss = readLoss(snapshot);
+  if (loss) writeLoss(snapshot, { ...loss, closedAt: now });
+  addMark(snapshot, mark);
 }
 
 /** Deletes a snapshot's records. Its own goes first, so that a kill cannot reopen its loss. */

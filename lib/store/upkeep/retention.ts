@@ -52,9 +52,9 @@ export function listRetention(
     const usual: Required<SnapshotRetention> = isHeld
       ? { because: "prompt", until: seenAt + settings.snapshotDays * DAY }
       : { because: "recent", until: seenAt + Math.min(RECENT_DAYS, settings.snapshotDays) * DAY };
-    const noticedAt = readLoss(snapshot)?.noticedAt;
+    const { noticedAt, closedAt = 0 } = readLoss(snapshot) ?? {};
     const days = loss ? settings.snapshotLossDays : settings.snapshotDays;
-    const until = noticedAt === undefined ? 0 : noticedAt + days * DAY;
+    const until = noticedAt === undefined ? 0 : Math.max(noticedAt, closedAt) + days * DAY;
     return [snapshot, until > usual.until ? { because: "before-loss", until } : usual];
   });
 }
