@@ -90,8 +90,9 @@ test("a copy is appended to, and follows a transcript that moved, shrank or was 
   assert.equal(await check(`${start}{"half":1}\n{}\n`), inode);
   await check(`${start.replace("zeppelin", "airships")}{"half":1}\n{}\n{}\n`);
   await check(`${start.replace("zeppelin", "airships")}{"other":2}\n{}\n{}\n{}\n`);
-  await check('{"short":1}\n');
-  await check("", '{"short":1}\n');
+  const short = `${start.split("\n")[0]}\n`;
+  await check(short);
+  for (const noTurns of ["", '{"type":"last-prompt"}\n']) await check(noTurns, short);
 });
 
 test("files are put back for another folder, never over other work or outside the session", () => {
@@ -239,4 +240,22 @@ test("the transcript in an earlier release's park is read there, and then migrat
   await tidy(world);
   assert.ok(!existsSync(old));
   assert.deepEqual(await found(world, "zeppelin"), [id]);
+});
+
+test("a session that goes on after its transcript was deleted keeps its earlier turns", async () => {
+  using world = new World();
+  const session = talked(world, world.worktree(world.repo(), "refunds"), "zeppelin", { days: 2 });
+  const earlier = read(session.path);
+  const later = read(talked(world, session.cwd, "blimp").path);
+  const check = async (text, expected) => {
+    write(session.path, text);
+    await keep(world, session);
+    assert.equal(read(listKeptTranscripts(world.places).files[0].path), expected);
+  };
+  await keep(world, session);
+  await check(later, earlier + later);
+  await check(later + later, earlier + later + later);
+  await check(later, earlier + later);
+  // As after `resume` has put the whole of it back.
+  await check(earlier + later + later, earlier + later + later);
 });

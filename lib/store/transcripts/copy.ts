@@ -14,26 +14,32 @@ const SAMPLE_BYTES = 64 * 1024;
 
 /**
  * Brings a copy up to date, and gives it its original's time. Where the original has only grown, it
- * costs what is new, and a kill leaves a shorter copy that the next call goes on with.
+ * costs what is new, and a kill leaves a shorter copy that the next call goes on with. The copy's
+ * first `keptBytes` are not the original's, and stay.
  */
-export function updateCopy(original: string, copy: string): void {
+export function updateCopy(original: string, copy: string, keptBytes = 0): void {
   const [from, to] = [lstat(original), lstat(copy)];
   // A crash can empty a file, and then the copy is all that there is.
   if (!from?.mtime || (to && from.size === 0)) return;
-  if (to?.size === from.size && Math.abs(Number(to.mtime) - Number(from.mtime)) <= 1) return;
-  const hasGrown = to && to.size < from.size &&
-    agreeAt(original, copy, to.size, [0, Math.max(0, to.size - SAMPLE_BYTES)]);
-  if (hasGrown) append(original, copy);
-  else replaceWithCopy(original, copy);
+  const size = (to?.size ?? 0) - keptBytes;
+  if (to && size === from.size && Math.abs(Number(to.mtime) - Number(from.mtime)) <= 1) return;
+  const hasGrown = to && size < from.size &&
+    agreeAt(original, copy, size, [0, Math.max(0, size - SAMPLE_BYTES)], keptBytes);
+  if (hasGrown) append(original, copy, keptBytes);
+  else replaceWithCopy(original, copy, keptBytes);
   Deno.utimeSync(copy, from.mtime, from.mtime);
 }
 
 /** Puts a private copy of a file at a path, in one step. */
-export function replaceWithCopy(original: string, copy: string): void {
+export function replaceWithCopy(original: string, copy: string, keptBytes = 0): void {
   makePrivateFolder(dirname(copy));
   const temporary = temporaryBeside(copy);
   try {
-    append(original, temporary);
+    if (keptBytes > 0) {
+      append(copy, temporary);
+      Deno.truncateSync(temporary, keptBytes);
+    }
+    append(original, temporary, keptBytes);
     Deno.renameSync(temporary, copy);
   } finally {
     removeTree(temporary);
@@ -47,21 +53,28 @@ export function startsWith(path: string, start: string): boolean {
   return agreeAt(path, start, size, Array.from({ length }, (_, index) => index * SAMPLE_BYTES));
 }
 
-function append(original: string, copy: string): void {
+function append(original: string, copy: string, keptBytes = 0): void {
   using from = Deno.openSync(original);
   using to = Deno.openSync(copy, { append: true, create: true, mode: 0o600 });
-  from.seekSync(to.statSync().size, Deno.SeekMode.Start);
+  from.seekSync(to.statSync().size - keptBytes, Deno.SeekMode.Start);
   for (const chunk of readChunks(from)) writeAll(to, chunk);
   to.syncDataSync();
 }
 
-function agreeAt(a: string, b: string, size: number, offsets: readonly number[]): boolean {
+/** In `b`, the offsets count from `startOfB`. */
+function agreeAt(
+  a: string,
+  b: string,
+  size: number,
+  offsets: readonly number[],
+  startOfB = 0,
+): boolean {
   using first = Deno.openSync(a);
   using second = Deno.openSync(b);
   return offsets.every((offset) => {
     const [one, other] = [first, second].map((file) => {
       const bytes = new Uint8Array(Math.min(SAMPLE_BYTES, size - offset));
-      file.seekSync(offset, Deno.SeekMode.Start);
+      file.seekSync(offset + (file === second ? startOfB : 0), Deno.SeekMode.Start);
       return bytes.subarray(0, file.readSync(bytes) ?? 0).toBase64();
     });
     return one === other;

@@ -7,7 +7,8 @@ import { exists, lstat } from "../../base/files/read.ts";
 import { removeTemporaries, removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { isSessionId } from "../../interfaces/client.ts";
-import type { TranscriptFile } from "../../interfaces/entry.ts";
+import type { Entry, TranscriptFile } from "../../interfaces/entry.ts";
+import { readEntries, readEntriesBackwards } from "../../model/transcript/read.ts";
 import { updateCopy } from "./copy.ts";
 import {
   ageLimit,
@@ -54,7 +55,10 @@ export async function keepConversation(
   return await withTranscriptsLock(places, () => {
     const before = readKeptRecord(folder);
     if (before?.isForgotten) return false;
-    const isSame = lstat(keptPath(folder, own))?.size === lstat(path)?.size;
+    const copy = { ...transcript, path: keptPath(folder, own) };
+    const earlierBytes = measureEarlierTurns(transcript, copy, before?.earlierBytes);
+    if (earlierBytes === "all") return true;
+    const isSame = lstat(copy.path)?.size === earlierBytes + (lstat(path)?.size ?? 0);
     const subagents = transcript.subagents?.flatMap(({ sessionId, path }): [string, string][] => {
       const name = names.get(path);
       return name ? [[sessionId, name]] : [];
@@ -65,6 +69,7 @@ export async function keepConversation(
       transcript: own,
       title: transcript.title ?? before?.title,
       subagents: subagents ?? before?.subagents,
+      earlierBytes: earlierBytes || undefined,
       finishedAt: isSame ? before?.finishedAt : undefined,
     };
     // The record comes first, so that no copy is beyond the reach of expiry and forgetting.
@@ -72,10 +77,29 @@ export async function keepConversation(
     new Set(names.values().map((name) => dirname(keptPath(folder, name)))).forEach(
       removeTemporaries,
     );
-    for (const [path, name] of names) updateCopy(path, keptPath(folder, name));
+    for (const [path, name] of names) {
+      updateCopy(path, keptPath(folder, name), name === own ? earlierBytes : 0);
+    }
     dropDeletedTasks(places, session, folder);
     return true;
   });
+}
+
+/**
+ * A session whose transcript is deleted while it is open writes its next lines to a new file, and
+ * those go after what the copy has. Gives how many bytes come before them, or `all` if there are no
+ * turns to add.
+ */
+function measureEarlierTurns(own: TranscriptFile, copy: TranscriptFile, known = 0): number | "all" {
+  const firstTime = (entries: Generator<Entry>): number | undefined =>
+    entries.find(({ time }) => time !== undefined)?.time;
+  const size = lstat(copy.path)?.size;
+  const copyStart = size && firstTime(readEntries(copy));
+  if (!copyStart) return 0;
+  const start = firstTime(readEntries(own));
+  if (start === undefined) return "all";
+  if (start === copyStart) return 0;
+  return start > (firstTime(readEntriesBackwards(copy)) ?? Infinity) ? size : known;
 }
 
 /** Any other file that the agent has deleted stays, since it may only have been old. */

@@ -21,6 +21,8 @@ export interface KeptRecord {
   /** These two are for an agent that does not keep them in or beside the transcript. */
   title?: string;
   subagents?: [sessionId: string, name: string][];
+  /** How much of the copy is from before the agent's own transcript was deleted and began anew. */
+  earlierBytes?: number;
   /** When its work was first seen to be finished. New lines clear it. */
   finishedAt?: number;
   /** It held something that was forgotten. Its files are gone, and are not copied again. */
