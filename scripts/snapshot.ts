@@ -150,7 +150,7 @@ async function tidy(places: Places, flags: Flags): Promise<void> {
 interface ForgetPlan {
   path: string;
   forgetting: Forgetting;
-  /** The snapshots, parks and kept conversations that have it. */
+  /** The snapshots, parks, deleted branches and kept conversations that have it. */
   ids: string[];
   backupFolders: string[];
 }
@@ -170,10 +170,11 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
     async plan() {
       const path = name ? realPath(name) : requireCheckout(".", "Cannot forget").root;
       const forgetting = await planForgetting(places, path);
-      const { whole, snapshots, parks, conversations, names } = await findHoldings(
-        places,
-        forgetting,
-      );
+      const { whole, snapshots, parks, branches, isInCommits, conversations, names } =
+        await findHoldings(
+          places,
+          forgetting,
+        );
       for (const snapshot of [...whole, ...snapshots]) {
         const loss = readOpenLoss(snapshot);
         if (
@@ -184,6 +185,12 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
           `Lost work goes with it (${loss.summary}). To get it back first: steward recover ${snapshot.id}`,
         );
       }
+      if (isInCommits) {
+        warn(
+          "It may be in the commits of a park or of a cleaned branch. Such commits then come back " +
+            "only while their repository has the file. To be safe, restore them first.",
+        );
+      }
       const sessionIds = conversations.map(({ sessionId }) => sessionId);
       if (sessionIds.length > 0) {
         warn(
@@ -192,7 +199,11 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
           }. The agents' own transcripts are left as they are.`,
         );
       }
-      const ids = [...[...whole, ...snapshots, ...parks].map(({ id }) => id), ...sessionIds];
+      const ids = [
+        ...[...whole, ...snapshots, ...parks].map(({ id }) => id),
+        ...branches,
+        ...sessionIds,
+      ];
       const backupFolders = listParks(places).flatMap((park) => placeOfBackup(places, park) ?? [])
         .map(dirname);
       const plan = { path, forgetting, ids, backupFolders: [...new Set(backupFolders)] };
@@ -202,8 +213,10 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
       }
       const what = whole.length > 0
         ? plural(whole.length, "snapshot")
-        : `it from ${plural(ids.length, "saved copy", "saved copies")}`;
-      if (ids.length > 0) await requireConsent(`Delete ${what} for good?`, flags.yes);
+        : `it from ${ids.length > 0 ? plural(ids.length, "saved copy", "saved copies") : "those"}`;
+      if (ids.length > 0 || isInCommits) {
+        await requireConsent(`Delete ${what} for good?`, flags.yes);
+      }
       // With nothing to delete this still goes on, and so finishes a run that was killed.
       return plan;
     },

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listRepositories, repositoryPath } from "../../lib/store/objects/repository.ts";
+import { saveBranch } from "../../lib/store/parks/branches.ts";
 import { park, pruneEverything } from "../park/support.ts";
 import { assertSound, collectGarbage, isStored, read, recover, take } from "../snapshot/support.ts";
 import { Desk } from "../support/sessions.ts";
@@ -110,4 +111,45 @@ Deno.test("forgetting a checkout takes its snapshots whole, and no other's", asy
   await recover(world, kept);
   assert.equal(read(join(kept, ".env")), "KEY=shared\n");
   assert.ok(!existsSync(join(world.places.store, "forgetting.json")));
+});
+
+Deno.test("forgetting a file takes it out of the branches that clean has deleted", async () => {
+  using world = new World();
+  const { path } = world.repo();
+  const id = world.commit(path, { "token.txt": SECRET });
+  const branch = { primary: path, name: "old", id, settings: [] };
+  await saveBranch(world.places, "000001-run", branch);
+  const { forgotten } = await world.json([
+    "snapshot",
+    "--forget",
+    join(path, "token.txt"),
+    "--yes",
+  ]);
+  assert.deepEqual([await isInHistory(world, "hunter2"), forgotten], [false, ["old"]]);
+});
+
+Deno.test("forgetting a file that began as a copy of a tracked one harms no park", async () => {
+  using desk = new Desk();
+  const repo = desk.repo("app", { files: { ".env.example": "KEY=\n" } });
+  const parked = desk.session(repo).path;
+  const id = await park(desk, parked);
+  for (const text of ["KEY=\n", SECRET]) {
+    write(join(repo.path, ".env"), text);
+    await take(desk, repo.path);
+  }
+  await desk.json(["snapshot", "--forget", join(repo.path, ".env"), "--yes"]);
+  await desk.json(["restore", id]);
+  assert.equal(desk.git(parked, "status", "--short"), "");
+});
+
+Deno.test("a park that has the content only in its commits is named before it is changed", async () => {
+  using desk = new Desk();
+  const repo = desk.repo();
+  const parked = desk.session(repo).path;
+  desk.commit(parked, { "token.txt": SECRET });
+  desk.commit(parked, { "token.txt": "" });
+  const id = await park(desk, parked);
+  const forget = ["snapshot", "--forget", write(join(repo.path, ".env"), SECRET)];
+  assert.equal((await desk.steward(forget)).code, 1);
+  assert.deepEqual((await desk.json([...forget, "--yes"])).forgotten, [id]);
 });

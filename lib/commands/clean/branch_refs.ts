@@ -7,7 +7,8 @@ import { readRefs } from "../../git/refs.ts";
 import { updateRefs, writeGit } from "../../git/write.ts";
 import type { DeletedBranch, JournalRun } from "../../store/journal/run.ts";
 import { deleteOldBranchRefs } from "../../store/legacy/refs.ts";
-import { dropBranches, returnBranchCommits, saveBranch } from "../../store/parks/branches.ts";
+import { returnHistory } from "../../store/objects/return_history.ts";
+import { dropBranches, readBranchCopies, saveBranch } from "../../store/parks/branches.ts";
 import { findClash, recreateBranch } from "../park/restore/branches.ts";
 
 /** Deletes a branch only if it is still at the commit that was judged. */
@@ -46,7 +47,9 @@ export async function returnBranch(
   const { primary, name, id } = branch;
   const refs = await readRefs(primary, ["refs/heads/"]);
   if (refs.get(`refs/heads/${name}`)?.id === id) return false;
-  await returnBranchCommits(places, run.id, branch);
+  for await (const { copy, packs } of readBranchCopies(places, { runId: run.id, id })) {
+    await returnHistory(places, copy, packs, primary);
+  }
   const clash = findClash(refs, name);
   if (clash !== undefined) {
     throw new StewardError(`a newer branch ${clash} is in its way`, {

@@ -227,6 +227,12 @@ export async function readStoreRefs(
   );
 }
 
+/** The record that a copy has as its commit's message. */
+export async function readRecordOf<T>(places: Places, { repository, commit }: Copy): Promise<T> {
+  const options = { flags: ["-1", "--format=%B"], names: [commit] };
+  return JSON.parse((await storeGit(repositoryPath(places, repository), "log", options)).stdout);
+}
+
 /** The file whose presence says that a repository may hold objects that nothing needs. */
 export function garbageMark(folder: string): string {
   return join(folder, "has-garbage");

@@ -4,20 +4,31 @@ import { randomToken } from "../../base/files/hash.ts";
 import type { Places } from "../../base/places.ts";
 import { identifyProject } from "../checkouts/project.ts";
 import type { DeletedBranch } from "../journal/run.ts";
-import { entryOfPack, readContentsOf } from "../objects/contents.ts";
+import { entryOfPack, type HistoryPack, readContentsOf } from "../objects/contents.ts";
 import { inStore, readBlobs, requireNone } from "../objects/read.ts";
 import {
   chooseRepository,
+  type Copy,
   deleteRefsEverywhere,
   listRepositories,
+  readRecordOf,
   readStoreRefs,
   repositoryPath,
 } from "../objects/repository.ts";
-import { returnHistory } from "../objects/return_history.ts";
 import { writeCopy } from "../objects/write.ts";
 import { saveHistory } from "./history.ts";
 
-const prefixOf = (runId: string): string => `refs/branches/${runId}/`;
+/** A deleted branch in the store. */
+export interface BranchCopy {
+  deleted: DeletedBranch;
+  ref: string;
+  copy: Copy;
+  packs: HistoryPack[];
+}
+
+const BRANCH_REFS = "refs/branches/";
+
+const prefixOf = (runId: string): string => `${BRANCH_REFS}${runId}/`;
 
 /** Saves a branch's commits, and reads them back. */
 export async function saveBranch(
@@ -47,24 +58,17 @@ export async function saveBranch(
   }
 }
 
-/** Gives the repository whatever it has lost of a branch's commits. */
-export async function returnBranchCommits(
+/** All the copies, or those of one branch that a run deleted. */
+export async function* readBranchCopies(
   places: Places,
-  runId: string,
-  { primary, id }: DeletedBranch,
-): Promise<void> {
+  only?: { runId: string; id: string },
+): AsyncGenerator<BranchCopy> {
+  const prefix = only ? `${prefixOf(only.runId)}${only.id}/` : BRANCH_REFS;
   for (const repository of listRepositories(places)) {
-    const refs = await readStoreRefs(
-      repositoryPath(places, repository),
-      `${prefixOf(runId)}${id}/`,
-    );
-    for (const copy of refs.values().map((commit) => ({ repository, commit }))) {
-      await returnHistory(
-        places,
-        copy,
-        (await readContentsOf(places, copy, "a branch")).packs,
-        primary,
-      );
+    for (const [ref, commit] of await readStoreRefs(repositoryPath(places, repository), prefix)) {
+      const copy = { repository, commit };
+      const { packs } = await readContentsOf(places, copy, "a branch");
+      yield { deleted: await readRecordOf(places, copy), ref, copy, packs };
     }
   }
 }

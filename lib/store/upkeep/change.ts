@@ -9,10 +9,10 @@ import { totalSize } from "../files/manifest.ts";
 import { markIfDamaged, repack } from "../objects/repack.ts";
 import {
   deleteStoreRefs,
+  readRecordOf,
   readStoreRefs,
   removeUnfinishedPacks,
   repositoryPath,
-  storeGit,
 } from "../objects/repository.ts";
 import { type BlobWriter, writeCopy } from "../objects/write.ts";
 import type { Park } from "../parks/park.ts";
@@ -91,11 +91,8 @@ export async function rebuildRecords(places: Places, repository: string): Promis
   ]);
   for (const [ref, commit] of await readStoreRefs(folder, SNAPSHOT_REFS, parkRef(""))) {
     if (known.has(ref)) continue;
-    const { stdout } = await storeGit(folder, "log", {
-      flags: ["-1", "--format=%B"],
-      names: [commit],
-    });
-    const record = { ...JSON.parse(stdout), copy: { repository, commit } };
+    const copy = { repository, commit };
+    const record = { ...await readRecordOf<SnapshotRecord & Park>(places, copy), copy };
     if (ref.startsWith(SNAPSHOT_REFS)) await rebuildSnapshot(places, ref, record);
     else await rebuildPark(places, record);
   }

@@ -1,6 +1,6 @@
 /**
  * Forgetting a file by its content: every version that was saved at its path goes from every
- * snapshot and park, under whatever name, and all else in them stays.
+ * snapshot, park and deleted branch, under whatever name, and all else in them stays.
  */
 
 import { concatBytes, exists, readBytes } from "../../base/files/read.ts";
@@ -10,10 +10,13 @@ import { removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
+import { findMissingObjects } from "../../git/objects.ts";
 import { listMoves } from "../checkouts/moves.ts";
 import { listSeries, rootsOf, withSeriesLock } from "../checkouts/series.ts";
 import { blobIdOf, blobIdOfFile, formatOf } from "../files/checksum.ts";
 import type { FileEntry } from "../files/manifest.ts";
+import { withJournal } from "../journal/journal.ts";
+import { blobsAt } from "../losses/holders.ts";
 import type { Contents, HistoryPack } from "../objects/contents.ts";
 import { spoolFolder } from "../objects/history.ts";
 import { PackFilter } from "../objects/pack_filter.ts";
@@ -21,6 +24,7 @@ import { inStore, readBlobs } from "../objects/read.ts";
 import { garbageMark, listRepositories, repositoryPath } from "../objects/repository.ts";
 import { writeCopy } from "../objects/write.ts";
 import { removeBackup, writeBackup } from "../parks/backup.ts";
+import { type BranchCopy, readBranchCopies } from "../parks/branches.ts";
 import type { Park } from "../parks/park.ts";
 import {
   listParks,
@@ -29,6 +33,8 @@ import {
   withParksLock,
   writePark,
 } from "../parks/records.ts";
+import { readCommits } from "../snapshots/commits.ts";
+import type { SavedCommit } from "../snapshots/contents.ts";
 import { readContents } from "../snapshots/read.ts";
 import { listSnapshots, readLastScan, type Snapshot, writeLastScan } from "../snapshots/records.ts";
 import {
@@ -54,6 +60,10 @@ export interface Holdings {
   /** Those that lose only that content. */
   snapshots: Snapshot[];
   parks: Park[];
+  /** The names of the branches that `clean` has deleted. */
+  branches: string[];
+  /** Whether a park or a branch has it in a commit, or may have. */
+  isInCommits: boolean;
   /** These go whole. */
   conversations: KeptConversation[];
   /** The paths that it was saved at, from their checkouts. */
@@ -70,11 +80,11 @@ const pendingPath = ({ store }: Places): string => join(store, "forgetting.json"
 /** Two empty files have nothing in common. */
 const EMPTY = (): string[] => [blobIdOf("", "sha1"), blobIdOf("", "sha256")];
 
-/** A snapshot or a park, with the paths at which its checkout has been. */
+/** A saved copy, with the paths at which its checkout has been. */
 interface Holder {
-  of: Snapshot | Park;
+  of: Snapshot | Park | BranchCopy;
   roots: string[];
-  contents: Contents & { commits?: { changes: [path: string, blob?: string][] }[] };
+  contents: Contents & { commits?: SavedCommit[] };
 }
 
 async function* readHolders(places: Places): AsyncGenerator<Holder> {
@@ -85,6 +95,29 @@ async function* readHolders(places: Places): AsyncGenerator<Holder> {
     const roots = "series" in of ? rootsOf(of.series) : [of.root];
     yield { of, roots, contents: read.ok ? read.value : { files: [], packs: [] } };
   }
+  for await (const of of readBranchCopies(places)) {
+    yield { of, roots: [of.deleted.primary], contents: { files: [], packs: of.packs } };
+  }
+}
+
+/**
+ * What a copy's commits change. Only a snapshot lists that, and a plan may not write to open a pack,
+ * so for the others their repository is asked. Undefined if that no longer has them.
+ */
+async function listCommitted(
+  { of, contents }: Holder,
+): Promise<SavedCommit["changes"] | undefined> {
+  const read = await probe(async () => {
+    if ("series" in of) return contents.commits ?? [];
+    const commits: SavedCommit[][] = [];
+    for (const { tips, bases, worktree = 0 } of contents.packs) {
+      const { primary = "" } = ("deleted" in of ? of.deleted : of.worktrees[worktree]) ?? {};
+      if ((await findMissingObjects(primary, tips)).size > 0) return undefined;
+      commits.push(await readCommits(primary, [...tips, ...bases.map((id) => `^${id}`)], []));
+    }
+    return commits.flat();
+  });
+  return read.ok ? read.value?.flatMap(({ changes }) => changes) : undefined;
 }
 
 function isWhole({ of, roots }: Holder, paths: readonly string[]): boolean {
@@ -98,10 +131,28 @@ function isNamed({ roots }: Holder, paths: readonly string[], inner: string): bo
   );
 }
 
-function selects(holder: Holder, { paths, blobs }: Forgetting): (file: FileEntry) => boolean {
-  const ids = new Set(blobs);
-  return ({ kind, path, blob = "" }) =>
-    kind !== "folder" && (ids.has(blob) || isNamed(holder, paths, path));
+/** Tells the files of a copy that are to go. */
+async function selects(
+  holder: Holder,
+  { paths, blobs }: Forgetting,
+): Promise<(file: FileEntry) => boolean> {
+  const ids = new Set<string | undefined>(blobs);
+  const alike = new Set(holder.contents.files.filter(({ blob }) => ids.has(blob)));
+  // A park has only the id of a committed file, such as the `.env.example` that `.env` began as.
+  for (
+    const [index, { primary, head }] of "worktrees" in holder.of
+      ? holder.of.worktrees.entries()
+      : []
+  ) {
+    const files = [...alike].filter(({ inWorktree }) => inWorktree === index);
+    const committed = await probe(() => blobsAt(primary, head, files.map(({ path }) => path)));
+    for (const file of files) {
+      if (committed.ok && committed.value.get(file.path) === file.blob) alike.delete(file);
+    }
+  }
+  const stillAlike = new Set(Array.from(alike, ({ path, blob }) => `${blob} ${path}`));
+  return ({ kind, path, blob }) =>
+    kind !== "folder" && (stillAlike.has(`${blob} ${path}`) || isNamed(holder, paths, path));
 }
 
 /** Finds every content that has been at a path, or is there now. Read-only. */
@@ -112,11 +163,11 @@ export async function planForgetting(places: Places, path: string): Promise<Forg
     if (present.ok) blobs.add(present.value);
   }
   for await (const holder of readHolders(places)) {
-    const { files, commits = [] } = holder.contents;
+    const { files } = holder.contents;
     const versions = files.filter(({ kind }) => kind === "file").map(({ path, blob }) =>
       [path, blob] as const
     );
-    for (const [inner, blob] of [...versions, ...commits.flatMap(({ changes }) => changes)]) {
+    for (const [inner, blob] of [...versions, ...await listCommitted(holder) ?? []]) {
       if (isNamed(holder, [path], inner)) blobs.add(blob);
     }
   }
@@ -129,18 +180,29 @@ export async function planForgetting(places: Places, path: string): Promise<Forg
 /** Where it is, as far as the lists of files and commits tell. Read-only. */
 export async function findHoldings(places: Places, forgetting: Forgetting): Promise<Holdings> {
   const conversations = await findConversations(places, forgetting);
-  const found: Holdings = { whole: [], snapshots: [], parks: [], conversations, names: [] };
+  const found: Holdings = {
+    whole: [],
+    snapshots: [],
+    parks: [],
+    branches: [],
+    isInCommits: false,
+    conversations,
+    names: [],
+  };
   const ids = new Set<string | undefined>(forgetting.blobs);
   for await (const holder of readHolders(places)) {
-    const { of, contents: { files, commits = [] } } = holder;
-    const committed = commits.flatMap(({ changes }) => changes).filter(([, blob]) => ids.has(blob));
+    const { of, contents: { files } } = holder;
+    const committed = (await listCommitted(holder))?.filter(([, blob]) => ids.has(blob));
     const names = [
-      ...files.filter(selects(holder, forgetting)).map(({ path }) => path),
-      ...committed.map(([path]) => path),
+      ...files.filter(await selects(holder, forgetting)).map(({ path }) => path),
+      ...committed?.map(([path]) => path) ?? [],
     ];
-    if (!("series" in of)) found.parks.push(...names.length > 0 ? [of] : []);
-    else if (isWhole(holder, forgetting.paths)) found.whole.push(of);
-    else if (names.length > 0) found.snapshots.push(of);
+    if (!("series" in of)) found.isInCommits ||= committed ? committed.length > 0 : ids.size > 0;
+    if ("series" in of && isWhole(holder, forgetting.paths)) found.whole.push(of);
+    else if (names.length === 0) continue;
+    else if ("series" in of) found.snapshots.push(of);
+    else if ("deleted" in of) found.branches.push(of.deleted.name);
+    else found.parks.push(of);
     found.names = [...new Set([...found.names, ...names])];
   }
   return found;
@@ -198,7 +260,8 @@ export async function finishForgetting(places: Places, now: number): Promise<voi
         of.series,
         () => forgetInSnapshot(places, of, holder, forgetting, filter),
       );
-    } else await withParksLock(places, () => forgetInPark(places, of, holder, forgetting, filter));
+    } else if ("deleted" in of) await withJournal(places, () => forgetInBranch(places, of, filter));
+    else await withParksLock(places, () => forgetInPark(places, of, holder, forgetting, filter));
   }
   removeTree(spoolFolder(places));
   await dropParcels(places, now);
@@ -219,7 +282,7 @@ async function forgetInSnapshot(
   forgetting: Forgetting,
   filter: PackFilter,
 ): Promise<void> {
-  const isSelected = selects(holder, forgetting);
+  const isSelected = await selects(holder, forgetting);
   const scan = readLastScan(snapshot.series);
   const { copy } = snapshot;
   if (isWhole(holder, forgetting.paths)) await deleteSnapshots(places, [snapshot]);
@@ -250,7 +313,7 @@ async function forgetInPark(
   forgetting: Forgetting,
   filter: PackFilter,
 ): Promise<void> {
-  const isSelected = selects(holder, forgetting);
+  const isSelected = await selects(holder, forgetting);
   const { files, packs } = holder.contents;
   if (!copy || !(files.some(isSelected) || await filter.isInAny(copy, packs))) return;
   const contents = await readParkContents(places, { ...park, copy });
@@ -268,4 +331,17 @@ async function forgetInPark(
   const rewritten = { ...written.record, copy: written.copy };
   writePark(places, rewritten);
   await writeBackup(places, rewritten);
+}
+
+async function forgetInBranch(
+  places: Places,
+  { deleted, ref, copy, packs }: BranchCopy,
+  filter: PackFilter,
+): Promise<void> {
+  if (!await filter.isInAny(copy, packs)) return;
+  const target = { ...copy, format: formatOf(copy.commit), ref, replaces: true };
+  await writeCopy(places, target, async (writer) => ({
+    contents: { files: [], packs: await filter.apply(copy, packs, writer) },
+    record: deleted,
+  }));
 }
