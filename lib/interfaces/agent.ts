@@ -90,6 +90,8 @@ export interface AgentTranscripts {
      * from the agent's home, with forward slashes. Undefined if no such file would have that name.
      */
     nameFor(name: string, sessionId: string, cwd: string): string | undefined;
+    /** The id in a file's name by which other files point at it, if that is not the session's. */
+    ownIdIn?(name: string): string | undefined;
   };
   /** For an agent that keeps one folder of transcripts for each working directory. */
   projects?: {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { read } from "../snapshot/support.ts";
 import { backgroundDone, noteSaying } from "../support/hooks.ts";
 import { World, write } from "../support/world.ts";
+import { Machines } from "../transfer/support.ts";
 import { bash } from "./api.ts";
 import { Client } from "./client.ts";
 import { Codex } from "./codex.ts";
@@ -202,4 +203,26 @@ Deno.test("a Codex session whose every request is refused is told to start afres
     await codex.start(["exec", "resume", id, "Go on"], cwd).finished;
     assert.match((await world.steward(["health", id, "--json"])).stdout, RegExp(`"${state}"`));
   }
+});
+
+Deno.test("a fork, reverted between two sends, goes on with its history on the other machine", async () => {
+  await using machines = new Machines();
+  const { laptop, devbox, here, there } = machines;
+  const [codex, other] = [laptop, devbox].map((world) => new Codex(world));
+  const carry = async (id, ...flags) => {
+    await machines.pack(laptop, [], id);
+    return await devbox.json([...machines.receiveArgs(), "--yes", ...flags]);
+  };
+  const origin = await codex.prompt(here, "Remember zeppelin");
+  const id = await codex.prompt(here, "Remember quokka", { args: ["fork", origin] });
+  await codex.prompt(here, "Remember walrus", { args: ["resume", id] });
+  await carry(id);
+  // From here on, the other Codex knows the session by its first file.
+  await other.serve((call) => call("thread/list", {}));
+  await codex.revert(id);
+  await codex.prompt(here, "Remember ocelot", { args: ["resume", id] });
+  const { sessionId } = await carry(id, "--beside");
+
+  await other.prompt(there, "Go on", { args: ["-C", there, "resume", sessionId] });
+  assert.deepEqual(other.api.heard.match(/(?<=Remember )\w+/g), ["zeppelin", "quokka", "ocelot"]);
 });

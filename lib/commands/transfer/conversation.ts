@@ -115,14 +115,15 @@ export async function compareConversations(
   places: Places,
   label: ParcelLabel,
   contents: ParcelContents,
-): Promise<{ here: boolean; there: boolean } | undefined> {
+): Promise<{ here: boolean; there: boolean; isReverted?: boolean } | undefined> {
   const incoming = groupPieces(label, contents);
   const transcript = findHere(places, label);
   if (!transcript) return undefined;
   const own = listOwn(places, transcript);
   const [[ownName = ""], [sentName = ""]] = [own.keys(), incoming.keys()];
-  // An agent may go on in a new file, as after a revert.
-  const news = { here: !incoming.has(ownName), there: !own.has(sentName) };
+  // A revert goes on in a new file, and the agent here would still resume the one that it knows.
+  if (!own.has(sentName)) return { here: true, there: true, isReverted: true };
+  const news = { here: ownName !== sentName, there: false };
   for (const [index, [name, pieces]] of [...incoming].entries()) {
     const path = own.get(name);
     // Other files, such as tasks, are rewritten as the transcript grows, and follow it.
@@ -174,14 +175,34 @@ export interface ConversationTarget {
   sessionId: string;
 }
 
+/** How much of a file's own id is changed. Its start may be a time, which gives the files' order. */
+const CHANGED_CHARACTERS = 12;
+
+/** Each id that a session and its own files lose when it gets a new one, with what takes its place. */
+function replacedIds(
+  { agent, sessionId }: ParcelLabel,
+  names: readonly string[],
+  newId: string,
+): [string, string][] {
+  if (newId === sessionId) return [];
+  const ofFiles = names.filter((name) => name.includes(sessionId))
+    .flatMap((name) => agentNamed(agent).transcripts.files?.ownIdIn?.(name) ?? [])
+    .map((id): [string, string] => [
+      id,
+      id.slice(0, -CHANGED_CHARACTERS) + newId.slice(-CHANGED_CHARACTERS),
+    ]);
+  return [[sessionId, newId], ...ofFiles];
+}
+
 function toSessionFiles(
   label: ParcelLabel,
-  names: Iterable<string>,
+  names: readonly string[],
   { sessionId }: ConversationTarget,
   folder: string,
 ): SessionFiles {
-  const files = Array.from(names, (name, index) => ({
-    name: name.replaceAll(label.sessionId, sessionId),
+  const ids = replacedIds(label, names, sessionId);
+  const files = names.map((name, index) => ({
+    name: ids.reduce((text, [from, to]) => text.replaceAll(from, to), name),
     path: join(folder, `${index}`),
   }));
   return { agent: label.agent, sessionId, files };
@@ -194,7 +215,7 @@ export function grantsForConversation(
   contents: ParcelContents,
   target: ConversationTarget,
 ): string[] {
-  const session = toSessionFiles(label, groupPieces(label, contents).keys(), target, "");
+  const session = toSessionFiles(label, [...groupPieces(label, contents).keys()], target, "");
   const own = findHere(places, { ...label, ...target });
   return [...foldersToWrite(places, session, target.root), ...own ? [own.path] : []];
 }
@@ -212,12 +233,11 @@ export async function writeConversation(
   const incoming = groupPieces(label, contents);
   using spool = reserveSpool(places);
   makePrivateFolder(spool.path);
-  const session = toSessionFiles(label, incoming.keys(), target, spool.path);
-  await joinPieces(places, label, [...incoming.values()], session);
+  const session = toSessionFiles(label, [...incoming.keys()], target, spool.path);
+  await joinPieces(places, label, incoming, session);
 
   const transcript = findHere(places, { ...label, ...target });
-  const byName = transcript && listOwn(places, transcript);
-  const own = new Set(byName?.values());
+  const own = new Set(transcript && listOwn(places, transcript).values());
   const { home } = agentNamed(label.agent);
   const placeOf = (name: string): string =>
     join(home(places), nameFor(session, name, target.root) ?? "");
@@ -232,10 +252,7 @@ export async function writeConversation(
     replaceWithCopy(path, place);
   }
   // A client moves a transcript when it leaves a worktree, and must not find the older one there.
-  const sentName = session.files[0]?.name ?? "";
-  if (
-    transcript && byName?.get(sentName) === transcript.path && transcript.path !== placeOf(sentName)
-  ) {
+  if (transcript && transcript.path !== placeOf(session.files[0]?.name ?? "")) {
     setAside(transcript.path, -1);
     removeTree(transcript.path);
   }
@@ -246,19 +263,22 @@ export async function writeConversation(
 async function joinPieces(
   places: Places,
   label: ParcelLabel,
-  files: readonly FileEntry[][],
+  files: ReadonlyMap<string, FileEntry[]>,
   session: SessionFiles,
 ): Promise<void> {
   const paths = new Map(
-    files.flatMap((pieces, index) => pieces.map((one) => [one, session.files[index]?.path ?? ""])),
+    [...files.values()].flatMap((pieces, index) =>
+      pieces.map((one) => [one, session.files[index]?.path ?? ""])
+    ),
   );
   const damaged = await readBlobs(inStore(places, copyOf(label)), [...paths.keys()], (piece) => {
     const file = Deno.openSync(paths.get(piece) ?? "", { append: true, create: true, mode: 0o600 });
     return { write: (bytes) => writeAll(file, bytes), end: () => file.close() };
   });
   requireNone(damaged);
-  if (session.sessionId === label.sessionId) return;
-  for (const { path } of session.files) replaceInFile(path, label.sessionId, session.sessionId);
+  for (const [from, to] of replacedIds(label, [...files.keys()], session.sessionId)) {
+    for (const { path } of session.files) replaceInFile(path, from, to);
+  }
 }
 
 /** The two texts have one length. */

@@ -190,11 +190,14 @@ export async function judge(
   const here = said?.here || work?.here;
   const there = said?.there || !work || work.there;
   const sides = said?.here && said.there ? "on both sides" : said?.here ? "here" : "there";
+  const change = said?.isReverted
+    ? "went back to an earlier prompt, and so can only arrive as a new session"
+    : `has more ${sides}`;
   return {
     verdict: !here ? "ahead" : there ? "conflict" : "behind",
     differences: [
       ...work?.differences ?? [],
-      ...said?.here || said?.there ? [`the conversation has more ${sides}`] : [],
+      ...said?.here || said?.there ? [`the conversation ${change}`] : [],
     ],
     hasSession: said !== undefined,
     present: work?.present,

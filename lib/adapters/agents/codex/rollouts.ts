@@ -30,6 +30,7 @@ export const CODEX_TRANSCRIPTS: AgentTranscripts = {
   files: {
     listOthers: (_places, file) => [file, ...file.subagents ?? []].flatMap(pathsOf).slice(1),
     nameFor: nameOfRollout,
+    ownIdIn: revertIdIn,
   },
   archive: {
     holds: (places, { path }) => isWithin(join(places.codex, ARCHIVED), path),
