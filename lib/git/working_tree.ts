@@ -1,10 +1,16 @@
 /** A checkout's files against its commit, including what `git status` does not show. */
 
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { StewardError } from "../base/errors.ts";
-import { exists, listFolder, listNames, lstat, readBytes } from "../base/files/read.ts";
+import {
+  exists,
+  listFolder,
+  listNames,
+  lstat,
+  readBytes,
+  seemsToExist,
+} from "../base/files/read.ts";
 import { sha256OfFile } from "../base/files/hash.ts";
+import { join } from "../base/files/quick_path.ts";
 import { locateAt } from "./checkout.ts";
 import { type GitConfig, setting, subsections, withoutFilters } from "./config.ts";
 import { filterDirection, withoutEncoded } from "./filters.ts";
@@ -86,7 +92,7 @@ function findUnlistedRepositories(root: string, listed: ReadonlySet<string>): st
   const search = (folder: string): string[] => {
     const place = `${root}/${folder}`;
     const own = folder === "" ? [] : [folder.slice(0, -1)];
-    if (countsLinks && lstat(place)?.nlink === 2) return existsSync(`${place}.git`) ? own : [];
+    if (countsLinks && lstat(place)?.nlink === 2) return seemsToExist(`${place}.git`) ? own : [];
     return listFolder(place).flatMap(({ name, isDirectory }) => {
       if (name === ".git") return own;
       if (!isDirectory) return [];

@@ -1,8 +1,8 @@
 /** Reading files. Absence is an answer here; every other failure throws. */
 
-import { probeSync } from "../probe.ts";
 import { formatBytes, splitLines } from "../text/format.ts";
 import { messageOf, StewardError, UsageError } from "../errors.ts";
+import { probeSync } from "../probe.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -31,6 +31,18 @@ export function lstat(path: string): Deno.FileInfo | undefined {
 
 export function exists(path: string): boolean {
   return lstat(path) !== undefined;
+}
+
+let questions = 0;
+
+/**
+ * For asking about thousands of paths that are mostly absent. It follows links, and says no where
+ * it may not look. Node's way throws no error and is several times quicker, but loading it costs
+ * as much as a thousand questions.
+ */
+export function seemsToExist(path: string): boolean {
+  if (++questions > 1000) return process.getBuiltinModule("node:fs").existsSync(path);
+  return probeSync(() => Deno.statSync(path)).ok;
 }
 
 /** When the path was last modified, if it exists. */

@@ -1,6 +1,5 @@
 /** Which worktrees a path stands for, on disk. */
 
-import { globSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { locateAt, type Location } from "../../git/checkout.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
@@ -15,6 +14,8 @@ const EVERYTHING = /(^|[\\/])(\*|\{(\.,|,\.)\}\*|\{([^{}]*,)?\*(,[^{}]*)?\})$/;
 /** The path as written, and whatever it matches as a pattern. */
 export function matches(path: string, text: string, cwd: string | undefined): string[] {
   if (!/[*?[{]/.test(text)) return [path];
+  // Loading it takes as long as starting Deno, and most commands have no pattern.
+  const { globSync } = process.getBuiltinModule("node:fs");
   return [path, ...globSync(text, { cwd }).map((match) => resolve(cwd ?? "", match))];
 }
 

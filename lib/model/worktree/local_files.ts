@@ -3,7 +3,7 @@
 import { isGitDirectory } from "../../git/checkout.ts";
 import type { GitConfig } from "../../git/config.ts";
 import { readIndex } from "../../git/index.ts";
-import { listFolder, lstat } from "../../base/files/read.ts";
+import { listFolder, lstat, seemsToExist } from "../../base/files/read.ts";
 import { sha256OfFile } from "../../base/files/hash.ts";
 import { isWithin, realPath } from "../../base/files/paths.ts";
 import { basename, join } from "../../base/files/quick_path.ts";
@@ -111,8 +111,7 @@ async function* findBuildCopies(
 
 async function hasCopy(root: string, path: string, primaryCopy: PrimaryCopy): Promise<boolean> {
   const same = await probe(async () => {
-    // Asked of thousands of files, and several times quicker than an error thrown.
-    if (!process.getBuiltinModule("node:fs").existsSync(join(primaryCopy.root, path))) return false;
+    if (!seemsToExist(join(primaryCopy.root, path))) return false;
     const other = realPath(join(primaryCopy.root, path));
     // The primary checkout's file may be a link, and lead into a worktree.
     return !isWithin(primaryCopy.removedFolder, other) && !findCheckout(other)?.linked &&

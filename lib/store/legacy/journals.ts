@@ -1,9 +1,9 @@
 /** Reads the journals that earlier releases kept in `<config>/steward/cleans/` and `archive/`. */
 
-import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
 import { listFolder, modifiedAt } from "../../base/files/read.ts";
 import type { Places } from "../../base/places.ts";
+import { startHash } from "../files/checksum.ts";
 import { defineRecord } from "../../base/records/versioned.ts";
 import {
   JOURNALED_COMMANDS,
@@ -35,7 +35,7 @@ const ARCHIVE_V1 = defineRecord<LegacyRun>({
   parse({ finished, entries }, path) {
     const folder = dirname(path);
     // Each configuration folder numbered its runs from 1, and several may share the store.
-    const token = createHash("sha256").update(JSON.stringify([entries])).digest("hex").slice(0, 12);
+    const token = startHash("sha256").update(JSON.stringify([entries])).digest("hex").slice(0, 12);
     const run = parseRun({
       command: "archive",
       id: `${(basename(folder).match(/\d+$/)?.[0] ?? "").padStart(6, "0")}-${token}`,

@@ -2,7 +2,7 @@
 
 import { isGitDirectory } from "../../../git/checkout.ts";
 import { messageOf, StewardError } from "../../../base/errors.ts";
-import { exists, listFolder, lstat, readText } from "../../../base/files/read.ts";
+import { exists, listFolder, lstat, readText, seemsToExist } from "../../../base/files/read.ts";
 import { probeSync } from "../../../base/probe.ts";
 import { createRuleFinder, readBeginning, type RuleFinder } from "./match.ts";
 import {
@@ -250,11 +250,7 @@ function findClones(root: string, path: string, groups: RegExp | undefined): Ign
     .flatMap(({ name }) => findClones(root, `${path}/${name}`, undefined));
 }
 
-/**
- * Asked of thousands of packages. `existsSync` is several times quicker than an error thrown, but
- * also says no where it may not look, so it is believed only where it can see the manifest.
- */
+/** Asked of thousands of packages. The quick no is believed only where the manifest can be seen. */
 function hasGit(folder: string): boolean {
-  const { existsSync } = process.getBuiltinModule("node:fs");
-  return (existsSync(`${folder}/package.json`) ? existsSync : exists)(`${folder}/.git`);
+  return (seemsToExist(`${folder}/package.json`) ? seemsToExist : exists)(`${folder}/.git`);
 }
