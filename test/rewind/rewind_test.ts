@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DAY } from "../../lib/base/clock.ts";
-import { collectGarbage, lossesOf, read, take, tidy } from "../snapshot/support.ts";
+import { collectGarbage, lossesOf, read, recover, take, tidy } from "../snapshot/support.ts";
 import { addRows, inspectDatabase, openDatabase } from "../support/database.ts";
 import { snapshot, World, write } from "../support/world.ts";
 import { Conversation, filesOf, rewind } from "./support.ts";
@@ -193,4 +193,22 @@ Deno.test("a file that was only taken out of the index is not taken for a new on
   const { cwd, session } = start(world);
   await session.turn("Untrack", () => world.git(cwd, "rm", "-q", "--cached", "README.md"));
   assert.deepEqual((await rewind(world, session.id, 1)).removed, []);
+});
+
+Deno.test("a rename that changes only letter case is rewound, undone and recovered, on any disk", async () => {
+  using world = new World();
+  const { repo, cwd, session } = start(world);
+  await session.turn("Rename them", () => {
+    for (const [from, to] of [["README.md", "Readme.md"], ["src", "moved"], ["moved", "Src"]]) {
+      world.git(cwd, "mv", from, to);
+    }
+  });
+  const renamed = filesOf(cwd);
+  const { undo } = await rewind(world, session.id, 1);
+  assert.deepEqual(filesOf(cwd), session.sent[0]);
+  await rewind(world, undo);
+  assert.deepEqual(filesOf(cwd), renamed);
+  world.git(repo.path, "worktree", "remove", "--force", cwd);
+  await recover(world, cwd);
+  assert.deepEqual(filesOf(cwd), renamed);
 });

@@ -4,13 +4,15 @@ import type { Checkout } from "../../git/checkout.ts";
 import { type GitConfig, readConfig, setting } from "../../git/config.ts";
 import type { ChangedPath } from "../../git/status.ts";
 import { SECOND } from "../../base/clock.ts";
-import { lstat } from "../../base/files/read.ts";
+import { memoize } from "../../base/concurrency.ts";
+import { listNames, lstat } from "../../base/files/read.ts";
 import { quickHash } from "../../base/files/hash.ts";
 import type { Places } from "../../base/places.ts";
+import { probeSync } from "../../base/probe.ts";
 import { listDifferences } from "../../model/worktree/differences.ts";
 import { readRebuildable } from "../../model/worktree/ignored/user_list.ts";
 import { databaseOf, isLogIndex } from "../files/databases.ts";
-import { isMissing, readEntry, unreadable } from "../files/manifest.ts";
+import { isMissing, pathIn, readEntry, unreadable } from "../files/manifest.ts";
 import type { LocalRef, SnapshotFile, TrackedRemoval } from "./contents.ts";
 import type { LastScan, Snapshot } from "./records.ts";
 import { readWatchedRefs } from "./refs.ts";
@@ -96,6 +98,7 @@ export async function surveyCheckout(
       statuses.set(path, "changed");
     }
   }
+  dropOtherSpellings(root, statuses);
   completeDatabases(root, statuses);
   const files = [...readFiles(root, statuses, status.changed), ...obstacles.values()];
   const refs = watched.local;
@@ -158,6 +161,25 @@ function mayChangeUnseen({ ctime, mtime }: SnapshotFile, now: number): boolean {
   const changedAt = ctime ?? mtime;
   const tick = changedAt % SECOND === 0 ? 2 * SECOND : 20;
   return changedAt > now - tick && changedAt < Date.now() + tick;
+}
+
+/**
+ * Where the disk ignores case, a file that was renamed from `a` to `A` seems to be at both paths,
+ * and removing either would remove it. Only the one that its folders list stays.
+ */
+function dropOtherSpellings(root: string, statuses: Map<string, SnapshotFile["status"]>): void {
+  const namesIn = memoize((folder: string) => {
+    const listed = probeSync(() => listNames(pathIn(root, folder)));
+    return new Set(listed.ok ? listed.value.map((name) => name.normalize()) : []);
+  });
+  const isListed = (path: string): boolean =>
+    path.split("/").every((name, depth, names) =>
+      namesIn(names.slice(0, depth).join("/")).has(name.normalize())
+    );
+  for (const paths of Map.groupBy(statuses.keys(), (path) => path.toLowerCase()).values()) {
+    if (paths.length === 1 || !paths.some(isListed)) continue;
+    for (const path of paths) if (!isListed(path)) statuses.delete(path);
+  }
 }
 
 /** Adds each side file's database, which git may call unchanged, and drops SQLite's log index. */
