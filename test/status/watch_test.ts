@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { HOUR } from "../../lib/base/clock.ts";
 import { exists } from "../../lib/base/files/read.ts";
 import { readProcessTable } from "../../lib/base/process/table.ts";
 import { STEWARD, Tmux } from "../support/tmux.ts";
@@ -110,6 +111,20 @@ Deno.test("keys run the ordinary commands, and come back to the same row", { ign
   await view.shows(/❯ PARKED +shop\/old/);
   await tmux.run("resize-window", "-t", view.id, "-x", "60", "-y", "12");
   await view.shows(/^Steward.* ago\n(.*\n){10}\/old .*…\n$/);
+});
+
+Deno.test("the row that is first once git has answered is the one chosen", { ignore }, async () => {
+  await using world = new World();
+  const shop = world.repo("shop");
+  session(world, world.worktree(shop, "recent"), { idle: HOUR });
+  const cwd = world.worktree(shop, "unsaved");
+  session(world, cwd);
+  write(join(cwd, "a.js"), "");
+  const view = await new Tmux(world).open(WATCH);
+  await view.shows(/checked/);
+  assert.match(await view.screen(), /❯ UNSAVED/);
+  await view.press("/", "zz", "Escape");
+  await view.shows(/1 of 2[^]*\/ filter/);
 });
 
 Deno.test("the terminal is put back after q, Ctrl-C, an error and a kill", { ignore }, async () => {

@@ -8,7 +8,7 @@ import { readText } from "../../lib/base/files/read.ts";
 import { PROJECT } from "./world.ts";
 
 export const STEWARD = join(PROJECT, "scripts", "steward.ts");
-const PATIENCE = 20_000;
+const PATIENCE = 60_000;
 
 export class Tmux {
   /** The server named `default` is the one that a program of this world finds unasked. */

@@ -1,7 +1,7 @@
 /** A terminal that is taken over whole, and put back however the process ends. */
 
 import { stdin } from "node:process";
-import { emitKeypressEvents } from "node:readline";
+import { emitKeypressEvents, type Interface } from "node:readline";
 import { readEnv } from "../env.ts";
 import { probeSync } from "../probe.ts";
 import { ENDING_SIGNALS, exitWithChildren } from "../process/children.ts";
@@ -50,7 +50,8 @@ export class FullScreen implements Disposable {
 
   listen({ onKey, onResize }: { onKey(key: Key): void; onResize(): void }): void {
     let isPasting = false;
-    emitKeypressEvents(stdin);
+    // By default Esc takes half a second, and swallows a key that follows within it.
+    emitKeypressEvents(stdin, { escapeCodeTimeout: 50 } as unknown as Interface);
     stdin.on("keypress", (text: string | undefined, { name = "", ctrl, meta }: Keypress) => {
       // Pasted text must not run commands.
       if (name.startsWith("paste-")) isPasting = name === "paste-start";

@@ -10,7 +10,8 @@ import type { CommandName, Mode } from "../grants/table.ts";
 import { findPlaces } from "../places.ts";
 import { probeSync } from "../probe.ts";
 import { ENDING_SIGNALS, exitWithChildren } from "../process/children.ts";
-import { emit } from "./output.ts";
+import { shellCommand } from "../text/escape.ts";
+import { emit, print } from "./output.ts";
 import { LEAVE_FULL_SCREEN } from "./screen.ts";
 
 /** The launcher's half. Gives the exit code. */
@@ -43,6 +44,7 @@ export async function launchView(
     }
     const request = parseRequest(output.slice(output.lastIndexOf("\n") + 1), mode);
     memory = request.memory;
+    print(`\n$ ${shellCommand("steward", request.command, ...request.args)}`);
     const ended = await launchApart(request.command, request.args);
     emit(Deno.stdout, ended.output);
     // The command may have removed the folder that this was started in.

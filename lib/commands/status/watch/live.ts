@@ -1,6 +1,6 @@
 /** The running sessions alone, which are quick to read, and laying them over an older listing. */
 
-import { modifiedAt } from "../../../base/files/read.ts";
+import { lstat } from "../../../base/files/read.ts";
 import type { Places } from "../../../base/places.ts";
 import { probeSync } from "../../../base/probe.ts";
 import { agentNamed, AGENTS } from "../../../adapters/agents/list.ts";
@@ -57,8 +57,8 @@ export function readLiveStamp(places: Places, live: readonly LiveReading[]): str
 
 function stampOf(paths: readonly string[]): string {
   return paths.map((path) => {
-    const time = probeSync(() => modifiedAt(path));
-    return time.ok ? time.value : time.reason;
+    const info = probeSync(() => lstat(path));
+    return info.ok ? [info.value?.mtime?.getTime(), info.value?.size] : info.reason;
   }).join();
 }
 

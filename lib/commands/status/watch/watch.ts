@@ -66,9 +66,11 @@ export class Watch {
     if (memory.heard || board.rows.length > 0 || board.stage !== "live") {
       memory.heard = rememberCalls(board.rows, memory.heard);
     }
-    // Until every session is listed, the first row may yet change, and the chosen one be missing.
-    if (board.stage !== "live") {
-      memory.state = { ...memory.state, chosen: this.#chosen()?.keys ?? memory.state.chosen };
+    // Until every session is listed the chosen row may be missing, and until git has answered,
+    // the first may yet give way to one that matters more.
+    const row = this.#chosen();
+    if (row && board.stage !== "live" && !row.isChecking) {
+      memory.state = { ...memory.state, chosen: row.keys };
     }
     this.#draw();
   }
