@@ -5,6 +5,7 @@ import { messageOf, StewardError } from "../errors.ts";
 import { exitWithChildren } from "../process/children.ts";
 import { harmlessJson, harmlessLines, redactUrls } from "../text/escape.ts";
 import { writeAll } from "../files/write.ts";
+import { noteWarning } from "./sandbox.ts";
 import type { Screen } from "./screen.ts";
 
 type Stream = typeof Deno.stdout;
@@ -42,6 +43,7 @@ export function inform(text: string): void {
 }
 
 export function warn(text: string): void {
+  noteWarning(text);
   inform(`warning: ${harmlessLines(text)}`);
 }
 

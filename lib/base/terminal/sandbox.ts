@@ -13,10 +13,16 @@ export const LEAVE_SANDBOX =
   "or leave it to them to run in their own terminal.";
 
 const written: string[] = [];
+const warnings: string[] = [];
 
 /** Notes paths that this command is to write. */
 export function noteWrittenPaths(paths: readonly string[]): void {
   written.push(...paths);
+}
+
+/** A failure that was only warned of may still be why the command fails. */
+export function noteWarning(text: string): void {
+  warnings.push(text);
 }
 
 /**
@@ -26,7 +32,9 @@ export function noteWrittenPaths(paths: readonly string[]): void {
 export function explainSandbox(cause?: unknown): StewardError | undefined {
   if (cause instanceof UsageError) return undefined;
   const folder = written.find(isReadOnly);
-  if (!folder && !REFUSED.test(messageOf(cause))) return undefined;
+  if (!folder && ![messageOf(cause), ...warnings].some((text) => REFUSED.test(text))) {
+    return undefined;
+  }
   const state = folder ? `"${folder}" cannot be written` : "it cannot write";
   const detail = cause === undefined ? "" : `\n${messageOf(cause)}`;
   return new StewardError(
@@ -39,7 +47,7 @@ export function explainSandbox(cause?: unknown): StewardError | undefined {
 function isReadOnly(folder: string): boolean {
   const path = exists(folder) ? temporaryBeside(join(folder, "probe")) : folder;
   try {
-    Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+    Deno.mkdirSync(path, { mode: 0o700 });
     Deno.removeSync(path);
     return false;
   } catch (error) {
