@@ -185,6 +185,11 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
           `Lost work goes with it (${loss.summary}). To get it back first: steward recover ${snapshot.id}`,
         );
       }
+      for (const { id } of parks.filter((park) => !placeOfBackup(places, park))) {
+        warn(
+          `The repository of the park ${id} is out of reach, so its .git/steward/${id}.park stays.`,
+        );
+      }
       if (isInCommits) {
         warn(
           "It may be in the commits of a park or of a cleaned branch. Such commits then come back " +

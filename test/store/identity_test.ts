@@ -231,8 +231,9 @@ Deno.test("a park of a project with no remote survives its clone, or else the st
 Deno.test("a project that cannot be read is named, is not lost, and stops no other's work", {
   ignore: WINDOWS,
 }, async () => {
-  using world = new World();
+  using world = new Desk();
   const shut = world.repo("shut", { folder: "guarded/shut" });
+  await park(world, world.worktree(shut, "parked"));
   for (const path of [shut.path, world.worktree(shut, "one")]) {
     write(join(path, "draft.md"), "only here\n");
     await take(world, path);
@@ -242,7 +243,12 @@ Deno.test("a project that cannot be read is named, is not lost, and stops no oth
   Deno.renameSync(folder, join(world.root, "aside"));
   Deno.symlinkSync(folder, folder);
 
-  const { path } = world.repo();
+  const repo = world.repo();
+  const { path } = repo;
+  await world.json(["restore", await park(world, world.worktree(repo, "two"))]);
+  const { stdout, stderr } = await world.steward(["status", "--offline"]);
+  assert.match(`${stdout}${stderr}`, /guarded.shut/);
+  assert.doesNotMatch(stderr, /^error/m);
   write(join(path, "README.md"), "edited\n");
   await take(world, path);
   world.git(path, "reset", "-q", "--hard");

@@ -12,7 +12,7 @@ import {
   writeAll,
 } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
-import { probe } from "../../base/probe.ts";
+import { probe, probeSync } from "../../base/probe.ts";
 import { findMovedRepository, stampOf } from "../checkouts/whereabouts.ts";
 import { formatOf, startHash } from "../files/checksum.ts";
 import { damagedCopy, readContentsOf } from "../objects/contents.ts";
@@ -38,13 +38,17 @@ import {
 } from "./records.ts";
 import { verifyStored } from "./verify.ts";
 
-/** Where a park's backup belongs. Undefined while its repository cannot be found. */
+/** Where a park's backup belongs. Undefined while its repository cannot be found or read. */
 export function placeOfBackup(places: Places, park: Park): string | undefined {
   const [own] = park.worktrees;
   if (park.backup || !own) return park.backup;
-  const { commonDir } =
-    findMovedRepository({ checkout: own, commonDirStamp: park.commonDirStamp }, places.home) ?? own;
-  return exists(commonDir) ? backupPath(commonDir, park.id) : undefined;
+  const found = probeSync(() => {
+    const { commonDir } =
+      findMovedRepository({ checkout: own, commonDirStamp: park.commonDirStamp }, places.home) ??
+        own;
+    return exists(commonDir) ? backupPath(commonDir, park.id) : undefined;
+  });
+  return found.ok ? found.value : undefined;
 }
 
 /** Whether a finished park's repository is there, and has no second copy of it. */

@@ -2,7 +2,6 @@
 
 import type { Checkout } from "../../git/checkout.ts";
 import type { Refs } from "../../git/refs.ts";
-import { exists } from "../../base/files/read.ts";
 import { dirname } from "../../base/files/quick_path.ts";
 import { pathKey } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
@@ -11,6 +10,7 @@ import { followMoves } from "../../model/worktree/moves.ts";
 import { listMoves } from "../checkouts/moves.ts";
 import { listSeries } from "../checkouts/series.ts";
 import { stampOf } from "../checkouts/whereabouts.ts";
+import { isMissing } from "../files/manifest.ts";
 import { entryOfPack } from "../objects/contents.ts";
 import { inStore, readBlobs } from "../objects/read.ts";
 import { readRuns } from "../journal/journal.ts";
@@ -114,6 +114,6 @@ export function parkedWorktrees(places: Places): Map<string, Park> {
   const placed = parks.reverse()
     .map((park) => ({ park, root: followMoves(moves, park.root, park.createdAt) }));
   return new Map(
-    placed.filter(({ root }) => !exists(root)).map(({ park, root }) => [pathKey(root), park]),
+    placed.filter(({ root }) => isMissing(root, "")).map(({ park, root }) => [pathKey(root), park]),
   );
 }
