@@ -6,16 +6,16 @@ import { listLosses } from "../../lib/store/losses/losses.ts";
 import { oldSnapshotsPath } from "../../lib/store/legacy/series.ts";
 import { listSnapshots, recordPath } from "../../lib/store/snapshots/records.ts";
 import { isUpkeepDue } from "../../lib/store/upkeep/schedule.ts";
-import { assertSound, read, recover, tidy } from "../snapshot/support.ts";
-import { FIXTURES, World, write } from "../support/world.ts";
+import { assertSound, read, recover, take, tidy } from "../snapshot/support.ts";
+import { FIXTURES, walk, World, write } from "../support/world.ts";
 import { copyFiles } from "./support.ts";
 
 const ID = "32a40f3a";
 /** The day on which the fixture was made. */
 const THEN = { now: 1798222259000 };
 
-function withOldSnapshots() {
-  const world = new World();
+function withOldSnapshots(options) {
+  const world = new World(options);
   copyFiles(join(FIXTURES, "formats", "snapshots-1"), oldSnapshotsPath(world.places));
   return world;
 }
@@ -55,6 +55,20 @@ Deno.test("snapshots of version 1 are shown before they are migrated, and open w
     "edited\n",
     "staged\n",
   ]);
+});
+
+Deno.test("work that went between the last old snapshot and the first new one is noticed", async () => {
+  using world = withOldSnapshots({ git3: false });
+  const { path } = world.repo();
+  for (const file of [...walk(oldSnapshotsPath(world.places, "checkouts"))].slice(1)) {
+    if (!file.endsWith(`${ID}.json`)) Deno.removeSync(file);
+    else write(file, read(file).replaceAll("/tmp/example/app", JSON.stringify(path).slice(1, -1)));
+  }
+  write(join(path, ".env"), "KEY=1\n");
+  await take(world, path, { reason: "session-start" });
+  await tidy(world);
+  assert.deepEqual(await describeLosses(world), [[ID, "a.txt, 1 commit"]]);
+  assert.deepEqual((await recover(world, path)).restored, ["a.txt"]);
 });
 
 Deno.test("an old snapshot with a damaged file gives the rest, and its old copy stays", async () => {

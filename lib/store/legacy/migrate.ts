@@ -21,6 +21,7 @@ import {
   withSeriesLock,
 } from "../checkouts/series.ts";
 import { withJournal } from "../journal/journal.ts";
+import { findUnrecordedLoss } from "../losses/unrecorded.ts";
 import { type HistoryPack, listBlobs } from "../objects/contents.ts";
 import { inStore, readBlobs, requireNone } from "../objects/read.ts";
 import { chooseRepository } from "../objects/repository.ts";
@@ -37,6 +38,7 @@ import {
   type Snapshot,
   watchPath,
   writeLastScan,
+  writeLoss,
   writeSnapshot,
 } from "../snapshots/records.ts";
 import type { OldContentStore } from "./content.ts";
@@ -94,10 +96,19 @@ export function migrateSeries(places: Places, folder: string): Promise<void> {
         const watch = readText(watchPath(old));
         if (watch && !exists(watchPath(target))) replaceFile(watchPath(target), watch);
         for (const snapshot of snapshots) await migrateSnapshot(migration, snapshot);
+        await probe(() => noteLossSince(migration, snapshots.at(-1)?.id));
       });
     }
     if (!hasRecords(folder)) removeTree(folder);
   });
+}
+
+/** A snapshot that this release took before the migration was compared with none of the old ones. */
+async function noteLossSince({ places, target }: Migration, lastId?: string): Promise<void> {
+  const last = readSnapshots(target).drop(1).find(({ id }) => id === lastId);
+  const loss = last && target.presence === "present" &&
+    await findUnrecordedLoss(places, last, Date.now());
+  if (loss) writeLoss(last, loss);
 }
 
 async function openTarget(
