@@ -41,9 +41,11 @@ export function describeSnapshots(places: Places, settings: Settings): string {
   if (!settings.snapshots) return "Snapshots are switched off, so lost work cannot be recovered.";
   const folder = abbreviateHome(places.store, places.home);
   return "As you work, the plugin takes snapshots: copies of changed, untracked and ignored " +
-    "files, of commits that are not pushed, and of the conversation. Secrets such as .env are copied too, and are " +
-    `not encrypted. The copies stay on this machine, in ${folder}, which only you can read, ` +
-    `for ${plural(settings.snapshotDays, "day")} (${settings.snapshotLossDays} after a loss).`;
+    "files, of commits that are not pushed, and of the conversation. Secrets such as .env are " +
+    `copied too, and are not encrypted. The copies stay on this machine, in ${folder}, which only ` +
+    `you can read, for ${
+      plural(settings.snapshotDays, "day")
+    }. The last copy of some work stays longer.`;
 }
 
 export function describeKept({ steward, handoffs, home }: Places): string {
