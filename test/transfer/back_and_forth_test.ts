@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { inspectDatabase, openDatabase } from "../support/database.ts";
 import { randomText } from "../support/secrets.ts";
-import { snapshot, write } from "../support/world.ts";
+import { snapshot, WINDOWS, write } from "../support/world.ts";
 import {
   appendLine,
   conversationOf,
@@ -119,3 +120,25 @@ Deno.test("work in a primary checkout gets a worktree there, and returns to its 
   assert.equal(laptop.git(repo.path, "status", "--porcelain"), "");
   assert.equal((await laptop.json(["resume", back.name, "--dry-run"])).sessionId, id);
 });
+
+Deno.test(
+  "a database is not replaced while a program has it open",
+  { ignore: WINDOWS },
+  async () => {
+    await using machines = new Machines();
+    const { laptop, devbox, here, there } = machines;
+    openDatabase(join(here, "data.sqlite"), { mode: "DELETE", rows: 3 }).close();
+    await machines.carry(laptop, devbox);
+    openDatabase(join(here, "data.sqlite"), { mode: "DELETE", rows: 2 }).close();
+    await machines.pack();
+    const receive = [...machines.receiveArgs(), "--yes"];
+    {
+      using _server = openDatabase(join(there, "data.sqlite"), { mode: "DELETE" });
+      const before = stateOf(devbox, there);
+      assert.match(await refusal(devbox, receive), /data.sqlite.* a database that .* has open/);
+      assert.deepEqual(stateOf(devbox, there), before);
+    }
+    await devbox.json(receive);
+    assert.equal(inspectDatabase(join(there, "data.sqlite")).rows, 5);
+  },
+);

@@ -14,7 +14,7 @@ import {
   readTree,
 } from "../../store/changes/compare.ts";
 import type { CheckoutState } from "../../store/changes/state.ts";
-import { databaseOf, isDatabase, sideFilesOf } from "../../store/files/databases.ts";
+import { databaseOf, sideFilesOf } from "../../store/files/databases.ts";
 import { isMissing, readEntry } from "../../store/files/manifest.ts";
 import { COMMITS } from "../../store/snapshots/commits.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
@@ -56,12 +56,7 @@ export async function decideRewind(
     .filter(([main, group]) => isNamed(main) || group.some(({ path }) => isNamed(path)));
   if (groups.length === 0) await requireKnownFiles(request, source, past);
 
-  const open = await findOpenDatabases(
-    root,
-    groups.filter(([main, group]) =>
-      !isMissing(root, main) && (group.some(({ path }) => path !== main) || isDatabase(root, main))
-    ).map(([main]) => main),
-  );
+  const open = await findOpenDatabases(root, groups);
   const reasons = new Map(unknown.map(({ path, reason }) => [path, `in no snapshot: ${reason}`]));
   const whyLeft = ({ path, before, after }: FileChange): string | undefined => {
     if (before?.isSubmodule || after?.isSubmodule) return "a submodule";

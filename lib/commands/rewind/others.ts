@@ -10,6 +10,8 @@ import { currentClient } from "../../model/session/client.ts";
 import { describeClient, readClients } from "../../model/session/live.ts";
 import { shortId } from "../../model/session/names.ts";
 import { isInCheckout } from "../../model/worktree/find_checkout.ts";
+import { isDatabase } from "../../store/files/databases.ts";
+import { isMissing } from "../../store/files/manifest.ts";
 import { readTurnMarks } from "../../store/prompts/log.ts";
 import { findEnd, type LoggedTurn } from "../../store/prompts/turns.ts";
 import { compareTurns } from "../show/work.ts";
@@ -56,11 +58,14 @@ export async function findOthersFiles(
   );
 }
 
-/** Why each of some databases must stay as it is, for those that must. */
+/** The databases among some groups of changes that are open, or may be, each with the reason. */
 export async function findOpenDatabases(
   root: string,
-  databases: readonly string[],
+  groups: Iterable<[main: string, group: readonly { path: string }[]]>,
 ): Promise<Map<string, string>> {
+  const databases = [...groups].filter(([main, group]) =>
+    !isMissing(root, main) && (group.some(({ path }) => path !== main) || isDatabase(root, main))
+  ).map(([main]) => main);
   if (databases.length === 0) return new Map();
   const listed = await probe(listOpenFiles);
   return new Map(databases.flatMap((path): [string, string][] => {

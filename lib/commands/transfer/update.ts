@@ -21,6 +21,7 @@ import { takeSnapshot } from "../../store/snapshots/take.ts";
 import { restage } from "../recover/worktree.ts";
 import { checkOutFiles } from "../rewind/committed.ts";
 import { changeFiles } from "../rewind/files.ts";
+import { findOpenDatabases } from "../rewind/others.ts";
 import { moveRef } from "./commits.ts";
 import type { PresentWork } from "./incoming.ts";
 import { MAX_PARCEL_BYTES, MAX_PARCEL_FILES, type ParcelContents } from "./parcel.ts";
@@ -103,6 +104,12 @@ export async function updateCheckout(
     changes,
     ({ path }) => databaseOf(path, (one) => paths.has(one)) ?? path,
   );
+  const [open] = await findOpenDatabases(root, groups);
+  if (open) {
+    throw new StewardError(`it would replace "${open[0]}", ${open[1]}`, {
+      fix: "Nothing was changed. Stop what has it open, and run this again.",
+    });
+  }
   using spool = reserveSpool(places);
   const fromCommit = changes.filter(({ after }) => after?.status === "committed")
     .map(({ path }) => path);
