@@ -10,7 +10,8 @@ import { race, report, reportRatio } from "./measure.ts";
 import { populate } from "./population.ts";
 
 const ROUNDS = 7;
-const QUIET = 120 * SECOND;
+/** One whole cycle, so that it includes asking git about all 120 worktrees. */
+const QUIET = 360 * SECOND;
 
 /** Looks at what was written, since asking tmux for the screen would take longer than the wait. */
 async function untilWritten(written, text, from = 0) {
@@ -63,12 +64,12 @@ export async function benchWatch() {
       .split(" ").slice(11, 15).reduce((sum, ticks) => sum + ticks * 10, 0),
     megabytes: await ps("-o", "rss=", "-p", view) / 1000,
   });
-  await sleep(30 * SECOND);
+  await sleep(20 * SECOND);
   const before = await usage();
   await sleep(QUIET);
   const after = await usage();
   const share = (after.milliseconds - before.milliseconds) / QUIET * 100;
-  report("  a core's time, in 2 quiet minutes", [], share, "%", 2);
+  report("  a core's time, in 6 quiet minutes", [], share, "%", 2);
   report(
     `  growth from ${Math.round(before.megabytes)} MB`,
     [],

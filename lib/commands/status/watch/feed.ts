@@ -1,5 +1,5 @@
 /**
- * Keeps the live view's facts up to date, each at its own pace: a few files' times several times a
+ * Keeps the live view's facts up to date, each at its own pace: a few files' times twice a
  * second, the running sessions when those change, and everything when that is likely to differ.
  */
 
@@ -14,9 +14,9 @@ import type { StatusOptions } from "../status.ts";
 import { type Board, decideBoard, type GitAnswers } from "./board.ts";
 import { type LiveReading, readLive, readLiveStamp, withLive } from "./live.ts";
 
-const TICK = 300;
+const TICK = 500;
 /** A killed client changes no file, and the times on the screen grow old. */
-const LIST_CLIENTS_EVERY = 10 * SECOND;
+const LIST_CLIENTS_EVERY = 15 * SECOND;
 const ASK_NETWORK_EVERY = MINUTE;
 /** Asking git about a worktree takes about 1% of this. */
 const REST_PER_WORKTREE = 3 * SECOND;
