@@ -172,7 +172,7 @@ Deno.test(
     assert.deepEqual(await status(), [["app/codex-604d", "codex", "unsaved"], unclaimed]);
     {
       using _lock = holdLock(world, SAMPLE.shell);
-      assert.deepEqual(await status(), [["app/codex-604d", "codex", "running"], unclaimed]);
+      assert.deepEqual(await status(), [["app/codex-604d", "codex", "ready"], unclaimed]);
       assert.match(
         (await world.steward(["park", cwd, "--yes"])).stdout,
         /Codex session is running/,

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { projectSlug } from "../../lib/adapters/agents/claude/transcript/files.ts";
 import { DAY, HOUR, MINUTE } from "../../lib/base/clock.ts";
 import { renderStatus } from "../../lib/commands/status/report.ts";
 import { readWorkStatus } from "../../lib/commands/status/status.ts";
 import { Desk } from "../support/sessions.ts";
+import { Transcript } from "../support/transcript.ts";
 import { WINDOWS, World, write } from "../support/world.ts";
 import { liveSession, session } from "./support.ts";
 
@@ -47,6 +49,31 @@ Deno.test("a row says what is asked, or how the reply began", async () => {
     "shop/stopped": "running null",
   });
   assert.match(renderStatus({ rows, notes: [], doneSize: {} }, { width: 80 }), /"Write: a.js"/);
+});
+
+Deno.test("while a subagent asks, the row has the subagent's command", async () => {
+  await using world = new World();
+  const { path: cwd } = world.repo("shop");
+  const { sessionId } = liveSession(world, cwd, { status: "waiting" }, {
+    then: calls(["Agent", { description: "Tidy up" }]),
+  });
+  const subagent = new Transcript({ cwd, sessionId, start: Date.now() }).prompt("Tidy up");
+  calls(["Bash", { command: "rm old.js" }])(subagent);
+  const folder = join(world.places.projects, projectSlug(cwd), sessionId, "subagents");
+  write(
+    join(folder, "agent-a1.jsonl"),
+    subagent.toString().replaceAll('"isSidechain":false', '"isSidechain":true'),
+  );
+  assert.equal((await read(world))[0].says, "Bash: rm old.js");
+});
+
+Deno.test("a job's record that cannot be read keeps every worktree, and is named", async () => {
+  using world = new World();
+  session(world, world.worktree(world.repo("shop"), "old"), { idle: 30 * DAY });
+  write(join(world.places.config, "jobs", "1a2b3c4d", "state.json"), '{"tempo": "blo');
+  const [{ safe, risks }] = await world.json(["sweep", "--offline"]);
+  assert.equal(safe, false);
+  assert.match(risks[0].detail, /1a2b3c4d.state.json" cannot be read/);
 });
 
 function writeJob(world, id, fields) {

@@ -9,7 +9,7 @@ import { describeServer } from "../../../model/worktree/servers.ts";
 import { describeConflicts, LABELS } from "../report.ts";
 import { stateOf } from "../row.ts";
 import type { Board, BoardRow } from "./board.ts";
-import { chosenIndex, COMMAND_KEYS, filterRows, type ViewState } from "./keys.ts";
+import { chosenIndex, chosenRow, COMMAND_KEYS, filterRows, type ViewState } from "./keys.ts";
 
 /** All that one screen is drawn from. */
 export interface Scene {
@@ -48,7 +48,7 @@ export function renderWatch(scene: Scene, screen: SizedScreen): string[] {
     ...toHeight(body, room - previewRoom),
     ...toHeight(below, previewRoom),
     ...notes,
-    renderFooter(state, screen),
+    renderFooter(scene, screen),
   ].slice(-screen.height);
 }
 
@@ -97,18 +97,24 @@ function renderHeading({ board, state, now }: Scene, screen: Screen): string {
   return line(screen, ["Steward", "bold"], [left], [gap + right, "dim"]);
 }
 
-function renderFooter({ mode, filter, message }: ViewState, screen: Screen): string {
+function renderFooter({ board, state }: Scene, screen: Screen): string {
+  const { mode, filter, message } = state;
   if (message) return line(screen, [message, "yellow"]);
   if (mode === "help") return line(screen, ["Press any key to go back.", "dim"]);
   if (mode === "filter") {
     return line(screen, [`/${filter}▏`], ["  Enter keeps it, Esc clears it", "dim"]);
   }
-  return line(screen, [filter && `/${filter}  `], [
-    `Enter go there · Space preview · d diff · ${
-      filter ? "Esc clear" : "/ filter"
-    } · ? keys · q quit`,
-    "dim",
-  ]);
+  const row = chosenRow(board.rows, state);
+  const isDone = row?.group === "done" && !row.isChecking && row.worktreePath;
+  const keys = [
+    "Enter go there",
+    row?.group === "lost" ? "r recover" : isDone ? "c clean" : "d diff",
+    "Space preview",
+    filter ? "Esc clear" : "/ filter",
+    "? keys",
+    "q quit",
+  ];
+  return line(screen, [filter && `/${filter}  `], [keys.join(" · "), "dim"]);
 }
 
 function renderHelp(screen: Screen): string[] {
