@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { exists, listNames } from "../../lib/base/files/read.ts";
+import { exists } from "../../lib/base/files/read.ts";
 import { Desk } from "../support/sessions.ts";
 import { randomWorktreeState, STEPS } from "../support/worktree_states.ts";
 import { lacks, snapshot, walk, WINDOWS, write } from "../support/world.ts";
