@@ -77,4 +77,10 @@ export async function benchLargeSend() {
   const toFile = await peakMemory(laptop, [STEWARD, "send", "refunds", "--file", file, "--yes"]);
   report("  into a file with a passphrase", [], toFile, "MB", 250);
   assert.ok(Deno.statSync(file).size > 7e8);
+
+  devbox.env.STEWARD_PASSPHRASE = "correct horse";
+  devbox.git(machines.clone, "worktree", "remove", "--force", machines.there);
+  [devbox.places.store, devbox.places.projects].forEach(removeTree);
+  report("  and out of it", [], await peakMemory(devbox, [STEWARD, "receive", file]), "MB", 250);
+  assert.ok(findTranscript(devbox.places, ID));
 }

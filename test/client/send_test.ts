@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { findTranscript } from "../../lib/model/session/transcripts.ts";
 import { backgroundDone } from "../support/hooks.ts";
 import { NO_SSH } from "../support/sshd.ts";
