@@ -95,7 +95,7 @@ Deno.test("a check that fails is a refusal, with the cause and the fix", NEEDS_L
   const client = { pid: 2 ** 30, sessionId: "sandboxed", cwd: repo.path };
   const entry = write(join(desk.places.sessions, `${client.pid}.json`), JSON.stringify(client));
   const env = { CLAUDE_PID: `${client.pid}`, CLAUDE_CODE_SESSION_ID: client.sessionId };
-  await refuses(REMOVERS, /a sandbox hides other processes\nRun this command outside/, env);
+  await refuses(REMOVERS, /a sandbox hides other processes\nRun the same command outside/, env);
   Deno.removeSync(entry);
 
   Deno.mkdirSync(desk.bin, { recursive: true });
