@@ -64,7 +64,7 @@ export function program(): Command {
     .option("--repo <path>", "also sweep this repository's worktrees (repeatable)", collect)
     .option("--merged-min-minutes <n>", helpOf("mergedMinMinutes"), parseAmount)
     .addOption(
-      new Option("--merged-min-hours <n>", "the same in hours: the old spelling")
+      new Option("--merged-min-hours <n>", "the same in hours")
         .argParser(parseAmount).conflicts("mergedMinMinutes"),
     )
     .option("--stale-days <n>", helpOf("staleDays"), parseAmount)

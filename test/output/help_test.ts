@@ -1,38 +1,19 @@
+import { COMMANDS } from "../../lib/base/grants/table.ts";
 import { both, recorded } from "./recording.ts";
 
-const COMMANDS = {
-  status: [],
-  find: [],
-  show: [],
-  resume: [],
-  rewind: [],
-  clean: [],
-  sweep: [],
-  unarchive: [],
-  park: [],
-  restore: [],
-  snapshot: [],
-  recover: [],
-  mailbox: ["write", "list", "show", "consume", "reinit", "prune"],
-  end: ["evidence", "check", "write", "amend"],
-  pickup: [],
-  health: ["mark", "reset"],
-  budget: [],
-  sds: ["plan", "run", "exit"],
-  siblings: [],
-  learn: ["log", "search", "list", "verify"],
-  startup: [],
-  setup: [],
-  doctor: [],
-  completions: [],
-};
+/** A command's name, and then each of its subcommands as it is typed. */
+async function withSubcommands(name) {
+  const command = (await import(`../../scripts/${name}.ts`)).program();
+  const subcommands = command.createHelp().visibleCommands(command);
+  return [name, ...subcommands.map((subcommand) => `${name} ${subcommand.name()}`)];
+}
+
+const ALL = (await Promise.all(Object.keys(COMMANDS).map(withSubcommands))).flat();
 
 recorded("help", (recording) =>
   recording.table([
     "--help",
-    ...Object.entries(COMMANDS).flatMap(([name, subcommands]) =>
-      ["", ...subcommands].map((subcommand) => `${name} ${subcommand} --help`)
-    ),
+    ...ALL.map((command) => `${command} --help`),
     "nosuch",
     "sweep --nosuch",
     "mailbox nosuch",
