@@ -22,7 +22,7 @@ export async function commandsTable(): Promise<string[]> {
     const command: Command = (await import(`../scripts/${name}.ts`)).program();
     const subcommands = command.createHelp().visibleCommands(command);
     const flags = [command, ...subcommands]
-      .flatMap(({ options }) => options.flatMap(({ long }) => long ?? []))
+      .flatMap(({ options }) => options.flatMap(({ long, hidden }) => hidden ? [] : long ?? []))
       .filter((flag) => !SHARED_FLAGS.includes(flag));
     const names = spans(subcommands.map((subcommand) => subcommand.name()));
     return [

@@ -91,7 +91,7 @@ const TABLE = {
     summary: "Clear away finished worktrees and their branches, undoably",
     default: {
       write: ["store", "steward"],
-      planned: "those worktrees, and the orphaned workspaces of the store",
+      planned: "those worktrees, and the desktop app's records of unused accounts",
       run: [...QUERY_PROGRAMS, "kill"],
     },
   },
@@ -102,20 +102,24 @@ const TABLE = {
       {
         when: ["--archive-orphaned"],
         write: ["store", "steward"],
-        planned: "the orphaned workspaces of the store",
+        planned: "the desktop app's records of unused accounts",
         run: QUERY_PROGRAMS,
       },
       {
         when: ["--write-resume"],
         write: [],
-        planned: "nothing: the mailbox writes",
+        planned: "nothing, since `mailbox stubs` writes for it",
         run: QUERY_PROGRAMS,
       },
     ],
   },
   unarchive: {
     summary: "Undo sweep --archive-orphaned",
-    default: { write: ["store", "steward"], planned: "the workspaces of those records", run: [] },
+    default: {
+      write: ["store", "steward"],
+      planned: "the folders of those desktop records",
+      run: [],
+    },
   },
   park: {
     summary: "Save a worktree whole, then remove it",
@@ -173,14 +177,14 @@ const TABLE = {
     default: { write: ["handoffs"], run: ["git"] },
     modes: [
       { when: ["list", "show"], write: [], run: ["git"] },
-      { when: ["stubs"], write: [], planned: "the rows' handoff directories", run: [] },
+      { when: ["stubs"], write: [], planned: "those sessions' handoff folders", run: [] },
     ],
   },
   end: {
     summary: "Write a checked record of this session for the next one",
     default: { write: [], run: QUERY_PROGRAMS },
     modes: [
-      { when: ["write", "amend"], write: [], planned: "the handoff directory", run: ["git"] },
+      { when: ["write", "amend"], write: [], planned: "the handoff folder", run: ["git"] },
     ],
   },
   pickup: {

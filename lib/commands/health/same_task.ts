@@ -23,7 +23,7 @@ function namesOf(
     .map((name) => `${cwd}\0${branch}\0${name}`);
 }
 
-/** If its recent turns edit nothing, we cannot tell which files a longer session worked on. */
+/** If its recent turns edit nothing, the files that a longer session worked on are unknown. */
 function showsItsWork({ progress, recentSince }: RecentTurns): boolean {
   return progress.edited.size > 0 || recentSince === undefined;
 }

@@ -32,7 +32,7 @@ export interface Copy {
 }
 
 const SETTINGS = {
-  // Git for Windows takes this name too, and needs leave for paths over 260 characters.
+  // Git for Windows takes this name too, and needs a setting for paths over 260 characters.
   "core.hooksPath": "/dev/null",
   "core.longpaths": "true",
   "core.fsync": "all",
