@@ -259,3 +259,27 @@ test("a session that goes on after its transcript was deleted keeps its earlier 
   // As after `resume` has put the whole of it back.
   await check(earlier + later + later, earlier + later + later);
 });
+
+test("the earlier turns of such a session are found, shown and resumed", async () => {
+  for (const hasGoneOn of [true, false]) {
+    using world = new World();
+    const session = talked(world, world.worktree(world.repo(), "refunds"), "zeppelin");
+    const { id, path, transcript } = session;
+    await keep(world, session);
+    const earlier = read(path);
+    if (hasGoneOn) transcript.prompt("Now the blimp").say("Done.").save(world);
+    const later = read(path).slice(earlier.length);
+    write(path, later);
+    await keep(world, session);
+    // The client writes this as it exits, after the last hook.
+    const last = '{"type":"last-prompt"}\n';
+    write(path, later + last);
+
+    assert.deepEqual(await found(world, "zeppelin"), [id]);
+    const { prompts } = await world.json(["show", id]);
+    assert.deepEqual([prompts[0].text, prompts.length], ["Plan the zeppelin", hasGoneOn ? 2 : 1]);
+    world.shadow("claude", "true");
+    const { code, stderr } = await world.steward(["resume", "refunds"]);
+    assert.deepEqual([code, read(path)], [0, earlier + later + last], stderr);
+  }
+});

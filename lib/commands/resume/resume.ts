@@ -6,6 +6,8 @@ import type { LiveSession } from "../../interfaces/client.ts";
 import { attachCommand, describeClient, pidInPane, readClients } from "../../model/session/live.ts";
 import { sessionName, sessionTitle, shortId } from "../../model/session/names.ts";
 import { checkoutRootOf, type Session, worktreeOf } from "../../model/session/session.ts";
+import { findTranscript } from "../../model/session/transcripts.ts";
+import { returnEarlierTurns } from "../../store/transcripts/keep.ts";
 import { isKeptCopy } from "../../store/transcripts/list.ts";
 import {
   foldersToWrite,
@@ -15,6 +17,7 @@ import {
 } from "../../store/transcripts/session_files.ts";
 import { formatDuration } from "../../base/clock.ts";
 import { StewardError } from "../../base/errors.ts";
+import { dirname } from "../../base/files/quick_path.ts";
 import { exists } from "../../base/files/read.ts";
 import { realPath } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
@@ -218,10 +221,12 @@ function describeCost(
 
 /** What preparing may write, besides Steward's own folder. */
 export function resumeGrants(places: Places, { revival, kept, cwd }: ResumePlan): string[] {
+  const own = kept && findTranscript(places, kept.sessionId);
   // Git makes a worktree by itself, and needs no grant.
   return [
     ...revival && "grants" in revival ? revival.grants : [],
     ...kept ? foldersToWrite(places, kept, cwd) : [],
+    ...own ? [dirname(own.path)] : [],
   ];
 }
 
@@ -247,7 +252,15 @@ export async function prepareResume(
   const client = (await readClients(places)).find((one) => mayRun(one, plan));
   if (client && !(takesOver && client.status === "idle")) refuseRunning(client);
   const notes = revival ? await revive(places, revival) : [];
-  if (kept) putSessionFiles(places, kept, cwd);
+  if (kept) putBack(places, kept, cwd);
   if (plan.handoff) writeHandoffFile(places, plan.handoff, Date.now());
   return notes;
+}
+
+/** If the client has begun a new transcript since it deleted the old one, its lines stay. */
+function putBack(places: Places, kept: SessionFiles, cwd: string): void {
+  const own = findTranscript(places, kept.sessionId);
+  const [copy, ...others] = kept.files;
+  putSessionFiles(places, own ? { ...kept, files: others } : kept, cwd);
+  if (own && copy) returnEarlierTurns(places, own, copy.path);
 }

@@ -8,6 +8,8 @@ import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { currentClient } from "../../model/session/client.ts";
 import { ambiguousName, matchIds } from "../../model/session/names.ts";
 import type { Session } from "../../model/session/session.ts";
+import { findFullerCopy } from "../../model/session/kept_copies.ts";
+import { listKeptTranscripts } from "../../store/transcripts/list.ts";
 import { listAllTranscripts } from "../../model/session/transcripts.ts";
 import { readPrompts } from "../../model/transcript/prompts.ts";
 import { readSummary } from "../../model/transcript/summary.ts";
@@ -33,7 +35,8 @@ export async function readSubject(
   const [file, ...others] = wanted === undefined
     ? []
     : matchIds(wanted, listAllTranscripts(places).files, ({ sessionId }) => [sessionId]);
-  const isOne = file && others.length === 0;
+  const isOne = file && others.length === 0 &&
+    !findFullerCopy(file, listKeptTranscripts(places).files);
   const session = isOne ? sessionOf(file) : await findListed(places, wanted);
   const transcript = isOne ? file : session.transcripts[0];
   const prompts = transcript

@@ -19,6 +19,7 @@ import {
 import { readLastTurn } from "../transcript/last_turn.ts";
 import { readEntriesBackwards, RECENT_BYTES } from "../transcript/read.ts";
 import { readRelocator } from "../worktree/arrivals.ts";
+import { findFullerCopy } from "./kept_copies.ts";
 import { readClients } from "./live.ts";
 import { listAllTranscripts, subagentsOf } from "./transcripts.ts";
 
@@ -118,14 +119,22 @@ export async function readTranscriptsAndClients(
 ): Promise<{ transcripts: Activity[]; live: LiveSession[]; unreadable: Unreadable[] }> {
   const { files, unreadable } = listAllTranscripts(places, { archived });
   const copies = withoutOriginals(places, kept?.files ?? [], files);
-  const transcripts = [...files, ...copies].flatMap((file) => readActivity(file) ?? []).map(
-    readRelocator(places),
-  );
+  const transcripts = [
+    ...files.map((file) => readWithCopy(file, findFullerCopy(file, kept?.files))),
+    ...copies.map(readActivity),
+  ].filter((activity) => activity !== undefined).map(readRelocator(places));
   unreadable.push(...kept?.unreadable ?? []);
   for (const { path, unreadable: reason } of transcripts) {
     if (reason) unreadable.push({ path: dirname(path), reason });
   }
   return { transcripts, live: await readClients(places), unreadable };
+}
+
+/** The copy has the whole history, but the agent's own file is first to have the latest turn. */
+function readWithCopy(file: TranscriptFile, copy?: TranscriptFile): Activity | undefined {
+  const own = readActivity(file);
+  if (!copy) return own;
+  return own?.cwd ? { ...own, path: copy.path } : readActivity(copy);
 }
 
 /** The copies of transcripts that their agents no longer have, not even among the archived. */

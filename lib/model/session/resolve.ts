@@ -10,6 +10,7 @@ import { probeSync } from "../../base/probe.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { readHead } from "../transcript/summary.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
+import { findFullerCopy } from "./kept_copies.ts";
 import { readActivity } from "./activity.ts";
 import type { ListOptions } from "./list.ts";
 import { ambiguousName, matchIds, matchSessions, unknownName } from "./names.ts";
@@ -58,7 +59,7 @@ export async function resolveTranscript(
   const session = id && others.length === 0 ? undefined : await resolveSession(places, name, known);
   const file = (session?.transcriptIds ?? [id ?? ""]).values()
     .map((each) => findTranscript(places, each)).find(Boolean) ?? session?.transcripts[0];
-  if (file) return file;
+  if (file) return findFullerCopy(file, known?.kept?.files) ?? file;
   throw new UsageError(
     `Cannot read the session "${name}": it has no transcript`,
     "A session has none before its first prompt, and the client deletes old ones.",

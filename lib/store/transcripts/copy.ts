@@ -32,15 +32,24 @@ export function updateCopy(original: string, copy: string, keptBytes = 0): void 
 
 /** Puts a private copy of a file at a path, in one step. */
 export function replaceWithCopy(original: string, copy: string, keptBytes = 0): void {
-  makePrivateFolder(dirname(copy));
-  const temporary = temporaryBeside(copy);
+  joinInto(copy, copy, keptBytes, original);
+}
+
+/** Puts the first `bytes` of `start`, or all of it, before what a file has, in one step. */
+export function prependStart(start: string, bytes: number | undefined, path: string): void {
+  joinInto(path, start, bytes ?? Deno.statSync(start).size, path);
+}
+
+function joinInto(path: string, start: string, bytes: number, rest: string): void {
+  makePrivateFolder(dirname(path));
+  const temporary = temporaryBeside(path);
   try {
-    if (keptBytes > 0) {
-      append(copy, temporary);
-      Deno.truncateSync(temporary, keptBytes);
+    if (bytes > 0) {
+      append(start, temporary);
+      Deno.truncateSync(temporary, bytes);
     }
-    append(original, temporary, keptBytes);
-    Deno.renameSync(temporary, copy);
+    append(rest, temporary, bytes);
+    Deno.renameSync(temporary, path);
   } finally {
     removeTree(temporary);
   }

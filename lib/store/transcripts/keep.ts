@@ -7,9 +7,10 @@ import { exists, lstat } from "../../base/files/read.ts";
 import { removeTemporaries, removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { isSessionId } from "../../interfaces/client.ts";
-import type { Entry, TranscriptFile } from "../../interfaces/entry.ts";
+import type { TranscriptFile } from "../../interfaces/entry.ts";
+import { firstTime } from "../../model/session/kept_copies.ts";
 import { readEntries, readEntriesBackwards } from "../../model/transcript/read.ts";
-import { updateCopy } from "./copy.ts";
+import { prependStart, updateCopy } from "./copy.ts";
 import {
   ageLimit,
   isOlderThan,
@@ -91,8 +92,6 @@ export async function keepConversation(
  * turns to add.
  */
 function measureEarlierTurns(own: TranscriptFile, copy: TranscriptFile, known = 0): number | "all" {
-  const firstTime = (entries: Generator<Entry>): number | undefined =>
-    entries.find(({ time }) => time !== undefined)?.time;
   const size = lstat(copy.path)?.size;
   const copyStart = size && firstTime(readEntries(copy));
   if (!copyStart) return 0;
@@ -100,6 +99,13 @@ function measureEarlierTurns(own: TranscriptFile, copy: TranscriptFile, known = 
   if (start === undefined) return "all";
   if (start === copyStart) return 0;
   return start > (firstTime(readEntriesBackwards(copy)) ?? Infinity) ? size : known;
+}
+
+/** Puts the turns that only the copy has before those in the agent's own transcript. */
+export function returnEarlierTurns(places: Places, own: TranscriptFile, copyPath: string): void {
+  const known = readKeptRecord(keptFolder(places, own.format.agent, own.sessionId))?.earlierBytes;
+  const bytes = measureEarlierTurns(own, { ...own, path: copyPath }, known);
+  if (bytes !== 0) prependStart(copyPath, bytes === "all" ? undefined : bytes, own.path);
 }
 
 /** Any other file that the agent has deleted stays, since it may only have been old. */
