@@ -142,3 +142,27 @@ Deno.test(
     assert.equal(inspectDatabase(join(there, "data.sqlite")).rows, 5);
   },
 );
+
+Deno.test("other work that has taken the worktree's path is left alone", async () => {
+  await using machines = new Machines();
+  const { laptop, devbox, here, there, clone } = machines;
+  await machines.carry(laptop, devbox);
+  devbox.git(clone, "worktree", "remove", there);
+  devbox.git(clone, "worktree", "add", "-q", "-b", "unrelated", there);
+  const before = stateOf(devbox, there);
+  laptop.commit(here, { "more.txt": "more\n" });
+  const { action, cwd } = await machines.carry(laptop, devbox);
+  assert.deepEqual([action, stateOf(devbox, there)], ["create", before]);
+  machines.assertAlike(cwd);
+});
+
+Deno.test("a worktree that was made again on its branch is still the one to update", async () => {
+  await using machines = new Machines();
+  const { laptop, devbox, here, there } = machines;
+  await machines.carry(laptop, devbox);
+  devbox.git(machines.clone, "worktree", "remove", there);
+  devbox.git(machines.clone, "worktree", "add", "-q", there, "refunds");
+  laptop.commit(here, { "more.txt": "more\n" });
+  assert.equal((await machines.carry(laptop, devbox)).action, "update");
+  machines.assertAlike();
+});

@@ -8,6 +8,7 @@ import { refuseLinksBelow } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { probe, probeSync } from "../../base/probe.ts";
 import { type Checkout, locateAt, type RepositoryPaths } from "../../git/checkout.ts";
+import { currentBranch } from "../../git/refs.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { listSessions } from "../../model/session/list.ts";
 import { repositoryOf } from "../../model/session/session.ts";
@@ -15,6 +16,7 @@ import { worktreesFolders } from "../../model/worktree/conventions.ts";
 import { findCheckout, requireCheckout } from "../../model/worktree/find_checkout.ts";
 import { identifyProject, isOtherProject, isSameProject } from "../../store/checkouts/project.ts";
 import { listSeries } from "../../store/checkouts/series.ts";
+import { stampOf } from "../../store/checkouts/whereabouts.ts";
 import { parkedWorktrees } from "../../store/parks/lookup.ts";
 import type { Transfer } from "../../store/transfers/records.ts";
 import { isVacant } from "../park/transit.ts";
@@ -31,10 +33,23 @@ function checkoutAt(root: string): Checkout | undefined {
 }
 
 /** The checkout that was sent or received before, even if git has moved it since. */
-export function findOwnCheckout({ root, gitDir }: Transfer): Checkout | undefined {
+export async function findOwnCheckout(
+  { root, gitDir, gitDirStamp, branch, pending }: Transfer,
+  label: ParcelLabel,
+): Promise<Checkout | undefined> {
   const moved = gitDir &&
     listLinkedWorktrees(dirname(dirname(gitDir))).find((one) => one.gitDir === gitDir)?.root;
-  return checkoutAt(root) ?? (moved ? checkoutAt(moved) : undefined);
+  const found = [root, ...moved ? [moved] : []].flatMap((path) => checkoutAt(path) ?? []);
+  const same = gitDirStamp && found.find((one) => stampOf(one.gitDir) === gitDirStamp);
+  if (same) return same;
+
+  // A restore makes it anew, but other work may also have taken its path.
+  const [other] = found;
+  if (!other || isOtherProject({ ...label.project, id: "" }, await identifyProject(other.root))) {
+    return undefined;
+  }
+  const name = await currentBranch(other);
+  return pending || name === label.branch || (branch && name === branch.here) ? other : undefined;
 }
 
 /** The clone that the user `named`, or else the likeliest one, or else where one would be made. */

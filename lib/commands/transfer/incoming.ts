@@ -83,7 +83,7 @@ async function choosePlace(
   { repo, agree }: IncomingOptions,
 ): Promise<Placement> {
   const transfer = readTransfer(places, label.workId);
-  const checkout = transfer && findOwnCheckout(transfer);
+  const checkout = transfer && await findOwnCheckout(transfer, label);
   const { primary, commonDir, isMissing } = checkout
     ? { ...checkout, isMissing: false }
     : await chooseClone(places, label, repo);
