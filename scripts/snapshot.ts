@@ -227,14 +227,19 @@ function forget(places: Places, name: string | undefined, flags: Flags): Promise
     },
     paths: ({ backupFolders }) => backupFolders,
     async apply(plan) {
-      await withUpkeepLock(places, { wait: true }, async () => {
+      const problems = await withUpkeepLock(places, { wait: true }, async () => {
         const [problem] = await migrateAll(places);
         if (problem) warn(problem);
         await adoptBackupsOf(places, ".");
         beginForgetting(places, plan.forgetting);
-        await finishForgetting(places, Date.now());
+        return await finishForgetting(places, Date.now());
       });
       showOutcome(plan, false);
+      if (problems?.length) {
+        throw new StewardError(problems.join("\n"), {
+          fix: "If it is a secret, replace it. For the damage, see steward doctor --thorough.",
+        });
+      }
     },
   });
 }

@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listRepositories, repositoryPath } from "../../lib/store/objects/repository.ts";
-import { saveBranch } from "../../lib/store/parks/branches.ts";
+import { parkedCommits } from "../../lib/store/parks/lookup.ts";
+import { readBranchCopies, saveBranch } from "../../lib/store/parks/branches.ts";
 import { park, pruneEverything } from "../park/support.ts";
 import { assertSound, collectGarbage, isStored, read, recover, take } from "../snapshot/support.ts";
 import { Desk } from "../support/sessions.ts";
 import { World, write } from "../support/world.ts";
+import { damageBlob } from "./support.ts";
 
 const SECRET = "KEY=hunter2\n";
 
@@ -147,9 +149,39 @@ Deno.test("a park that has the content only in its commits is named before it is
   const repo = desk.repo();
   const parked = desk.session(repo).path;
   desk.commit(parked, { "token.txt": SECRET });
-  desk.commit(parked, { "token.txt": "" });
+  const head = desk.commit(parked, { "token.txt": "" });
   const id = await park(desk, parked);
   const forget = ["snapshot", "--forget", write(join(repo.path, ".env"), SECRET)];
   assert.equal((await desk.steward(forget)).code, 1);
   assert.deepEqual((await desk.json([...forget, "--yes"])).forgotten, [id]);
+  // The branch is now the only whole copy of its commits.
+  const kept = await parkedCommits(desk.places, join(repo.path, ".git"), new Map());
+  assert.ok(!kept.includes(head));
+});
+
+Deno.test("a damaged copy of a cleaned branch is named, and the others still forget", async () => {
+  for (const part of ["contents", "history"]) {
+    using world = new World();
+    const { path } = world.repo();
+    const id = world.commit(path, { "feature.js": "unpushed\n" });
+    await saveBranch(world.places, "000001-run", { primary: path, name: "old", id, settings: [] });
+    const [{ copy, packs }] = await Array.fromAsync(readBranchCopies(world.places));
+    const store = repositoryPath(world.places, copy.repository);
+    const contents = world.git(store, "rev-parse", `${copy.commit}:contents.json`);
+    damageBlob(world, copy, part === "contents" ? contents : packs[0].blob);
+    world.git(path, "reset", "-q", "--hard", "HEAD~");
+    const secret = write(join(path, ".env"), SECRET);
+    write(join(path, "draft.md"), "stays\n");
+    const saved = await take(world, path);
+
+    const { code, stderr } = await world.steward(["snapshot", "--forget", secret, "--yes"]);
+    assert.deepEqual(
+      [code, /cleaned branch old, which is damaged/.test(stderr)],
+      [1, true],
+      stderr,
+    );
+    const { restored } = await recover(world, saved.id, { to: join(world.root, "out") });
+    assert.deepEqual(restored, ["draft.md"]);
+    assert.ok(!existsSync(join(world.places.store, "forgetting.json")));
+  }
 });

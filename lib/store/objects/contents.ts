@@ -20,6 +20,8 @@ export interface HistoryPack {
   defaultBranch?: string;
   /** Set if it also has objects that no commit leads to, such as staged blobs. */
   hasLoose?: boolean;
+  /** Set if forgetting took files out of it, so that its commits are no longer whole. */
+  isFiltered?: boolean;
 }
 
 /** `contents.json`: what a tree cannot say, such as modes, times, links and empty folders. */

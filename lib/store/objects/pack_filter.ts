@@ -64,7 +64,7 @@ export class PackFilter {
           return await writer.addFile(file);
         });
       // With no tips, no later snapshot takes it to hold its commits whole.
-      filtered.push(added ? { ...pack, ...added, tips: [] } : pack);
+      filtered.push(added ? { ...pack, ...added, tips: [], isFiltered: true } : pack);
     }
     return filtered;
   }

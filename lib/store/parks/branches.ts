@@ -58,17 +58,25 @@ export async function saveBranch(
   }
 }
 
-/** All the copies, or those of one branch that a run deleted. */
+/** All the copies, or those of one branch that a run deleted. Without `onDamaged`, damage throws. */
 export async function* readBranchCopies(
   places: Places,
   only?: { runId: string; id: string },
+  onDamaged?: (name: string) => void,
 ): AsyncGenerator<BranchCopy> {
   const prefix = only ? `${prefixOf(only.runId)}${only.id}/` : BRANCH_REFS;
   for (const repository of listRepositories(places)) {
     for (const [ref, commit] of await readStoreRefs(repositoryPath(places, repository), prefix)) {
       const copy = { repository, commit };
-      const { packs } = await readContentsOf(places, copy, "a branch");
-      yield { deleted: await readRecordOf(places, copy), ref, copy, packs };
+      let deleted: DeletedBranch | undefined;
+      try {
+        deleted = await readRecordOf<DeletedBranch>(places, copy);
+        const { packs } = await readContentsOf(places, copy, "a branch");
+        yield { deleted, ref, copy, packs };
+      } catch (error) {
+        if (!onDamaged) throw error;
+        onDamaged(deleted?.name ?? ref);
+      }
     }
   }
 }

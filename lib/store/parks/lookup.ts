@@ -39,6 +39,10 @@ function parksOf(places: Places, commonDir: string, ignored?: IgnoredParks): Par
   });
 }
 
+function hasWholeHistory({ packs }: Park): boolean {
+  return !packs.some(({ isFiltered }) => isFiltered);
+}
+
 /**
  * The commits that a repository's finished parks keep. A park's word is not enough: its packs are
  * read back, or else one of `refs` must be the ref that an earlier release made for the commit.
@@ -57,7 +61,7 @@ export async function parkedCommits(
   const kept = parks.filter(({ oldRefs }) => oldRefs === "needed").flatMap(tipsOf).filter((id) =>
     pinned.has(id)
   );
-  const stored = parks.filter(({ oldRefs }) => oldRefs !== "needed");
+  const stored = parks.filter((park) => park.oldRefs !== "needed" && hasWholeHistory(park));
   for (const [repository, own] of Map.groupBy(stored, ({ copy }) => copy?.repository)) {
     if (repository === undefined) continue;
     const packs = own.flatMap(({ packs }) => packs).filter(({ defaultBranch }) => !defaultBranch)
@@ -90,7 +94,7 @@ export async function matchingPark(
   ignored?: IgnoredParks,
 ): Promise<string | undefined> {
   const isHere = (root = ""): boolean => pathKey(root) === pathKey(checkout.root);
-  for (const park of parksOf(places, checkout.commonDir, ignored)) {
+  for (const park of parksOf(places, checkout.commonDir, ignored).filter(hasWholeHistory)) {
     const matches = await probe(async () => {
       if (!isHere(park.root) && !isHere(readDestination(places, park.id, "restored")?.root)) {
         return false;

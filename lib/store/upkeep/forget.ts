@@ -17,10 +17,11 @@ import { blobIdOf, blobIdOfFile, formatOf } from "../files/checksum.ts";
 import type { FileEntry } from "../files/manifest.ts";
 import { withJournal } from "../journal/journal.ts";
 import { blobsAt } from "../losses/holders.ts";
-import type { Contents, HistoryPack } from "../objects/contents.ts";
+import { type Contents, DamagedCopyError, type HistoryPack } from "../objects/contents.ts";
 import { spoolFolder } from "../objects/history.ts";
 import { PackFilter } from "../objects/pack_filter.ts";
 import { inStore, readBlobs } from "../objects/read.ts";
+import { findDamage } from "../objects/repack.ts";
 import { garbageMark, listRepositories, repositoryPath } from "../objects/repository.ts";
 import { writeCopy } from "../objects/write.ts";
 import { removeBackup, writeBackup } from "../parks/backup.ts";
@@ -87,7 +88,15 @@ interface Holder {
   contents: Contents & { commits?: SavedCommit[] };
 }
 
-async function* readHolders(places: Places): AsyncGenerator<Holder> {
+function describeHolder(of: Holder["of"]): string {
+  if ("deleted" in of) return describeBranch(of.deleted.name);
+  return `the ${"series" in of ? "snapshot" : "park"} ${of.id}`;
+}
+
+const describeBranch = (name: string): string => `the cleaned branch ${name}`;
+
+/** The branches that cannot be read are added to `damaged`. */
+async function* readHolders(places: Places, damaged: string[] = []): AsyncGenerator<Holder> {
   for (const of of [...listSnapshots(places), ...listParks(places)]) {
     const read = await probe<Holder["contents"]>(() =>
       "series" in of ? readContents(places, of) : readParkContents(places, of)
@@ -95,7 +104,8 @@ async function* readHolders(places: Places): AsyncGenerator<Holder> {
     const roots = "series" in of ? rootsOf(of.series) : [of.root];
     yield { of, roots, contents: read.ok ? read.value : { files: [], packs: [] } };
   }
-  for await (const of of readBranchCopies(places)) {
+  const onDamaged = (name: string): void => void damaged.push(describeBranch(name));
+  for await (const of of readBranchCopies(places, undefined, onDamaged)) {
     yield { of, roots: [of.deleted.primary], contents: { files: [], packs: of.packs } };
   }
 }
@@ -246,22 +256,22 @@ export function beginForgetting(places: Places, { paths, blobs }: Forgetting): v
   });
 }
 
-/** Afterwards the bytes are in no object or pack. The caller holds the lock on upkeep. */
-export async function finishForgetting(places: Places, now: number): Promise<void> {
+/**
+ * Afterwards the bytes are in no object or pack, but for those that are damaged. Gives a sentence
+ * for each such place. The caller holds the lock on upkeep.
+ */
+export async function finishForgetting(places: Places, now: number): Promise<string[]> {
   const forgetting = FORGETTING.read(pendingPath(places));
-  if (!forgetting) return;
+  if (!forgetting) return [];
   // First, while the store still has the bytes by which they are found.
   await forgetConversations(places, await findConversations(places, forgetting));
   const filter = new PackFilter(places, new Set(forgetting.blobs));
-  for await (const holder of readHolders(places)) {
-    const { of } = holder;
-    if ("series" in of) {
-      await withSeriesLock(
-        of.series,
-        () => forgetInSnapshot(places, of, holder, forgetting, filter),
-      );
-    } else if ("deleted" in of) await withJournal(places, () => forgetInBranch(places, of, filter));
-    else await withParksLock(places, () => forgetInPark(places, of, holder, forgetting, filter));
+  const damaged: string[] = [];
+  for await (const holder of readHolders(places, damaged)) {
+    await forgetInHolder(places, holder, forgetting, filter).catch((error) => {
+      if (!(error instanceof DamagedCopyError)) throw error;
+      damaged.push(describeHolder(holder.of));
+    });
   }
   removeTree(spoolFolder(places));
   await dropParcels(places, now);
@@ -269,10 +279,28 @@ export async function finishForgetting(places: Places, now: number): Promise<voi
   for (const name of listRepositories(places)) {
     const folder = repositoryPath(places, name);
     if (exists(garbageMark(folder)) || await filter.isInRepository(name)) {
-      await repackRepository(places, name, now);
+      await repackRepository(places, name, now).catch(async (error) => {
+        if (!await findDamage(folder)) throw error;
+        damaged.push(`the repository "${folder}"`);
+      });
     }
   }
+  // Trying again mends no damage, and would also take the path out of every later snapshot.
   removeTree(pendingPath(places));
+  return damaged.map((place) => `What was forgotten may still be in ${place}, which is damaged.`);
+}
+
+async function forgetInHolder(
+  places: Places,
+  holder: Holder,
+  forgetting: Forgetting,
+  filter: PackFilter,
+): Promise<void> {
+  const { of } = holder;
+  if ("series" in of) {
+    await withSeriesLock(of.series, () => forgetInSnapshot(places, of, holder, forgetting, filter));
+  } else if ("deleted" in of) await withJournal(places, () => forgetInBranch(places, of, filter));
+  else await withParksLock(places, () => forgetInPark(places, of, holder, forgetting, filter));
 }
 
 async function forgetInSnapshot(

@@ -68,7 +68,7 @@ export async function tidyStore(policy: UpkeepPolicy, { isAsked = false } = {}):
   await withUpkeepLock(places, { wait: isAsked }, async () => {
     noteUpkeep(places, now);
     await attempt(async () => problems.push(...await migrateAll(places)));
-    await attempt(() => finishForgetting(places, now));
+    await attempt(async () => problems.push(...await finishForgetting(places, now)));
     for (const name of listRepositories(places)) await attempt(() => rebuildRecords(places, name));
     for (const series of listSeries(places)) {
       if (series.record) await attempt(() => expire(series, policy));
