@@ -20,7 +20,7 @@ import type { Park } from "../../store/parks/park.ts";
 import { listParks } from "../../store/parks/records.ts";
 import { UsageError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
-import { isWithin, pathKey, realPathOrSame } from "../../base/files/paths.ts";
+import { ancestry, isWithin, pathKey, realPathOrSame } from "../../base/files/paths.ts";
 import type { Places } from "../../base/places.ts";
 import { worktreeName } from "../../model/worktree/name.ts";
 import { harmless, shellCommand } from "../../base/text/escape.ts";
@@ -187,9 +187,16 @@ export async function rootsAround(places: Places, root: string): Promise<string[
 export function fileFilter(root: string, names: readonly string[]): (path: string) => boolean {
   names.forEach(requireName);
   const wanted = names.flatMap((name) => {
-    const fromHere = realPathOrSame(resolve(name));
-    const spellings = [name, ...isWithin(root, fromHere) ? [relative(root, fromHere)] : []];
-    return spellings.map((path) => resolve(root, path));
+    const fromHere = spellWithin(root, resolve(name));
+    if (fromHere === undefined) return [resolve(root, name)];
+    // The commands that Steward offers name files from the root, wherever they are run.
+    return /^\.\.?([\\/]|$)/.test(name) ? [fromHere] : [fromHere, resolve(root, name)];
   });
   return (path) => names.length === 0 || wanted.some((one) => isWithin(one, resolve(root, path)));
+}
+
+/** Follows links as far as the checkout. One inside it may stand where the named file once was. */
+function spellWithin(root: string, path: string): string | undefined {
+  const entry = [...ancestry(path)].findLast((one) => isWithin(root, realPathOrSame(one)));
+  return entry && resolve(realPathOrSame(entry), relative(entry, path));
 }

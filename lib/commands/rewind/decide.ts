@@ -52,8 +52,15 @@ export async function decideRewind(
   const paths = new Set(differing.map(({ path }) => path));
   const isFile = (path: string): boolean =>
     paths.has(path) || readEntry(root, path).kind === "file";
+  // A file or link that has taken a folder's place has to go before the folder's files come back.
+  const folders = new Set(
+    differing.filter(({ path, after }) => after && isNamed(path)).flatMap(({ path }) =>
+      foldersAbove(path)
+    ),
+  );
+  const isWanted = (path: string): boolean => isNamed(path) || folders.has(path);
   const groups = [...Map.groupBy(differing, ({ path }) => databaseOf(path, isFile) ?? path)]
-    .filter(([main, group]) => isNamed(main) || group.some(({ path }) => isNamed(path)));
+    .filter(([main, group]) => isNamed(main) || group.some(({ path }) => isWanted(path)));
   if (groups.length === 0) await requireKnownFiles(request, source, past);
 
   const open = await findOpenDatabases(root, groups);
@@ -101,8 +108,7 @@ function withoutRebuildable(
   );
   const kept = changes.filter(({ path, before, after }) => {
     if ((before && after) || (before ?? after)?.status !== "untracked") return true;
-    const names = path.split("/");
-    const folder = names.map((_, depth) => names.slice(0, depth).join("/")).slice(1).find(isBuilt);
+    const folder = foldersAbove(path).find(isBuilt);
     if (folder) built.add(folder);
     return !folder;
   });
@@ -123,4 +129,10 @@ async function requireKnownFiles(
   throw new StewardError(`Cannot rewind ${listSome(strangers)}: no snapshot has such a file`, {
     fix: `Give a path in "${root}". Dependencies and build output are not saved.`,
   });
+}
+
+/** The outermost first. */
+function foldersAbove(path: string): string[] {
+  const names = path.split("/");
+  return names.map((_, depth) => names.slice(0, depth).join("/")).slice(1);
 }
