@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DAY } from "../../lib/base/clock.ts";
-import { collectGarbage, lossesOf, read, recover, take, tidy } from "../snapshot/support.ts";
+import {
+  collectGarbage,
+  isStored,
+  lossesOf,
+  read,
+  recover,
+  take,
+  tidy,
+} from "../snapshot/support.ts";
 import { addRows, inspectDatabase, openDatabase } from "../support/database.ts";
 import { snapshot, World, write } from "../support/world.ts";
 import { Conversation, filesOf, rewind } from "./support.ts";
@@ -211,4 +219,36 @@ Deno.test("a rename that changes only letter case is rewound, undone and recover
   world.git(repo.path, "worktree", "remove", "--force", cwd);
   await recover(world, cwd);
   assert.deepEqual(filesOf(cwd), renamed);
+});
+
+Deno.test("--file takes a path as it is spelt, and not where a link now leads", async () => {
+  using world = new World();
+  const { cwd, session, at } = start(world, { files: { "lib/app.js": "lib\n" } });
+  await session.turn("Merge the folders", () => {
+    Deno.removeSync(at("lib"), { recursive: true });
+    Deno.symlinkSync("src", at("lib"));
+    write(at("src/app.js"), "merged\n");
+    write(at("README.md"), "edited\n");
+  });
+  const written = async (name, flag) => {
+    const args = ["rewind", "--before", "1", "--file", name, flag];
+    return (await world.json(args, { cwd: join(cwd, "src") })).written;
+  };
+  assert.deepEqual(await written(".", "--dry-run"), ["src/app.js"]);
+  assert.deepEqual(await written("../lib/app.js", "--yes"), ["lib/app.js"]);
+  assert.deepEqual([read(at("lib/app.js")), read(at("src/app.js"))], ["lib\n", "merged\n"]);
+});
+
+Deno.test("nothing is copied through a link that has taken a folder's place", async () => {
+  using world = new World();
+  const { cwd, session, at } = start(world);
+  const outside = write(join(world.home, "shared", "app.js"), "private();\n");
+  await session.turn("Use the shared sources", () => {
+    Deno.removeSync(at("src"), { recursive: true });
+    Deno.symlinkSync(join(world.home, "shared"), at("src"));
+  });
+  assert.ok(!isStored(world, "private()"));
+  assert.doesNotMatch((await world.json(["show", "cart", "--diff"])).diff, /private\(\)/);
+  await rewind(world, "cart", 1);
+  assert.deepEqual([filesOf(cwd), read(outside)], [session.sent[0], "private();\n"]);
 });

@@ -3,7 +3,13 @@
 import type { Places } from "../../base/places.ts";
 import { FATAL, nulFields, readGit } from "../../git/read.ts";
 import { listDifferences } from "../../model/worktree/differences.ts";
-import { type FileEntry, hasSameContent, pathIn, readEntry } from "../../store/files/manifest.ts";
+import {
+  type FileEntry,
+  hasSameContent,
+  isFileOrLink,
+  pathIn,
+  readEntry,
+} from "../../store/files/manifest.ts";
 import { isGone } from "../../store/losses/gone.ts";
 import { blobsAt, readCheckedOutTest } from "../../store/losses/holders.ts";
 import { inProject, readBlob } from "../../store/objects/read.ts";
@@ -81,10 +87,11 @@ async function diffOne(
   content: string | Uint8Array,
   version: string,
 ): Promise<FileDiff> {
+  const isFile = isFileOrLink(root, path) && readEntry(root, path).kind === "file";
   // Run among the records, which are in no repository, so that no filter of one is run.
   const { stdout } = await readGit(series.folder, "diff", {
     flags: ["--no-index"],
-    paths: [readEntry(root, path).kind === "file" ? pathIn(root, path) : "/dev/null", "-"],
+    paths: [isFile ? pathIn(root, path) : "/dev/null", "-"],
     input: content,
     accept: [1],
   });

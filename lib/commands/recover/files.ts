@@ -11,12 +11,13 @@ import type { Skipped, Snapshot } from "../../store/snapshots/records.ts";
 import { groupWithSideFiles, isLogIndex, sideFilesOf } from "../../store/files/databases.ts";
 import {
   type FileEntry,
+  hasFoldersOnly,
   hasSameContent,
   parentPath,
   pathIn,
   readEntry,
 } from "../../store/files/manifest.ts";
-import { exists, lstat } from "../../base/files/read.ts";
+import { exists } from "../../base/files/read.ts";
 import { probe } from "../../base/probe.ts";
 
 export const ONLY_STAGED = "the staged version, which differed";
@@ -143,12 +144,4 @@ async function isAtOrBefore(
     await wasResetAway(checkout.root, commit, head) || await isAncestor(checkout.root, commit, head)
   );
   return answer.ok && answer.value;
-}
-
-/** Whether nothing on the way to a folder is a file, or a link that would lead a write elsewhere. */
-export function hasFoldersOnly(root: string, folder: string): boolean {
-  for (let step = folder; step !== ""; step = parentPath(step)) {
-    if (lstat(pathIn(root, step))?.isDirectory === false) return false;
-  }
-  return true;
 }

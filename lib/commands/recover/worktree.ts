@@ -10,14 +10,13 @@ import type { Checkout } from "../../git/checkout.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import { listLinkedWorktrees } from "../../git/worktrees.ts";
 import { NO_HOOKS, writeGit } from "../../git/write.ts";
-import { parentPath, pathIn } from "../../store/files/manifest.ts";
+import { hasFoldersOnly, parentPath, pathIn } from "../../store/files/manifest.ts";
 import { type BlobSource, readBlob } from "../../store/objects/read.ts";
 import { isWhole, returnHistory } from "../../store/objects/return_history.ts";
 import type { SnapshotContents, SnapshotFile } from "../../store/snapshots/contents.ts";
 import type { Snapshot } from "../../store/snapshots/records.ts";
 import { buildInTransit, cloneProject } from "../park/clone.ts";
 import { eraseAll } from "../park/erase.ts";
-import { hasFoldersOnly } from "./files.ts";
 import type { Remaking } from "./remaking.ts";
 import type { StoredSnapshot } from "./stored.ts";
 

@@ -5,11 +5,17 @@ import { makeLinks } from "../park/links.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
 import { type BlobSource, extractFiles } from "../../store/objects/read.ts";
 import { groupWithSideFiles } from "../../store/files/databases.ts";
-import { looksSame, parentPath, pathIn, readEntry } from "../../store/files/manifest.ts";
+import {
+  hasFoldersOnly,
+  looksSame,
+  parentPath,
+  pathIn,
+  readEntry,
+} from "../../store/files/manifest.ts";
 import { messageOf, StewardError } from "../../base/errors.ts";
 import { exists } from "../../base/files/read.ts";
 import { removeTree } from "../../base/files/write.ts";
-import { type FileWrite, hasFoldersOnly } from "./files.ts";
+import type { FileWrite } from "./files.ts";
 
 /** Files are made here and then renamed into place. Git ignores it, in case a kill leaves it. */
 export const STAGING_FOLDER = ".steward-partial";

@@ -6,6 +6,7 @@ import type { FileChange } from "../../store/changes/compare.ts";
 import { databaseOf, isDatabase, logIndexOf } from "../../store/files/databases.ts";
 import {
   type FileEntry,
+  hasFoldersOnly,
   hasSameContent,
   isBlob,
   isMissing,
@@ -17,7 +18,7 @@ import {
 import { type BlobSource, extractFiles } from "../../store/objects/read.ts";
 import type { SnapshotFile } from "../../store/snapshots/contents.ts";
 import type { Skipped } from "../../store/snapshots/records.ts";
-import { type FileWrite, hasFoldersOnly } from "../recover/files.ts";
+import type { FileWrite } from "../recover/files.ts";
 import { placeFiles } from "../recover/write_files.ts";
 
 /** Where the files of the past are, and when the present was saved. */

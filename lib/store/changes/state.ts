@@ -4,7 +4,7 @@ import type { Places } from "../../base/places.ts";
 import type { Checkout } from "../../git/checkout.ts";
 import { findMissingObjects } from "../../git/objects.ts";
 import { readChanges } from "../../model/worktree/changes.ts";
-import { type FileEntry, isMissing, readEntry } from "../files/manifest.ts";
+import { type FileEntry, isFileOrLink, readEntry } from "../files/manifest.ts";
 import { CONTENTS_FILE } from "../objects/contents.ts";
 import { repositoryPath, storeGit } from "../objects/repository.ts";
 import type { SnapshotContents, SnapshotFile } from "../snapshots/contents.ts";
@@ -81,9 +81,8 @@ export async function readPresentState({ root }: Pick<Checkout, "root">): Promis
   const files = new Map<string, VersionOfFile | null>();
   for (const { path, code, indexedMode } of changes.files) {
     if (path.endsWith("/") || indexedMode === "160000") continue;
-    const entry = readEntry(root, path);
     const status = code === "??" ? "untracked" : "changed";
-    files.set(path, isMissing(root, path) || entry.kind === "folder" ? null : { ...entry, status });
+    files.set(path, isFileOrLink(root, path) ? { ...readEntry(root, path), status } : null);
   }
   return { head: changes.head, files, skipped: [], folder: root };
 }

@@ -130,6 +130,21 @@ export function isMissing(folder: string, path: string): boolean {
   return found.ok && !found.value;
 }
 
+/** Whether nothing on the way to a folder is a file, or a link that would lead a write elsewhere. */
+export function hasFoldersOnly(root: string, folder: string): boolean {
+  for (let step = folder; step !== ""; step = parentPath(step)) {
+    if (lstat(pathIn(root, step))?.isDirectory === false) return false;
+  }
+  return true;
+}
+
+/** What is reached through a link in a folder's place is another file, perhaps outside the checkout. */
+export function isFileOrLink(root: string, path: string): boolean {
+  if (isMissing(root, path) || readEntry(root, path).kind === "folder") return false;
+  const isInside = probeSync(() => hasFoldersOnly(root, parentPath(path)));
+  return !isInside.ok || isInside.value;
+}
+
 /** The obstacle that a failure to read stands for. */
 export function unreadable(path: string, error: unknown): FileEntry {
   // Deno spells a name that is not UTF-8 with this mark, and then cannot find it.

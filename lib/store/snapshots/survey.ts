@@ -12,7 +12,7 @@ import { probeSync } from "../../base/probe.ts";
 import { listDifferences } from "../../model/worktree/differences.ts";
 import { readRebuildable } from "../../model/worktree/ignored/user_list.ts";
 import { databaseOf, isLogIndex } from "../files/databases.ts";
-import { isMissing, pathIn, readEntry, unreadable } from "../files/manifest.ts";
+import { isFileOrLink, pathIn, readEntry, unreadable } from "../files/manifest.ts";
 import type { LocalRef, SnapshotFile, TrackedRemoval } from "./contents.ts";
 import type { LastScan, Snapshot } from "./records.ts";
 import { readWatchedRefs } from "./refs.ts";
@@ -92,7 +92,7 @@ export async function surveyCheckout(
     else if (kind === "rebuildable") rebuildable.push(path);
     else statuses.set(path, kind === "litter" ? kind : "ignored");
   }
-  for (const path of hiddenPaths) statuses.set(path, "changed");
+  for (const path of hiddenPaths) if (isFileOrLink(root, path)) statuses.set(path, "changed");
   for (const { path, code } of status.changed) {
     if (!statuses.has(path) && (!code.includes("D") || isFileOrLink(root, path))) {
       statuses.set(path, "changed");
@@ -190,8 +190,4 @@ function completeDatabases(root: string, statuses: Map<string, SnapshotFile["sta
     if (isLogIndex(path, isFile)) statuses.delete(path);
     else if (database && !statuses.has(database)) statuses.set(database, "changed");
   }
-}
-
-function isFileOrLink(root: string, path: string): boolean {
-  return !isMissing(root, path) && readEntry(root, path).kind !== "folder";
 }
