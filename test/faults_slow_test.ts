@@ -3,8 +3,10 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { generateIdentity, identityToRecipient } from "age-encryption";
 import { HOUR } from "../lib/base/clock.ts";
 import { COMMANDS } from "../lib/base/grants/table.ts";
+import { take } from "./snapshot/support.ts";
 import { Github, NO_GH } from "./support/github.ts";
 import { noteSaying } from "./support/hooks.ts";
 import { Desk, rowOf } from "./support/sessions.ts";
@@ -16,13 +18,17 @@ const TOKEN = "s3cr3t-in-the-url";
 const posix = { ignore: WINDOWS };
 
 /** A stale session with unsaved work, and a line for every command to try in its worktree. */
-function furnish(desk) {
+async function furnish(desk) {
   const session = desk.pushed();
   desk.record({ idle: HOUR });
   desk.record({ workspace: "old" });
   const { path, transcriptId: id } = session;
   desk.transcript({ id, cwd: path });
   write(join(path, "mine.js"), WORK);
+  const snapshot = await take(desk, path);
+  write(join(path, "later.js"), "to be rewound\n");
+  const identity = await generateIdentity();
+  const [key, parcel] = [write(join(desk.root, "key"), identity), join(desk.root, "sent.steward")];
   const note = write(join(desk.root, "note.md"), noteSaying("Go on."));
   const record = write(join(desk.root, "record.md"), "# Record\n\nWrote `mine.js`.\n");
   const handoff = write(
@@ -53,6 +59,10 @@ function furnish(desk) {
     ["setup", "--dry-run"],
     ["snapshot"],
     ["recover", "--yes"],
+    ["show", id, "--diff"],
+    ["rewind", snapshot.id, "--yes"],
+    ["send", id, "--file", parcel, "--recipient", await identityToRecipient(identity), "--yes"],
+    ["receive", parcel, "--identity", key, "--yes"],
     inPrimary("clean", "--yes"),
     inPrimary("clean", "--undo", "--yes"),
     inPrimary("park", path, "--yes"),
@@ -65,7 +75,7 @@ function furnish(desk) {
 }
 
 // What follows from an earlier line having failed, as it was right to.
-const NOTHING_TO_DO = /left to undo|no park|nothing is parked/i;
+const NOTHING_TO_DO = /left to undo|no park|nothing is parked|sent\.steward.*no such file/i;
 
 /** Runs every line, through `prefix` if there is one. With no `cause`, all must succeed. */
 async function tryAll(desk, { session, lines }, { cause, env, prefix = [] } = {}) {
@@ -122,19 +132,19 @@ for (const program of ["git", "gh"]) {
     using desk = new Desk();
     const env = { PATH: pathWithout(desk, program) };
     const cause = program === "git" ? /Cannot run git|git.*not installed/ : undefined;
-    await tryAll(desk, furnish(desk), { env, cause });
+    await tryAll(desk, await furnish(desk), { env, cause });
   });
 
   Deno.test(`with ${program} failing`, posix, async () => {
     using desk = new Desk();
     desk.shadow(program, "echo 'fatal: broken today' >&2; exit 128");
-    await tryAll(desk, furnish(desk), { cause: /broken today/ });
+    await tryAll(desk, await furnish(desk), { cause: /broken today/ });
   });
 
   Deno.test(`with ${program} hanging`, posix, async () => {
     using desk = new Desk();
     const { running } = hang(desk, program);
-    await tryAll(desk, furnish(desk), {
+    await tryAll(desk, await furnish(desk), {
       env: { STEWARD_TIMEOUT_SECONDS: "1" },
       cause: /gave no answer within 1 s/,
     });
@@ -145,7 +155,7 @@ for (const program of ["git", "gh"]) {
 Deno.test("when no file can grow, as on a full disk", posix, async () => {
   using desk = new Desk();
   const prefix = ["sh", "-c", 'trap "" XFSZ; ulimit -f 0; exec "$@"', "sh"];
-  await tryAll(desk, furnish(desk), {
+  await tryAll(desk, await furnish(desk), {
     prefix,
     cause: /too large|failed to write|unable to write/i,
   });
@@ -158,7 +168,7 @@ Deno.test("in a home with a space, a comma and Hangul, with GIT_DIR and LD_LIBRA
   new Github(desk);
   const decoy = join(desk.repo("decoy").path, ".git");
   const env = { GIT_DIR: decoy, GIT_INDEX_FILE: join(decoy, "index"), LD_LIBRARY_PATH: "/opt/lib" };
-  const furnished = furnish(desk);
+  const furnished = await furnish(desk);
   await tryAll(desk, furnished, { env });
   const { repo, branch } = furnished.session;
   assert.equal(`${desk.git(repo.bare, "show", `${branch}:mine.js`)}\n`, WORK);
@@ -167,7 +177,7 @@ Deno.test("in a home with a space, a comma and Hangul, with GIT_DIR and LD_LIBRA
 
 Deno.test("a token in a remote's URL appears in no output and no file", posix, async () => {
   using desk = new Desk();
-  const furnished = furnish(desk);
+  const furnished = await furnish(desk);
   const { repo } = furnished.session;
   desk.git(repo.path, "remote", "set-url", "origin", `https://me:${TOKEN}@github.com/me/app.git`);
   // Older git quotes the whole URL when it cannot connect.
@@ -195,7 +205,7 @@ Deno.test("what cannot be read blocks its row, and stops no command without sayi
   ignore: WINDOWS || (IS_ROOT && lacks("setpriv")),
 }, async () => {
   await using desk = new Desk();
-  const furnished = furnish(desk);
+  const furnished = await furnish(desk);
   const { repo, path, transcriptId } = furnished.session;
   const close = (closed) => {
     Deno.chmodSync(closed, 0);
@@ -242,7 +252,7 @@ Deno.test("a file or a worktree that vanishes in mid-sweep blocks its row", posi
 
 Deno.test("a closed pipe is no error, and stops no work half done", posix, async () => {
   using desk = new Desk();
-  const { session, lines } = furnish(desk);
+  const { session, lines } = await furnish(desk);
   for (const args of lines) {
     const { finished } = desk.spawn("sh", [
       "-c",
@@ -259,7 +269,7 @@ Deno.test("a closed pipe is no error, and stops no work half done", posix, async
 
 Deno.test("Ctrl-C ends a command at once, and its children with it", posix, async () => {
   using desk = new Desk();
-  const { session, lines } = furnish(desk);
+  const { session, lines } = await furnish(desk);
   const wanted = ["sweep", "end", "startup", "park", "sds"];
   for (const args of wanted.map((name) => lines.find(([first]) => first === name))) {
     const { started, running } = hang(desk, "git");
