@@ -81,6 +81,9 @@ Deno.test(
       ]);
       ids.unshift(id);
     }
+    // The latest is still in the old place, and the others are in the store.
+    write(join(path, "last.md"), "last\n");
+    ids.unshift((await old(["snapshot", path])).id);
     const before = stateOf(desk, path);
     desk.git(repo.path, "worktree", "remove", "--force", path);
     desk.git(repo.path, "branch", "-D", branch);

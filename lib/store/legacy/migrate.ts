@@ -10,7 +10,7 @@ import { basename, join } from "../../base/files/quick_path.ts";
 import { removeTree, replaceFile, withLock } from "../../base/files/write.ts";
 import { mayWrite } from "../../base/grants/permissions.ts";
 import type { Places } from "../../base/places.ts";
-import { probe, probeSync } from "../../base/probe.ts";
+import { probe } from "../../base/probe.ts";
 import { identifyProject, type Project } from "../checkouts/project.ts";
 import {
   openGoneSeries,
@@ -22,7 +22,7 @@ import {
 } from "../checkouts/series.ts";
 import { withJournal } from "../journal/journal.ts";
 import { findUnrecordedLoss } from "../losses/unrecorded.ts";
-import { type HistoryPack, listBlobs } from "../objects/contents.ts";
+import { DamagedCopyError, type HistoryPack, listBlobs } from "../objects/contents.ts";
 import { inStore, readBlobs, requireNone } from "../objects/read.ts";
 import { chooseRepository } from "../objects/repository.ts";
 import { writeCopy } from "../objects/write.ts";
@@ -44,7 +44,13 @@ import {
 import type { OldContentStore } from "./content.ts";
 import { migrateParks } from "./migrate_parks.ts";
 import { hasOldData, listOldSeries, migrationStamp, oldSnapshotsPath } from "./series.ts";
-import { formatOfOld, openOldContent, packOldObjects, readOldContents } from "./snapshots.ts";
+import {
+  formatOfOld,
+  type OldContents,
+  openOldContent,
+  packOldObjects,
+  readOldContents,
+} from "./snapshots.ts";
 
 const DAMAGED = "its copy was damaged";
 
@@ -76,31 +82,41 @@ interface Migration {
 
 /** Moves one checkout's snapshots, oldest first. */
 export function migrateSeries(places: Places, folder: string): Promise<void> {
-  return withSeriesLock({ folder }, async () => {
-    const old = readSeries(places, folder);
-    const snapshots = old ? [...readSnapshots(old)].reverse() : [];
-    if (old && snapshots[0]) {
-      const target = await openTarget(places, old, snapshots[0]);
-      const migration: Migration = {
-        places,
-        store: openOldContent(places),
-        target,
-        blobs: new Set(),
-        packs: new Map(),
-      };
-      await withSeriesLock(target, async () => {
-        const scan = readLastScan(old);
-        if (scan && !readLastScan(target)) {
-          writeLastScan(target, { at: scan.at, sessionIds: scan.sessionIds });
-        }
-        const watch = readText(watchPath(old));
-        if (watch && !exists(watchPath(target))) replaceFile(watchPath(target), watch);
-        for (const snapshot of snapshots) await migrateSnapshot(migration, snapshot);
-        await probe(() => noteLossSince(migration, snapshots.at(-1)?.id));
-      });
-    }
-    if (!hasRecords(folder)) removeTree(folder);
-  });
+  return withSeriesLock(
+    { folder },
+    () => withContentLock(places, () => moveSeries(places, folder)),
+  );
+}
+
+/** An old writer holds it from its first content to its record, and an old pruner while it repacks. */
+function withContentLock(places: Places, work: () => void | Promise<void>): Promise<void> {
+  return withLock(oldSnapshotsPath(places, "content", "lock"), work);
+}
+
+async function moveSeries(places: Places, folder: string): Promise<void> {
+  const old = readSeries(places, folder);
+  const snapshots = old ? [...readSnapshots(old)].reverse() : [];
+  if (old && snapshots[0]) {
+    const target = await openTarget(places, old, snapshots[0]);
+    const migration: Migration = {
+      places,
+      store: openOldContent(places),
+      target,
+      blobs: new Set(),
+      packs: new Map(),
+    };
+    await withSeriesLock(target, async () => {
+      const scan = readLastScan(old);
+      if (scan && !readLastScan(target)) {
+        writeLastScan(target, { at: scan.at, sessionIds: scan.sessionIds });
+      }
+      const watch = readText(watchPath(old));
+      if (watch && !exists(watchPath(target))) replaceFile(watchPath(target), watch);
+      for (const snapshot of snapshots) await migrateSnapshot(migration, snapshot);
+      await probe(() => noteLossSince(migration, snapshots.at(-1)?.id));
+    });
+  }
+  if (!hasRecords(folder)) removeTree(folder);
 }
 
 /** A snapshot that this release took before the migration was compared with none of the old ones. */
@@ -143,9 +159,9 @@ async function copySnapshot(
   { places, store, target, blobs, packs }: Migration,
   snapshot: Snapshot,
 ): Promise<void> {
-  const read = probeSync(() => readOldContents(places, snapshot, store));
-  if (!read.ok) return;
-  const { objects, ...old } = read.value;
+  const contents = readUnlessDamaged(places, snapshot, store);
+  if (!contents) return;
+  const { objects, ...old } = contents;
   const format = formatOfOld(snapshot);
   const { project } = target.record;
   const repository = chooseRepository(places, project.format === format ? project.id : format);
@@ -206,14 +222,27 @@ async function copySnapshot(
   writeSnapshot({ ...written.record, copy: written.copy, series: target });
 }
 
+/** A file that cannot be opened is an error and no damage, so that it is tried again. */
+function readUnlessDamaged(
+  places: Places,
+  snapshot: Snapshot,
+  store: OldContentStore,
+): OldContents | undefined {
+  try {
+    return readOldContents(places, snapshot, store);
+  } catch (error) {
+    if (error instanceof DamagedCopyError) return undefined;
+    throw error;
+  }
+}
+
 function hasRecords(folder: string): boolean {
   return listNames(folder).some((name) => /^\d+-\w+\.json/.test(name));
 }
 
-/** An old writer holds this lock from before its first content until after its record. */
 function removeOldContent(places: Places): Promise<void> {
   const folder = oldSnapshotsPath(places, "content");
-  return withLock(join(folder, "lock"), () => {
+  return withContentLock(places, () => {
     if (listOldSeries(places).some(hasRecords)) return;
     for (const name of listNames(folder)) if (name !== "lock") removeTree(join(folder, name));
     for (const name of ["due", "warned", "thinned"]) removeTree(oldSnapshotsPath(places, name));
