@@ -239,6 +239,21 @@ Deno.test("--file takes a path as it is spelt, and not where a link now leads", 
   assert.deepEqual([read(at("lib/app.js")), read(at("src/app.js"))], ["lib\n", "merged\n"]);
 });
 
+Deno.test("a name that fits a changed file in this folder and at the root rewinds neither", async () => {
+  using world = new World();
+  const { cwd, session, at } = start(world, { files: { "src/README.md": "inner\n" } });
+  await session.turn("Reword", () => {
+    for (const path of ["README.md", "src/README.md"]) write(at(path), "edited\n");
+  });
+  const args = (name) => ["rewind", "--before", "1", "--file", name, "--yes"];
+  const inSrc = { cwd: join(cwd, "src") };
+  const { code, stderr } = await world.steward(args("README.md"), inSrc);
+  assert.equal(code, 2);
+  assert.match(stderr, /Cannot tell which "README.md" is meant/);
+  assert.deepEqual((await world.json(args("./README.md"), inSrc)).written, ["src/README.md"]);
+  assert.deepEqual((await world.json(args("README.md"), inSrc)).written, ["README.md"]);
+});
+
 Deno.test("nothing is copied through a link that has taken a folder's place", async () => {
   using world = new World();
   const { cwd, session, at } = start(world);

@@ -1,7 +1,7 @@
 /** Deciding which files a rewind writes, which it removes, and which it leaves. Read-only. */
 
 import { memoize } from "../../base/concurrency.ts";
-import { StewardError } from "../../base/errors.ts";
+import { StewardError, UsageError } from "../../base/errors.ts";
 import type { Places } from "../../base/places.ts";
 import { listSome } from "../../base/text/format.ts";
 import { shortId } from "../../model/session/names.ts";
@@ -50,6 +50,7 @@ export async function decideRewind(
     !(before?.status === "committed" && isMissing(root, path))
   );
   const paths = new Set(differing.map(({ path }) => path));
+  for (const name of request.files) requireOneMeaning(root, name, [...paths]);
   const isFile = (path: string): boolean =>
     paths.has(path) || readEntry(root, path).kind === "file";
   // A file or link that has taken a folder's place has to go before the folder's files come back.
@@ -113,6 +114,17 @@ function withoutRebuildable(
     return !folder;
   });
   return { kept, built };
+}
+
+/** In a subfolder, a bare name may be from there or, as Steward offers it, from the root. */
+function requireOneMeaning(root: string, name: string, changed: readonly string[]): void {
+  const named = changed.filter(fileFilter(root, [name]));
+  const here = named.filter(fileFilter(root, [`./${name}`]));
+  if (here.length === 0 || here.length === named.length) return;
+  throw new UsageError(
+    `Cannot tell which "${name}" is meant: the one in this folder, or the one in "${root}"`,
+    `Give ./${name} for the first, or its whole path for the other.`,
+  );
 }
 
 /** A mistyped name must not read as a file that has not changed. */
