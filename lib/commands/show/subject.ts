@@ -8,7 +8,7 @@ import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { currentClient } from "../../model/session/client.ts";
 import { ambiguousName, matchIds } from "../../model/session/names.ts";
 import type { Session } from "../../model/session/session.ts";
-import { findFullerCopy } from "../../model/session/kept_copies.ts";
+import { findFullerCopy } from "../../model/transcript/kept_copies.ts";
 import { listKeptTranscripts } from "../../store/transcripts/list.ts";
 import { listAllTranscripts } from "../../model/session/transcripts.ts";
 import { readPrompts } from "../../model/transcript/prompts.ts";

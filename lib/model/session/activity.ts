@@ -19,7 +19,7 @@ import {
 import { readLastTurn } from "../transcript/last_turn.ts";
 import { readEntriesBackwards, RECENT_BYTES } from "../transcript/read.ts";
 import { readRelocator } from "../worktree/arrivals.ts";
-import { findFullerCopy } from "./kept_copies.ts";
+import { findFullerCopy } from "../transcript/kept_copies.ts";
 import { readClients } from "./live.ts";
 import { listAllTranscripts, subagentsOf } from "./transcripts.ts";
 

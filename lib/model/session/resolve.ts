@@ -10,7 +10,7 @@ import { probeSync } from "../../base/probe.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
 import { readHead } from "../transcript/summary.ts";
 import { findCheckout } from "../worktree/find_checkout.ts";
-import { findFullerCopy } from "./kept_copies.ts";
+import { findFullerCopy } from "../transcript/kept_copies.ts";
 import { readActivity } from "./activity.ts";
 import type { ListOptions } from "./list.ts";
 import { ambiguousName, matchIds, matchSessions, unknownName } from "./names.ts";

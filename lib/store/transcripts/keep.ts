@@ -8,7 +8,7 @@ import { removeTemporaries, removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { isSessionId } from "../../interfaces/client.ts";
 import type { TranscriptFile } from "../../interfaces/entry.ts";
-import { firstTime } from "../../model/session/kept_copies.ts";
+import { firstTime } from "../../model/transcript/kept_copies.ts";
 import { readEntries, readEntriesBackwards } from "../../model/transcript/read.ts";
 import { prependStart, updateCopy } from "./copy.ts";
 import {

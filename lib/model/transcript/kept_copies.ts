@@ -3,7 +3,7 @@
 import { lstat } from "../../base/files/read.ts";
 import { probeSync } from "../../base/probe.ts";
 import type { Entry, TranscriptFile } from "../../interfaces/entry.ts";
-import { readEntries } from "../transcript/read.ts";
+import { readEntries } from "./read.ts";
 
 export function firstTime(entries: Generator<Entry>): number | undefined {
   return entries.find(({ time }) => time !== undefined)?.time;
