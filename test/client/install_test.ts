@@ -99,11 +99,13 @@ Deno.test("installed as the README says, Steward sweeps, recovers, updates and l
       `PATH=${shell.PATH}`,
       ...["sh", "-c", `${README_LINES[1]}\necho "exit $?"; read line`],
     ]);
-    await terminal.untilShown(/\.env[^]*steward\/snapshots[^]*Claude Code and Codex\?/);
+    await terminal.untilShown(/\.env[^]*share\/steward[^]*Claude Code and Codex\?/);
     await terminal.press("y");
     await terminal.untilShown(/accounts and organisations/);
     await terminal.press("me", "Enter");
     await terminal.untilShown(/status line\?/);
+    await terminal.press("Enter");
+    await terminal.untilShown(/for a year\?/);
     await terminal.press("Enter");
     await terminal.untilShown(/ok +plugin[^]*ok +owner +me\n[^]*exit 0/);
     assert.match(await codex.run(["plugin", "list", "--json"]), /"steward@steward"/);
