@@ -122,7 +122,8 @@ export async function listObjects(
 ): Promise<string[]> {
   const { stdout } = await readGit(root, "rev-list", {
     flags: ["--objects", "--no-object-names", "--missing=allow-promisor", "--stdin", ...flags],
-    input: revisions.map((revision) => `${revision}\n`).join(""),
+    // With `--missing`, git 2.45 and later would pass over a bare id that it does not have.
+    input: revisions.map((revision) => `${revision}^{object}\n`).join(""),
   });
   return outputLines(stdout);
 }
