@@ -5,7 +5,7 @@ import { assertSound, read, take, tidy } from "../snapshot/support.ts";
 import { Transcript } from "../support/transcript.ts";
 import { walk, World, write } from "../support/world.ts";
 
-Deno.test("the files that Finder leaves in the store's folders disturb nothing", async () => {
+Deno.test("the files that Finder and Explorer leave in the store's folders disturb nothing", async () => {
   using world = new World();
   const repo = world.repo();
   const [cwd, parked] = ["one", "two"].map((name) => world.worktree(repo, name));
@@ -23,7 +23,10 @@ Deno.test("the files that Finder leaves in the store's folders disturb nothing",
       return `${code} ${stdout}${stderr}`.replace(/[\d.]+ ?([smhd]|k?B)\b/g, "_");
     }));
   const before = await look();
-  for (const folder of folders) write(join(folder, ".DS_Store"), "\0\0\0\x01Bud1");
+  for (const folder of folders) {
+    write(join(folder, ".DS_Store"), "\0\0\0\x01Bud1");
+    write(join(folder, "desktop.ini"), "[ViewState]\r\n");
+  }
   assert.deepEqual(await look(), before);
 
   write(join(cwd, "draft.md"), "Changed\n");

@@ -82,9 +82,12 @@ export async function findDamage(folder: string, timeout = LONG): Promise<string
     timeout: Math.min(timeout, LONG),
   });
   if (code === 0) return undefined;
-  return `${stderr}\n${stdout}`.split("\n").find((line) => line && !line.startsWith("notice:")) ??
-    "git fsck failed";
+  const lines = `${stderr}\n${stdout}`.split("\n").filter((line) => /^(?!notice:)\S/.test(line));
+  return lines.length === 0 ? "git fsck failed" : lines.find((line) => !STRAY_FILE.test(line));
 }
+
+/** Git takes what Finder or Explorer leaves among the refs for a broken ref. */
+const STRAY_FILE = /\brefs\/(\S*\/)?(\.[^\s/]+|desktop\.ini|Thumbs\.db)(:|$)/i;
 
 export const HARMLESS_FINDINGS = [
   "hasDotgit",
