@@ -10,13 +10,8 @@ import { takeSnapshot } from "../lib/store/snapshots/take.ts";
 import { migrateAll } from "../lib/store/legacy/migrate.ts";
 import { storeSize } from "../lib/store/objects/repository.ts";
 import { listParks } from "../lib/store/parks/records.ts";
-import {
-  beginForgetting,
-  findHoldings,
-  finishForgetting,
-  type Forgetting,
-  planForgetting,
-} from "../lib/store/upkeep/forget.ts";
+import { beginForgetting, finishForgetting } from "../lib/store/upkeep/forget.ts";
+import { findHoldings, type Forgetting, planForgetting } from "../lib/store/upkeep/holdings.ts";
 import { isUpkeepDue } from "../lib/store/upkeep/schedule.ts";
 import { tidyStore, withUpkeepLock } from "../lib/store/upkeep/upkeep.ts";
 import { adoptBackupsOf, placeOfBackup } from "../lib/store/parks/backup.ts";
