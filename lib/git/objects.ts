@@ -3,7 +3,7 @@
 import { StewardError } from "../base/errors.ts";
 import { failureOf } from "../base/process/run.ts";
 import { isPartialClone, readConfig } from "./config.ts";
-import { FATAL, outputLines, readGit } from "./read.ts";
+import { FATAL, inputLines, outputLines, readGit } from "./read.ts";
 
 /** An object that a repository has. */
 export interface GitObject {
@@ -36,7 +36,7 @@ async function checkObjects(root: string, names: readonly string[]): Promise<str
   while (lines.length < names.length) {
     const finished = await readGit(root, "cat-file", {
       flags: ["--batch-check", "--buffer"],
-      input: names.slice(lines.length).map((name) => `${name}\n`).join(""),
+      input: inputLines(names.slice(lines.length)),
       accept: [FATAL],
     });
     lines = lines.concat(outputLines(finished.stdout));

@@ -118,3 +118,8 @@ export function nulFields(output: string): string[] {
 export function outputLines(output: string): string[] {
   return output.split("\n").filter(Boolean);
 }
+
+/** The input for a call that reads one name or command from each line. */
+export function inputLines(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join("");
+}

@@ -1,5 +1,6 @@
 /** Having git change things. No read-only command may import this, and a test sees to it. */
 
+import { inputLines } from "./read.ts";
 import { type Finished, run, type RunOptions, runStreaming } from "../base/process/run.ts";
 import { type GitArguments, gitCommandLine, gitEnvironment } from "./environment.ts";
 
@@ -42,7 +43,7 @@ export async function feedGit(
 /** Applies lines of `git update-ref --stdin` as one transaction, and sees it onto the disk. */
 export async function updateRefs(root: string, lines: readonly string[]): Promise<void> {
   if (lines.length === 0) return;
-  const input = lines.map((line) => `${line}\n`).join("");
+  const input = inputLines(lines);
   await writeGit(root, "update-ref", {
     flags: ["--stdin"],
     input,

@@ -6,7 +6,7 @@ import { listCommits } from "../../git/history/commits.ts";
 import { listOnlyInHeadReflog, readReflogs } from "../../git/history/reflog.ts";
 import { lfsFolder, lfsPath, readLfsPointers } from "../../git/lfs.ts";
 import { describeObjects, listObjects } from "../../git/objects.ts";
-import { readGit } from "../../git/read.ts";
+import { inputLines, readGit } from "../../git/read.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { InventoriedWorktree } from "../../store/parks/inventory.ts";
 import { type FileEntry, readEntry } from "../../store/files/manifest.ts";
@@ -82,7 +82,7 @@ async function listUnpushed(root: string, tips: readonly string[]): Promise<Need
   if (tips.length === 0) return [];
   const { stdout } = await readGit(root, "log", {
     flags: [`-${MOST_NAMED}`, "--format=%H %s", "--stdin", "--not", "--remotes"],
-    input: tips.map((id) => `${id}\n`).join(""),
+    input: inputLines(tips),
   });
   return Array.from(
     stdout.matchAll(/^(\w+) (.*)$/gm),

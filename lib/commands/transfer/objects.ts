@@ -7,7 +7,7 @@ import { exists } from "../../base/files/read.ts";
 import { removeTree } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
-import { outputLines } from "../../git/read.ts";
+import { inputLines, outputLines } from "../../git/read.ts";
 import { totalSize } from "../../store/files/manifest.ts";
 import { CONTENTS_FILE, listBlobs } from "../../store/objects/contents.ts";
 import { HARMLESS_FINDINGS } from "../../store/objects/repack.ts";
@@ -130,7 +130,7 @@ export async function readParcel(places: Places, label: ParcelLabel): Promise<Pa
     outputLines(
       (await storeGit(folder, "cat-file", {
         flags: ["--batch-check=%(objecttype) %(objectsize)", "--buffer"],
-        input: names.map((name) => `${name}\n`).join(""),
+        input: inputLines(names),
       })).stdout,
     );
   const name = `${label.commit}:${CONTENTS_FILE}`;

@@ -1,6 +1,6 @@
 /** The paths that commits touch. */
 
-import { nulFields, readGit } from "../read.ts";
+import { inputLines, nulFields, readGit } from "../read.ts";
 
 /** For each tip, the paths of the commits that it reaches and `bases` do not. From one process. */
 export async function listPathsSince(
@@ -11,7 +11,7 @@ export async function listPathsSince(
   const { stdout } = await readGit(root, "log", {
     // No path begins with a slash, so that marks a commit.
     flags: ["--format=/%H %P", "--name-only", "--no-renames", "--cc", "--root", "-z", "--stdin"],
-    input: [...tips, ...bases.map((id) => `^${id}`)].map((revision) => `${revision}\n`).join(""),
+    input: inputLines([...tips, ...bases.map((id) => `^${id}`)]),
   });
   const commits = new Map<string, { parents: string[]; paths: string[] }>();
   let paths: string[] = [];

@@ -3,7 +3,7 @@
 import { inSeconds, SECOND } from "../../base/clock.ts";
 import { StewardError } from "../../base/errors.ts";
 import { lookUpObjects } from "../objects.ts";
-import { outputLines, readGit } from "../read.ts";
+import { inputLines, outputLines, readGit } from "../read.ts";
 import { stashBranchIn } from "../stash.ts";
 
 /** A commit, as far as comparing histories needs it. */
@@ -61,7 +61,7 @@ async function revList(
   if (revisions.every((revision) => revision.startsWith("^"))) return [];
   const { stdout } = await readGit(root, "rev-list", {
     flags: ["--format=%H%x00%P%x00%T%x00%at%x00%ct%x00%s", "--encoding=UTF-8", ...flags, "--stdin"],
-    input: revisions.map((revision) => `${revision}\n`).join(""),
+    input: inputLines(revisions),
   });
   return outputLines(stdout).filter((line) => line.includes("\0")).map((line) => {
     const [id = "", parents = "", tree = "", authored, committed, subject = ""] = line.split("\0");

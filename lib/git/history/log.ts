@@ -2,7 +2,7 @@
 
 import { inSeconds, SECOND } from "../../base/clock.ts";
 import { type GitConfig, withoutFilters } from "../config.ts";
-import { nulFields, readGit } from "../read.ts";
+import { inputLines, nulFields, readGit } from "../read.ts";
 
 /** A commit and the files that it changes. For a merge, those are what it brought in. */
 export interface LoggedCommit {
@@ -40,7 +40,7 @@ export async function readLog(root: string, range: LogRange): Promise<LoggedComm
       ...until === undefined ? [] : [`--min-age=${inSeconds(until)}`],
       "--stdin",
     ],
-    input: revisions.map((revision) => `${revision}\n`).join(""),
+    input: inputLines(revisions),
     config: { "log.showRoot": "true" },
   });
   const commits: LoggedCommit[] = [];

@@ -1,7 +1,7 @@
 /** What reflogs remember. A repository that keeps none has nothing to tell. */
 
 import { basename } from "node:path";
-import { outputLines, readGit } from "../read.ts";
+import { inputLines, outputLines, readGit } from "../read.ts";
 
 /** One move of a ref: the commit that it moved to, and git's words for why. */
 export interface ReflogEntry {
@@ -32,7 +32,7 @@ export async function readReflogs(
       "--ignore-missing",
       "--stdin",
     ],
-    input: [...reflogs.keys()].map((ref) => `${ref}\n`).join(""),
+    input: inputLines([...reflogs.keys()]),
   });
   for (const line of outputLines(stdout).reverse()) {
     const [, id = "", ref = "", message = ""] = /^(\w+) (\S+)@\{.*?\} (.*)$/s.exec(line) ?? [];

@@ -5,7 +5,7 @@ import { probeSync } from "../../base/probe.ts";
 import { madeCommit, readReflogs, type Reflog } from "../../git/history/reflog.ts";
 import { readLfsPointers } from "../../git/lfs.ts";
 import { findMissingObjects, lookUpObjects } from "../../git/objects.ts";
-import { FATAL, outputLines, readGit } from "../../git/read.ts";
+import { FATAL, inputLines, outputLines, readGit } from "../../git/read.ts";
 import { mayBeStashOf } from "../../git/stash.ts";
 import { blobIdOf, formatOf, startHash } from "../files/checksum.ts";
 import { type FileEntry, isBlob, pathIn } from "../files/manifest.ts";
@@ -156,7 +156,7 @@ export async function findUnreachable(
   if (present.length === 0) return missing;
   const { stdout } = await readGit(folder, "rev-list", {
     flags: ["--ignore-missing", "--stdin", "--not", "--all"],
-    input: [...present, ...refs.map(({ id }) => `^${id}`)].map((line) => `${line}\n`).join(""),
+    input: inputLines([...present, ...refs.map(({ id }) => `^${id}`)]),
   });
   return missing.union(new Set(outputLines(stdout)));
 }

@@ -12,7 +12,7 @@ import {
   writeAll,
 } from "../../base/files/write.ts";
 import type { Places } from "../../base/places.ts";
-import { outputLines, readGit, streamGit } from "../../git/read.ts";
+import { inputLines, outputLines, readGit, streamGit } from "../../git/read.ts";
 import type { HistoryPack } from "./contents.ts";
 import type { BlobWriter } from "./write.ts";
 
@@ -22,9 +22,6 @@ export type CommitGraph = ReadonlyMap<string, readonly string[]>;
 /** Past this many, all but the first are packed anew as one. */
 const MOST_PACKS = 30;
 
-const toInput = (revisions: readonly string[]): string =>
-  revisions.map((one) => `${one}\n`).join("");
-
 /** The commits that `git rev-list` gives for some revisions and flags. */
 export async function readGraph(
   root: string,
@@ -33,7 +30,7 @@ export async function readGraph(
 ): Promise<CommitGraph> {
   const { stdout } = await readGit(root, "rev-list", {
     flags: ["--parents", "--date-order", "--ignore-missing", "--stdin", ...flags],
-    input: toInput(revisions),
+    input: inputLines(revisions),
   });
   return new Map(
     outputLines(stdout).map((line) => {
@@ -77,7 +74,7 @@ export async function estimatePack(root: string, plan: PackPlan): Promise<number
   if (plan.tips.length === 0) return 0;
   const { stdout } = await readGit(root, "rev-list", {
     flags: ["--objects", "--disk-usage", "--missing=allow-promisor", "--stdin"],
-    input: toInput(revisionsOf(plan)),
+    input: inputLines(revisionsOf(plan)),
   });
   return Number(stdout);
 }
@@ -100,7 +97,7 @@ export async function savePacks(
     config: { "pack.threads": "1", "pack.windowMemory": "64m", "pack.useBitmaps": "false" },
   };
   await streamGit(root, "pack-objects --stdout", options, async ({ stdin, stdout }) => {
-    await stdin.write(new TextEncoder().encode(toInput([...revisionsOf(plan), ...objects])));
+    await stdin.write(new TextEncoder().encode(inputLines([...revisionsOf(plan), ...objects])));
     await stdin.close();
     for await (const chunk of stdout) writeAll(spool.file, chunk);
   });

@@ -2,7 +2,7 @@
 
 import { join } from "../../base/files/quick_path.ts";
 import type { Places } from "../../base/places.ts";
-import { outputLines } from "../../git/read.ts";
+import { inputLines, outputLines } from "../../git/read.ts";
 import { formatOf } from "../files/checksum.ts";
 import { damagedCopy, entryOfPack, type HistoryPack } from "./contents.ts";
 import { reserveSpool } from "./history.ts";
@@ -25,7 +25,7 @@ export class PackFilter {
   async isInRepository(repository: string): Promise<boolean> {
     const { stdout } = await storeGit(repositoryPath(this.#places, repository), "cat-file", {
       flags: ["--batch-check=%(objecttype)"],
-      input: [...this.#blobs].map((id) => `${id}\n`).join(""),
+      input: inputLines([...this.#blobs]),
     });
     return outputLines(stdout).includes("blob");
   }
@@ -58,7 +58,7 @@ export class PackFilter {
           const { stdout } = await storeGit(folder, "pack-objects", {
             flags: ["--quiet"],
             names: [join(folder, "filtered")],
-            input: ids.filter((id) => !this.#blobs.has(id)).map((id) => `${id}\n`).join(""),
+            input: inputLines(ids.filter((id) => !this.#blobs.has(id))),
           });
           using file = Deno.openSync(join(folder, `filtered-${stdout.trim()}.pack`));
           return await writer.addFile(file);

@@ -6,6 +6,7 @@
  * packed too and the old packs are deleted. A kill at any step leaves every object that is needed.
  */
 
+import { inputLines } from "../../git/read.ts";
 import { HOUR } from "../../base/clock.ts";
 import { listNames } from "../../base/files/read.ts";
 import { join } from "../../base/files/quick_path.ts";
@@ -66,7 +67,7 @@ async function pack(
   const { stdout } = await storeGit(folder, "pack-objects", {
     flags: ["--revs", "--quiet", "--non-empty", "--delta-base-offset", ...flags],
     names: [join(packFolder(folder), "pack")],
-    input: [...commits].map((id) => `${id}\n`).join(""),
+    input: inputLines([...commits]),
     timeout: LONG,
   });
   return stdout.trim() ? [`pack-${stdout.trim()}`] : [];

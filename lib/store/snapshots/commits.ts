@@ -2,7 +2,7 @@
 
 import type { Places } from "../../base/places.ts";
 import { probe } from "../../base/probe.ts";
-import { FATAL, readGit } from "../../git/read.ts";
+import { FATAL, inputLines, readGit } from "../../git/read.ts";
 import { totalSize } from "../files/manifest.ts";
 import { estimatePack, planPacks, readGraph, savePacks } from "../objects/history.ts";
 import type { BlobWriter } from "../objects/write.ts";
@@ -40,7 +40,7 @@ export async function readCommits(
       ...["-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--diff-merges=first-parent"],
       ...["--date-order", "--format=%H %P%n%at %ae%n%s", "--ignore-missing", "--stdin", ...flags],
     ],
-    input: revisions.map((revision) => `${revision}\n`).join(""),
+    input: inputLines(revisions),
     accept: mayStopShort ? [FATAL] : [],
   });
   const commits: SavedCommit[] = [];
